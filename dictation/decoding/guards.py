@@ -1,0 +1,70 @@
+"""Guards against loops, and against words that nobody said."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from dictation.decoding.search import Decoded
+
+# What models trained on subtitles write for noise. They pass when a voice is clearly heard.
+_STOCK_PHRASE = re.compile(r"\W*(you|so|thank you|thanks)?( for watching)?\W*", re.IGNORECASE)
+_LOOP_REPEATS = 2
+_LOOP_TOKENS = 6
+
+
+@dataclass(frozen=True)
+class Voicing:
+    """How like a voice an utterance sounds, whatever the model makes of it."""
+
+    sustained: bool
+    """There is more voice than a cough or a sneeze can account for."""
+    peak: float
+    """The detector's highest probability over the length of a syllable."""
+    periodicity: float
+    """Near 1 for vowels; lower for coughs, clatter and whispers."""
+
+    @property
+    def absent(self) -> bool:
+        return self.peak < 0.55
+
+
+def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing) -> bool:
+    """The weaker the voice, the surer the model has to be. A clear sentence always passes."""
+    if not any(map(str.isalnum, text)):
+        return True
+    if voicing.sustained and voicing.peak >= 0.95:
+        return False
+    mean_log_prob = fmean(decoded.log_probs)
+    if no_speech > 0.6 and mean_log_prob < -1:  # Whisper's own rule
+        return True
+    stock = bool(_STOCK_PHRASE.fullmatch(text))
+    if voicing.sustained:
+        return stock
+    if voicing.peak >= 0.8 and voicing.periodicity >= 0.65:
+        return stock and voicing.peak < 0.95
+    # Moonshine is fluent once it has started, so its doubt shows in the first token alone.
+    return stock or mean_log_prob < -1 or decoded.log_probs[0] < -0.7
+
+
+def has_looped(decoded: Decoded) -> bool:
+    """A real "no, no, no" ends by itself; a loop repeats until the budget is spent."""
+    tokens = decoded.tokens
+    for period in range(1, len(tokens) // _LOOP_REPEATS + 1):
+        span = max(period * _LOOP_REPEATS, _LOOP_TOKENS)
+        if tokens[-span:-period] == tokens[-span + period :]:
+            return not decoded.ended
+    return False
+
+
+def repeating_tokens(tokens: Sequence[int]) -> list[int]:
+    """The tokens that would start or carry on saying the end of `tokens` a second time."""
+    banned = []
+    for period in range(1, len(tokens) + 1):
+        # A short phrase is stopped at its first token. A long one must be seen to repeat,
+        # or no word could ever be used twice.
+        seen = min(period // 2, 3)
+        start = len(tokens) - period
+        if start >= seen and tokens[start - seen : start] == tokens[len(tokens) - seen :]:
+            banned.append(tokens[start])
+    return banned

@@ -1,0 +1,68 @@
+"""Which spellings count as the same term, and where words begin and end."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import product
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, and the scripts of Chinese and Japanese.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff"
+    "\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]"
+)
+_ALIKE = {"’": "'", "ʼ": "'", "-": " ", "‐": " ", "‑": " "}
+# Where a term such as PySide6 or Node.js may be written joined or apart.
+_JOINT = re.compile(
+    r"(?<=[^\W_])[-._/](?=[^\W_])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z][a-z])"
+    r"|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z]{2})"
+)
+_MOST_JOINTS = 3
+_SPOKEN_SYMBOLS = (("#", " sharp"), ("++", " plus plus"), ("&", " and "))
+
+
+@lru_cache(maxsize=8192)
+def fold_character(character: str) -> str:
+    """One character for one, so that places in folded text are places in the original."""
+    if character.isspace():
+        return " "
+    return _ALIKE.get(character) or character.lower()[0].replace("ς", "σ")
+
+
+def fold(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.lower().replace("-", " ")
+    return "".join(map(fold_character, text))
+
+
+@lru_cache(maxsize=8192)
+def is_unspaced(character: str) -> bool:
+    """Whether the character's script is written without spaces between words."""
+    return bool(_UNSPACED.match(character))
+
+
+@lru_cache(maxsize=8192)
+def joins_word(character: str) -> bool:
+    """Whether no word can begin or end between this character and another like it."""
+    return unicodedata.category(character)[0] in "LMN" and not is_unspaced(character)
+
+
+def spellings(term: str) -> list[str]:
+    """The folded ways in which a model may write `term`, starting with its own."""
+    if term.isascii() and term.isalpha() and term[1:].islower():
+        return [term.lower()]
+    forms = [term]
+    parts = _JOINT.split(term)
+    if 1 < len(parts) <= _MOST_JOINTS + 1:
+        for gaps in product(("", " "), repeat=len(parts) - 1):
+            forms.append("".join(a + b for a, b in zip(parts, (*gaps, ""), strict=True)))
+    elif len(parts) > 1:
+        forms += ["".join(parts), " ".join(parts)]
+    forms += [term.replace(symbol, said) for symbol, said in _SPOKEN_SYMBOLS if symbol in term]
+    if not term.isascii():
+        forms += [_without_latin_accents(form) for form in forms]
+    return list(dict.fromkeys(" ".join(fold(form).split()) for form in forms))
+
+
+def _without_latin_accents(text: str) -> str:
+    bases = (unicodedata.normalize("NFD", character)[0] for character in text)
+    return "".join(b if b.isascii() else c for b, c in zip(bases, text, strict=True))

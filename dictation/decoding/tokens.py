@@ -1,0 +1,86 @@
+"""The bytes that each token stands for. Nothing here ever encodes text."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dictation.errors import DictationError, reason
+
+_SPACE_MARK = "▁".encode()
+_RAW_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
+_CONTROL = re.compile(rb"<unk>|</?s>|<<ST_\d+>>")
+_MOST_TOKENS = 1_000_000
+
+
+@dataclass(frozen=True)
+class TokenTable:
+    pieces: Sequence[bytes]
+    """By id. Control tokens are empty."""
+    end: int
+    """The token that ends a text."""
+    suppressed: frozenset[int] = frozenset()
+    """Symbols that may only be written as part of a hotword."""
+
+    def text(self, tokens: Iterable[int]) -> str:
+        # A character that is cut short is dropped rather than shown as garbage.
+        return b"".join(self.pieces[token] for token in tokens).decode(errors="ignore")
+
+
+def read_pieces(path: Path) -> list[bytes]:
+    """Read a `tokenizer.json` or Moonshine's `tokenizer.bin`."""
+    try:
+        data = path.read_bytes()
+        return _binary_pieces(data) if path.suffix == ".bin" else _json_pieces(data)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DictationError(
+            f"{path} is not a readable tokenizer ({reason(error)}).",
+            "Remove the model and install it again, or replace that file.",
+        ) from error
+
+
+def _binary_pieces(data: bytes) -> list[bytes]:
+    """Each record is a length of one byte, or of two from 128 up, then that many bytes."""
+    pieces = []
+    offset = 0
+    while offset < len(data):
+        length = data[offset]
+        offset += 1
+        if length >= 128:
+            length += 128 * data[offset] - 128
+            offset += 1
+        piece = data[offset : offset + length]
+        if len(piece) < length:
+            raise ValueError("it is cut short")
+        offset += length
+        pieces.append(b"" if _CONTROL.fullmatch(piece) else piece.replace(_SPACE_MARK, b" "))
+    return pieces
+
+
+def _json_pieces(data: bytes) -> list[bytes]:
+    document = json.loads(data)
+    vocabulary: dict[str, int] = document["model"]["vocab"]
+    added = {token["id"] for token in document.get("added_tokens", [])}
+    size = max(*vocabulary.values(), *added) + 1
+    if size > _MOST_TOKENS:
+        raise ValueError(f"it has over {_MOST_TOKENS:,} tokens")
+    byte_level = document["decoder"]["type"] == "ByteLevel"
+    to_latin1 = _byte_level_alphabet()
+    pieces = [b""] * size
+    for spelling, token in vocabulary.items():
+        if token in added:
+            continue
+        if byte_level:
+            pieces[token] = spelling.translate(to_latin1).encode("latin-1")
+        elif raw := _RAW_BYTE.fullmatch(spelling):
+            pieces[token] = bytes.fromhex(raw[1])
+        else:
+            pieces[token] = spelling.encode().replace(_SPACE_MARK, b" ")
+    return pieces
+
+
+def _byte_level_alphabet() -> dict[int, int]:
+    """Byte-level BPE spells the bytes that do not print as the characters from U+0100 up."""
+    unprintable = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
+    return dict(enumerate(unprintable, start=0x100))

@@ -1,0 +1,50 @@
+"""What the pipeline asks of a speech model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from dictation.decoding.search import Stepper
+from dictation.decoding.tokens import TokenTable
+from dictation.transcript import Floats
+
+# Keeps a one-word utterance from being cut short.
+_TOKEN_SLACK = 8
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    tokens_per_s: Mapping[str, float]
+    """For each language that the model knows, the most tokens that speech plausibly takes."""
+    most_tokens: int
+    longest_s: float
+    """The longest utterance to give the model, well under its hard limit."""
+    translates: bool = False
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(self.tokens_per_s)
+
+    def token_budget(self, duration_s: float, language: str, per_s: float | None = None) -> int:
+        tokens = math.ceil(duration_s * (per_s or self.tokens_per_s[language])) + _TOKEN_SLACK
+        return min(tokens, self.most_tokens)
+
+
+class Encoding(Protocol):
+    """One utterance as the encoder heard it. It can be decoded any number of times."""
+
+    def language_log_probs(self) -> Mapping[str, float]: ...
+
+    def no_speech(self) -> float:
+        """The model's probability that nobody speaks; 0 if it has no opinion."""
+
+    def start(self, language: str, translate: bool, prefix: Sequence[int] = ()) -> Stepper:
+        """A decoder that has read `prefix`."""
+
+
+class Engine(Protocol):
+    capabilities: Capabilities
+    tokens: TokenTable
+
+    def encode(self, audio: Floats) -> Encoding: ...

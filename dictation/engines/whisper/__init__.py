@@ -1,0 +1,1 @@
+"""Whisper on graphs of our own, built from the official weights."""

@@ -1,0 +1,23 @@
+"""Failures that a user can mend."""
+
+
+class DictationError(Exception):
+    """A failure with its `cause` and its `remedy`, each in whole sentences."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+
+class CancelledError(Exception):
+    """Work was given up on request. Not a failure."""
+
+
+def reason(error: BaseException) -> str:
+    """The gist of a library's error, to quote inside a sentence."""
+    text = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return text.strip().splitlines()[0][:200].rstrip(".")

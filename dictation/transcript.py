@@ -1,0 +1,44 @@
+"""What recognition gives back. Times are seconds from the start of the input."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 16_000
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word:
+    """A word with its punctuation. Its times are estimated from its place in the segment."""
+
+    text: str
+    start: float
+    end: float
+    confidence: float
+    """From 0 to 1: the model's own probability, without any hotword bonus."""
+    hotword: str | None = None
+    """The listed term that this word is, or is part of."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    """The speech between two pauses."""
+
+    text: str
+    start: float
+    end: float
+    language: str
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transcript:
+    """A whole recording."""
+
+    text: str
+    language: str | None
+    """None if the language was to be detected and nobody spoke."""
+    segments: tuple[Segment, ...]
