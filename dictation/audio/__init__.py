@@ -1,0 +1,1 @@
+"""Sources of sound, and cutting it into utterances."""

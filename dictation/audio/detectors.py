@@ -1,0 +1,67 @@
+"""Voice detectors. Each keeps state, so a stream needs one of its own."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import webrtcvad
+
+from dictation.errors import DictationError
+from dictation.runtime import Graph, Tensor
+from dictation.transcript import SAMPLE_RATE, Floats
+
+SILERO_PATH = Path(__file__).parent.parent / "assets" / "silero_vad_16k_op15.onnx"
+
+
+class Detector(Protocol):
+    frame_samples: int
+
+    def __call__(self, frame: Floats) -> float:
+        """How likely the next frame is to hold a voice, from 0 to 1."""
+
+
+class Silero:
+    frame_samples = 512
+    _CONTEXT = 64
+
+    def __init__(self) -> None:
+        self._graph = _silero_graph()
+        self._state: Tensor = np.zeros((2, 1, 128), np.float32)
+        self._context = np.zeros(self._CONTEXT, np.float32)
+
+    def __call__(self, frame: Floats) -> float:
+        window = np.concatenate([self._context, frame])
+        self._context = window[-self._CONTEXT :]
+        rate = np.array(SAMPLE_RATE, np.int64)
+        feed: dict[str, Tensor] = {"input": window[None], "state": self._state, "sr": rate}
+        probability, self._state = self._graph.run(feed)
+        return float(probability[0, 0])
+
+
+@cache
+def _silero_graph() -> Graph:
+    return Graph(SILERO_PATH, threads=1)
+
+
+class WebRtc:
+    frame_samples = 480
+
+    def __init__(self) -> None:
+        self._detector = webrtcvad.Vad(2)
+
+    def __call__(self, frame: Floats) -> float:
+        pcm = (frame.clip(-1, 1) * 32767).astype(np.int16)
+        return float(self._detector.is_speech(pcm.tobytes(), SAMPLE_RATE))
+
+
+DETECTORS: dict[str, Callable[[], Detector]] = {"silero": Silero, "webrtc": WebRtc}
+
+
+def make_detector(name: str) -> Detector:
+    if name not in DETECTORS:
+        raise DictationError(
+            f"There is no voice detector called “{name}”.", f"Use {' or '.join(DETECTORS)}."
+        )
+    return DETECTORS[name]()

@@ -1,0 +1,78 @@
+"""Records from a microphone at its own rate and channel count."""
+
+import os
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from dictation.audio.devices import Device, find_device, portaudio
+from dictation.audio.resampler import Resampler
+from dictation.errors import DictationError, reason
+from dictation.transcript import Floats
+
+_BLOCK_S = 0.032
+_POLL_S = 0.02
+# Bluetooth headsets take about two seconds to switch their microphone on.
+_OPENING_S = 5.0
+_STALLED_S = 1.5
+# Sound that was spoken before the key may still be in the system's buffers.
+_IN_FLIGHT_S = 0.1
+_CLOSING_S = 1.0
+
+
+class Microphone:
+    can_wait = False
+
+    def __init__(self, name: str | None = None) -> None:
+        self._name = name
+
+    def blocks(self, stop: threading.Event) -> Iterator[Floats]:
+        device = find_device(self._name)
+        captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
+        resampler = Resampler(device.rate)
+        stream = _open(device, captured)
+        try:
+            stalled_at = time.monotonic() + _OPENING_S
+            ends_at = float("inf")
+            while time.monotonic() < ends_at or not captured.empty():
+                if stop.is_set():
+                    ends_at = min(ends_at, time.monotonic() + _IN_FLIGHT_S)
+                try:
+                    yield resampler.push(captured.get(timeout=_POLL_S))
+                    stalled_at = time.monotonic() + _STALLED_S
+                except queue.Empty:
+                    if time.monotonic() > stalled_at:
+                        raise DictationError(
+                            f"The microphone “{device.name}” stopped sending sound.",
+                            "Check that it is still connected, then start again.",
+                        ) from None
+            yield resampler.flush()
+        finally:
+            # Closing hangs for as long as the sound server is frozen.
+            closer = threading.Thread(target=stream.close, name="closer", daemon=True)
+            closer.start()
+            closer.join(_CLOSING_S)
+
+
+def _open(device: Device, captured: queue.SimpleQueue[Floats]) -> Any:
+    sounddevice = portaudio()
+    if device.through_pulse:
+        os.environ["PULSE_SOURCE"] = device.id  # ALSA's bridge reads this at each open
+    try:
+        stream = sounddevice.InputStream(
+            device=device.portaudio_index,
+            samplerate=device.rate,
+            channels=device.channels,
+            dtype="float32",
+            blocksize=round(device.rate * _BLOCK_S),
+            callback=lambda block, *_: captured.put(block.copy()),
+        )
+        stream.start()
+    except sounddevice.PortAudioError as error:
+        raise DictationError(
+            f"The microphone “{device.name}” could not be opened ({reason(error)}).",
+            "Close any program that has it to itself, or choose another microphone.",
+        ) from error
+    return stream

@@ -1,0 +1,121 @@
+"""Cuts a stream of 16 kHz samples into utterances. Time is a count of samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dictation.audio.detectors import Detector
+from dictation.transcript import SAMPLE_RATE, Floats
+
+# Harder to start than to go on, so that a soft syllable does not end an utterance.
+_STARTS_AT = 0.5
+_CONTINUES_AT = 0.35
+# Detectors are late for a soft first sound, and early for a soft last one.
+_LEAD_S = 0.4
+_TAIL_S = 0.25
+# A dip shorter than this may be the closure of a stop consonant inside a word.
+_GAP_S = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance:
+    start: int
+    audio: Floats
+    voice_start: int
+    voice_end: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.audio)
+
+
+class Segmenter:
+    """No sample is in two utterances, and every voiced one is in one."""
+
+    def __init__(self, detector: Detector, *, pause_s: float, longest_s: float) -> None:
+        self._detector = detector
+        self._frame = detector.frame_samples
+        self._pause = self._frames_in(pause_s)
+        self._longest = self._frames_in(longest_s)
+        self._lead = self._frames_in(_LEAD_S)
+        self._tail = min(self._frames_in(_TAIL_S), self._pause)
+        self._unframed = np.zeros(0, np.float32)
+        self._start = 0
+        self._frames: list[Floats] = []
+        self._voice: list[float] = []
+        self._voiced_frames = 0  # up to and including the last voiced one; 0 between utterances
+
+    @property
+    def resting(self) -> bool:
+        """Whether `current()` is what the pause will give, unless the speaker goes on."""
+        return 0 < self._voiced_frames <= len(self._frames) - self._tail
+
+    def push(self, samples: Floats) -> list[Utterance]:
+        """The utterances that these samples complete."""
+        samples = np.concatenate([self._unframed, samples])
+        whole = len(samples) - len(samples) % self._frame
+        self._unframed = samples[whole:]
+        finished = map(self._add, samples[:whole].reshape(-1, self._frame))
+        return [utterance for utterance in finished if utterance]
+
+    def current(self) -> Utterance | None:
+        """The utterance in progress."""
+        return self._utterance(self._voiced_frames + self._tail) if self._voiced_frames else None
+
+    def flush(self) -> list[Utterance]:
+        """End the stream."""
+        if self._voiced_frames and not self.resting:
+            self._frames[-1] = np.concatenate([self._frames[-1], self._unframed])
+        self._unframed = self._unframed[:0]
+        return [self._take(self._voiced_frames + self._tail)] if self._voiced_frames else []
+
+    def _add(self, frame: Floats) -> Utterance | None:
+        voice = self._detector(frame)
+        self._frames.append(frame)
+        self._voice.append(voice)
+        if voice >= (_CONTINUES_AT if self._voiced_frames else _STARTS_AT):
+            self._voiced_frames = len(self._frames)
+        if not self._voiced_frames:
+            self._drop(len(self._frames) - self._lead)
+            return None
+        if len(self._frames) - self._voiced_frames >= self._pause:
+            return self._take(self._voiced_frames + self._tail)
+        if len(self._frames) >= self._longest:
+            return self._take(
+                self._voiced_frames + self._tail if self.resting else self._quietest()
+            )
+        return None
+
+    def _quietest(self) -> int:
+        """The frame in the later part of the utterance that is likeliest to lie between words."""
+        gap = np.hanning(self._frames_in(_GAP_S) + 2)
+        gap /= gap.sum()
+        power = np.convolve(np.var(self._frames, axis=1), gap, "same")
+        # A frame without a voice counts as 20 dB quieter.
+        loudness = np.log10(power + 1e-10) + 2 * np.convolve(self._voice, gap, "same")
+        first, last = len(self._frames) * 2 // 5, len(self._frames) - len(gap)
+        return first + int(loudness[first:last].argmin())
+
+    def _utterance(self, frames: int) -> Utterance:
+        audio = np.concatenate(self._frames[:frames])
+        voiced = np.flatnonzero(np.array(self._voice[:frames]) >= _CONTINUES_AT).tolist() or [0]
+        return Utterance(
+            start=self._start,
+            audio=audio,
+            voice_start=self._start + voiced[0] * self._frame,
+            voice_end=self._start + (voiced[-1] + 1) * self._frame,
+        )
+
+    def _take(self, frames: int) -> Utterance:
+        utterance = self._utterance(frames)
+        self._drop(frames)
+        return utterance
+
+    def _drop(self, frames: int) -> None:
+        if frames > 0:
+            self._start += sum(map(len, self._frames[:frames]))
+            del self._frames[:frames], self._voice[:frames]
+            self._voiced_frames = max(0, self._voiced_frames - frames)
+
+    def _frames_in(self, seconds: float) -> int:
+        return max(1, round(seconds * SAMPLE_RATE / self._frame))

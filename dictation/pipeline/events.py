@@ -1,0 +1,22 @@
+"""What live recognition reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from dictation.transcript import Word
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """`listening` comes first. Each `partial` replaces the last, and a `final` replaces them all.
+
+    A partial with no text withdraws the last one: the sound was not speech after all.
+    """
+
+    type: Literal["listening", "partial", "final", "warning"]
+    text: str = ""
+    start: float = 0.0
+    end: float = 0.0
+    words: tuple[Word, ...] = ()
+    settled: int = 0
+    """How many of `words`, from the first, no later partial will change. The final still may."""

@@ -1,0 +1,36 @@
+"""Recognises a whole recording, as quickly as it can be read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from dictation.audio.detectors import make_detector
+from dictation.audio.segmenter import Segmenter, Utterance
+from dictation.pipeline.language import AUTO
+from dictation.pipeline.recognizer import Recognizer
+from dictation.text.spacing import join
+from dictation.transcript import Floats, Transcript
+
+# Nobody is waiting for each phrase, and the models read whole sentences better.
+_PAUSE_S = 1.0
+
+
+def transcribe_blocks(blocks: Iterable[Floats], recognizer: Recognizer, vad: str) -> Transcript:
+    recognizer.reset()
+    longest_s = recognizer.engine.capabilities.longest_s
+    segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
+    segments = tuple(filter(None, map(recognizer.final, _utterances(blocks, segmenter))))
+    spoken: Counter[str] = Counter()
+    for segment in segments:
+        spoken[segment.language] += round(1000 * (segment.end - segment.start))
+    chosen = None if recognizer.language == AUTO else recognizer.language
+    return Transcript(
+        text=join(segment.text for segment in segments),
+        language=spoken.most_common(1)[0][0] if spoken else chosen,
+        segments=segments,
+    )
+
+
+def _utterances(blocks: Iterable[Floats], segmenter: Segmenter) -> Iterator[Utterance]:
+    for block in blocks:
+        yield from segmenter.push(block)
+    yield from segmenter.flush()

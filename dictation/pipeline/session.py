@@ -1,0 +1,160 @@
+"""Live recognition: one thread listens, and another runs the model."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from dictation.audio.detectors import make_detector
+from dictation.audio.segmenter import Segmenter, Utterance
+from dictation.audio.sources import Source
+from dictation.errors import CancelledError, DictationError
+from dictation.pipeline.agenda import Agenda, Job, Kind
+from dictation.pipeline.events import Event
+from dictation.pipeline.recognizer import Recognizer
+from dictation.transcript import SAMPLE_RATE, Floats, Segment
+
+DEFAULT_PAUSE_S = 0.5
+SHORTEST_PAUSE_S = 0.1
+LONGEST_PAUSE_S = 10.0
+
+_PARTIAL_EVERY = SAMPLE_RATE // 4
+_NO_SIGNAL_AFTER = 2 * SAMPLE_RATE
+_MOST_WAITING_FINALS = 4
+
+
+class Session:
+    """One stretch of listening. The callbacks come from its threads; `on_end` comes last."""
+
+    def __init__(
+        self,
+        source: Source,
+        recognizer: Recognizer,
+        *,
+        on_event: Callable[[Event], None],
+        on_end: Callable[[Exception | None], None],
+        on_level: Callable[[float], None] | None = None,
+        vad: str = "silero",
+        pause_s: float = DEFAULT_PAUSE_S,
+    ) -> None:
+        if not SHORTEST_PAUSE_S <= pause_s <= LONGEST_PAUSE_S:
+            raise DictationError(
+                f"The pause is {pause_s:g} seconds.",
+                f"Use {SHORTEST_PAUSE_S:g} to {LONGEST_PAUSE_S:g} seconds.",
+            )
+        self._source = source
+        self._recognizer = recognizer
+        self._on_event = on_event
+        self._on_end = on_end
+        self._on_level = on_level
+        longest_s = recognizer.engine.capabilities.longest_s
+        self._segmenter = Segmenter(make_detector(vad), pause_s=pause_s, longest_s=longest_s)
+        self._agenda = Agenda()
+        self._stop = threading.Event()
+        self._error: Exception | None = None
+        self._heard = 0
+        self._all_zeros = True
+        self._guessed: tuple[Kind, int] = (Kind.PARTIAL, 0)
+        self._shown = ("", 0)
+        self._listener = threading.Thread(target=self._listen, name="listener", daemon=True)
+        self._worker = threading.Thread(target=self._recognise, name="recogniser", daemon=True)
+
+    def start(self) -> None:
+        self._recognizer.reset()
+        self._listener.start()
+        self._worker.start()
+
+    def stop(self) -> None:
+        """Like letting go of the key: what was said so far still becomes text."""
+        self._stop.set()
+
+    def wait(self) -> None:
+        self._worker.join()
+
+    def _listen(self) -> None:
+        try:
+            for index, block in enumerate(self._source.blocks(self._stop)):
+                if index == 0:
+                    self._on_event(Event(type="listening"))
+                self._watch_signal(block)
+                self._cut(block)
+                while self._source.can_wait and not self._stop.is_set():
+                    if self._agenda.wait_for_room(_MOST_WAITING_FINALS, timeout_s=0.1):
+                        break
+        except Exception as error:
+            self._error = error
+        finally:
+            for utterance in self._segmenter.flush():
+                self._agenda.add(Kind.FINAL, utterance)
+            self._agenda.close()
+
+    def _watch_signal(self, block: Floats) -> None:
+        if self._on_level and len(block):
+            self._on_level(float(block.std()))
+        self._all_zeros = self._all_zeros and not np.any(block)
+        before, self._heard = self._heard, self._heard + len(block)
+        if self._all_zeros and before < _NO_SIGNAL_AFTER <= self._heard:
+            text = "The input is completely silent. Check that it is not muted or blocked."
+            self._on_event(Event(type="warning", text=text, end=self._heard / SAMPLE_RATE))
+
+    def _cut(self, block: Floats) -> None:
+        for utterance in self._segmenter.push(block):
+            self._agenda.add(Kind.FINAL, utterance)
+        if (current := self._segmenter.current()) is None:
+            return
+        kind = Kind.PREPARE if self._segmenter.resting else Kind.PARTIAL
+        last_kind, last_end = self._guessed
+        due = max(last_end, current.voice_start) + _PARTIAL_EVERY
+        if kind is not last_kind or current.end >= due:
+            self._guessed = (kind, current.end)
+            self._agenda.add(kind, current)
+
+    def _recognise(self) -> None:
+        try:
+            while job := self._agenda.take():
+                if job.kind is Kind.FINAL:
+                    self._finalise(job.utterance)
+                else:
+                    self._guess(job)
+        except Exception as error:
+            self._error = error
+            self._stop.set()
+        self._listener.join()
+        self._on_end(self._error)
+
+    def _guess(self, job: Job) -> None:
+        # If the model fails here, it is reported when the final fails too.
+        with suppress(CancelledError, DictationError), job.interrupt.watching():
+            if job.kind is Kind.PREPARE:
+                self._recognizer.prepare(job.utterance)
+                return
+            segment, settled = self._recognizer.partial(job.utterance)
+            if segment and (segment.text, settled) != self._shown:
+                self._shown = (segment.text, settled)
+                self._on_event(_event(segment, settled))
+
+    def _finalise(self, utterance: Utterance) -> None:
+        start, end = utterance.start / SAMPLE_RATE, utterance.end / SAMPLE_RATE
+        segment = None
+        try:
+            segment = self._recognizer.final(utterance)
+        except DictationError as error:
+            self._on_event(Event(type="warning", text=str(error), start=start, end=end))
+        if segment:
+            self._on_event(_event(segment, settled=None))
+        elif self._shown[0]:
+            self._on_event(Event(type="partial", start=start, end=end))
+        self._shown = ("", 0)
+
+
+def _event(segment: Segment, settled: int | None) -> Event:
+    """A partial, or without `settled` a final."""
+    return Event(
+        type="final" if settled is None else "partial",
+        text=segment.text,
+        start=segment.start,
+        end=segment.end,
+        words=segment.words,
+        settled=len(segment.words) if settled is None else settled,
+    )

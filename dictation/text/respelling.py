@@ -1,0 +1,30 @@
+"""Writes recognised hotwords as the user spells them."""
+
+from collections.abc import Callable
+
+from dictation.decoding.lexicon import Hit
+
+_SENTENCE_ENDS = ".!?…"
+
+
+def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | None:
+    """What to write for `hit`, or None if it is an everyday word that only looks like the term."""
+    if hit.hotword.replacement:
+        return hit.hotword.replacement
+    term = hit.hotword.term
+    heard = text[hit.start : hit.end]
+    # Listing "Will" or "IT" must not change every "will" and "it".
+    if heard != term and heard.lower() == term.lower() and is_everyday(heard.lower()):
+        return None if heard.islower() or term.isupper() else _cased(text, hit)
+    return _cased(text, hit)
+
+
+def _cased(text: str, hit: Hit) -> str:
+    """A term that is all in lower case still takes a capital at the start of a sentence."""
+    term = hit.hotword.term
+    before = text[: hit.start].rstrip(" \"'“‘(¿¡")
+    opens_sentence = not before or before[-1] in _SENTENCE_ENDS
+    heard = text[hit.start : hit.end]
+    if opens_sentence and term.islower() and heard == term[0].upper() + term[1:]:
+        return heard
+    return term

@@ -1,0 +1,73 @@
+"""From tokens to a segment of words."""
+
+import codecs
+import math
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from dictation.decoding.lexicon import Lexicon
+from dictation.decoding.spelling import is_unspaced
+from dictation.text.respelling import respell
+from dictation.transcript import Word
+
+
+class Letter(NamedTuple):
+    character: str
+    log_prob: float
+    hotword: str | None = None
+
+
+def letters_of(pieces: Sequence[bytes], log_probs: Sequence[float]) -> list[Letter]:
+    """Each character with the log-probability of the token that completes it."""
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
+    letters = [
+        Letter(character, log_prob)
+        for piece, log_prob in zip(pieces, log_probs, strict=False)
+        for character in decoder.decode(piece)
+    ]
+    text = text_of(letters)
+    return letters[len(text) - len(text.lstrip()) : len(text.rstrip())]
+
+
+def text_of(letters: Sequence[Letter]) -> str:
+    return "".join(letter.character for letter in letters)
+
+
+def with_hotwords(
+    letters: list[Letter], lexicon: Lexicon, is_everyday: Callable[[str], bool]
+) -> list[Letter]:
+    text = text_of(letters)
+    result = list(letters)
+    for hit in reversed(list(lexicon.find(text))):
+        if hit.hotword.strength >= 0 and (written := respell(text, hit, is_everyday)):
+            log_prob = fmean(letter.log_prob for letter in letters[hit.start : hit.end])
+            result[hit.start : hit.end] = (Letter(c, log_prob, hit.hotword.term) for c in written)
+    return result
+
+
+def words_of(letters: list[Letter], start: float, end: float) -> tuple[Word, ...]:
+    """Words, with the time from `start` to `end` shared out by their length."""
+    per_letter = (end - start) / max(1, len(letters))
+    return tuple(
+        Word(
+            text=text_of(letters[first:last]),
+            start=round(start + first * per_letter, 3),
+            end=round(start + last * per_letter, 3),
+            confidence=round(math.exp(fmean(each.log_prob for each in letters[first:last])), 3),
+            hotword=next(filter(None, (each.hotword for each in letters[first:last])), None),
+        )
+        for first, last in _word_spans(text_of(letters))
+    )
+
+
+def _word_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Split at spaces; in a script without them, before every letter."""
+    first = None
+    for index, character in enumerate(text + " "):
+        splits = character.isspace() or (is_unspaced(character) and character.isalpha())
+        if first is not None and splits:
+            yield first, index
+            first = None
+        if first is None and not character.isspace():
+            first = index
