@@ -1,0 +1,116 @@
+"""Recognition for other programs."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dictation.audio.detectors import make_detector
+from dictation.audio.files import read_file
+from dictation.audio.microphone import Microphone
+from dictation.audio.resampler import resample_all
+from dictation.audio.sources import PlayedFile
+from dictation.errors import DictationError
+from dictation.hotword import DEFAULT_BOOST, Hotword, merge
+from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from dictation.pipeline.events import Event
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.session import DEFAULT_PAUSE_S
+from dictation.pipeline.stream import live_events
+from dictation.transcript import SAMPLE_RATE, Transcript
+
+
+class Transcriber:
+    """A loaded model. It serves one input at a time; failures raise `DictationError`."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = DEFAULT_MODEL,
+        *,
+        language: str | None = None,
+        translate: bool = False,
+        hotwords: Iterable[str | Hotword] = (),
+        boost: float = DEFAULT_BOOST,
+        vad: Literal["silero", "webrtc"] = "silero",
+        float_weights: bool = False,
+        full_window: bool = False,
+        tokens_per_second: float | None = None,
+    ) -> None:
+        """`model` is a name, fetched on first use, or a folder.
+
+        `language` is a code such as "de", or "auto"; by default it is the system's.
+        `float_weights` and `full_window` turn off Whisper's two short cuts.
+        `tokens_per_second` overrides the limit on how much text a second of speech may give.
+        """
+        make_detector(vad)
+        options = Options(language=language, translate=translate, tokens_per_s=tokens_per_second)
+        engine = Library().load(
+            model if isinstance(model, str) else Path(model),
+            Watcher(),
+            float_weights=float_weights,
+            full_window=full_window,
+        )
+        self._vad = vad
+        self._boost = boost
+        self._busy = threading.Lock()
+        self._recognizer = Recognizer(engine, options)
+        self.set_hotwords(hotwords)
+
+    def set_hotwords(
+        self, hotwords: Iterable[str | Hotword], *, boost: float | None = None
+    ) -> None:
+        """Replace the list. While listening, this applies from the next sentence at the latest."""
+        terms = [hotwords] if isinstance(hotwords, str) else hotwords
+        boost = self._boost if boost is None else boost
+        merged = merge(Hotword(term) if isinstance(term, str) else term for term in terms)
+        self._recognizer.set_hotwords(merged, boost)
+        self._boost = boost
+
+    def transcribe(
+        self, audio: str | os.PathLike[str] | ArrayLike, *, sample_rate: int = SAMPLE_RATE
+    ) -> Transcript:
+        """A file, or samples: [n] or [n, channels], floats from -1 to 1 or signed integers."""
+        if isinstance(audio, str | os.PathLike):
+            blocks = read_file(Path(audio))
+        else:
+            blocks = resample_all(np.asarray(audio), sample_rate)
+        with self._exclusive():
+            return transcribe_blocks(blocks, self._recognizer, self._vad)
+
+    def listen(
+        self,
+        *,
+        microphone: str | None = None,
+        file: str | os.PathLike[str] | None = None,
+        pause: float = DEFAULT_PAUSE_S,
+        stop: threading.Event | None = None,
+    ) -> Iterator[Event]:
+        """Events from a microphone, or from a file played at real speed.
+
+        Setting `stop` ends the input, and the events end after its last final.
+        """
+        if file is not None and microphone is not None:
+            raise DictationError("Both a microphone and a file were given.", "Give only one.")
+        source = Microphone(microphone) if file is None else PlayedFile(Path(file))
+        with self._exclusive():
+            yield from live_events(source, self._recognizer, self._vad, pause, stop)
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        if not self._busy.acquire(blocking=False):
+            raise DictationError(
+                "This Transcriber is busy with another input.",
+                "Finish or close that one first, or make a second Transcriber.",
+            )
+        try:
+            yield
+        finally:
+            self._busy.release()

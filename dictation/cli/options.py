@@ -1,0 +1,94 @@
+"""The options that `listen` and `transcribe` share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from dictation.audio.detectors import DETECTORS
+from dictation.cli.output import model_progress
+from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
+from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.models.library import Library
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.storage.exchange import import_hotwords
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = [
+    click.option(
+        "--model",
+        metavar="NAME|FOLDER",
+        default=DEFAULT_MODEL,
+        show_default=True,
+        help="A name from “dictation models list”, fetched on first use, or a folder.",
+    ),
+    click.option("--language", metavar="CODE|auto", help="The system's language by default."),
+    click.option("--translate", is_flag=True, help="Write English, whatever is spoken."),
+    click.option(
+        "--hotwords",
+        metavar="FILE",
+        type=Path,
+        help="A term on each line, then optionally its strength and how it sounds.",
+    ),
+    click.option(
+        "--boost",
+        metavar="X",
+        default=DEFAULT_BOOST,
+        show_default=True,
+        help=f"How much hotwords are favoured, from 0 to {HIGHEST_BOOST:g}.",
+    ),
+    click.option(
+        "--vad",
+        type=click.Choice(list(DETECTORS)),
+        default="silero",
+        show_default=True,
+        help="The voice detector.",
+    ),
+    click.option("--float-weights", is_flag=True, help="Do not quantise Whisper. Slower."),
+    click.option("--full-window", is_flag=True, help="Have Whisper encode all 30 s. Slower."),
+    click.option(
+        "--tokens-per-second",
+        metavar="N",
+        type=float,
+        help="Override the limit on how much text a second of speech may give.",
+    ),
+]
+
+
+def recognition_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """The values of `recognition_options`."""
+
+    model: str
+    language: str | None
+    translate: bool
+    hotwords: Path | None
+    boost: float
+    vad: str
+    float_weights: bool
+    full_window: bool
+    tokens_per_second: float | None
+
+    def load(self) -> Recognizer:
+        # What can be wrong with the arguments comes out before any download.
+        check_boost(self.boost)
+        hotwords = import_hotwords(self.hotwords) if self.hotwords else ()
+        options = Options(
+            language=self.language, translate=self.translate, tokens_per_s=self.tokens_per_second
+        )
+        with model_progress(self.model) as watcher:
+            engine = Library().load(
+                self.model, watcher, float_weights=self.float_weights, full_window=self.full_window
+            )
+        recognizer = Recognizer(engine, options)
+        recognizer.set_hotwords(hotwords, self.boost)
+        return recognizer

@@ -1,0 +1,1 @@
+"""Which models exist, and getting them onto the disk."""

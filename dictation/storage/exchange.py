@@ -1,0 +1,47 @@
+"""Files that the user brings in or takes away."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import charset_normalizer
+
+from dictation.errors import DictationError, reason
+from dictation.hotword import Hotword
+from dictation.storage.files import write_atomically
+from dictation.text.hotword_table import format_hotwords, parse_hotwords
+
+LARGEST_FILE = 20_000_000
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise DictationError(
+            f"Cannot read {path} ({reason(error)}).", "Check its name, and that you may read it."
+        ) from error
+    if len(data) > LARGEST_FILE:
+        raise DictationError(
+            f"{path} is larger than {LARGEST_FILE // 1_000_000} MB.", "Use a shorter file."
+        )
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise DictationError(f"{path} is not plain text.", "Save it as text or CSV, in UTF-8.")
+    return str(match)
+
+
+def import_hotwords(path: Path) -> tuple[Hotword, ...]:
+    text = read_text(path)
+    try:
+        return parse_hotwords(text)
+    except DictationError as error:
+        raise DictationError(f"{path}: {error.cause}", error.remedy) from error
+
+
+def export_hotwords(path: Path, hotwords: Sequence[Hotword]) -> None:
+    as_csv = path.suffix.lower() == ".csv"
+    # Excel needs the byte-order mark to read a CSV file as UTF-8.
+    text = format_hotwords(hotwords, as_csv=as_csv)
+    write_atomically(path, text.encode("utf-8-sig" if as_csv else "utf-8"))

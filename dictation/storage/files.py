@@ -1,0 +1,101 @@
+"""Reading and writing the user's files without ever losing what is in them."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import platformdirs
+
+from dictation.errors import DictationError, reason
+
+T = TypeVar("T")
+
+
+def config_folder() -> Path:
+    return platformdirs.user_config_path("dictation", appauthor=False, roaming=True)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A crash leaves the old content or the new, never a mix. Only the user can read it."""
+    try:
+        target = path.resolve()  # write through a link, not over it
+        descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".dictation-")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(descriptor)
+            Path(temporary).replace(target)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    except OSError as error:
+        raise _cannot_save(path, error) from error
+
+
+def _cannot_save(path: Path, error: OSError) -> DictationError:
+    return DictationError(
+        f"Cannot save {path} ({reason(error)}).",
+        "Check that the disk has room and that you may write to that folder.",
+    )
+
+
+class NewerFormatError(Exception):
+    """A later release wrote the file."""
+
+
+def check_version(found: object, current: int) -> None:
+    if not isinstance(found, int) or found < 1:
+        raise ValueError("it has no version number")
+    if found > current:
+        raise NewerFormatError
+
+
+class StoredFile(Generic[T]):
+    """A damaged file is set aside. A newer or unreadable one is never saved over."""
+
+    def __init__(self, path: Path, parse: Callable[[bytes], T], dump: Callable[[T], bytes]) -> None:
+        self._path = path
+        self._parse = parse
+        self._dump = dump
+        self._left_alone: DictationError | None = None
+
+    def load(self) -> T | None:
+        """None if nothing has been saved."""
+        try:
+            return self._parse_or_set_aside(self._path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except NewerFormatError:
+            self._left_alone = DictationError(
+                f"{self._path} is from a newer release. It is not used or changed.",
+                "Update Dictation to use it.",
+            )
+        except OSError as error:
+            self._left_alone = DictationError(
+                f"Cannot read {self._path} ({reason(error)}), so changes are not saved.",
+                "Check its permissions, then start Dictation again.",
+            )
+        raise self._left_alone
+
+    def save(self, value: T) -> None:
+        if self._left_alone:
+            raise self._left_alone
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise _cannot_save(self._path, error) from error
+        write_atomically(self._path, self._dump(value))
+
+    def _parse_or_set_aside(self, data: bytes) -> T:
+        try:
+            return self._parse(data)
+        except (ValueError, LookupError, TypeError, AttributeError, DictationError) as error:
+            names = (self._path.with_name(f"{self._path.name}.damaged-{n}") for n in count(1))
+            aside = self._path.rename(next(name for name in names if not name.exists()))
+            raise DictationError(
+                f"{self._path} could not be read ({reason(error)}), and is now {aside.name}.",
+                "To get its contents back, quit, mend it and give it its old name.",
+            ) from error
