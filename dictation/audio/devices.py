@@ -89,24 +89,21 @@ def _channels(offered: int) -> int:
 def _pulse_sources(bridge: int) -> list[Device] | None:
     """PortAudio shows PulseAudio or PipeWire as one device, so ask the server what it has."""
     try:
-        import pulsectl
-    except OSError:
+        from dictation.audio.pulse import list_sources
+    except OSError:  # libpulse is not installed
         return None
-    try:
-        with pulsectl.Pulse("Dictation") as pulse:
-            default = pulse.server_info().default_source_name
-            sources = pulse.source_list()
-    except pulsectl.PulseError:
+    sources = list_sources()
+    if sources is None:
         return None
     return [
         Device(
             id=source.name,
             name=source.description,
-            rate=source.sample_spec.rate,
+            rate=source.rate,
             channels=source.channel_count,
             portaudio_index=bridge,
             through_pulse=True,
             is_monitor=bool(source.monitor_of_sink_name),
         )
-        for source in sorted(sources, key=lambda source: source.name != default)
+        for source in sources
     ]

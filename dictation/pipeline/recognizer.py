@@ -68,7 +68,7 @@ class Recognizer:
 
     def set_hotwords(self, hotwords: Iterable[Hotword], boost: float = DEFAULT_BOOST) -> None:
         lexicon = Lexicon(hotwords)
-        bias = Bias(lexicon, boost) if check_boost(boost) and lexicon else None
+        bias = Bias(lexicon, self.engine.tokens, boost) if check_boost(boost) and lexicon else None
         self._vocabulary = _Vocabulary(lexicon, bias)
 
     def reset(self) -> None:

@@ -18,6 +18,7 @@ from dictation.transcript import SAMPLE_RATE, Floats, Segment
 DEFAULT_PAUSE_S = 0.5
 SHORTEST_PAUSE_S = 0.1
 LONGEST_PAUSE_S = 10.0
+NO_SIGNAL = "The input is completely silent. Check that it is not muted or blocked."
 
 _PARTIAL_EVERY = SAMPLE_RATE // 4
 _NO_SIGNAL_AFTER = 2 * SAMPLE_RATE
@@ -95,8 +96,7 @@ class Session:
         self._all_zeros = self._all_zeros and not np.any(block)
         before, self._heard = self._heard, self._heard + len(block)
         if self._all_zeros and before < _NO_SIGNAL_AFTER <= self._heard:
-            text = "The input is completely silent. Check that it is not muted or blocked."
-            self._on_event(Event(type="warning", text=text, end=self._heard / SAMPLE_RATE))
+            self._on_event(Event(type="warning", text=NO_SIGNAL, end=self._heard / SAMPLE_RATE))
 
     def _cut(self, block: Floats) -> None:
         for utterance in self._segmenter.push(block):

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)")
 _QUOTED = re.compile(r'(?<![^\n,;\t ])"(?:[^"]|"")*"')
 _COMMENT = re.compile(r"#(\s|$)|sep=.?$")
 # A spreadsheet runs a cell that starts with one of the first four, unless an apostrophe leads.
-_NEEDS_ESCAPE = tuple("=+-@'#")
+_NEEDS_ESCAPE = (*"=+-@'#", "sep=")
 _BAR = re.compile(r"(?<!\|)\|(?!\|)")
 
 _Row = tuple[int, list[str]]

@@ -11,17 +11,17 @@ def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | No
     """What to write for `hit`, or None if it is an everyday word that only looks like the term."""
     if hit.hotword.replacement:
         return hit.hotword.replacement
-    term = hit.hotword.term
+    term = hit.hotword.term + hit.ending
     heard = text[hit.start : hit.end]
     # Listing "Will" or "IT" must not change every "will" and "it".
     if heard != term and heard.lower() == term.lower() and is_everyday(heard.lower()):
-        return None if heard.islower() or term.isupper() else _cased(text, hit)
+        return None if heard.islower() or hit.hotword.term.isupper() else _cased(text, hit)
     return _cased(text, hit)
 
 
 def _cased(text: str, hit: Hit) -> str:
     """A term that is all in lower case still takes a capital at the start of a sentence."""
-    term = hit.hotword.term
+    term = hit.hotword.term + hit.ending
     before = text[: hit.start].rstrip(" \"'“‘(¿¡")
     opens_sentence = not before or before[-1] in _SENTENCE_ENDS
     heard = text[hit.start : hit.end]

@@ -1,0 +1,28 @@
+"""The sources of PulseAudio, or of PipeWire in its guise. Importing this needs libpulse."""
+
+from typing import Any
+
+import pulsectl
+from pulsectl import _pulsectl as libpulse
+
+
+class _Source(pulsectl.PulseSourceInfo):  # type: ignore[misc]
+    def _init_from_struct(self, struct: Any) -> None:
+        # pulsectl's own `sample_spec` points into memory that is freed after this callback.
+        self.rate = struct.sample_spec.rate
+
+
+class _Pulse(pulsectl.Pulse):  # type: ignore[misc]
+    source_list = pulsectl.Pulse._pulse_get_list(
+        libpulse.PA_SOURCE_INFO_CB_T, libpulse.pa.context_get_source_info_list, _Source
+    )
+
+
+def list_sources() -> list[Any] | None:
+    """The default first; None if no server answers."""
+    try:
+        with _Pulse("Dictation") as pulse:
+            default = pulse.server_info().default_source_name
+            return sorted(pulse.source_list(), key=lambda source: source.name != default)
+    except pulsectl.PulseError:
+        return None

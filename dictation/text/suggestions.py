@@ -1,0 +1,62 @@
+"""Finds the words in a text that are worth listing as hotwords."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+MOST_SUGGESTIONS = 300
+
+_ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+|\b[\w.+-]{1,64}@[\w-]+\.\S+")
+_WORD = re.compile(r"\w+(?:['’]\w+)?(?:\.(?:js|NET|io)\b|#|\+\+)?")
+_CLITIC = re.compile(r"['’](?:s|t|d|m|ll|re|ve)$")
+_ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "er", "est", "ness")
+_LONGEST_WORD = 30
+_LONGEST_NAME = 3
+
+
+def suggest_terms(text: str, is_known: Callable[[str], bool]) -> list[tuple[str, int]]:
+    """Names, identifiers and rare words with their counts, most frequent first.
+
+    `is_known` says whether the model knows a lower-case word well.
+    """
+    counts = Counter(_candidates(_ADDRESS.sub(" ", text), is_known))
+    by_case: dict[str, tuple[str, int]] = {}
+    for term, count in counts.most_common():
+        spelling, total = by_case.get(term.casefold(), (term, 0))
+        by_case[term.casefold()] = (spelling, total + count)
+    return sorted(by_case.values(), key=lambda pair: -pair[1])[:MOST_SUGGESTIONS]
+
+
+def _candidates(text: str, is_known: Callable[[str], bool]) -> Iterator[str]:
+    name: list[str] = []
+    previous_end = 0
+    for match in _WORD.finditer(text):
+        word = _CLITIC.sub("", match[0]).strip("_")
+        unusual = _is_unusual(word, is_known)
+        if unusual:
+            yield word
+        in_name = unusual and word.istitle()
+        if not in_name or text[previous_end : match.start()] != " ":
+            yield from _full_name(name)
+            name = []
+        if in_name:
+            name.append(word)
+        previous_end = match.end()
+    yield from _full_name(name)
+
+
+def _full_name(words: list[str]) -> list[str]:
+    return [" ".join(words)] if 1 < len(words) <= _LONGEST_NAME else []
+
+
+def _is_unusual(word: str, is_known: Callable[[str], bool]) -> bool:
+    digits = sum(map(str.isdigit, word))
+    if not 2 <= len(word) <= _LONGEST_WORD or not word[0].isalpha() or digits > 3:
+        return False
+    lower = word.lower()
+    if word not in (lower, word.capitalize(), word.upper()):
+        return True
+    if word == lower and len(word) < 4 and word.isalpha():
+        return False
+    stems = [lower.removesuffix(ending) for ending in _ENDINGS if lower.endswith(ending)]
+    return not any(is_known(form) for form in (lower, *stems, *(stem + "e" for stem in stems)))

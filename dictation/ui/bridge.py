@@ -1,0 +1,58 @@
+"""Brings reports from other threads to Qt's."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from dictation.app.state import Level, Report, State
+from dictation.errors import DictationError
+from dictation.pipeline.comparison import Comparison
+from dictation.pipeline.events import Event
+
+T = TypeVar("T")
+
+
+class Bridge(QObject):
+    """Its signals are emitted on Qt's thread, in the order of the reports."""
+
+    state = Signal(State)
+    recognition = Signal(Event)
+    level = Signal(Level)
+    comparison = Signal(Comparison)
+    problem = Signal(DictationError)
+
+    _call = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._call.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def report(self, report: Report) -> None:
+        self._call.emit(partial(self._dispatch, report))
+
+    def in_background(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Do `work` on another thread, and give its result to `then` on Qt's."""
+
+        def run() -> None:
+            try:
+                self._call.emit(partial(then, work()))
+            except DictationError as error:
+                self.report(error)
+
+        threading.Thread(target=run, name="background").start()
+
+    def _run(self, call: Callable[[], object]) -> None:
+        call()
+
+    def _dispatch(self, report: Report) -> None:
+        signals = {
+            State: self.state,
+            Event: self.recognition,
+            Level: self.level,
+            Comparison: self.comparison,
+            DictationError: self.problem,
+        }
+        signals[type(report)].emit(report)

@@ -1,0 +1,1 @@
+"""The hotword panel and its dialogs."""

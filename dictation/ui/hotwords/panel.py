@@ -1,0 +1,234 @@
+"""The hotword panel. Every change is saved, and applies to the next sentence."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QFrame,
+    QInputDialog,
+    QLineEdit,
+    QMenu,
+    QToolButton,
+    QVBoxLayout,
+)
+
+from dictation.app.controller import Controller
+from dictation.app.hotword_book import HotwordBook
+from dictation.errors import DictationError
+from dictation.hotword import Hotword
+from dictation.storage.exchange import export_hotwords, import_hotwords, read_text
+from dictation.text.hotword_table import parse_hotwords
+from dictation.text.suggestions import suggest_terms
+from dictation.transcript import Word
+from dictation.ui.bridge import Bridge
+from dictation.ui.hotwords.boost import BoostSlider
+from dictation.ui.hotwords.editor import HotwordEditor
+from dictation.ui.hotwords.entry import TermEntry
+from dictation.ui.hotwords.suggest import SuggestDialog, Suggestions
+from dictation.ui.hotwords.table import HotwordTable
+from dictation.ui.hotwords.trial import TrialDialog
+from dictation.ui.pickers import Picker
+from dictation.ui.theme import icon
+from dictation.ui.widgets import add_action, announce, button, label, row
+
+_EMPTY_HINT = "Add the names and jargon that you use, and they will be spelt your way."
+_LIST_FILES = "Text (*.txt);;CSV (*.csv)"
+
+
+class HotwordPanel(QFrame):
+    def __init__(self, controller: Controller, bridge: Bridge) -> None:
+        super().__init__()
+        self._controller = controller
+        self._bridge = bridge
+        self.book = HotwordBook(controller.hotwords, self._on_change)
+        self.setObjectName("sidebar")
+        self.setAcceptDrops(True)
+        self.list_picker = Picker("Hotword list", self._choose_list)
+        self.enabled = QCheckBox("On")
+        self.enabled.setAccessibleName("Use this list")
+        self.entry = TermEntry()
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search hotwords")
+        self.table = HotwordTable(self.book.hits)
+        self.summary = label(role="note")
+        self.edit_button = button("Edit…", self._edit, role="quiet")
+        self.remove_button = button("Remove", self._remove, role="quiet")
+        self.undo_button = button("Undo", self.book.undo, role="quiet")
+        self.boost = BoostSlider(
+            controller.state.settings.boost, lambda boost: controller.change_settings(boost=boost)
+        )
+        self.menu = self._make_menu()
+        self._lay_out()
+        self._connect()
+        self._refresh()
+
+    def save(self) -> None:
+        self._controller.set_hotwords(self.book.saved())
+
+    def count_hits(self, words: Sequence[Word]) -> None:
+        if any(word.hotword for word in words):
+            self.book.count_hits(words)
+            self.table.viewport().update()
+
+    def add_correction(self, heard: str, written: str) -> None:
+        sounds_like = () if heard.casefold() == written.casefold() else (heard,)
+        self._attempt(lambda: self._add([Hotword(written, sounds_like=sounds_like)]))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasText() or event.mimeData().hasUrls())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        dropped = event.mimeData()
+        if paths := [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]:
+            self._bridge.in_background(lambda: "\n".join(map(read_text, paths)), self._suggest)
+        else:
+            self._suggest(dropped.text())
+
+    def _make_menu(self) -> QMenu:
+        menu = QMenu("&Hotwords", self)
+        add_action(menu, "&Add a term", self.entry.setFocus, "Ctrl+K")
+        add_action(menu, "&Find", self.search.setFocus, "Ctrl+F")
+        add_action(menu, "&Suggest from text…", self._suggest)
+        add_action(menu, "&Try it…", self._try, "Ctrl+T")
+        menu.addSeparator()
+        add_action(menu, "&New list…", partial(self._name_list, "New list", new=True))
+        add_action(menu, "&Rename list…", partial(self._name_list, "Rename list", new=False))
+        add_action(menu, "&Delete list", self.book.remove_list)
+        menu.addSeparator()
+        add_action(menu, "&Import…", self._import)
+        add_action(menu, "&Export…", self._export)
+        menu.addSeparator()
+        # A text field that has the focus keeps this key for its own undo.
+        self._undo_action = add_action(menu, "&Undo hotword change", self.book.undo, "Ctrl+Z")
+        return menu
+
+    def _lay_out(self) -> None:
+        more = QToolButton()
+        more.setIcon(icon("more"))
+        more.setAccessibleName("Hotword actions")
+        more.setMenu(self.menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(18, 14, 18, 22)
+        layout.setSpacing(10)
+        heading = label("Hotwords", role="heading")
+        layout.addLayout(row(heading, None, button("Try it…", self._try, role="quiet")))
+        layout.addLayout(row(self.list_picker, self.enabled, more, stretch=self.list_picker))
+        layout.addLayout(row(self.entry, button("Add", self._add_typed)))
+        layout.addWidget(self.search)
+        layout.addWidget(self.table, 1)
+        layout.addLayout(
+            row(self.summary, None, self.edit_button, self.remove_button, self.undo_button)
+        )
+        layout.addWidget(self.boost)
+
+    def _connect(self) -> None:
+        self.enabled.clicked.connect(lambda on: self._attempt(partial(self.book.set_enabled, on)))
+        self.entry.returnPressed.connect(self._add_typed)
+        self.entry.pasted_lines.connect(self._add_pasted)
+        self.search.textChanged.connect(self._refresh)
+        self.table.edit_requested.connect(self._edit)
+        self.table.remove_requested.connect(self._remove)
+        self.table.selectionModel().selectionChanged.connect(self._enable_buttons)
+
+    def _on_change(self) -> None:
+        self.save()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        book, current = self.book, self.book.current
+        names = [(each.name + ("" if each.enabled else " (off)"), each.name) for each in book.lists]
+        self.list_picker.offer(names, current.name)
+        self.enabled.setChecked(current.enabled)
+        self.table.hint = "No term matches." if current.hotwords else _EMPTY_HINT
+        self.table.terms.show_rows(current.hotwords, self.search.text())
+        count = len(current.hotwords)
+        self.summary.setText(f"{count:,} term{'' if count == 1 else 's'}")
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        selected = len(self.table.selected())
+        self.edit_button.setEnabled(selected == 1)
+        self.remove_button.setEnabled(selected > 0)
+        self.undo_button.setEnabled(self.book.can_undo)
+        self._undo_action.setEnabled(self.book.can_undo)
+
+    def _attempt(self, change: Callable[[], object]) -> bool:
+        try:
+            change()
+        except DictationError as error:
+            self._bridge.report(error)
+            self._refresh()
+            return False
+        return True
+
+    def _choose_list(self, _name: str) -> None:
+        self.book.index = self.list_picker.currentIndex()
+        self._refresh()
+
+    def _name_list(self, title: str, *, new: bool) -> None:
+        text = "" if new else self.book.current.name
+        name, accepted = QInputDialog.getText(self, title, "Name", text=text)
+        if accepted:
+            self._attempt(partial(self.book.add_list if new else self.book.rename_list, name))
+
+    def _add(self, hotwords: Sequence[Hotword]) -> None:
+        added = self.book.add(hotwords)
+        self.search.clear()
+        self.table.scrollToTop()
+        self.summary.setText(f"{added:,} added" if added else "Already listed")
+        announce(self, self.summary.text())
+
+    def _add_later(self, hotwords: Sequence[Hotword]) -> None:
+        self._attempt(partial(self._add, hotwords))
+
+    def _add_typed(self) -> None:
+        """Commas separate terms here. One that has a comma in it can be made in the editor."""
+        terms = list(filter(str.strip, self.entry.text().split(",")))
+        if terms and self._attempt(lambda: self._add([Hotword(term) for term in terms])):
+            self.entry.clear()
+
+    def _add_pasted(self, text: str) -> None:
+        self._bridge.in_background(partial(parse_hotwords, text), self._add_later)
+
+    def _edit(self) -> None:
+        if len(selected := self.table.selected()) == 1:
+            HotwordEditor(self, selected[0], partial(self.book.edit, selected[0])).open()
+
+    def _remove(self) -> None:
+        place = self.table.currentIndex().row()
+        self.book.remove({hotword.term for hotword in self.table.selected()})
+        self.table.selectRow(min(place, len(self.table.terms.rows) - 1))
+
+    def _import(self) -> None:
+        kinds = "Lists (*.txt *.csv *.tsv);;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self, "Import hotwords", "", kinds)
+        if name:
+            self._bridge.in_background(partial(import_hotwords, Path(name)), self._add_later)
+
+    def _export(self) -> None:
+        current = self.book.current
+        name, _ = QFileDialog.getSaveFileName(self, "Export", f"{current.name}.txt", _LIST_FILES)
+        if name:
+            self._attempt(partial(export_hotwords, Path(name), current.hotwords))
+
+    def _suggest(self, text: str = "") -> None:
+        listed = {hotword.term.casefold() for hotword in self.book.current.hotwords}
+
+        def suggest(source: str) -> Suggestions:
+            found = suggest_terms(source, self._controller.knows_word)
+            return [(term, count) for term, count in found if term.casefold() not in listed]
+
+        dialog = SuggestDialog(self, self._bridge, suggest)
+        dialog.accepted.connect(lambda: self._add_later([Hotword(t) for t in dialog.ticked()]))
+        if text:
+            dialog.source.hide()  # a dropped file may be too long to show
+            dialog.search(text)
+        dialog.open()
+
+    def _try(self) -> None:
+        TrialDialog(self, self._controller, self._bridge).open()

@@ -1,0 +1,59 @@
+"""Starts the window."""
+
+import os
+import signal
+import sys
+
+from dictation.errors import DictationError, reason
+from dictation.models.library import Library
+from dictation.storage.files import config_folder
+
+_TERMINAL_REMEDY = "Without a desktop, use “dictation listen” or “dictation transcribe”."
+
+
+def run_window() -> int:
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise DictationError(
+            "There is no display to open the window on.",
+            f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
+        )
+    try:
+        from PySide6.QtCore import qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+
+        from dictation.ui.theme import icon
+        from dictation.ui.window import MainWindow
+    except ImportError as error:
+        raise DictationError(
+            f"The window needs a library that is missing ({reason(error)}).",
+            "On Debian or Ubuntu: sudo apt install libegl1 libgl1 libxkbcommon0 libdbus-1-3 "
+            "libfontconfig1 libglib2.0-0",
+        ) from error
+
+    qInstallMessageHandler(_explain_fatal_message)
+    application = QApplication(["dictation"])
+    qInstallMessageHandler(None)
+    application.setApplicationName("Dictation")
+    application.setStyle("Fusion")
+    application.setWindowIcon(icon("icon"))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would keep Python from seeing it
+    window = MainWindow(config_folder(), Library())
+    window.show()
+    return application.exec()
+
+
+def _explain_fatal_message(kind: object, _context: object, _message: str) -> None:
+    """Qt aborts when it cannot reach a display, so there is no exception to catch."""
+    from PySide6.QtCore import QtMsgType
+
+    if kind is QtMsgType.QtFatalMsg:
+        print(
+            "Error: The window cannot connect to the display. Check that DISPLAY or "
+            "WAYLAND_DISPLAY names a running desktop, and that libxcb-cursor0 and the other X11 "
+            f"libraries in the README are installed. {_TERMINAL_REMEDY}",
+            file=sys.stderr,
+            flush=True,
+        )
+        os._exit(1)

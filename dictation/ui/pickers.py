@@ -1,0 +1,99 @@
+"""Choosing the microphone, the model and the language."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QStyledItemDelegate, QWidget
+
+from dictation.app.controller import Controller
+from dictation.app.state import State
+from dictation.models.catalogue import catalogue
+from dictation.pipeline.language import AUTO
+from dictation.ui.widgets import label
+
+Choices = Sequence[tuple[str, str]]
+"""What is shown, and the value behind it."""
+
+
+def model_title(model: str) -> str:
+    return model.replace("-", " ").capitalize() if model in catalogue() else Path(model).name
+
+
+class Picker(QComboBox):
+    opening = Signal()
+
+    def __init__(self, name: str, on_choice: Callable[[str], object]) -> None:
+        super().__init__(minimumContentsLength=8, maxVisibleItems=16)
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        self._choices: Choices = ()
+        self.activated.connect(lambda: on_choice(self.currentData()))
+
+    def offer(self, choices: Choices, current: str) -> None:
+        if choices != self._choices:
+            self._choices = choices
+            self.clear()
+            for text, value in choices:
+                self.addItem(text, value)
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self.setCurrentIndex(max(0, self.findData(current)))
+
+    def showPopup(self) -> None:
+        self.opening.emit()
+        super().showPopup()
+
+
+class Pickers(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        change = controller.change_settings
+        self.microphone = Picker("Microphone", lambda value: change(microphone=value))
+        self.model = Picker("Model", controller.choose_model)
+        self.language = Picker("Language", lambda value: change(language=value))
+        self.microphone.opening.connect(lambda: controller.refresh_microphones())
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setVerticalSpacing(4)
+        layout.setHorizontalSpacing(10)
+        for column, picker in enumerate((self.microphone, self.model, self.language)):
+            caption = label(picker.accessibleName(), role="note")
+            caption.setBuddy(picker)
+            layout.addWidget(caption, 0, column)
+            layout.addWidget(picker, 1, column)
+
+    def show_state(self, state: State) -> None:
+        self.microphone.offer(_microphones(state), state.settings.microphone)
+        self.model.offer(_models(state), state.model)
+        self.language.offer(_languages(state.languages), state.settings.language)
+        self.language.setEnabled(len(state.languages) > 1)
+
+
+def _microphones(state: State) -> Choices:
+    choices = [("System default", ""), *((device.name, device.id) for device in state.microphones)]
+    chosen = state.settings.microphone
+    if all(value != chosen for _, value in choices):
+        choices.append((f"{chosen} (not connected)", chosen))
+    return choices
+
+
+def _models(state: State) -> Choices:
+    choices = []
+    for name, entry in catalogue().items():
+        here = name in state.installed or name == state.model
+        note = "" if here else f" ({entry.size / 1e6:.0f} MB download)"
+        choices.append((model_title(name) + note, name))
+    if state.model not in catalogue():
+        choices.append((model_title(state.model), state.model))
+    return choices
+
+
+def _languages(codes: Sequence[str]) -> Choices:
+    named = sorted((_language_name(code), code) for code in codes)
+    return named if len(named) == 1 else [("System language", ""), ("Detect", AUTO), *named]
+
+
+def _language_name(code: str) -> str:
+    language = QLocale.codeToLanguage(code)
+    return code if language is QLocale.Language.AnyLanguage else QLocale.languageToString(language)

@@ -1,0 +1,89 @@
+"""The record button, the level meter, and a word on what is happening."""
+
+import math
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+
+from dictation.app.state import Level, Phase, State
+from dictation.ui.theme import icon
+from dictation.ui.widgets import announce, label, row
+
+RECORD_KEY = "Ctrl+R"
+
+_STATUS = {
+    Phase.NO_MODEL: "No model yet",
+    Phase.LOADING: "Getting ready…",
+    Phase.READY: "Ready",
+    Phase.OPENING: "Opening…",
+    Phase.LISTENING: "Listening",
+    Phase.FINISHING: "Finishing…",
+}
+
+
+def record_key_name() -> str:
+    return QKeySequence(RECORD_KEY).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+class LevelMeter(QProgressBar):
+    """A progress bar, so that screen readers can read it."""
+
+    _BARS = 14
+    _RANGE_DB = 60
+    _FALL = 6
+
+    def __init__(self) -> None:
+        super().__init__(maximum=100, value=0)
+        self.setAccessibleName("Microphone level")
+        self.setStyleSheet("min-height: 18px; max-height: 18px;")
+        self.setFixedWidth(self._BARS * 6)
+
+    def show_level(self, level: Level) -> None:
+        decibels = 20 * math.log10(max(level.rms, 1e-6))
+        percent = round(100 * (1 + decibels / self._RANGE_DB))
+        self.setValue(min(100, max(0, percent, self.value() - self._FALL)))
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for index in range(self._BARS):
+                lit = 100 * index < self.value() * self._BARS
+                painter.setBrush(self.palette().link() if lit else self.palette().mid())
+                painter.drawRoundedRect(QRectF(index * 6, 1, 3, self.height() - 2), 1.5, 1.5)
+
+
+class RecordBar(QWidget):
+    requested = Signal(bool)
+    """True to start, False to stop."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._icons = {False: icon("microphone", "white"), True: icon("stop", "white")}
+        self.button = QPushButton(autoDefault=False)
+        self.button.setObjectName("record")
+        self.button.setCheckable(True)
+        self.button.setIconSize(QSize(16, 16))
+        self.button.clicked.connect(self.requested)
+        self.meter = LevelMeter()
+        self.status = label(role="note")
+        layout = row(self.button, self.meter, self.status, stretch=self.status)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(14)
+        self.setLayout(layout)
+
+    def show_state(self, state: State) -> None:
+        on = state.wants_to_listen
+        self.button.setChecked(on)
+        self.button.setIcon(self._icons[on])
+        self.button.setText(" Stop" if on else " Record")
+        self.button.setAccessibleName("Stop recording" if on else "Record")
+        waiting = on and state.phase is Phase.LOADING
+        status = "Starts when the model is ready…" if waiting else _STATUS[state.phase]
+        if status != self.status.text():
+            self.status.setText(status)
+            announce(self, status)
+        if state.phase is not Phase.LISTENING:
+            self.meter.setValue(0)

@@ -1,0 +1,52 @@
+"""Small widgets in the app's style."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QWidget
+
+
+def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
+    """Its text is never read as markup, so it may show what the user typed or said."""
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setProperty("role", role)
+    return result
+
+
+def button(text: str, on_click: Callable[[], object], *, role: str = "") -> QPushButton:
+    result = QPushButton(text, autoDefault=False)
+    result.setProperty("role", role)
+    result.clicked.connect(lambda: on_click())
+    return result
+
+
+def row(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QHBoxLayout:
+    """None is a gap that takes the spare room."""
+    layout = QHBoxLayout()
+    layout.setSpacing(8)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item, int(item is stretch))
+    return layout
+
+
+def add_action(
+    menu: QMenu,
+    text: str,
+    on_trigger: Callable[[], object],
+    shortcut: QKeySequence.StandardKey | str = "",
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(shortcut))
+    action.triggered.connect(lambda: on_trigger())
+    return action
+
+
+def announce(source: QObject, text: str) -> None:
+    """Have a screen reader say `text` without moving the focus."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))

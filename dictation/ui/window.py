@@ -1,0 +1,199 @@
+"""The main window: lays the parts out and connects them to the controller."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QActionGroup, QCloseEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QVBoxLayout, QWidget
+
+from dictation.app.controller import Controller
+from dictation.app.state import Phase, State
+from dictation.errors import DictationError
+from dictation.models.library import Library
+from dictation.pipeline.events import Event
+from dictation.pipeline.session import NO_SIGNAL
+from dictation.ui.banner import Banner
+from dictation.ui.bridge import Bridge
+from dictation.ui.corrections import CorrectionWatcher
+from dictation.ui.hotwords.panel import HotwordPanel
+from dictation.ui.pickers import Pickers, model_title
+from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
+from dictation.ui.theme import apply_theme
+from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
+from dictation.ui.transcript_view import TranscriptView
+from dictation.ui.widgets import add_action, button, row
+
+_IN_SESSION = (Phase.OPENING, Phase.LISTENING, Phase.FINISHING)
+_COPIED_MS = 1500
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, config_folder: Path, library: Library) -> None:
+        super().__init__()
+        self.bridge = Bridge()
+        self.controller = Controller(self.bridge.report, config_folder, library)
+        self.state = self.controller.state
+        self._closing = False
+        apply_theme(self.state.settings.appearance)
+        self.setWindowTitle("Dictation")
+        self.resize(1060, 660)
+
+        self.pickers = Pickers(self.controller)
+        self.model_banner = Banner(dismissible=False)
+        self.problem_banner = Banner(problem=True)
+        self.offer_banner = Banner()
+        self.transcript = TranscriptView(hint=f"Press Record or {record_key_name()}, and speak.")
+        self.record_bar = RecordBar()
+        self.copy_button = button("Copy", self._copy)
+        self.save_button = button("Save…", partial(save_transcript, self.transcript))
+        self.panel = HotwordPanel(self.controller, self.bridge)
+        self._corrections = CorrectionWatcher(self.transcript)
+        self._copied = QTimer(self, singleShot=True, interval=_COPIED_MS)
+        self._lay_out()
+        self._add_menus()
+        self._connect()
+        self._show_state(self.state)
+        self._enable_text_buttons()
+        self.record_bar.button.setFocus()
+        self.controller.launch()
+
+    def _lay_out(self) -> None:
+        main = QWidget()
+        column = QVBoxLayout(main)
+        column.setContentsMargins(20, 16, 16, 18)
+        column.setSpacing(12)
+        for widget in (self.pickers, self.model_banner, self.problem_banner):
+            column.addWidget(widget)
+        column.addWidget(self.transcript, 1)
+        column.addWidget(self.offer_banner)
+        column.addLayout(
+            row(self.record_bar, self.copy_button, self.save_button, stretch=self.record_bar)
+        )
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=4)
+        splitter.addWidget(main)
+        splitter.addWidget(self.panel)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([690, 370])
+        self.setCentralWidget(splitter)
+
+    def _add_menus(self) -> None:
+        key = QKeySequence.StandardKey
+        menu = self.menuBar().addMenu("&File")
+        add_action(menu, "&Record or stop", self.record_bar.button.click, RECORD_KEY)
+        menu.addSeparator()
+        add_action(menu, "&Copy transcript", self._copy, "Ctrl+Shift+C")
+        add_action(menu, "&Save transcript…", self.save_button.click, key.Save)
+        add_action(menu, "C&lear transcript", self.transcript.erase)
+        menu.addSeparator()
+        add_action(menu, "Use a &model folder…", self._choose_folder)
+        menu.addSeparator()
+        add_action(menu, "&Quit", self.close, "Ctrl+Q")
+        self.menuBar().addMenu(self.panel.menu)
+        menu = self.menuBar().addMenu("&View")
+        group = QActionGroup(menu)
+        for title, value in (("Follow the &system", ""), ("&Light", "light"), ("&Dark", "dark")):
+            choose = partial(self.controller.change_settings, appearance=value)
+            action = group.addAction(add_action(menu, title, choose))
+            action.setCheckable(True)
+            action.setChecked(value == self.state.settings.appearance)
+
+    def _connect(self) -> None:
+        self.bridge.state.connect(self._show_state)
+        self.bridge.recognition.connect(self._show_event)
+        self.bridge.level.connect(self.record_bar.meter.show_level)
+        self.bridge.problem.connect(self._show_problem)
+        self.record_bar.requested.connect(self._record)
+        self.transcript.textChanged.connect(self._enable_text_buttons)
+        self._corrections.corrected.connect(self._offer_hotword)
+        self._copied.timeout.connect(lambda: self.copy_button.setText("Copy"))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+
+    def _apply_theme(self) -> None:
+        apply_theme(self.state.settings.appearance)
+
+    def _record(self, start: bool) -> None:
+        if start:
+            self.problem_banner.hide()
+            self.controller.start()
+        else:
+            self.controller.stop()
+
+    def _show_state(self, state: State) -> None:
+        before, self.state = self.state, state
+        if before.settings.appearance != state.settings.appearance:
+            self._apply_theme()
+        self.pickers.show_state(state)
+        self.record_bar.show_state(state)
+        self._show_model_progress(state)
+        if before.phase in _IN_SESSION and state.phase not in _IN_SESSION:
+            self.transcript.show_partial(None)
+            self.panel.save()
+            if self._closing:
+                self._closing = False
+                self.close()
+
+    def _show_model_progress(self, state: State) -> None:
+        title, progress = model_title(state.model), state.progress
+        cancel = ("Cancel", self.controller.cancel_loading)
+        if progress and progress.stage == "downloading":
+            amount = f"{progress.done / 1e6:.0f} of {progress.total / 1e6:.0f} MB"
+            text = f"Downloading {title}: {amount}. After this it works offline."
+            self.model_banner.tell(text, cancel, (progress.done, progress.total))
+        elif progress and progress.stage == "preparing":
+            self.model_banner.tell(f"Preparing {title}. This is done once.", cancel, (0, 0))
+        elif state.phase is Phase.NO_MODEL:
+            self.model_banner.tell(f"{title} is not ready to use.", ("Try again", self._retry))
+        else:
+            self.model_banner.hide()
+
+    def _retry(self) -> None:
+        self.problem_banner.hide()
+        self.controller.choose_model(self.state.model)
+
+    def _show_event(self, event: Event) -> None:
+        if event.type == "partial":
+            self.transcript.show_partial(event)
+        elif event.type == "final":
+            with self._corrections.ignoring():
+                self.transcript.append_final(event.text, event.words)
+            self.panel.count_hits(event.words)
+            if self.problem_banner.message.text() == NO_SIGNAL:
+                self.problem_banner.hide()
+        elif event.type == "warning":
+            self.problem_banner.tell(event.text)
+
+    def _show_problem(self, error: DictationError) -> None:
+        self.problem_banner.tell(str(error))
+
+    def _offer_hotword(self, heard: str, written: str) -> None:
+        self.offer_banner.tell(
+            f"Write “{written}” whenever it sounds like “{heard}”?",
+            ("Add hotword", partial(self.panel.add_correction, heard, written)),
+        )
+
+    def _copy(self) -> None:
+        if self.copy_button.isEnabled():
+            copy_transcript(self.transcript)
+            self.copy_button.setText("Copied")
+            self._copied.start()
+
+    def _enable_text_buttons(self) -> None:
+        for each in (self.copy_button, self.save_button):
+            each.setEnabled(not self.transcript.document().isEmpty())
+
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder that holds a model"):
+            self.controller.choose_model(folder)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.controller.stop()
+        if self.state.phase in _IN_SESSION:
+            self._closing = True  # once the last sentence is in
+            event.ignore()
+        elif may_discard(self.transcript):
+            self.hide()
+            self.panel.save()
+            self.controller.close()
+        else:
+            event.ignore()
