@@ -56,9 +56,8 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or default_threads()
         options.log_severity_level = _FATAL_ONLY
-        # Every utterance has a new shape, and these two would keep memory for each.
+        # Every utterance has a new shape, and this would keep a plan for each.
         options.enable_mem_pattern = False
-        options.enable_cpu_mem_arena = False
         # Otherwise idle workers burn a core after each run.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._name = path.name

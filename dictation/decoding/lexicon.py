@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from dictation.decoding.spelling import fold, joins_word, spellings
+from dictation.decoding.spelling import fold, joins_word, plural_ending, spellings
 from dictation.hotword import Hotword
 
 _ABOVE_ANY_UTF8 = b"\xff"
@@ -13,11 +14,22 @@ _ABOVE_ANY_UTF8 = b"\xff"
 
 @dataclass(frozen=True)
 class Hit:
-    """`text[start:end]` is one of the spellings of `hotword`."""
+    """`text[start:end]` is one of the spellings of `hotword`, followed by a plural `ending`."""
 
     start: int
     end: int
     hotword: Hotword
+    ending: str = ""
+
+
+class Node(NamedTuple):
+    """What is known of the spellings that start with some prefix."""
+
+    size: int
+    strongest: float
+    hotword: Hotword | None
+    """The term that the prefix spells in full."""
+    ending: str
 
 
 class Lexicon:
@@ -26,9 +38,9 @@ class Lexicon:
     def __init__(self, hotwords: Iterable[Hotword]) -> None:
         own: dict[bytes, Hotword] = {}
         borrowed: dict[bytes, Hotword] = {}
-        self.term_count = 0
+        self.favoured_terms = 0
         for hotword in hotwords:
-            self.term_count += 1
+            self.favoured_terms += hotword.strength > 0
             first, *others = spellings(hotword.term)
             own[first.encode()] = hotword
             for form in hotword.sounds_like:
@@ -38,19 +50,30 @@ class Lexicon:
         self._hotwords = borrowed | own
         self._keys = sorted(self._hotwords)
         self._strengths = [self._hotwords[key].strength for key in self._keys]
-        self.strongest_under = lru_cache(maxsize=65_536)(self._strongest_under)
+        self.node = lru_cache(maxsize=65_536)(self._node)
 
     def __bool__(self) -> bool:
         return bool(self._keys)
 
-    def get(self, spelling: bytes) -> Hotword | None:
-        return self._hotwords.get(spelling)
+    def spellings_under(self, prefix: bytes) -> list[bytes]:
+        return self._keys[self._subtree(prefix)]
 
-    def _strongest_under(self, prefix: bytes) -> float | None:
-        """The highest strength of the terms that start with `prefix`; None if none does."""
+    def _subtree(self, prefix: bytes) -> slice:
         first = bisect_left(self._keys, prefix)
-        last = bisect_left(self._keys, prefix + _ABOVE_ANY_UTF8, first)
-        return max(self._strengths[first:last], default=None)
+        return slice(first, bisect_left(self._keys, prefix + _ABOVE_ANY_UTF8, first))
+
+    def _node(self, prefix: bytes) -> Node | None:
+        """None if no term, nor its plural, starts with `prefix`."""
+        strengths = self._strengths[self._subtree(prefix)]
+        whole, whole_ending = self._hotwords.get(prefix), ""
+        for tail in ("s", "es", "e"):
+            stem = prefix.removesuffix(tail.encode())
+            singular = self._hotwords.get(stem) if stem != prefix else None
+            if singular and (ending := plural_ending(singular)).startswith(tail):
+                strengths.append(singular.strength)
+                if whole is None and tail == ending:
+                    whole, whole_ending = singular, ending
+        return Node(len(strengths), max(strengths), whole, whole_ending) if strengths else None
 
     def find(self, text: str) -> Iterator[Hit]:
         """The whole terms in `text`. Of two that overlap, the earlier wins, then the longer."""
@@ -65,11 +88,11 @@ class Lexicon:
     def _longest_at(self, folded: str, start: int) -> Hit | None:
         longest = None
         for end in range(start + 1, len(folded) + 1):
-            prefix = folded[start:end].encode()
-            if self.strongest_under(prefix) is None:
+            node = self.node(folded[start:end].encode())
+            if node is None:
                 break
-            if (hotword := self.get(prefix)) and _is_boundary(folded, end):
-                longest = Hit(start, end, hotword)
+            if node.hotword and _is_boundary(folded, end):
+                longest = Hit(start, end, node.hotword, node.ending)
         return longest
 
 

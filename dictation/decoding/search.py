@@ -6,15 +6,18 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from dictation.decoding.bias import Bias, BiasState
+from dictation.decoding.bias import Bias, BiasState, TokenIds
 from dictation.decoding.tokens import TokenTable
 from dictation.transcript import Floats
 
 # Hypotheses this many nats behind the best are dropped, so the beam is wide only in doubt.
-_BEAM_MARGIN = 3.0
-# How far down a hotword's token is looked for, in nats and in rank.
-_BIAS_MARGIN = 12.0
-_BIAS_CANDIDATES = 24
+_BEAM_MARGIN = 2.5
+# Hypotheses that reach the same last bytes within a few tokens have the same future.
+_TAIL_BYTES = 8
+_TAIL_TOKENS = 3
+# No bonus lifts a token from further down than this, in nats.
+_PLAUSIBLE_MARGIN = 14.0
+_CANDIDATES = 4
 
 
 class Stepper(Protocol):
@@ -44,6 +47,7 @@ class _Hypothesis(NamedTuple):
     log_probs: tuple[float, ...]
     bias: BiasState
     parent: int
+    tail: bytes
 
 
 def search(
@@ -64,9 +68,10 @@ def search(
     if bias:
         for token in prefix:
             state = bias.advance(state, table.pieces[token], 0.0)
-    live = [_Hypothesis(state.bonus, 0.0, (), (), state, 0)]
+    live = [_Hypothesis(state.bonus, 0.0, (), (), state, 0, b"")]
     best_ended: _Hypothesis | None = None
     expand = _Expander(table, width, bias)
+    reached: dict[bytes, _Hypothesis] = {}
     for remaining in reversed(range(max(1, budget))):
         candidates: list[_Hypothesis] = []
         for row, (hypothesis, logits) in enumerate(zip(live, stepper.logits, strict=True)):
@@ -74,26 +79,56 @@ def search(
                 logits[list(banned(hypothesis.tokens))] = -np.inf
             candidates += expand(hypothesis, row, logits)
         live = []
-        for candidate in _survivors(candidates, width):
+        for candidate in _survivors(candidates, width, reached):
             if candidate.tokens[-1] != table.end:
                 live.append(candidate)
-            elif best_ended is None or candidate.score > best_ended.score:
+            elif best_ended is None or _rate(candidate) > _rate(best_ended):
                 best_ended = candidate
-        if best_ended and (not live or best_ended.score >= live[0].score):
+        if best_ended and (not live or _rate(best_ended) >= _rate(live[0])):
             return Decoded(best_ended.tokens[:-1], best_ended.log_probs, ended=True)
         if remaining:
             stepper.advance([h.parent for h in live], [h.tokens[-1] for h in live])
     return Decoded(live[0].tokens, live[0].log_probs, ended=False)
 
 
-def _survivors(candidates: list[_Hypothesis], width: int) -> list[_Hypothesis]:
-    candidates.sort(key=lambda candidate: -candidate.score)
-    kept = [c for c in candidates[:width] if c.score > candidates[0].score - _BEAM_MARGIN]
-    # Loans may all be called in, so the best hypothesis without them always stays.
-    safest = max(candidates, key=lambda candidate: candidate.log_prob + candidate.bias.earned)
-    if width > 1 and safest not in kept:
-        kept = [*kept[: width - 1], safest]
-    return kept
+def _rate(hypothesis: _Hypothesis) -> float:
+    """Texts of different lengths are compared by the token, or stopping early would win."""
+    return hypothesis.score / len(hypothesis.tokens)
+
+
+def _with_loans(hypothesis: _Hypothesis) -> float:
+    return hypothesis.score
+
+
+def _without_loans(hypothesis: _Hypothesis) -> float:
+    return hypothesis.log_prob + min(hypothesis.bias.earned, hypothesis.bias.bonus)
+
+
+def _survivors(
+    candidates: list[_Hypothesis], width: int, reached: dict[bytes, _Hypothesis]
+) -> list[_Hypothesis]:
+    """Best first. `reached` has the last survivor for each tail, and is kept up to date."""
+    kept: dict[tuple[int, ...], _Hypothesis] = {}
+    # Loans may all be called in, so those who lead without them have a beam of their own.
+    for rank in (_without_loans, _with_loans):
+        ranked = sorted(candidates, key=rank, reverse=True)
+        size = 0
+        for candidate in ranked:
+            if size == width or rank(candidate) <= rank(ranked[0]) - _BEAM_MARGIN:
+                break
+            if size == 0 or not _is_outdone(candidate, reached.get(candidate.tail)):
+                kept[candidate.tokens] = reached[candidate.tail] = candidate
+                size += 1
+    return sorted(kept.values(), key=_with_loans, reverse=True)
+
+
+def _is_outdone(candidate: _Hypothesis, rival: _Hypothesis | None) -> bool:
+    return (
+        rival is not None
+        and len(candidate.tokens) - len(rival.tokens) < _TAIL_TOKENS
+        and rival.score >= candidate.score
+        and candidate.tokens[: len(rival.tokens)] != rival.tokens
+    )
 
 
 class _Expander:
@@ -103,19 +138,21 @@ class _Expander:
         self._table = table
         self._bias = bias
         self._suppressed = np.fromiter(table.suppressed, np.intp)
-        self._margin = _BIAS_MARGIN if bias else _BEAM_MARGIN
-        self._count = max(width, _BIAS_CANDIDATES) if bias else width
+        self._count = max(width, _CANDIDATES)
 
     def __call__(self, parent: _Hypothesis, row: int, logits: Floats) -> Iterator[_Hypothesis]:
         symbols = logits[self._suppressed]
         logits[self._suppressed] = -np.inf
         peak = logits.max()
-        normaliser = peak + np.log(np.exp(logits - peak).sum())
-        near = np.flatnonzero(logits > peak - self._margin)
-        near = near[np.argsort(-logits[near], kind="stable")[: self._count]]
+        floor = peak - _PLAUSIBLE_MARGIN
+        plausible = np.flatnonzero(logits > floor)
+        normaliser = peak + np.log(np.exp(logits[plausible] - peak).sum())
+        chosen = _best(plausible, logits, self._count, floor)
         if self._bias:
             logits[self._suppressed] = symbols
-            near = np.concatenate([near, self._suppressed[symbols > peak - self._margin]])
+            for offered in self._bias.offers(parent.bias):
+                chosen += _best(offered, logits, _CANDIDATES, floor)
+        near = np.array(list(dict.fromkeys(chosen)))
         log_probs = np.minimum(logits[near] - normaliser, 0)
         for token, log_prob in zip(near.tolist(), log_probs.tolist(), strict=True):
             state = parent.bias
@@ -123,8 +160,6 @@ class _Expander:
                 state = self._bias.finish(state)
             elif self._bias:
                 state = self._bias.advance(state, self._table.pieces[token], -log_prob)
-                if token in self._table.suppressed and not state.matches:
-                    continue
             total = parent.log_prob + log_prob
             yield _Hypothesis(
                 total + state.bonus,
@@ -133,4 +168,13 @@ class _Expander:
                 (*parent.log_probs, log_prob),
                 state,
                 row,
+                (parent.tail + (self._table.pieces[token].lower() or b"\0"))[-_TAIL_BYTES:],
             )
+
+
+def _best(tokens: TokenIds, logits: Floats, count: int, floor: float) -> list[int]:
+    tokens = tokens[logits[tokens] > floor]
+    if len(tokens) > count:
+        tokens = tokens[np.argpartition(logits[tokens], -count)[-count:]]
+    best: list[int] = tokens.tolist()
+    return best

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from itertools import product
 
+from dictation.hotword import Hotword
+
 # Thai, Lao, Tibetan, Myanmar, Khmer, and the scripts of Chinese and Japanese.
 _UNSPACED = re.compile(
     "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff"
@@ -66,3 +68,11 @@ def spellings(term: str) -> list[str]:
 def _without_latin_accents(text: str) -> str:
     bases = (unicodedata.normalize("NFD", character)[0] for character in text)
     return "".join(b if b.isascii() else c for b, c in zip(bases, text, strict=True))
+
+
+def plural_ending(hotword: Hotword) -> str:
+    """What English adds for more than one. Empty where that would only make another word."""
+    term = hotword.term.lower()
+    if hotword.replacement or len(term) < 3 or not "a" <= term[-1] <= "z":
+        return ""
+    return "es" if term.endswith(("s", "x", "z", "ch", "sh")) else "s"

@@ -2,15 +2,19 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from dictation.decoding.spelling import fold
 from dictation.errors import DictationError, reason
 
 _SPACE_MARK = "▁".encode()
 _RAW_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 _CONTROL = re.compile(rb"<unk>|</?s>|<<ST_\d+>>")
+LONGEST_PIECE = 16
 _MOST_TOKENS = 1_000_000
 
 
@@ -26,6 +30,25 @@ class TokenTable:
     def text(self, tokens: Iterable[int]) -> str:
         # A character that is cut short is dropped rather than shown as garbage.
         return b"".join(self.pieces[token] for token in tokens).decode(errors="ignore")
+
+    @cached_property
+    def by_spelling(self) -> dict[bytes, list[int]]:
+        """The tokens for each folded spelling."""
+        tokens = defaultdict(list)
+        for token, piece in enumerate(self.pieces):
+            text = piece.decode(errors="surrogateescape")
+            tokens[fold(text).encode(errors="surrogateescape")].append(token)
+        return dict(tokens)
+
+    def fewest_tokens(self, spelling: bytes) -> int:
+        """About how many tokens a folded word takes: the longest piece first, and so on."""
+        rest = b" " + spelling
+        count = 0
+        while rest:
+            ends = range(min(len(rest), LONGEST_PIECE), 1, -1)
+            rest = rest[next((end for end in ends if rest[:end] in self.by_spelling), 1) :]
+            count += 1
+        return count
 
 
 def read_pieces(path: Path) -> list[bytes]:

@@ -96,8 +96,7 @@ class Recognizer:
         if not settled:
             self._partial_language, _ = self._detect(encoding, utterance)
         language = self._partial_language
-        width = min(self._options.beam_width, 2 if vocabulary.bias else 1)
-        continuation = self._decode(encoding, utterance, language, vocabulary, width, settled)
+        continuation = self._decode(encoding, utterance, language, vocabulary, 1, settled)
         if not settled and self._is_invented(continuation, encoding, voicing):
             return None, 0
         decoded = self._stabilizer.update(continuation)

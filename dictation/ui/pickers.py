@@ -91,7 +91,7 @@ def _models(state: State) -> Choices:
 
 def _languages(codes: Sequence[str]) -> Choices:
     named = sorted((_language_name(code), code) for code in codes)
-    return named if len(named) == 1 else [("System language", ""), ("Detect", AUTO), *named]
+    return named if len(named) == 1 else [("As system", ""), ("Detect", AUTO), *named]
 
 
 def _language_name(code: str) -> str:

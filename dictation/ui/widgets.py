@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QWidget
 
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
@@ -45,6 +45,12 @@ def add_action(
     action.setShortcut(QKeySequence(shortcut))
     action.triggered.connect(lambda: on_trigger())
     return action
+
+
+def open_dialog(dialog: QDialog) -> None:
+    """Show it without blocking, and free it afterwards."""
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 def announce(source: QObject, text: str) -> None:

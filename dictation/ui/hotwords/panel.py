@@ -33,7 +33,7 @@ from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.hotwords.trial import TrialDialog
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
-from dictation.ui.widgets import add_action, announce, button, label, row
+from dictation.ui.widgets import add_action, announce, button, label, open_dialog, row
 
 _EMPTY_HINT = "Add the names and jargon that you use, and they will be spelt your way."
 _LIST_FILES = "Text (*.txt);;CSV (*.csv)"
@@ -183,7 +183,7 @@ class HotwordPanel(QFrame):
         self.summary.setText(f"{added:,} added" if added else "Already listed")
         announce(self, self.summary.text())
 
-    def _add_later(self, hotwords: Sequence[Hotword]) -> None:
+    def _try_adding(self, hotwords: Sequence[Hotword]) -> None:
         self._attempt(partial(self._add, hotwords))
 
     def _add_typed(self) -> None:
@@ -193,11 +193,11 @@ class HotwordPanel(QFrame):
             self.entry.clear()
 
     def _add_pasted(self, text: str) -> None:
-        self._bridge.in_background(partial(parse_hotwords, text), self._add_later)
+        self._bridge.in_background(partial(parse_hotwords, text), self._try_adding)
 
     def _edit(self) -> None:
         if len(selected := self.table.selected()) == 1:
-            HotwordEditor(self, selected[0], partial(self.book.edit, selected[0])).open()
+            open_dialog(HotwordEditor(self, selected[0], partial(self.book.edit, selected[0])))
 
     def _remove(self) -> None:
         place = self.table.currentIndex().row()
@@ -208,7 +208,7 @@ class HotwordPanel(QFrame):
         kinds = "Lists (*.txt *.csv *.tsv);;All files (*)"
         name, _ = QFileDialog.getOpenFileName(self, "Import hotwords", "", kinds)
         if name:
-            self._bridge.in_background(partial(import_hotwords, Path(name)), self._add_later)
+            self._bridge.in_background(partial(import_hotwords, Path(name)), self._try_adding)
 
     def _export(self) -> None:
         current = self.book.current
@@ -224,11 +224,11 @@ class HotwordPanel(QFrame):
             return [(term, count) for term, count in found if term.casefold() not in listed]
 
         dialog = SuggestDialog(self, self._bridge, suggest)
-        dialog.accepted.connect(lambda: self._add_later([Hotword(t) for t in dialog.ticked()]))
+        dialog.accepted.connect(lambda: self._try_adding([Hotword(t) for t in dialog.ticked()]))
         if text:
             dialog.source.hide()  # a dropped file may be too long to show
             dialog.search(text)
-        dialog.open()
+        open_dialog(dialog)
 
     def _try(self) -> None:
-        TrialDialog(self, self._controller, self._bridge).open()
+        open_dialog(TrialDialog(self, self._controller, self._bridge))

@@ -59,6 +59,10 @@ class SuggestDialog(QDialog):
         self._request += 1
         self._bridge.in_background(partial(self._suggest, text), partial(self._show, self._request))
 
+    def done(self, result: int) -> None:
+        self._request += 1  # a search that is still running has nowhere to show its result
+        super().done(result)
+
     def ticked(self) -> list[str]:
         items = (item for item in self._items() if item.checkState() is Qt.CheckState.Checked)
         return [item.data(Qt.ItemDataRole.UserRole) for item in items]
