@@ -1,32 +1,16 @@
 """Cuts a stream of 16 kHz samples into utterances. Time is a count of samples."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dictation.audio.detectors import Detector
+from dictation.audio.utterance import VOICED_AT, Utterance
 from dictation.transcript import SAMPLE_RATE, Floats
 
-# Harder to start than to go on, so that a soft syllable does not end an utterance.
+# Higher than VOICED_AT, which keeps it going, so that a soft syllable does not end it.
 _STARTS_AT = 0.5
-_CONTINUES_AT = 0.35
 # Detectors are late for a soft first sound, and early for a soft last one.
 _LEAD_S = 0.4
 _TAIL_S = 0.25
-# A dip shorter than this may be the closure of a stop consonant inside a word.
-_GAP_S = 0.2
-
-
-@dataclass(frozen=True, eq=False)
-class Utterance:
-    start: int
-    audio: Floats
-    voice_start: int
-    voice_end: int
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.audio)
 
 
 class Segmenter:
@@ -73,7 +57,7 @@ class Segmenter:
         voice = self._detector(frame)
         self._frames.append(frame)
         self._voice.append(voice)
-        if voice >= (_CONTINUES_AT if self._voiced_frames else _STARTS_AT):
+        if voice >= (VOICED_AT if self._voiced_frames else _STARTS_AT):
             self._voiced_frames = len(self._frames)
         if not self._voiced_frames:
             self._drop(len(self._frames) - self._lead)
@@ -81,30 +65,17 @@ class Segmenter:
         if len(self._frames) - self._voiced_frames >= self._pause:
             return self._take(self._voiced_frames + self._tail)
         if len(self._frames) >= self._longest:
-            return self._take(
-                self._voiced_frames + self._tail if self.resting else self._quietest()
-            )
+            return self._take(self._cutting_point())
         return None
 
-    def _quietest(self) -> int:
-        """The frame in the later part of the utterance that is likeliest to lie between words."""
-        gap = np.hanning(self._frames_in(_GAP_S) + 2)
-        gap /= gap.sum()
-        power = np.convolve(np.var(self._frames, axis=1), gap, "same")
-        # A frame without a voice counts as 20 dB quieter.
-        loudness = np.log10(power + 1e-10) + 2 * np.convolve(self._voice, gap, "same")
-        first, last = len(self._frames) * 2 // 5, len(self._frames) - len(gap)
-        return first + int(loudness[first:last].argmin())
+    def _cutting_point(self) -> int:
+        if self.resting:
+            return self._voiced_frames + self._tail
+        return self._utterance(len(self._frames)).quietest_frame(0.4, 1.0)
 
     def _utterance(self, frames: int) -> Utterance:
-        audio = np.concatenate(self._frames[:frames])
-        voiced = np.flatnonzero(np.array(self._voice[:frames]) >= _CONTINUES_AT).tolist() or [0]
-        return Utterance(
-            start=self._start,
-            audio=audio,
-            voice_start=self._start + voiced[0] * self._frame,
-            voice_end=self._start + (voiced[-1] + 1) * self._frame,
-        )
+        voice = np.array(self._voice[:frames], np.float32)
+        return Utterance(self._start, np.concatenate(self._frames[:frames]), voice, self._frame)
 
     def _take(self, frames: int) -> Utterance:
         utterance = self._utterance(frames)

@@ -1,4 +1,4 @@
-"""Guards against loops, and against words that nobody said."""
+"""Guards against loops, skipped speech, and words that nobody said."""
 
 import re
 from collections.abc import Sequence
@@ -25,6 +25,10 @@ class Voicing:
     """Near 1 for vowels; lower for coughs, clatter and whispers."""
 
     @property
+    def clear(self) -> bool:
+        return self.sustained and self.peak >= 0.95
+
+    @property
     def absent(self) -> bool:
         return self.peak < 0.55
 
@@ -33,7 +37,7 @@ def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing)
     """The weaker the voice, the surer the model has to be. A clear sentence always passes."""
     if not any(map(str.isalnum, text)):
         return True
-    if voicing.sustained and voicing.peak >= 0.95:
+    if voicing.clear:
         return False
     mean_log_prob = fmean(decoded.log_probs)
     if no_speech > 0.6 and mean_log_prob < -1:  # Whisper's own rule
@@ -45,6 +49,11 @@ def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing)
         return stock and voicing.peak < 0.95
     # Moonshine is fluent once it has started, so its doubt shows in the first token alone.
     return stock or mean_log_prob < -1 or decoded.log_probs[0] < -0.7
+
+
+def may_have_skipped(text: str, voiced_s: float) -> bool:
+    """Whisper can pass over whole sentences. Ordinary speech has some 16 bytes a second."""
+    return voiced_s >= 5 and len(text.encode()) < 10 * voiced_s
 
 
 def has_looped(decoded: Decoded) -> bool:

@@ -146,14 +146,15 @@ class _Expander:
         peak = logits.max()
         floor = peak - _PLAUSIBLE_MARGIN
         plausible = np.flatnonzero(logits > floor)
-        normaliser = peak + np.log(np.exp(logits[plausible] - peak).sum())
         chosen = _best(plausible, logits, self._count, floor)
         if self._bias:
             logits[self._suppressed] = symbols
             for offered in self._bias.offers(parent.bias):
                 chosen += _best(offered, logits, _CANDIDATES, floor)
         near = np.array(list(dict.fromkeys(chosen)))
-        log_probs = np.minimum(logits[near] - normaliser, 0)
+        admitted = [token for token in near.tolist() if token in self._table.suppressed]
+        allowed = np.concatenate([logits[plausible], logits[admitted]], dtype=np.float64)
+        log_probs = logits[near] - (peak + np.log(np.exp(allowed - peak).sum()))
         for token, log_prob in zip(near.tolist(), log_probs.tolist(), strict=True):
             state = parent.bias
             if self._bias and token == self._table.end:

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from dictation.audio.segmenter import Utterance
+from dictation.audio.utterance import Utterance
 from dictation.runtime import Interrupt
 
 # After a partial, rest for this share of its cost, to leave the machine to its user.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dictation.audio.segmenter import Utterance
+from dictation.audio.utterance import Utterance
 from dictation.engines.protocols import Engine
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.transcript import Segment

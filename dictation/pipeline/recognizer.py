@@ -1,21 +1,20 @@
 """Turns utterances into text. Synchronous: files, tests and the live session all use it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
-from dictation.audio.segmenter import Utterance
+from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
-from dictation.decoding import guards
 from dictation.decoding.bias import Bias
 from dictation.decoding.lexicon import Lexicon
-from dictation.decoding.search import Decoded, search
+from dictation.decoding.search import Decoded
 from dictation.engines.protocols import Encoding, Engine
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
 from dictation.pipeline.language import AUTO, LanguageTracker, resolve_language
+from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
 from dictation.text import words
 from dictation.transcript import SAMPLE_RATE, Segment
@@ -96,8 +95,9 @@ class Recognizer:
         if not settled:
             self._partial_language, _ = self._detect(encoding, utterance)
         language = self._partial_language
-        continuation = self._decode(encoding, utterance, language, vocabulary, 1, settled)
-        if not settled and self._is_invented(continuation, encoding, voicing):
+        reader = self._reader(language, vocabulary, width=1)
+        continuation = reader.read(utterance, encoding, voicing, settled)
+        if continuation is None:
             return None, 0
         decoded = self._stabilizer.update(continuation)
         segment = self._segment(decoded, utterance, language, vocabulary)
@@ -118,7 +118,7 @@ class Recognizer:
         result = self.prepare(utterance)
         self._prepared = {}
         if result.language_log_probs:
-            self._languages.remember(result.language_log_probs, _duration_s(utterance))
+            self._languages.remember(result.language_log_probs, utterance.duration_s)
         return result.segment
 
     def _recognise(self, utterance: Utterance, vocabulary: _Vocabulary) -> _Result:
@@ -127,48 +127,29 @@ class Recognizer:
             return _Result(None)
         encoding = self.engine.encode(utterance.audio)
         language, log_probs = self._detect(encoding, utterance)
-        decoded = self._decode(encoding, utterance, language, vocabulary, self._options.beam_width)
-        if self._is_invented(decoded, encoding, voicing):
+        reader = self._reader(language, vocabulary, self._options.beam_width)
+        decoded = reader.read(utterance, encoding, voicing)
+        if decoded is None:
             return _Result(None)
+        if voicing.clear:
+            decoded = reader.recover_skipped(utterance, decoded)
         return _Result(self._segment(decoded, utterance, language, vocabulary), log_probs)
 
     def _detect(self, encoding: Encoding, utterance: Utterance) -> tuple[str, Mapping[str, float]]:
         if self.language != AUTO:
             return self.language, {}
         log_probs = encoding.language_log_probs()
-        return self._languages.guess(log_probs, _duration_s(utterance)), log_probs
+        return self._languages.guess(log_probs, utterance.duration_s), log_probs
 
-    def _decode(
-        self,
-        encoding: Encoding,
-        utterance: Utterance,
-        language: str,
-        vocabulary: _Vocabulary,
-        width: int,
-        prefix: Sequence[int] = (),
-    ) -> Decoded:
-        options = self._options
-        budget = self.engine.capabilities.token_budget(
-            _duration_s(utterance), language, options.tokens_per_s
-        )
-        start = partial(encoding.start, language, options.translate, prefix)
-        run = partial(
-            search,
-            table=self.engine.tokens,
-            budget=budget - len(prefix),
-            width=width,
+    def _reader(self, language: str, vocabulary: _Vocabulary, width: int) -> Reader:
+        return Reader(
+            engine=self.engine,
+            language=language,
+            translate=self._options.translate,
+            tokens_per_s=self._options.tokens_per_s,
             bias=vocabulary.bias,
-            prefix=prefix,
+            width=width,
         )
-        decoded = run(start())
-        # Cutting the loop off would lose whatever was said after it.
-        return (
-            run(start(), banned=guards.repeating_tokens) if guards.has_looped(decoded) else decoded
-        )
-
-    def _is_invented(self, decoded: Decoded, encoding: Encoding, voicing: guards.Voicing) -> bool:
-        text = self.engine.tokens.text(decoded.tokens)
-        return guards.is_invented(text, decoded, encoding.no_speech(), voicing)
 
     def _segment(
         self, decoded: Decoded, utterance: Utterance, language: str, vocabulary: _Vocabulary
@@ -189,7 +170,3 @@ class Recognizer:
 
     def _is_everyday(self, word: str) -> bool:
         return b" " + word.encode() in self._everyday
-
-
-def _duration_s(utterance: Utterance) -> float:
-    return len(utterance.audio) / SAMPLE_RATE

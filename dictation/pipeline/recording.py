@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from dictation.audio.detectors import make_detector
-from dictation.audio.segmenter import Segmenter, Utterance
+from dictation.audio.segmenter import Segmenter
+from dictation.audio.utterance import Utterance
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Recognizer
 from dictation.text.spacing import join

@@ -7,8 +7,9 @@ from contextlib import suppress
 import numpy as np
 
 from dictation.audio.detectors import make_detector
-from dictation.audio.segmenter import Segmenter, Utterance
+from dictation.audio.segmenter import Segmenter
 from dictation.audio.sources import Source
+from dictation.audio.utterance import Utterance
 from dictation.errors import CancelledError, DictationError
 from dictation.pipeline.agenda import Agenda, Job, Kind
 from dictation.pipeline.events import Event

@@ -20,21 +20,25 @@ class Stabilizer:
 
     def update(self, continuation: Decoded) -> Decoded:
         """Take what was decoded after the settled words, and give the whole text."""
-        tokens = continuation.tokens
         before = self.settled
+        tokens, log_probs = continuation.tokens, continuation.log_probs
+        while before.tokens and tokens and self._extends_word(tokens[0]):
+            tokens, log_probs = tokens[1:], log_probs[1:]
         agreed = _common_length(tokens, self._unsettled)
         starts = [index for index, token in enumerate(tokens) if self._starts_word(token)]
         candidates = starts[: len(starts) - _WORDS_HELD_BACK + 1]
         count = max((start for start in candidates if start <= agreed), default=0)
         self.settled = Decoded(
             before.tokens + tokens[:count],
-            before.log_probs + continuation.log_probs[:count],
+            before.log_probs + log_probs[:count],
             ended=False,
         )
         self._unsettled = tokens[count:]
-        return Decoded(
-            before.tokens + tokens, before.log_probs + continuation.log_probs, continuation.ended
-        )
+        return Decoded(before.tokens + tokens, before.log_probs + log_probs, continuation.ended)
+
+    def _extends_word(self, token: int) -> bool:
+        whole_characters = self._table.pieces[token].decode(errors="ignore")
+        return bool(whole_characters) and not self._starts_word(token)
 
     def _starts_word(self, token: int) -> bool:
         first = self._table.pieces[token].decode(errors="replace")[:1]

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import charset_normalizer
-
 from dictation.errors import DictationError, reason
 from dictation.hotword import Hotword
 from dictation.storage.files import write_atomically
@@ -25,11 +23,13 @@ def read_text(path: Path) -> str:
         raise DictationError(
             f"{path} is larger than {LARGEST_FILE // 1_000_000} MB.", "Use a shorter file."
         )
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10).best()
-    if match is None or "\0" in str(match):
+    from bs4 import UnicodeDammit  # late: most runs read no such file
+
+    # A fixed order after the byte-order mark: guessing by statistics misreads short lists.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise DictationError(f"{path} is not plain text.", "Save it as text or CSV, in UTF-8.")
-    return str(match)
+    return text
 
 
 def import_hotwords(path: Path) -> tuple[Hotword, ...]:

@@ -19,15 +19,16 @@ class Letter(NamedTuple):
 
 
 def letters_of(pieces: Sequence[bytes], log_probs: Sequence[float]) -> list[Letter]:
-    """Each character with the log-probability of the token that completes it."""
+    """Each character with the log-probability of the token that completes it; single spaces."""
     decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
-    letters = [
-        Letter(character, log_prob)
-        for piece, log_prob in zip(pieces, log_probs, strict=False)
-        for character in decoder.decode(piece)
-    ]
-    text = text_of(letters)
-    return letters[len(text) - len(text.lstrip()) : len(text.rstrip())]
+    letters: list[Letter] = []
+    for piece, log_prob in zip(pieces, log_probs, strict=False):
+        for character in decoder.decode(piece):
+            if not character.isspace():
+                letters.append(Letter(character, log_prob))
+            elif letters and letters[-1].character != " ":
+                letters.append(Letter(" ", log_prob))
+    return letters[: len(text_of(letters).rstrip())]
 
 
 def text_of(letters: Sequence[Letter]) -> str:

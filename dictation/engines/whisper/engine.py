@@ -41,7 +41,7 @@ class Whisper:
         self.capabilities = Capabilities(
             tokens_per_s=rates | {"en": _ENGLISH_TOKENS_PER_S},
             most_tokens=checkpoint.context_tokens - _PROMPT_TOKENS,
-            longest_s=25.0,
+            longest_s=20.0,
             translates="translate" in checkpoint.task_tokens,
         )
 

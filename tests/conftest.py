@@ -1,0 +1,127 @@
+import os
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from benchmarks.contestants import MAKERS_MOONSHINE, makers_assets, model_path
+from benchmarks.corpus import SPEECH_VARIABLE
+from dictation import Transcriber
+from dictation.audio.files import read_file
+from dictation.models.catalogue import catalogue
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from tests.rig.display import private_display
+from tests.rig.hub import Hub
+from tests.rig.sound import SoundServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+os.environ.update(
+    LC_ALL="C.UTF-8",
+    JACK_NO_START_SERVER="1",
+    # Until a test starts its own server, there is none: never the developer's.
+    PULSE_SERVER="unix:/nonexistent",
+)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("speech") and not os.environ.get(SPEECH_VARIABLE):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SPEECH_VARIABLE} is not set")
+
+
+@pytest.fixture(scope="session")
+def display():
+    with private_display() as name:
+        yield name
+
+
+@pytest.fixture
+def start_sound_server(monkeypatch):
+    servers = []
+    # pytest's own folders can be too long for the path of a socket.
+    with tempfile.TemporaryDirectory() as folder:
+
+        def start(**options):
+            servers.append(SoundServer(Path(folder), **options))
+            for name, value in servers[-1].environment.items():
+                monkeypatch.setenv(name, value)
+            return servers[-1]
+
+        yield start
+        for server in servers:
+            server.close()
+
+
+@pytest.fixture
+def sound(start_sound_server):
+    return start_sound_server()
+
+
+@pytest.fixture(scope="session")
+def load_engine():
+    return cache(lambda name, **options: Library().load(model_path(name), Watcher(), **options))
+
+
+@pytest.fixture(scope="session", params=["whisper-base", MAKERS_MOONSHINE])
+def model(request):
+    """One of each engine."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def load_transcriber():
+    return cache(lambda name, **options: Transcriber(model_path(name), **options))
+
+
+@pytest.fixture
+def transcriber(model, load_transcriber):
+    loaded = load_transcriber(model, language="en")
+    loaded.set_hotwords((), boost=1)
+    return loaded
+
+
+@pytest.fixture(scope="session")
+def beckett():
+    """Ten seconds of "Ever tried. Ever failed. No matter. Try again. Fail again. Fail better." """
+    return makers_assets() / "beckett.wav"
+
+
+@pytest.fixture(scope="session")
+def two_cities():
+    """The opening of "A Tale of Two Cities", as 44 seconds of samples."""
+    return np.concatenate(list(read_file(makers_assets() / "two_cities.wav")))
+
+
+@pytest.fixture
+def say(tmp_path):
+    """Synthesises a sentence into a file."""
+
+    def synthesise(text):
+        path = tmp_path / f"said-{len(list(tmp_path.glob('said-*')))}.wav"
+        subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, text], check=True)
+        return path
+
+    return synthesise
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """Serves the makers' Moonshine as moonshine-tiny, in this process only."""
+    from huggingface_hub import constants
+
+    server = Hub({path.name: path.read_bytes() for path in (makers_assets() / "tiny-en").iterdir()})
+    template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setitem(catalogue(), "moonshine-tiny", server.entry("moonshine-tiny"))
+    yield server
+    server.unstall.set()
+    server.shutdown()
+    server.server_close()

@@ -1,0 +1,126 @@
+import threading
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import soundfile
+
+from benchmarks.corpus import normalise
+from dictation import DictationError
+from dictation.engines.protocols import Capabilities
+from dictation.errors import CancelledError
+from dictation.pipeline.agenda import Agenda, Kind
+from dictation.pipeline.language import LanguageTracker, resolve_language
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.stream import live_events
+from tests.rig.speech import utterance
+
+
+class Samples:
+    can_wait = True
+
+    def __init__(self, audio, then=None):
+        self._audio = audio
+        self._then = then
+
+    def blocks(self, stop):
+        yield from np.array_split(self._audio, len(self._audio) // 512)
+        if self._then:
+            raise self._then
+
+
+def test_partials_grow_into_finals(transcriber, two_cities, tmp_path):
+    soundfile.write(tmp_path / "speech.wav", two_cities[:96_000], 16_000)
+    events = list(transcriber.listen(file=tmp_path / "speech.wav"))
+    assert [events[0].type, events[1].type, events[-1].type] == ["listening", "partial", "final"]
+    finals = " ".join(event.text for event in events if event.type == "final")
+    assert normalise(finals).startswith("it was the best of times it was the worst of times")
+
+
+def test_settled_words_do_not_change_in_later_partials(model, load_engine, two_cities):
+    recognizer = Recognizer(load_engine(model), Options(language="en"))
+    partials = [recognizer.partial(utterance(two_cities[:n])) for n in range(32_000, 160_000, 8000)]
+    for (earlier, settled), (later, settled_later) in pairwise(partials):
+        assert settled <= settled_later
+        assert [w.text for w in earlier.words[:settled]] == [w.text for w in later.words[:settled]]
+    assert partials[-1][1] > 10
+
+
+def test_stopping_in_mid_sentence_keeps_what_was_said(transcriber, sound, beckett):
+    stop = threading.Event()
+    finals = []
+    for event in transcriber.listen(microphone="Desk", pause=10, stop=stop):
+        if event.type == "listening":
+            sound.play(beckett)
+        elif event.type == "final":
+            finals.append(normalise(event.text))
+        elif "fail" in event.text.lower():
+            stop.set()
+    assert len(finals) == 1
+    assert finals[0].startswith("ever tried ever fail")
+
+
+def test_an_input_that_fails_still_gives_its_last_words(load_engine, two_cities):
+    source = Samples(two_cities[:48_000], then=DictationError("Unplugged.", "Plug it in."))
+    events = []
+    with pytest.raises(DictationError, match="Unplugged"):
+        events.extend(
+            live_events(source, Recognizer(load_engine("whisper-base"), Options()), "silero", 0.5)
+        )
+    assert events[-1].type == "final"
+    assert "best of times" in events[-1].text
+
+
+def test_a_dead_input_gives_a_warning(load_engine):
+    recognizer = Recognizer(load_engine("whisper-base"), Options())
+    events = live_events(Samples(np.zeros(80_000, np.float32)), recognizer, "silero", 0.5)
+    assert [event.type for event in events] == ["listening", "warning"]
+
+
+def test_a_transcriber_serves_one_input_at_a_time(transcriber, beckett):
+    events = transcriber.listen(file=beckett)
+    next(events)
+    with pytest.raises(DictationError, match="busy"):
+        transcriber.transcribe(beckett)
+    events.close()
+    assert "try again" in transcriber.transcribe(beckett).text.lower()
+
+
+def test_a_final_interrupts_a_partial_and_goes_first(load_engine, two_cities):
+    agenda = Agenda()
+    speech = utterance(two_cities[:16_000])
+    agenda.add(Kind.PARTIAL, speech)
+    running = agenda.take()
+    for kind in (Kind.FINAL, Kind.PARTIAL, Kind.FINAL, Kind.PARTIAL, Kind.PARTIAL):
+        agenda.add(kind, speech)
+    with pytest.raises(CancelledError), running.interrupt.watching():
+        load_engine("whisper-base").encode(speech.audio)
+    assert [agenda.take().kind for _ in range(3)] == [Kind.FINAL, Kind.FINAL, Kind.PARTIAL]
+    agenda.close()
+    assert agenda.take() is None
+
+
+@pytest.mark.parametrize(
+    ("locale", "asked", "known", "expected"),
+    [
+        ("de_DE.UTF-8", None, "en de", "de"),
+        ("nb_NO", None, "en no", "no"),
+        ("C.UTF-8", None, "en de", "auto"),
+        ("xx_XX", None, "en de", "auto"),
+        ("de_DE.UTF-8", None, "en", "en"),
+        ("de_DE.UTF-8", "auto", "en de", "auto"),
+        ("C", "EN-us", "en de", "en"),
+    ],
+)
+def test_the_language_is_the_one_asked_for_or_the_system_s(
+    monkeypatch, locale, asked, known, expected
+):
+    monkeypatch.setenv("LC_ALL", locale)
+    assert resolve_language(asked, Capabilities(dict.fromkeys(known.split(), 8), 99, 9)) == expected
+
+
+def test_one_doubtful_word_does_not_change_the_language_but_a_sentence_does():
+    tracker = LanguageTracker()
+    tracker.remember({"de": -0.01, "en": -5}, duration_s=4)
+    assert tracker.guess({"de": -2, "en": -0.2}, duration_s=0.8) == "de"
+    assert tracker.guess({"de": -7, "en": -0.01}, duration_s=4) == "en"

@@ -1,0 +1,110 @@
+"""Real models on real speech, through the public API."""
+
+import numpy as np
+import pytest
+import soxr
+
+from benchmarks.contestants import model_path
+from benchmarks.corpus import clips, normalise, word_error_rate, word_list
+from dictation import DictationError, Transcriber
+from dictation.audio.detectors import Silero
+from dictation.audio.segmenter import Segmenter
+from dictation.decoding.search import Decoded
+from dictation.hotword import HIGHEST_BOOST
+from dictation.pipeline.reading import Reader
+from tests.rig.speech import utterance
+
+
+def test_a_recording_longer_than_the_model_s_limit(transcriber, two_cities):
+    transcript = transcriber.transcribe(two_cities)
+    text = normalise(transcript.text)
+    assert text.startswith("it was the best of times")
+    assert text.endswith("degree of comparison only")
+    assert text.count("it was") == 10
+    times = [t for s in transcript.segments for word in s.words for t in (word.start, word.end)]
+    assert times == sorted(times)
+    assert 40 < times[-1] < len(two_cities) / 16_000
+
+
+def test_speech_that_the_model_skipped_is_read_again(model, load_engine, two_cities):
+    engine = load_engine(model)
+    reader = Reader(
+        engine=engine, language="en", translate=False, tokens_per_s=None, bias=None, width=4
+    )
+    gave_up = Decoded((engine.tokens.pieces.index(b" It"),), (0.0, 0.0), ended=True)
+    recovered = reader.recover_skipped(utterance(two_cities[:208_000]), gave_up)
+    assert normalise(engine.tokens.text(recovered.tokens)).count("it was") == 6
+
+
+def test_samples_in_another_rate_and_type(transcriber, two_cities):
+    loud = (soxr.resample(two_cities[:80_000], 16_000, 48_000) * 32767).astype(np.int16)
+    on_the_right = np.column_stack([np.zeros_like(loud), loud])
+    assert "best of times" in transcriber.transcribe(on_the_right, sample_rate=48_000).text
+
+
+@pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(160_000), np.full(16_000, np.nan)])
+def test_silence_gives_nothing(transcriber, samples):
+    assert transcriber.transcribe(samples).segments == ()
+
+
+def test_samples_the_wrong_way_round_are_refused(transcriber):
+    with pytest.raises(DictationError, match=r"\[samples, channels\]"):
+        transcriber.transcribe(np.zeros((2, 16_000)))
+
+
+@pytest.mark.parametrize("sentence", ["No, no, no.", "Thank you."])
+def test_what_looks_like_a_fault_survives_when_it_is_said(transcriber, say, sentence):
+    assert normalise(transcriber.transcribe(say(sentence)).text) == normalise(sentence)
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize("vad", ["silero", "webrtc"])
+@pytest.mark.parametrize("boost", [0, 1, HIGHEST_BOOST])
+def test_noise_gives_no_text(model, vad, boost):
+    terms = word_list("english/rare_words.txt")[:200] if boost else []
+    transcriber = Transcriber(model_path(model), hotwords=terms, boost=boost, vad=vad)
+    texts = {clip.path.name: transcriber.transcribe(clip.audio).text for clip in clips("noise")}
+    assert len(texts) == 18
+    assert {name: text for name, text in texts.items() if text} == {}
+
+
+@pytest.mark.speech
+def test_single_words_are_not_lost(transcriber, model):
+    words = clips("spontaneous", "word-")
+    right = sum(normalise(transcriber.transcribe(clip.path).text) == clip.text for clip in words)
+    assert right >= (15 if model == "whisper-base" else 14)
+
+
+@pytest.mark.speech
+def test_unbroken_speech_loses_and_doubles_nothing_at_the_cuts(transcriber):
+    sentences = [clip for clip in clips("english") if clip.seconds < 12][::12]
+    trimmed = []
+    for clip in sentences:
+        segmenter = Segmenter(Silero(), pause_s=0.15, longest_s=30)
+        utterances = segmenter.push(clip.audio) + segmenter.flush()
+        trimmed += [
+            clip.audio[max(u.start, u.voice_start - 1000) : u.voice_end] for u in utterances
+        ]
+    references = " ".join(clip.text for clip in sentences)
+    singly = " ".join(transcriber.transcribe(clip.audio).text for clip in sentences)
+    unbroken = transcriber.transcribe(np.concatenate(trimmed))
+    assert len(unbroken.segments) >= 3
+    assert (
+        word_error_rate([references], [unbroken.text])
+        <= word_error_rate([references], [singly]) + 3
+    )
+
+
+@pytest.mark.speech
+def test_each_file_s_language_is_detected_afresh(load_transcriber):
+    transcriber = load_transcriber("whisper-base", language="auto")
+    for language in ("de", "ja", "es"):
+        assert transcriber.transcribe(clips("multilingual", language)[0].path).language == language
+
+
+@pytest.mark.speech
+def test_translation_writes_english(load_transcriber):
+    spanish = clips("multilingual", "es")[0]
+    text = load_transcriber("whisper-base", translate=True).transcribe(spanish.path).text
+    assert {"the", "of", "and", "to", "is"} & set(text.split())
+    assert not {"el", "la", "de", "que"} & set(text.split())

@@ -1,0 +1,1 @@
+"""Real parts for tests: a sound server, a display, a model hub."""

@@ -1,0 +1,65 @@
+"""A private PulseAudio with a virtual microphone. It never touches the user's own."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+
+class SoundServer:
+    def __init__(self, folder: Path, *, microphone: bool = True):
+        self.environment = {
+            "PULSE_SERVER": f"unix:{folder}/native",
+            "PULSE_RUNTIME_PATH": str(folder),
+            "PULSE_STATE_PATH": str(folder),
+            "PULSE_COOKIE": str(folder / "cookie"),
+        }
+        self._players = []
+        # Not 16 kHz mono, so that every test goes through the mix-down and the resampler.
+        sound = "rate=44100 channels=2 format=s16le norewinds=1"
+        modules = [
+            f"module-native-protocol-unix socket={folder}/native auth-anonymous=1",
+            f"module-null-sink sink_name=feed {sound}",
+        ]
+        if microphone:
+            modules.append(
+                "module-remap-source master=feed.monitor source_name=mic "
+                "source_properties=\"device.description='Desk microphone'\""
+            )
+        self.process = subprocess.Popen(
+            [
+                *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1"),
+                *("--use-pid-file=no", "--realtime=no", "--high-priority=no"),
+                *(f"--load={module}" for module in modules),
+            ],
+            env=self._env() | {"HOME": str(folder), "DBUS_SESSION_BUS_ADDRESS": "disabled:"},
+            stderr=subprocess.DEVNULL,
+        )
+        deadline = time.monotonic() + 30
+        while ("mic" if microphone else "feed") not in self.pactl("list", "short", "sources"):
+            if time.monotonic() > deadline:
+                self.close()
+                raise RuntimeError("PulseAudio did not start")
+            time.sleep(0.05)
+
+    def _env(self):
+        return os.environ | self.environment
+
+    def pactl(self, *arguments):
+        command = ["pactl", *arguments]
+        return subprocess.run(command, env=self._env(), capture_output=True, text=True).stdout
+
+    def recordings(self):
+        """A line for each stream that a program has open."""
+        lines = self.pactl("list", "short", "source-outputs").splitlines()
+        return [line for line in lines if "remap" not in line]
+
+    def play(self, path):
+        command = ["paplay", "--latency-msec=100", "--device=feed", str(path)]
+        self._players.append(subprocess.Popen(command, env=self._env()))
+        return self._players[-1]
+
+    def close(self):
+        for process in (*self._players, self.process):
+            process.kill()
+            process.wait()

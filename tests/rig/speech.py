@@ -1,0 +1,9 @@
+"""Utterances for tests that go around the segmenter."""
+
+import numpy as np
+
+from dictation.audio.utterance import Utterance
+
+
+def utterance(audio):
+    return Utterance(0, audio, np.ones(len(audio) // 512, np.float32), 512)

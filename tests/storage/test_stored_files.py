@@ -1,0 +1,70 @@
+"""The folders beside this file hold a sample of each released format. They never change."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from dictation import DictationError, Hotword
+from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
+from dictation.storage.settings import Settings, settings_file
+
+FILES = [
+    (settings_file, "settings.toml", Settings()),
+    (hotwords_file, "hotwords.json", SavedHotwords()),
+]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("version-1"), tmp_path / "config")
+
+
+def test_version_1_settings_open_whole(folder):
+    expected = Settings("moonshine-tiny", "mic", "en", "dark", "webrtc", 0.8, 1.5)
+    assert settings_file(folder).load() == expected
+
+
+def test_version_1_hotwords_open_whole_and_survive_saving(folder):
+    work = (
+        Hotword("Zoë"),
+        Hotword("kubectl", 2, ("cube control",)),
+        Hotword("my sign off", replacement="Yours,\nZoë"),
+    )
+    clinic = HotwordList("Clinic", (Hotword("hydralazine"),), enabled=False)
+    expected = SavedHotwords((HotwordList("Work", work), clinic), {"Zoë": 3})
+    assert hotwords_file(folder).load() == expected
+    hotwords_file(folder).save(expected)
+    assert hotwords_file(folder).load() == expected
+
+
+def test_saving_keeps_the_user_s_comments_and_is_private(folder):
+    file = settings_file(folder)
+    file.save(replace(file.load(), boost=2.0))
+    assert "# I think while I speak" in (folder / "settings.toml").read_text()
+    assert settings_file(folder).load().boost == 2
+    assert (folder / "settings.toml").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(("open_file", "name", "default"), FILES)
+def test_a_damaged_file_is_set_aside(folder, open_file, name, default):
+    damaged = (folder / name).read_bytes()[:25]
+    (folder / name).write_bytes(damaged)
+    file = open_file(folder)
+    with pytest.raises(DictationError, match=f"is now {name}.damaged-1"):
+        file.load()
+    file.save(default)
+    assert (folder / f"{name}.damaged-1").read_bytes() == damaged
+    assert open_file(folder).load() == default
+
+
+@pytest.mark.parametrize(("open_file", "name", "default"), FILES)
+def test_a_newer_file_is_left_alone(folder, open_file, name, default):
+    newer = (folder / name).read_bytes().replace(b"1", b"99", 1)
+    (folder / name).write_bytes(newer)
+    file = open_file(folder)
+    for attempt in (file.load, lambda: file.save(default)):
+        with pytest.raises(DictationError, match="newer release"):
+            attempt()
+    assert (folder / name).read_bytes() == newer

@@ -1,0 +1,54 @@
+import os
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.contestants import MAKERS_MOONSHINE, model_path
+from dictation.app.state import Phase
+from dictation.models.library import Library
+from dictation.storage.settings import Settings, settings_file
+from dictation.ui.window import MainWindow
+
+PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="session")
+def qapp(display):
+    os.environ.update(DISPLAY=display, QT_QPA_PLATFORM="xcb")
+    application = QApplication(["dictation"])
+    application.setStyle("Fusion")
+    yield application
+    application.shutdown()  # before its display goes
+
+
+@pytest.fixture
+def wait(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+def open_window(qtbot, wait, sound, tmp_path):
+    windows = []
+
+    def open_one(model=MAKERS_MOONSHINE, *, library=None, ready=True):
+        config = tmp_path / "config"
+        if not config.exists():
+            settings_file(config).save(Settings(model=model_path(model), language="en"))
+        window = MainWindow(config, library or Library())
+        windows.append(window)
+        with qtbot.waitActive(window, timeout=PATIENCE_MS):
+            window.show()
+        if ready:
+            wait(lambda: window.state.phase is Phase.READY)
+        return window
+
+    yield open_one
+    for window in windows:
+        window.controller.close()
+        window.hide()
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window()

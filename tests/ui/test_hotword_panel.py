@@ -1,0 +1,150 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAccessible, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+
+from dictation import Hotword
+from dictation.app.hotword_book import active_hotwords
+from dictation.ui.hotwords.editor import HotwordEditor
+from dictation.ui.hotwords.suggest import SuggestDialog
+
+
+def shown(panel):
+    model = panel.table.model()
+    return [model.index(row, 0).data() for row in range(model.rowCount())]
+
+
+def choose(panel, title):
+    next(action for action in panel.menu.actions() if action.text() == title).trigger()
+
+
+@pytest.fixture
+def add(qtbot):
+    def type_and_enter(panel, text):
+        panel.entry.insert(text)
+        qtbot.keyClick(panel.entry, Qt.Key.Key_Return)
+
+    return type_and_enter
+
+
+def test_terms_are_added_edited_removed_and_kept(qtbot, add, open_window):
+    window = open_window()
+    panel = window.panel
+    add(panel, "Zoë, kubctl, Typo")
+    assert shown(panel) == ["Typo", "kubctl", "Zoë"]
+    panel.table.selectRow(0)
+    qtbot.keyClick(panel.table, Qt.Key.Key_Delete)
+    qtbot.keyClick(panel.table, Qt.Key.Key_Return)
+    editor = panel.findChild(HotwordEditor)
+    editor.term.setText("")
+    editor.accept()
+    assert editor.isVisible()
+    assert "no letter or digit" in editor.problem.text()
+    editor.term.setText("kubectl")
+    editor.sounds_like.setPlainText("cube control\n")
+    editor.strength.setValue(2)
+    editor.accept()
+    qtbot.keyClick(panel.boost.slider, Qt.Key.Key_PageUp)
+    window.close()
+
+    again = open_window().panel
+    assert again.book.current.hotwords == (Hotword("Zoë"), Hotword("kubectl", 2, ("cube control",)))
+    assert again.boost.slider.value() == 15
+
+
+def test_lists_are_switched_and_every_change_can_be_undone(wait, add, window, monkeypatch):
+    def in_use():
+        return [hotword.term for hotword in active_hotwords(window.controller.hotwords.lists)]
+
+    panel = window.panel
+    add(panel, "Zoë")
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Clinic", True))
+    choose(panel, "&New list…")
+    add(panel, "hydralazine")
+    assert shown(panel) == ["hydralazine"]
+    wait(lambda: in_use() == ["Zoë", "hydralazine"])
+    panel.enabled.click()
+    wait(lambda: in_use() == ["Zoë"])
+    choose(panel, "&Delete list")
+    assert panel.list_picker.count() == 1
+    panel.undo_button.click()
+    panel.undo_button.click()
+    assert (panel.list_picker.currentText(), panel.enabled.isChecked()) == ("Clinic", True)
+    wait(lambda: in_use() == ["Zoë", "hydralazine"])
+
+
+def test_ten_thousand_terms_are_pasted_searched_and_removed(qtbot, wait, window):
+    panel = window.panel
+    QGuiApplication.clipboard().setText("\n".join(f"term{n}" for n in range(10_000)))
+    panel.entry.paste()
+    wait(lambda: panel.table.model().rowCount() == 10_000)
+    qtbot.keyClicks(panel.search, "M999")
+    assert len(shown(panel)) == 11
+    panel.table.selectAll()
+    panel.remove_button.click()
+    assert panel.summary.text() == "9,989 terms"
+
+
+def test_a_refused_import_leaves_the_list_untouched(wait, add, window, monkeypatch, tmp_path):
+    path = tmp_path / "terms.csv"
+    for dialog in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+    panel = window.panel
+    add(panel, "Zoë")
+    choose(panel, "&Export…")
+    panel.undo_button.click()
+    choose(panel, "&Import…")
+    wait(lambda: shown(panel) == ["Zoë"])
+
+    path.write_text("fine\nkubectl,cube control\n")
+    choose(panel, "&Import…")
+    wait(window.problem_banner.isVisible)
+    assert "Line 2" in window.problem_banner.message.text()
+    assert shown(panel) == ["Zoë"]
+
+
+def test_a_correction_is_offered_and_not_learned_silently(qtbot, wait, window):
+    view = window.transcript
+    view.append_final("Please run cube control now.", ())
+    view.document().clearUndoRedoStacks()
+    view.setTextCursor(view.document().find("cube control"))
+    qtbot.keyClicks(view, "kubectl")
+    wait(lambda: "“kubectl”" in window.offer_banner.message.text())
+    assert shown(window.panel) == []
+    window.offer_banner.action.click()
+    assert window.panel.book.current.hotwords == (Hotword("kubectl", 1, ("cube control",)),)
+
+
+def test_terms_are_suggested_from_a_dropped_file(wait, window, tmp_path):
+    (tmp_path / "README.md").write_text("# Notes\nWe use `PySide6` with Kubernetes, says Siobhan.")
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "README.md")])
+    how = (Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
+    window.panel.dropEvent(QDropEvent(QPointF(9, 9), *how))
+    wait(lambda: window.findChild(SuggestDialog))
+    dialog = window.findChild(SuggestDialog)
+    wait(dialog.found.count)
+    offered = [dialog.found.item(row).text() for row in range(dialog.found.count())]
+    assert offered == ["PySide6", "Kubernetes", "Siobhan"]
+    dialog.found.item(2).setCheckState(Qt.CheckState.Checked)
+    dialog.add_button.click()
+    assert shown(window.panel) == ["Siobhan"]
+
+
+def test_tab_reaches_every_control_and_each_has_a_spoken_name(qtbot, window):
+    reached = []
+    for _ in range(40):
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        reached.append(window.focusWidget())
+    controls = [
+        widget
+        for widget in window.findChildren(QWidget)
+        if widget.isVisible()
+        and widget.isEnabled()
+        and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not widget.focusProxy()
+    ]
+    assert len(controls) > 10
+    for control in controls:
+        assert control in reached
+        assert QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
