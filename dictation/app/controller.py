@@ -81,7 +81,7 @@ class Controller:
         self._thread.join(_CLOSING_S)
         if session := self._session:
             session.stop()
-            session.wait()
+            session.wait(_CLOSING_S)
         for thread in threading.enumerate():
             if thread.name == "loader":
                 thread.join(_CLOSING_S)
@@ -143,17 +143,16 @@ class Controller:
 
     def _run(self) -> None:
         while command := self.commands.get():
-            for step in (command, self._reconcile):
+            for step in (command, self._reconcile, self._publish):
                 try:
                     step()
                 except Exception as error:
                     self._complain(error)
-            self._publish()
 
     def _reconcile(self) -> None:
         if self._session and not self._wants_to_listen:
             self._end_session()
-        if self._wants_to_listen and self._recognizer and not (self._session or self._loading):
+        if self._wants_to_listen and self._recognizer and not self._session:
             self._wants_to_listen = False  # stays so if the settings are refused
             self._session = Session(
                 Microphone(self._settings.microphone or None),

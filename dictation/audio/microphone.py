@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 from dictation.audio.devices import Device, find_device, portaudio
@@ -28,7 +28,7 @@ class Microphone:
     def __init__(self, name: str | None = None) -> None:
         self._name = name
 
-    def blocks(self, stop: threading.Event) -> Iterator[Floats]:
+    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
         device = find_device(self._name)
         captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
         resampler = Resampler(device.rate)

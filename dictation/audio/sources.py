@@ -4,7 +4,8 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -22,7 +23,7 @@ class Source(Protocol):
     can_wait: bool
     """Whether reading may be held up without losing sound."""
 
-    def blocks(self, stop: threading.Event) -> Iterator[Floats]:
+    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
         """16 kHz mono until the input ends or `stop` is set.
 
         The first block, which may be empty, says that the input is open.
@@ -37,13 +38,13 @@ class PlayedFile:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def blocks(self, stop: threading.Event) -> Iterator[Floats]:
-        started = None
+    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+        decoded = read_file(self._path)
+        first = list(islice(decoded, 1))  # a bad file fails before it is said to be open
+        yield np.zeros(0, np.float32)
+        started = time.monotonic()
         played = 0
-        for samples in read_file(self._path):
-            if started is None:
-                yield samples[:0]
-                started = time.monotonic()
+        for samples in chain(first, decoded):
             for offset in range(0, len(samples), _BLOCK):
                 block = samples[offset : offset + _BLOCK]
                 played += len(block)
@@ -60,7 +61,7 @@ class PcmPipe:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
 
-    def blocks(self, stop: threading.Event) -> Iterator[Floats]:
+    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
         # A read cannot be interrupted, so it gets a thread that can be left behind.
         chunks: queue.Queue[bytes | OSError] = queue.Queue(maxsize=4)
         threading.Thread(target=self._read, args=(chunks,), name="pipe", daemon=True).start()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import numpy as np
 
@@ -71,25 +71,29 @@ class Session:
         """Like letting go of the key: what was said so far still becomes text."""
         self._stop.set()
 
-    def wait(self) -> None:
-        self._worker.join()
+    def wait(self, timeout_s: float | None = None) -> None:
+        self._worker.join(timeout_s)
 
     def _listen(self) -> None:
         try:
-            for index, block in enumerate(self._source.blocks(self._stop)):
-                if index == 0:
-                    self._on_event(Event(type="listening"))
-                self._watch_signal(block)
-                self._cut(block)
-                while self._source.can_wait and not self._stop.is_set():
-                    if self._agenda.wait_for_room(_MOST_WAITING_FINALS, timeout_s=0.1):
-                        break
+            with closing(self._source.blocks(self._stop)) as blocks:
+                for index, block in enumerate(blocks):
+                    if index == 0:
+                        self._on_event(Event(type="listening"))
+                    self._watch_signal(block)
+                    self._cut(block)
+                    self._let_the_model_catch_up()
         except Exception as error:
             self._error = error
         finally:
             for utterance in self._segmenter.flush():
                 self._agenda.add(Kind.FINAL, utterance)
             self._agenda.close()
+
+    def _let_the_model_catch_up(self) -> None:
+        while self._source.can_wait and not self._stop.is_set():
+            if self._agenda.wait_for_room(_MOST_WAITING_FINALS, timeout_s=0.1):
+                return
 
     def _watch_signal(self, block: Floats) -> None:
         if self._on_level and len(block):

@@ -188,12 +188,13 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.controller.stop()
-        if self.state.phase in _IN_SESSION:
-            self._closing = True  # once the last sentence is in
+        if self.state.phase in _IN_SESSION and not self._closing:
+            self._closing = True  # once the last sentence is in, or if the user insists
             event.ignore()
         elif may_discard(self.transcript):
             self.hide()
             self.panel.save()
             self.controller.close()
         else:
+            self._closing = False
             event.ignore()

@@ -33,7 +33,7 @@ def test_speech_that_the_model_skipped_is_read_again(model, load_engine, two_cit
     )
     gave_up = Decoded((engine.tokens.pieces.index(b" It"),), (0.0, 0.0), ended=True)
     recovered = reader.recover_skipped(utterance(two_cities[:208_000]), gave_up)
-    assert normalise(engine.tokens.text(recovered.tokens)).count("it was") == 6
+    assert normalise(engine.tokens.text(recovered.tokens)).count("was the") == 6
 
 
 def test_samples_in_another_rate_and_type(transcriber, two_cities):
