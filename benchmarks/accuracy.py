@@ -1,14 +1,20 @@
 """Word error rate and time through the whole pipeline, beside faster-whisper in the same run."""
 
 import argparse
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from statistics import median
 
 from benchmarks.contestants import MAKERS_MOONSHINE, faster_whisper_base, machine, model_path
 from benchmarks.corpus import Clip, clips, normalise, word_error_rate
 from dictation import Transcriber
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.session import DEFAULT_PAUSE_S
+from dictation.pipeline.stream import live_events
 from dictation.transcript import Floats
 
 PEER = "faster-whisper base"
@@ -58,6 +64,30 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
         )
 
 
+class Unpaced:
+    """Speech as quickly as the live pipeline will take it."""
+
+    can_wait = True
+
+    def __init__(self, audio: Floats) -> None:
+        self._audio = audio
+
+    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+        yield self._audio
+
+
+def print_live_error_rate(model: str, sentences: list[Clip]) -> None:
+    """Live, sentences are cut at shorter pauses, which leaves the model less context."""
+    recognizer = Recognizer(Library().load(model_path(model), Watcher()), Options(language="en"))
+    texts = []
+    for clip in sentences:
+        events = live_events(Unpaced(clip.audio), recognizer, "silero", DEFAULT_PAUSE_S)
+        texts.append(" ".join(event.text for event in events if event.type == "final"))
+    print(
+        f"{model}, live: WER {word_error_rate((c.text for c in sentences), texts):.2f}%", flush=True
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", default="english")
@@ -65,8 +95,14 @@ def main() -> None:
     parser.add_argument(
         "--models", nargs="+", default=["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE]
     )
+    parser.add_argument("--live", action="store_true", help="only our error rate when live")
     arguments = parser.parse_args()
-    compare(contestants(arguments.models), clips(arguments.folder)[:: arguments.every])
+    sentences = clips(arguments.folder)[:: arguments.every]
+    if arguments.live:
+        for model in arguments.models:
+            print_live_error_rate(model, sentences)
+    else:
+        compare(contestants(arguments.models), sentences)
 
 
 if __name__ == "__main__":

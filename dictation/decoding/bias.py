@@ -6,6 +6,7 @@ All amounts are nats.
 
 import codecs
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,6 +32,9 @@ _REFUND_SHARE = 0.85
 _HEAD_START = 1.0
 _LOAN_SHARE = 0.9
 _LOAN_OPTIMISM = 2.0
+# In a very long list almost any word starts some term, and loans would keep the beam full.
+_LONG_LIST = 1_000
+_CAUTION_PER_LOG_EXCESS = 1.5
 # A model that does not know a word readily makes it plural.
 _PLURAL_DISCOUNT = 2.0
 _PENALTY_PER_STRENGTH = 8.0
@@ -68,12 +72,16 @@ class Bias:
         self._table = table
         self._boost = boost
         self._list_length = max(lexicon.favoured_terms, _SHORTEST_LIST)
+        excess = math.log(max(1, self._list_length / _LONG_LIST))
+        self._optimism = _LOAN_OPTIMISM - _CAUTION_PER_LOG_EXCESS * excess
         self._worth = lru_cache(maxsize=16_384)(self._estimate_worth)
         self._continuing = lru_cache(maxsize=8192)(self._tokens_continuing)
         openings = self._next_pieces(b"")
-        spaced = {b" " + piece for piece in openings}
-        self._starting = self._tokens(spaced | openings)
-        self._starting_in_word = self._tokens(spaced | {p for p in openings if _breaks_word(p)})
+        spaced = self._tokens(b" " + piece for piece in openings)
+        bare = self._tokens(openings)
+        glued = [token for token in bare.tolist() if _breaks_word(table.pieces[token])]
+        self._starting = np.concatenate([spaced, bare])
+        self._starting_in_word = np.concatenate([spaced, np.array(glued, np.intp)])
 
     def offers(self, state: BiasState) -> list[TokenIds]:
         """The tokens that would start a term, and those that would carry on each match."""
@@ -122,7 +130,7 @@ class Bias:
                 # Charged at once, while the other spellings are still in the beam.
                 penalty = node.hotword.strength * _PENALTY_PER_STRENGTH
             elif node and node.strongest > 0:
-                worth = self._worth(prefix + unfinished, node.size, node.strongest, _LOAN_OPTIMISM)
+                worth = self._worth(prefix + unfinished, node.size, node.strongest, self._optimism)
                 earned = max(earned, before + min(worth, _LOAN_SHARE * paid))
         return earned + penalty
 
@@ -170,7 +178,7 @@ class Bias:
             for end in range(start + 1, min(len(spelling), start + LONGEST_PIECE) + 1)
         }
 
-    def _tokens(self, pieces: set[bytes]) -> TokenIds:
+    def _tokens(self, pieces: Iterable[bytes]) -> TokenIds:
         known = self._table.by_spelling
         return np.array(
             sorted(t for piece in pieces if piece in known for t in known[piece]), np.intp

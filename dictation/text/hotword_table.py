@@ -17,7 +17,7 @@ _HEADINGS = {
     "replacement": r"replacement|replace with|write as|snippet",
 }
 _MOST_TITLE_ROWS = 5
-_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _QUOTED = re.compile(r'(?<![^\n,;\t ])"(?:[^"]|"")*"')
 _COMMENT = re.compile(r"#(\s|$)|sep=.?$")
 # A spreadsheet runs a cell that starts with one of the first four, unless an apostrophe leads.

@@ -52,7 +52,7 @@ def _explain_fatal_message(kind: object, _context: object, _message: str) -> Non
         print(
             "Error: The window cannot connect to the display. Check that DISPLAY or "
             "WAYLAND_DISPLAY names a running desktop, and that libxcb-cursor0 and the other X11 "
-            f"libraries in the README are installed. {_TERMINAL_REMEDY}",
+            f"libraries that Qt needs are installed. {_TERMINAL_REMEDY}",
             file=sys.stderr,
             flush=True,
         )

@@ -37,6 +37,7 @@ def read(tmp_path):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ";").replace("1.5", "1,5"),
         CLEAN.replace("1.5", '"1,5"'),
+        CLEAN.replace("1.5", "1.5E+00"),
         "Term,Strength,Sounds like\n" + CLEAN,
         "Hotwords\n" + CLEAN,
         "# for work, mostly\n" + CLEAN,
@@ -49,7 +50,9 @@ def test_files_as_people_save_them_read_the_same(read, saved):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-@pytest.mark.parametrize("term", ["é", "Zoë", "Jérôme", "Müller’s", "C++", "ÅÄÖ", "naïve café"])
+@pytest.mark.parametrize(
+    "term", ["é", "Zoë", "Jérôme", "Müller’s", "C++", "ÅÄÖ", "naïve café", "Fail™"]
+)
 def test_short_files_are_decoded_rightly(read, term, encoding):
     assert read(term.encode(encoding)) == (Hotword(term),)
 
