@@ -14,11 +14,13 @@ from benchmarks.contestants import faster_whisper_base, machine, model_path
 from benchmarks.corpus import Clip, clips, normalise, word_list
 from benchmarks.engines import FlatlyBoosted, RememberingEngine, tokens_of
 from dictation import Hotword
+from dictation.audio.utterance import Utterance
 from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
+from dictation.transcript import Segment
 
 NONE, OWN, FOLDER, UNSAID, HUGE = "none", "clip + 100", "folder, 500", "1,000 unsaid", "10,000"
 
@@ -83,35 +85,49 @@ def print_rows(name: str, totals: dict[str, Counter[str]]) -> None:
         )
 
 
+class TimedRecognizer(Recognizer):
+    """Counts the time in the search and its guards, without the voice detector's."""
+
+    spent_s = 0.0
+
+    def final(self, utterance: Utterance) -> Segment | None:
+        started = time.perf_counter()
+        segment = super().final(utterance)
+        self.spent_s += time.perf_counter() - started
+        return segment
+
+
+def install_time(recognizer: Recognizer, terms: list[str]) -> float:
+    started = time.perf_counter()
+    recognizer.set_hotwords(map(Hotword, terms))
+    return time.perf_counter() - started
+
+
 def run_ours(model: str, sentences: list[Clip], lists: Lists) -> str:
     """Prints the rows, and gives a line about speed."""
     engine = RememberingEngine(Library().load(model_path(model), Watcher()))
     rows = {name: (name, DEFAULT_BOOST) for name in (NONE, OWN, FOLDER, UNSAID, HUGE)}
     rows[f"{FOLDER}, highest boost"] = (FOLDER, HIGHEST_BOOST)
-    recognizers = {row: Recognizer(engine, Options(language="en")) for row in rows}
-    installs = []
+    recognizers = {row: TimedRecognizer(engine, Options(language="en")) for row in rows}
+    installs = [install_time(recognizers[HUGE], lists.fixed[HUGE]) for _ in range(5)]
     for row, (name, boost) in rows.items():
-        for _ in range(5 if name == HUGE else int(name != OWN)):
-            started = time.perf_counter()
-            recognizers[row].set_hotwords(map(Hotword, lists.fixed[name]), boost)
-            installs += [time.perf_counter() - started] * (name == HUGE)
+        recognizers[row].set_hotwords(map(Hotword, lists.fixed.get(name, [])), boost)
     flat = FlatlyBoosted(engine)
     flat_recognizer = Recognizer(flat, Options(language="en", beam_width=1))
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    spent: Counter[str] = Counter()
     for clip in sentences:
         own = lists.terms(OWN, clip)
         recognizers[OWN].set_hotwords(map(Hotword, own))
         flat.boosted = tokens_of(own, model)
         engine.forget()
+        # This reading comes first, and so pays for the encoder.
         flat_text = transcribe_blocks([clip.audio], flat_recognizer, "silero").text
         for row, (name, _) in rows.items():
-            started = time.perf_counter()
             text = transcribe_blocks([clip.audio], recognizers[row], "silero").text
-            spent[row] += time.perf_counter() - started
             totals[row] += count_errors(clip, text, lists.rare, lists.terms(name, clip))
         totals[f"{OWN}, flat token boost"] += count_errors(clip, flat_text, lists.rare, own)
     print_rows(model, totals)
+    spent = {row: recognizer.spent_s for row, recognizer in recognizers.items()}
     slower = {row: f"{100 * (spent[row] / spent[NONE] - 1):+.0f}%" for row in (OWN, HUGE)}
     return (
         f"{model}: 10,000 terms install in {median(installs):.2f} s; "
