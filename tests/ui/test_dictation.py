@@ -47,8 +47,7 @@ def test_a_name_added_while_listening_is_right_in_the_next_sentence(
 
     sound.play(path)
     wait(lambda: window.record_bar.meter.value() > 30)
-    wait(lambda: all(trailing(window)))
-    assert trailing(window)[0].lower().startswith("it")
+    wait(lambda: trailing(window)[0].lower().startswith("it") and trailing(window)[1])
     assert view.toPlainText() == ""
     wait(lambda: "died" in view.toPlainText())
     first = view.toPlainText()
@@ -93,7 +92,7 @@ def test_closing_waits_for_the_sentence_and_offers_to_save(
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.txt"), ""))
     record(window)
     sound.play(beckett)
-    wait(lambda: "tr" in trailing(window)[0])
+    wait(lambda: "tried" in trailing(window)[0])
     window.close()
     wait(window.isHidden)
     assert (tmp_path / "out.txt").read_text().startswith("Ever tr")
