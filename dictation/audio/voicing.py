@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dictation.audio.detectors import Silero
-from dictation.decoding.guards import Voicing
+from dictation.decoding.guards import CLEAR_PEAK, Voicing
 from dictation.transcript import SAMPLE_RATE, Floats
 
 _SUSTAINED_FRAMES = round(1.0 * SAMPLE_RATE / Silero.frame_samples)
@@ -27,7 +27,7 @@ def measure_voicing(audio: Floats) -> Voicing:
         voiced += recent[-1] >= 0.5
         peak = max(peak, sum(recent) / _SYLLABLE_FRAMES)
         heard += size
-        if voiced >= _SUSTAINED_FRAMES and peak >= 0.95:
+        if voiced >= _SUSTAINED_FRAMES and peak >= CLEAR_PEAK:
             break
     return Voicing(voiced >= _SUSTAINED_FRAMES, peak, _periodicity(audio[:heard]))
 

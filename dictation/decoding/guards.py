@@ -7,6 +7,7 @@ from statistics import fmean
 
 from dictation.decoding.search import Decoded
 
+CLEAR_PEAK = 0.95
 # What models trained on subtitles write for noise. They pass when a voice is clearly heard.
 _STOCK_PHRASE = re.compile(r"\W*(you|so|thank you|thanks)?( for watching)?\W*", re.IGNORECASE)
 _LOOP_REPEATS = 2
@@ -26,7 +27,7 @@ class Voicing:
 
     @property
     def clear(self) -> bool:
-        return self.sustained and self.peak >= 0.95
+        return self.sustained and self.peak >= CLEAR_PEAK
 
     @property
     def absent(self) -> bool:
@@ -46,7 +47,7 @@ def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing)
     if voicing.sustained:
         return stock
     if voicing.peak >= 0.8 and voicing.periodicity >= 0.65:
-        return stock and voicing.peak < 0.95
+        return stock and voicing.peak < CLEAR_PEAK
     # Moonshine is fluent once it has started, so its doubt shows in the first token alone.
     return stock or mean_log_prob < -1 or decoded.log_probs[0] < -0.7
 

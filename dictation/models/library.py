@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from dictation.engines import moonshine
 from dictation.engines.protocols import Engine
-from dictation.engines.whisper.checkpoint import WEIGHTS, read_checkpoint
+from dictation.engines.whisper.checkpoint import WEIGHTS, Checkpoint, read_checkpoint
 from dictation.engines.whisper.conversion import GRAPH_VERSION, convert
 from dictation.engines.whisper.engine import Whisper
 from dictation.errors import DictationError, reason
@@ -35,7 +35,7 @@ class Library:
     def install(self, name: str, watcher: Watcher) -> None:
         folder = self._fetch(find_entry(name), watcher)
         if (folder / WEIGHTS).is_file():
-            self._graphs(folder, quantise=True, watcher=watcher)
+            self._graphs(read_checkpoint(folder), quantise=True, watcher=watcher)
 
     def remove(self, name: str) -> bool:
         """Whether there was anything to remove."""
@@ -65,9 +65,10 @@ class Library:
                 f"Choose a folder with Whisper's {WEIGHTS}, or with Moonshine's encoder_model "
                 "and decoder_model_merged.",
             )
-        graphs = self._graphs(folder, quantise=not float_weights, watcher=watcher)
+        checkpoint = read_checkpoint(folder)
+        graphs = self._graphs(checkpoint, quantise=not float_weights, watcher=watcher)
         watcher.report(Progress("loading"))
-        return Whisper(read_checkpoint(folder), graphs, full_window=full_window)
+        return Whisper(checkpoint, graphs, full_window=full_window)
 
     def _folder(self, model: str | Path, watcher: Watcher) -> Path:
         if isinstance(model, str) and model in catalogue():
@@ -91,8 +92,8 @@ class Library:
                 _staging(folder).rename(folder)
         return folder
 
-    def _graphs(self, folder: Path, *, quantise: bool, watcher: Watcher) -> Path:
-        checkpoint = read_checkpoint(folder)
+    def _graphs(self, checkpoint: Checkpoint, *, quantise: bool, watcher: Watcher) -> Path:
+        folder = checkpoint.folder
         name = f"graphs-{GRAPH_VERSION}-{'int8' if quantise else 'float'}"
         if folder.parent == self.root and folder.name in catalogue():
             graphs = folder / name

@@ -14,17 +14,12 @@ def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | No
     term = hit.hotword.term + hit.ending
     heard = text[hit.start : hit.end]
     # Listing "Will" or "IT" must not change every "will" and "it".
-    if heard != term and heard.lower() == term.lower() and is_everyday(heard.lower()):
-        return None if heard.islower() or hit.hotword.term.isupper() else _cased(text, hit)
-    return _cased(text, hit)
-
-
-def _cased(text: str, hit: Hit) -> str:
-    """A term that is all in lower case still takes a capital at the start of a sentence."""
-    term = hit.hotword.term + hit.ending
+    recased = heard != term and heard.lower() == term.lower()
+    if recased and is_everyday(heard.lower()) and (heard.islower() or hit.hotword.term.isupper()):
+        return None
+    # A term that is all in lower case still takes a capital at the start of a sentence.
     before = text[: hit.start].rstrip(" \"'“‘(¿¡")
     opens_sentence = not before or before[-1] in _SENTENCE_ENDS
-    heard = text[hit.start : hit.end]
     if opens_sentence and term.islower() and heard == term[0].upper() + term[1:]:
         return heard
     return term
