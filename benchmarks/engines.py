@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Self
 
 from tokenizers import Tokenizer
 
@@ -29,6 +30,9 @@ class RememberingEngine:
             self._encodings[key] = self._engine.encode(audio)
         return self._encodings[key]
 
+    def follow(self) -> Self:
+        return self
+
     def forget(self) -> None:
         self._encodings.clear()
 
@@ -44,6 +48,9 @@ class FlatlyBoosted:
     def encode(self, audio: Floats) -> Encoding:
         return _BoostedEncoding(self._engine.encode(audio), self.boosted)
 
+    def follow(self) -> Self:
+        return self
+
 
 class _BoostedEncoding:
     def __init__(self, encoding: Encoding, boosted: list[int]) -> None:
@@ -55,8 +62,12 @@ class _BoostedEncoding:
     def no_speech(self) -> float:
         return self._encoding.no_speech()
 
-    def start(self, language: str, translate: bool, prefix: Sequence[int] = ()) -> Stepper:
-        return _BoostedStepper(self._encoding.start(language, translate, prefix), self._boosted)
+    def start(
+        self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
+    ) -> Stepper:
+        return _BoostedStepper(
+            self._encoding.start(language, translate, prefix, draft), self._boosted
+        )
 
 
 class _BoostedStepper:

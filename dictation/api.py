@@ -2,6 +2,7 @@
 
 import os
 import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,26 +44,34 @@ class Transcriber:
         float_weights: bool = False,
         full_window: bool = False,
         tokens_per_second: float | None = None,
+        accelerator: Literal["auto", "cpu", "cuda", "coreml", "openvino", "directml"] = "auto",
     ) -> None:
         """`model` is a name, fetched on first use, or a folder.
 
         `language` is a code such as "de", or "auto"; by default it is the system's.
         `float_weights` and `full_window` turn off Whisper's two short cuts.
         `tokens_per_second` overrides the limit on how much text a second of speech may give.
+        An `accelerator` that is missing or fails gives way to the CPU, with a `RuntimeWarning`.
         """
         make_detector(vad)
         options = Options(language=language, translate=translate, tokens_per_s=tokens_per_second)
         engine = Library().load(
             model if isinstance(model, str) else Path(model),
-            Watcher(),
+            Watcher(on_notice=lambda notice: warnings.warn(str(notice), RuntimeWarning, 1)),
             float_weights=float_weights,
             full_window=full_window,
+            accelerator=accelerator,
         )
         self._vad = vad
         self._boost = boost
         self._busy = threading.Lock()
         self._recognizer = Recognizer(engine, options)
         self.set_hotwords(hotwords)
+
+    @property
+    def accelerator(self) -> str:
+        """The one that is really in use."""
+        return self._recognizer.engine.accelerator
 
     def set_hotwords(
         self, hotwords: Iterable[str | Hotword], *, boost: float | None = None

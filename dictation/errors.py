@@ -1,5 +1,8 @@
 """Failures that a user can mend."""
 
+import logging
+import traceback
+
 
 class DictationError(Exception):
     """A failure with its `cause` and its `remedy`, each in whole sentences."""
@@ -21,3 +24,15 @@ def reason(error: BaseException) -> str:
     """The gist of a library's error, to quote inside a sentence."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return text.strip().splitlines()[0][:200].rstrip(".")
+
+
+def explained(error: Exception) -> DictationError:
+    if isinstance(error, DictationError):
+        return error
+    # Only where it happened is logged: its message could quote what was said.
+    places = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("Unexpected %s\n%s", type(error).__name__, places)
+    return DictationError(
+        f"Something unexpected went wrong ({reason(error)}).",
+        "Your text is kept. Try again, and report this if it keeps happening.",
+    )

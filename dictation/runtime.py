@@ -1,20 +1,18 @@
 """The one import of onnxruntime."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import onnxruntime  # the package's __init__ has turned its telemetry off
 from numpy.typing import NDArray
 
 from dictation.errors import CancelledError, DictationError, reason
-
-# onnxruntime reports home unless this is set before its import. Child processes inherit it.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 Tensor = NDArray[Any]
 
@@ -23,6 +21,22 @@ _MOST_THREADS = 4
 _FATAL_ONLY = 4
 
 _run_options: ContextVar[Any] = ContextVar("run_options", default=None)
+
+
+class Precision(StrEnum):
+    INT8 = "int8"
+    FLOAT = "float"
+    HALF = "half"
+
+
+class Provider(NamedTuple):
+    name: str
+    precision: Precision
+    options: Mapping[str, str] = {}
+
+
+def installed_providers() -> list[str]:
+    return list(onnxruntime.get_available_providers())
 
 
 def default_threads() -> int:
@@ -52,7 +66,9 @@ class Interrupt:
 class Graph:
     """A loaded `.onnx` or `.ort` file."""
 
-    def __init__(self, path: Path, threads: int | None = None) -> None:
+    def __init__(
+        self, path: Path, threads: int | None = None, provider: Provider | None = None
+    ) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or default_threads()
         options.log_severity_level = _FATAL_ONLY
@@ -62,10 +78,10 @@ class Graph:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._name = path.name
         try:
-            self._session = onnxruntime.InferenceSession(
-                path, options, providers=["CPUExecutionProvider"]
-            )
+            self._session = _session(path, options, provider)
         except Exception as error:  # onnxruntime's errors share no narrower base
+            if provider:
+                raise DictationError("It could not start.", "Check its driver.") from error
             raise DictationError(
                 f"{path} is damaged or is not an ONNX model.",
                 "Remove the model and install it again, or replace that file.",
@@ -89,3 +105,19 @@ class Graph:
                 "Check that the model's files belong together, or choose another model.",
             ) from error
         return results
+
+
+def _session(path: Path, options: Any, provider: Provider | None) -> Any:
+    if provider is None:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    if provider.name == "CUDAExecutionProvider":
+        # Finds the libraries that pip installed. Its complaints would land among our results.
+        with redirect_stdout(sys.stderr):
+            onnxruntime.preload_dlls()
+    session = onnxruntime.InferenceSession(
+        path, options, providers=[(provider.name, dict(provider.options))], enable_fallback=False
+    )
+    # Even without its fallback, onnxruntime leaves out a provider whose libraries do not load.
+    if provider.name not in session.get_providers():
+        raise RuntimeError("Its libraries could not be loaded")
+    return session

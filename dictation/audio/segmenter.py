@@ -9,19 +9,23 @@ from dictation.transcript import SAMPLE_RATE, Floats
 # Higher than VOICED_AT, which keeps it going, so that a soft syllable does not end it.
 _STARTS_AT = 0.5
 # Detectors are late for a soft first sound, and early for a soft last one.
-_LEAD_S = 0.4
+LEAD_S = 0.4
 _TAIL_S = 0.25
 
 
 class Segmenter:
     """No sample is in two utterances, and every voiced one is in one."""
 
-    def __init__(self, detector: Detector, *, pause_s: float, longest_s: float) -> None:
+    def __init__(
+        self, detector: Detector, *, pause_s: float, longest_s: float, earliest_cut: float = 0.4
+    ) -> None:
+        """Speech with no pause is cut after the share `earliest_cut` of `longest_s`."""
+        self._earliest_cut = earliest_cut
         self._detector = detector
         self._frame = detector.frame_samples
         self._pause = self._frames_in(pause_s)
         self._longest = self._frames_in(longest_s)
-        self._lead = self._frames_in(_LEAD_S)
+        self._lead = self._frames_in(LEAD_S)
         self._tail = min(self._frames_in(_TAIL_S), self._pause)
         self._unframed = np.zeros(0, np.float32)
         self._start = 0
@@ -33,6 +37,12 @@ class Segmenter:
     def resting(self) -> bool:
         """Whether `current()` is what the pause will give, unless the speaker goes on."""
         return 0 < self._voiced_frames <= len(self._frames) - self._tail
+
+    @property
+    def open_samples(self) -> int:
+        """The length of `current()`, without the cost of making it."""
+        frames = min(len(self._frames), self._voiced_frames + self._tail)
+        return frames * self._frame if self._voiced_frames else 0
 
     def push(self, samples: Floats) -> list[Utterance]:
         """The utterances that these samples complete."""
@@ -71,7 +81,7 @@ class Segmenter:
     def _cutting_point(self) -> int:
         if self.resting:
             return self._voiced_frames + self._tail
-        return self._utterance(len(self._frames)).quietest_frame(0.4, 1.0)
+        return self._utterance(len(self._frames)).quietest_frame(self._earliest_cut, 1.0)
 
     def _utterance(self, frames: int) -> Utterance:
         voice = np.array(self._voice[:frames], np.float32)

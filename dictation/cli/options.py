@@ -9,6 +9,7 @@ import click
 
 from dictation.audio.detectors import DETECTORS
 from dictation.cli.output import model_progress
+from dictation.engines import accelerators
 from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
@@ -47,7 +48,14 @@ _OPTIONS = [
         show_default=True,
         help="The voice detector.",
     ),
-    click.option("--float-weights", is_flag=True, help="Do not quantise Whisper. Slower."),
+    click.option(
+        "--accelerator",
+        type=click.Choice(list(accelerators.TITLES)),
+        default=accelerators.AUTO,
+        show_default=True,
+        help="Where the encoder runs. One that is missing or fails gives way to the CPU.",
+    ),
+    click.option("--float-weights", is_flag=True, help="Do not quantise the model. Slower."),
     click.option("--full-window", is_flag=True, help="Have Whisper encode all 30 s. Slower."),
     click.option(
         "--tokens-per-second",
@@ -74,6 +82,7 @@ class Recognition:
     hotwords: Path | None
     boost: float
     vad: str
+    accelerator: str
     float_weights: bool
     full_window: bool
     tokens_per_second: float | None
@@ -87,8 +96,14 @@ class Recognition:
         )
         with model_progress(self.model) as watcher:
             engine = Library().load(
-                self.model, watcher, float_weights=self.float_weights, full_window=self.full_window
+                self.model,
+                watcher,
+                float_weights=self.float_weights,
+                full_window=self.full_window,
+                accelerator=self.accelerator,
             )
+        if engine.accelerator != accelerators.CPU:
+            click.echo(f"Using {accelerators.TITLES[engine.accelerator]}.", err=True)
         recognizer = Recognizer(engine, options)
         recognizer.set_hotwords(hotwords, self.boost)
         return recognizer

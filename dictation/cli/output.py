@@ -47,4 +47,4 @@ def model_progress(model: str) -> Iterator[Watcher]:
                 bars.close()
                 click.echo(f"Preparing {model}. This is done once.", err=True)
 
-        yield Watcher(show)
+        yield Watcher(show, on_notice=lambda notice: click.echo(f"Warning: {notice}", err=True))

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from dictation.decoding.spelling import fold, joins_word, plural_ending, spellings
+from dictation.decoding.spelling import fold, is_unspaced, joins_word, plural_ending, spellings
 from dictation.hotword import Hotword
 
 _ABOVE_ANY_UTF8 = b"\xff"
+_LONGEST_SPAN = 200
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,13 @@ class Lexicon:
             if hit:
                 yield hit
             start = hit.end if hit else start + 1
+
+    def may_span_end(self, text: str) -> bool:
+        """Whether a term could start in `text` and go on in the next word."""
+        folded = fold(text[-_LONGEST_SPAN:])
+        gap = "" if is_unspaced(folded[-1:] or " ") else " "
+        starts = (start for start in range(len(folded)) if _is_boundary(folded, start))
+        return any(self.node((folded[start:] + gap).encode()) for start in starts)
 
     def _longest_at(self, folded: str, start: int) -> Hit | None:
         longest = None

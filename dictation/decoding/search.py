@@ -39,6 +39,10 @@ class Decoded:
     ended: bool
     """False if the token budget ran out first."""
 
+    def followed_by(self, rest: "Decoded") -> "Decoded":
+        log_probs = self.log_probs[: len(self.tokens)] + rest.log_probs
+        return Decoded(self.tokens + rest.tokens, log_probs, rest.ended)
+
 
 class _Hypothesis(NamedTuple):
     score: float

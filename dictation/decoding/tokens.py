@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from dictation.decoding.spelling import fold
+import numpy as np
+from numpy.typing import NDArray
+
+from dictation.decoding.spelling import fold, is_unspaced
 from dictation.errors import DictationError, reason
 
 _SPACE_MARK = "▁".encode()
@@ -30,6 +33,22 @@ class TokenTable:
     def text(self, tokens: Iterable[int]) -> str:
         # A character that is cut short is dropped rather than shown as garbage.
         return b"".join(self.pieces[token] for token in tokens).decode(errors="ignore")
+
+    def prefers_lower_case(self, word: str) -> bool:
+        """Tokens are numbered by frequency: "store" is before "Store", "John" before "john"."""
+        tokens = self.by_spelling.get(f" {fold(word)}".encode(), [])
+        return bool(tokens) and self.text(tokens[:1]).islower()
+
+    def starts_word(self, token: int) -> bool:
+        first = self.pieces[token].decode(errors="replace")[:1]
+        return first == " " or (first.isalpha() and is_unspaced(first))
+
+    @cached_property
+    def extending(self) -> NDArray[np.intp]:
+        """The tokens that would add to the word before them. Part of a character may not."""
+        pieces = enumerate(self.pieces)
+        whole = (t for t, piece in pieces if piece[:1] != b" " and piece.decode(errors="ignore"))
+        return np.array([token for token in whole if not self.starts_word(token)], np.intp)
 
     @cached_property
     def by_spelling(self) -> dict[bytes, list[int]]:

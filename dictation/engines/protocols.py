@@ -39,12 +39,23 @@ class Encoding(Protocol):
     def no_speech(self) -> float:
         """The model's probability that nobody speaks; 0 if it has no opinion."""
 
-    def start(self, language: str, translate: bool, prefix: Sequence[int] = ()) -> Stepper:
-        """A decoder that has read `prefix`."""
+    def start(
+        self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
+    ) -> Stepper:
+        """A decoder that has read `prefix`. It is quicker if `draft` is close to what follows."""
 
 
-class Engine(Protocol):
+class Encoder(Protocol):
+    def encode(self, audio: Floats) -> Encoding: ...
+
+
+class Engine(Encoder, Protocol):
     capabilities: Capabilities
     tokens: TokenTable
 
-    def encode(self, audio: Floats) -> Encoding: ...
+    @property
+    def accelerator(self) -> str:
+        """Where the encoder really runs."""
+
+    def follow(self) -> Encoder:
+        """An encoder for one utterance as it grows. It may reuse its work on the start."""

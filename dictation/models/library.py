@@ -10,15 +10,25 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
-from dictation.engines import moonshine
+from dictation.engines import accelerators
+from dictation.engines.accelerators import AUTO, CPU, PlacedGraph
+from dictation.engines.conversion import ENCODER, GRAPH_VERSION, Conversion, Family, convert
+from dictation.engines.moonshine.engine import Moonshine
+from dictation.engines.moonshine.exported import ExportedMoonshine
+from dictation.engines.moonshine.files import find_files, has_graphs
 from dictation.engines.protocols import Engine
-from dictation.engines.whisper.checkpoint import WEIGHTS, Checkpoint, read_checkpoint
-from dictation.engines.whisper.conversion import GRAPH_VERSION, convert
+from dictation.engines.whisper.checkpoint import WEIGHTS, read_checkpoint
 from dictation.engines.whisper.engine import Whisper
 from dictation.errors import DictationError, reason
 from dictation.models.catalogue import Entry, catalogue, find_entry
 from dictation.models.download import download
 from dictation.models.progress import Progress, Watcher
+from dictation.runtime import Graph, Precision, Provider
+
+_EXPORTS_STAY_ON_CPU = DictationError(
+    "Using the CPU. Moonshine's published graphs do not run on an accelerator.",
+    "Use moonshine-tiny or moonshine-base by name, without float weights.",
+)
 
 
 class Library:
@@ -34,8 +44,8 @@ class Library:
 
     def install(self, name: str, watcher: Watcher) -> None:
         folder = self._fetch(find_entry(name), watcher)
-        if (folder / WEIGHTS).is_file():
-            self._graphs(read_checkpoint(folder), quantise=True, watcher=watcher)
+        if self._can_convert(folder):
+            self._graphs(Conversion(_family(folder), folder, Precision.INT8), watcher)
 
     def remove(self, name: str) -> bool:
         """Whether there was anything to remove."""
@@ -53,22 +63,41 @@ class Library:
         *,
         float_weights: bool = False,
         full_window: bool = False,
+        accelerator: str = AUTO,
     ) -> Engine:
         """By name, fetching it if need be, or from a folder, which is recognised by its files."""
+        chosen = accelerators.choose(accelerator)
         folder = self._folder(model, watcher)
-        if moonshine.has_graphs(folder) and not (folder / WEIGHTS).is_file():
+        family = _family(folder)
+        if family == "moonshine" and (float_weights or not self._can_convert(folder)):
+            if accelerator not in (AUTO, CPU):
+                watcher.notify(_EXPORTS_STAY_ON_CPU)
             watcher.report(Progress("loading"))
-            return moonshine.Moonshine(moonshine.find_files(folder))
-        if not any((folder / name).is_file() for name in (WEIGHTS, "config.json")):
-            raise DictationError(
-                f"{folder} holds no model.",
-                f"Choose a folder with Whisper's {WEIGHTS}, or with Moonshine's encoder_model "
-                "and decoder_model_merged.",
-            )
-        checkpoint = read_checkpoint(folder)
-        graphs = self._graphs(checkpoint, quantise=not float_weights, watcher=watcher)
+            return ExportedMoonshine(find_files(folder))
+        checkpoint = read_checkpoint(folder) if family == "whisper" else None
+        precision = Precision.FLOAT if float_weights else Precision.INT8
+        graphs = self._graphs(Conversion(family, folder, precision), watcher)
+
+        def load_encoder(provider: Provider | None) -> Graph:
+            if provider is None:
+                return Graph(graphs / ENCODER)
+            suited = Conversion(family, folder, provider.precision, encoder_only=True)
+            return Graph(self._graphs(suited, watcher) / ENCODER, provider=provider)
+
         watcher.report(Progress("loading"))
-        return Whisper(checkpoint, graphs, full_window=full_window)
+        encoder = PlacedGraph(chosen, load_encoder, watcher.notify)
+        if checkpoint:
+            return Whisper(checkpoint, graphs, encoder, full_window=full_window)
+        return Moonshine(find_files(folder), graphs, encoder)
+
+    def _can_convert(self, folder: Path) -> bool:
+        """Of Moonshine's many exports, only the catalogue's are known well enough to rebuild."""
+        if _family(folder) == "whisper":
+            return True
+        return self._is_ours(folder) and find_files(folder).encoder.suffix == ".onnx"
+
+    def _is_ours(self, folder: Path) -> bool:
+        return folder.parent == self.root and folder.name in catalogue()
 
     def _folder(self, model: str | Path, watcher: Watcher) -> Path:
         if isinstance(model, str) and model in catalogue():
@@ -92,15 +121,15 @@ class Library:
                 _staging(folder).rename(folder)
         return folder
 
-    def _graphs(self, checkpoint: Checkpoint, *, quantise: bool, watcher: Watcher) -> Path:
-        folder = checkpoint.folder
-        name = f"graphs-{GRAPH_VERSION}-{'int8' if quantise else 'float'}"
-        if folder.parent == self.root and folder.name in catalogue():
-            graphs = folder / name
+    def _graphs(self, conversion: Conversion, watcher: Watcher) -> Path:
+        folder = conversion.source
+        if self._is_ours(folder):
+            home, prefix = folder, ""
         else:  # the user's folder is not ours to write in
             weights = (folder / WEIGHTS).stat()
             identity = repr((folder.resolve(), weights.st_size, weights.st_mtime_ns)).encode()
-            graphs = self.root / "converted" / f"{hashlib.sha256(identity).hexdigest()[:16]}-{name}"
+            home, prefix = self.root / "converted", f"{hashlib.sha256(identity).hexdigest()[:16]}-"
+        graphs = home / f"{prefix}{conversion.name}"
         if graphs.is_dir():
             return graphs
         watcher.report(Progress("preparing"))
@@ -109,10 +138,13 @@ class Library:
                 staging = _staging(graphs)
                 staging.mkdir(exist_ok=True)
                 try:
-                    convert(checkpoint, staging, quantise=quantise, cancel=watcher.cancel)
+                    convert(conversion, staging, watcher.cancel)
                     staging.rename(graphs)
                 finally:
                     shutil.rmtree(staging, ignore_errors=True)
+        for version in range(1, GRAPH_VERSION):
+            for outdated in home.glob(f"{prefix}graphs-{version}-*"):
+                shutil.rmtree(outdated, ignore_errors=True)
         return graphs
 
     @contextmanager
@@ -134,6 +166,18 @@ class Library:
             ) from error
         finally:
             lock.release()
+
+
+def _family(folder: Path) -> Family:
+    if has_graphs(folder) and not (folder / WEIGHTS).is_file():
+        return "moonshine"
+    if any((folder / name).is_file() for name in (WEIGHTS, "config.json")):
+        return "whisper"
+    raise DictationError(
+        f"{folder} holds no model.",
+        f"Choose a folder with Whisper's {WEIGHTS}, or with Moonshine's encoder_model "
+        "and decoder_model_merged.",
+    )
 
 
 def _staging(folder: Path) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dictation.errors import CancelledError
+from dictation.errors import CancelledError, DictationError
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Watcher:
 
     on_progress: Callable[[Progress], None] | None = None
     cancel: threading.Event = field(default_factory=threading.Event)
+    on_notice: Callable[[DictationError], None] | None = None
+    """Hears of trouble that was worked around, for as long as the model is in use."""
+
+    def notify(self, notice: DictationError) -> None:
+        if self.on_notice:
+            self.on_notice(notice)
 
     def report(self, progress: Progress) -> None:
         if self.cancel.is_set():

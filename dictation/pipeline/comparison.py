@@ -26,6 +26,7 @@ class ComparingRecognizer(Recognizer):
         self._on_comparison = on_comparison
 
     def final(self, utterance: Utterance) -> Segment | None:
+        self._plain.set_language(self.language)
         comparison = Comparison(self._plain.final(utterance), super().final(utterance))
         if comparison.without_hotwords or comparison.with_hotwords:
             self._on_comparison(comparison)

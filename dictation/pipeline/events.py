@@ -18,5 +18,6 @@ class Event:
     start: float = 0.0
     end: float = 0.0
     words: tuple[Word, ...] = ()
+    language: str = ""
     settled: int = 0
-    """How many of `words`, from the first, no later partial will change. The final still may."""
+    """How many of `words`, from the first, will not change, in later partials or the final."""

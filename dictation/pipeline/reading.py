@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from dictation.audio.utterance import Utterance
 from dictation.decoding import guards
 from dictation.decoding.bias import Bias
-from dictation.decoding.search import Decoded, search
+from dictation.decoding.search import Decoded, Stepper, search
 from dictation.engines.protocols import Encoding, Engine
 
 # Two halves differ a little from the whole even when it skipped nothing.
@@ -29,33 +31,42 @@ class Reader:
         encoding: Encoding,
         voicing: guards.Voicing,
         prefix: Sequence[int] = (),
+        draft: Sequence[int] = (),
     ) -> Decoded | None:
         """What follows `prefix`; None if nothing was said."""
         if prefix or voicing.clear:
-            decoded = self._decode(utterance, encoding, self.bias, prefix)
+            decoded = self._decode(utterance, encoding, self.bias, prefix, draft)
             return decoded if prefix or self._is_speech(decoded, encoding, voicing) else None
         # A doubtful sound is judged without hotwords, so that they never turn noise into text.
-        plain = self._decode(utterance, encoding, None)
+        plain = self._decode(utterance, encoding, None, draft=draft)
         if not self._is_speech(plain, encoding, voicing):
             return None
-        return self._decode(utterance, encoding, self.bias) if self.bias else plain
+        return (
+            self._decode(utterance, encoding, self.bias, (), plain.tokens) if self.bias else plain
+        )
 
-    def recover_skipped(self, utterance: Utterance, decoded: Decoded) -> Decoded:
+    def recover_skipped(self, utterance: Utterance, decoded: Decoded, settled: Decoded) -> Decoded:
         """If there is too little text for so much voice, see whether two halves give more."""
+        fuller = self._by_halves(utterance, decoded)
+        if fuller is decoded or not settled.tokens:
+            return fuller
+        after = _end_of_likest_start(settled.tokens, fuller.tokens)
+        starts_word = self.engine.tokens.starts_word
+        rest = range(after, len(fuller.tokens))
+        cut = next((index for index in rest if starts_word(fuller.tokens[index])), rest.stop)
+        spliced = settled.followed_by(Decoded(fuller.tokens[cut:], fuller.log_probs[cut:], True))
+        return spliced if len(spliced.tokens) > len(decoded.tokens) else decoded
+
+    def _by_halves(self, utterance: Utterance, decoded: Decoded) -> Decoded:
         if not guards.may_have_skipped(self.engine.tokens.text(decoded.tokens), utterance.voiced_s):
             return decoded
         first, second = (
-            self.recover_skipped(
-                half, self._decode(half, self.engine.encode(half.audio), self.bias)
-            )
+            self._by_halves(half, self._decode(half, self.engine.encode(half.audio), self.bias))
             for half in utterance.halves()
         )
-        tokens = first.tokens + second.tokens
-        if not (first.ended and second.ended) or len(tokens) < _RECOVERED_SHARE * len(
-            decoded.tokens
-        ):
-            return decoded
-        return Decoded(tokens, first.log_probs[:-1] + second.log_probs, ended=True)
+        joined = first.followed_by(second)
+        is_fuller = len(joined.tokens) >= _RECOVERED_SHARE * len(decoded.tokens)
+        return joined if first.ended and second.ended and is_fuller else decoded
 
     def _decode(
         self,
@@ -63,10 +74,17 @@ class Reader:
         encoding: Encoding,
         bias: Bias | None,
         prefix: Sequence[int] = (),
+        draft: Sequence[int] = (),
     ) -> Decoded:
         capabilities = self.engine.capabilities
         budget = capabilities.token_budget(utterance.duration_s, self.language, self.tokens_per_s)
-        start = partial(encoding.start, self.language, self.translate, prefix)
+
+        def start() -> Stepper:
+            stepper = encoding.start(self.language, self.translate, prefix, draft)
+            if prefix:  # it ends with a settled word, which must stay as it is
+                stepper.logits[0, self.engine.tokens.extending] = -np.inf
+            return stepper
+
         run = partial(
             search,
             table=self.engine.tokens,
@@ -84,3 +102,13 @@ class Reader:
     def _is_speech(self, decoded: Decoded, encoding: Encoding, voicing: guards.Voicing) -> bool:
         text = self.engine.tokens.text(decoded.tokens)
         return not guards.is_invented(text, decoded, encoding.no_speech(), voicing)
+
+
+def _end_of_likest_start(start: Sequence[int], text: Sequence[int]) -> int:
+    """The length of the start of `text` that is the fewest edits away from `start`."""
+    edits = list(range(len(text) + 1))
+    for token in start:
+        above, edits = edits, [edits[0] + 1]
+        for index, other in enumerate(text):
+            edits.append(min(above[index] + (token != other), above[index + 1] + 1, edits[-1] + 1))
+    return max(range(len(edits)), key=lambda length: (-edits[length], length))

@@ -1,16 +1,17 @@
 """Turns utterances into text. Synchronous: files, tests and the live session all use it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
 from dictation.decoding.bias import Bias
+from dictation.decoding.guards import Voicing
 from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.search import Decoded
-from dictation.engines.protocols import Encoding, Engine
+from dictation.engines.protocols import Encoder, Encoding, Engine
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
 from dictation.pipeline.language import AUTO, LanguageTracker, resolve_language
@@ -21,6 +22,10 @@ from dictation.transcript import SAMPLE_RATE, Segment
 
 # Tokens are numbered by frequency. These cover "will" and "mark", but not "python".
 _EVERYDAY_TOKENS = 12_000
+_LANGUAGE_IS_SURE_S = 3.0
+
+EARLIEST_LIVE_CUT = 0.75
+"""As a share of the longest utterance. Whoever calls `partial` must cut no earlier."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +50,31 @@ class _Vocabulary:
 
 
 @dataclass(frozen=True)
-class _Result:
-    segment: Segment | None
+class _Reading:
+    end: int
+    """Of the sound that was read."""
+    decoded: Decoded | None = None
     language_log_probs: Mapping[str, float] = field(default_factory=dict)
+    thorough: bool = False
+    """It has been checked for skipped speech."""
+
+
+@dataclass
+class _Progress:
+    """What is known of one utterance. Its hotwords stay the same, since they respell its words."""
+
+    start: int
+    vocabulary: _Vocabulary
+    asked_language: str
+    encoder: Encoder
+    stabilizer: Stabilizer
+    language: str = AUTO
+    voicing: Voicing | None = None
+    reading: _Reading | None = None
 
 
 class Recognizer:
-    """Serves one input at a time. Only `set_hotwords` may be called from another thread."""
+    """Serves one input at a time. Another thread may set the language and the hotwords."""
 
     def __init__(self, engine: Engine, options: Options) -> None:
         if options.translate and not engine.capabilities.translates:
@@ -59,11 +82,14 @@ class Recognizer:
                 "This model cannot translate.", "Use one that can, such as whisper-base."
             )
         self.engine = engine
-        self.language = resolve_language(options.language, engine.capabilities)
+        self.set_language(options.language)
         self._options = options
         self._everyday = frozenset(engine.tokens.pieces[:_EVERYDAY_TOKENS])
         self.set_hotwords(())
         self.reset()
+
+    def set_language(self, asked: str | None) -> None:
+        self.language = resolve_language(asked, self.engine.capabilities)
 
     def set_hotwords(self, hotwords: Iterable[Hotword], boost: float = DEFAULT_BOOST) -> None:
         lexicon = Lexicon(hotwords)
@@ -73,67 +99,95 @@ class Recognizer:
     def reset(self) -> None:
         """Begin a new input."""
         self._languages = LanguageTracker()
-        self._stabilizer = Stabilizer(self.engine.tokens)
-        self._partial_language = AUTO
-        self._prepared: dict[tuple[int, int, _Vocabulary], _Result] = {}
+        self._progress: _Progress | None = None
 
     def warm_up(self) -> None:
         """Pay for the first run now, not when the first word is waiting."""
         silence = np.zeros(SAMPLE_RATE // 4, np.float32)
         measure_voicing(silence)
         stepper = self.engine.encode(silence).start(self.engine.capabilities.languages[0], False)
-        stepper.advance([0], [self.engine.tokens.end])
+        stepper.logits[0, self.engine.tokens.extending] = 0
 
-    def partial(self, utterance: Utterance) -> tuple[Segment | None, int]:
-        """A quick reading of an unfinished utterance, and how many of its words are settled."""
-        voicing = measure_voicing(utterance.audio)
-        if voicing.absent:
-            return None, 0
-        vocabulary = self._vocabulary
-        encoding = self.engine.encode(utterance.audio)
-        settled = self._stabilizer.settled.tokens
-        if not settled:
-            self._partial_language, _ = self._detect(encoding, utterance)
-        language = self._partial_language
-        reader = self._reader(language, vocabulary, width=1)
-        continuation = reader.read(utterance, encoding, voicing, settled)
-        if continuation is None:
-            return None, 0
-        decoded = self._stabilizer.update(continuation)
-        segment = self._segment(decoded, utterance, language, vocabulary)
-        known = self._segment(self._stabilizer.settled, utterance, language, vocabulary)
-        return segment, min(len(known.words), len(segment.words))
+    def partial(self, utterance: Utterance, *, resting: bool = False) -> tuple[Segment | None, int]:
+        """A reading of an unfinished utterance, and how many of its words are settled.
 
-    def prepare(self, utterance: Utterance) -> _Result:
-        """Do the work of `final` ahead of time, in case the utterance ends as it stands."""
-        vocabulary = self._vocabulary
-        key = (utterance.start, utterance.end, vocabulary)
-        if key not in self._prepared:
-            self._prepared = {key: self._recognise(utterance, vocabulary)}
-        return self._prepared[key]
+        If it is `resting` and then ends as it stands, `final` has nothing left to do.
+        """
+        progress = self._progress_of(utterance)
+        decoded = self._read(utterance, progress, thorough=resting).decoded
+        if decoded is None:
+            return None, 0
+        stabilizer = progress.stabilizer
+        known = len(stabilizer.settled.tokens)
+        stabilizer.update(
+            Decoded(decoded.tokens[known:], decoded.log_probs[known:], decoded.ended),
+            utterance.duration_s,
+            lambda tokens: decoded.ended and self._may_settle(tokens, utterance, progress),
+        )
+        segment = self._segment(decoded, utterance, progress)
+        return segment, len(self._segment(stabilizer.settled, utterance, progress).words)
 
     def final(self, utterance: Utterance) -> Segment | None:
-        """None if nothing was said."""
-        self._stabilizer = Stabilizer(self.engine.tokens)
-        result = self.prepare(utterance)
-        self._prepared = {}
-        if result.language_log_probs:
-            self._languages.remember(result.language_log_probs, utterance.duration_s)
-        return result.segment
+        """None if nothing was said. It starts with the words that were settled."""
+        progress = self._progress_of(utterance)
+        self._progress = None
+        reading = self._read(utterance, progress, thorough=True)
+        if reading.decoded is None:
+            return None
+        if reading.language_log_probs:
+            self._languages.remember(reading.language_log_probs, utterance.duration_s)
+        return self._segment(reading.decoded, utterance, progress)
 
-    def _recognise(self, utterance: Utterance, vocabulary: _Vocabulary) -> _Result:
-        voicing = measure_voicing(utterance.audio)
-        if voicing.absent:
-            return _Result(None)
-        encoding = self.engine.encode(utterance.audio)
-        language, log_probs = self._detect(encoding, utterance)
-        reader = self._reader(language, vocabulary, self._options.beam_width)
-        decoded = reader.read(utterance, encoding, voicing)
-        if decoded is None:
-            return _Result(None)
-        if voicing.clear:
-            decoded = reader.recover_skipped(utterance, decoded)
-        return _Result(self._segment(decoded, utterance, language, vocabulary), log_probs)
+    def _progress_of(self, utterance: Utterance) -> _Progress:
+        progress, choices = self._progress, (self._vocabulary, self.language)
+        if (
+            progress is None
+            or progress.start != utterance.start
+            or not (
+                (progress.vocabulary, progress.asked_language) == choices
+                or progress.stabilizer.settled.tokens
+            )
+        ):
+            stabilizer = Stabilizer(self.engine.tokens)
+            progress = _Progress(utterance.start, *choices, self.engine.follow(), stabilizer)
+            self._progress = progress
+        return progress
+
+    def _read(self, utterance: Utterance, progress: _Progress, *, thorough: bool) -> _Reading:
+        reading = progress.reading
+        if reading is None or reading.end != utterance.end:
+            reading = progress.reading = self._decode(utterance, progress)
+        clear = progress.voicing is not None and progress.voicing.clear
+        if thorough and clear and reading.decoded and not reading.thorough:
+            settled = progress.stabilizer.settled
+            decoded = self._reader(progress).recover_skipped(utterance, reading.decoded, settled)
+            reading = progress.reading = replace(reading, decoded=decoded, thorough=True)
+        return reading
+
+    def _decode(self, utterance: Utterance, progress: _Progress) -> _Reading:
+        if progress.voicing is None or not progress.voicing.clear:
+            progress.voicing = measure_voicing(utterance.audio)
+        if progress.voicing.absent:
+            return _Reading(utterance.end)
+        encoding = progress.encoder.encode(utterance.audio)
+        settled, draft = progress.stabilizer.settled, progress.stabilizer.unsettled
+        if settled.tokens and progress.reading:
+            log_probs = progress.reading.language_log_probs
+        else:
+            progress.language, log_probs = self._detect(encoding, utterance)
+        reader = self._reader(progress)
+        rest = reader.read(utterance, encoding, progress.voicing, settled.tokens, draft)
+        return _Reading(utterance.end, rest and settled.followed_by(rest), log_probs)
+
+    def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
+        return (
+            progress.voicing is not None
+            and progress.voicing.clear
+            and (self.language != AUTO or utterance.duration_s >= _LANGUAGE_IS_SURE_S)
+            # Words after the earliest cut may turn out to belong to the next utterance.
+            and utterance.duration_s <= EARLIEST_LIVE_CUT * self.engine.capabilities.longest_s
+            and not progress.vocabulary.lexicon.may_span_end(self.engine.tokens.text(tokens))
+        )
 
     def _detect(self, encoding: Encoding, utterance: Utterance) -> tuple[str, Mapping[str, float]]:
         if self.language != AUTO:
@@ -141,30 +195,28 @@ class Recognizer:
         log_probs = encoding.language_log_probs()
         return self._languages.guess(log_probs, utterance.duration_s), log_probs
 
-    def _reader(self, language: str, vocabulary: _Vocabulary, width: int) -> Reader:
+    def _reader(self, progress: _Progress) -> Reader:
         return Reader(
             engine=self.engine,
-            language=language,
+            language=progress.language,
             translate=self._options.translate,
             tokens_per_s=self._options.tokens_per_s,
-            bias=vocabulary.bias,
-            width=width,
+            bias=progress.vocabulary.bias,
+            width=self._options.beam_width,
         )
 
-    def _segment(
-        self, decoded: Decoded, utterance: Utterance, language: str, vocabulary: _Vocabulary
-    ) -> Segment:
+    def _segment(self, decoded: Decoded, utterance: Utterance, progress: _Progress) -> Segment:
         pieces = [self.engine.tokens.pieces[token] for token in decoded.tokens]
         letters = words.letters_of(pieces, decoded.log_probs)
-        if vocabulary.lexicon:
-            letters = words.with_hotwords(letters, vocabulary.lexicon, self._is_everyday)
+        if lexicon := progress.vocabulary.lexicon:
+            letters = words.with_hotwords(letters, lexicon, self._is_everyday)
         start = round(utterance.voice_start / SAMPLE_RATE, 3)
         end = round(utterance.voice_end / SAMPLE_RATE, 3)
         return Segment(
             text=words.text_of(letters),
             start=start,
             end=end,
-            language=language,
+            language=progress.language,
             words=words.words_of(letters, start, end),
         )
 

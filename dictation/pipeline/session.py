@@ -7,13 +7,13 @@ from contextlib import closing, suppress
 import numpy as np
 
 from dictation.audio.detectors import make_detector
-from dictation.audio.segmenter import Segmenter
+from dictation.audio.segmenter import LEAD_S, Segmenter
 from dictation.audio.sources import Source
 from dictation.audio.utterance import Utterance
 from dictation.errors import CancelledError, DictationError
 from dictation.pipeline.agenda import Agenda, Job, Kind
 from dictation.pipeline.events import Event
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.recognizer import EARLIEST_LIVE_CUT, Recognizer
 from dictation.transcript import SAMPLE_RATE, Floats, Segment
 
 DEFAULT_PAUSE_S = 0.5
@@ -22,8 +22,17 @@ LONGEST_PAUSE_S = 10.0
 NO_SIGNAL = "The input is completely silent. Check that it is not muted or blocked."
 
 _PARTIAL_EVERY = SAMPLE_RATE // 4
+# An utterance begins with a lead of silence, which holds no word to show.
+_NOT_GUESSED = (Kind.PARTIAL, round(LEAD_S * SAMPLE_RATE))
 _NO_SIGNAL_AFTER = 2 * SAMPLE_RATE
 _MOST_WAITING_FINALS = 4
+
+
+def live_segmenter(recognizer: Recognizer, vad: str, pause_s: float) -> Segmenter:
+    longest_s = recognizer.engine.capabilities.longest_s
+    return Segmenter(
+        make_detector(vad), pause_s=pause_s, longest_s=longest_s, earliest_cut=EARLIEST_LIVE_CUT
+    )
 
 
 class Session:
@@ -50,14 +59,13 @@ class Session:
         self._on_event = on_event
         self._on_end = on_end
         self._on_level = on_level
-        longest_s = recognizer.engine.capabilities.longest_s
-        self._segmenter = Segmenter(make_detector(vad), pause_s=pause_s, longest_s=longest_s)
+        self._segmenter = live_segmenter(recognizer, vad, pause_s)
         self._agenda = Agenda()
         self._stop = threading.Event()
         self._error: Exception | None = None
         self._heard = 0
         self._all_zeros = True
-        self._guessed: tuple[Kind, int] = (Kind.PARTIAL, 0)
+        self._guessed = _NOT_GUESSED
         self._shown = ("", 0)
         self._listener = threading.Thread(target=self._listen, name="listener", daemon=True)
         self._worker = threading.Thread(target=self._recognise, name="recogniser", daemon=True)
@@ -106,13 +114,13 @@ class Session:
     def _cut(self, block: Floats) -> None:
         for utterance in self._segmenter.push(block):
             self._agenda.add(Kind.FINAL, utterance)
-        if (current := self._segmenter.current()) is None:
-            return
+            self._guessed = _NOT_GUESSED
         kind = Kind.PREPARE if self._segmenter.resting else Kind.PARTIAL
-        last_kind, last_end = self._guessed
-        due = max(last_end, current.voice_start) + _PARTIAL_EVERY
-        if kind is not last_kind or current.end >= due:
-            self._guessed = (kind, current.end)
+        last_kind, last_length = self._guessed
+        length = self._segmenter.open_samples
+        is_due = kind is not last_kind or length >= last_length + _PARTIAL_EVERY
+        if is_due and (current := self._segmenter.current()):
+            self._guessed = (kind, length)
             self._agenda.add(kind, current)
 
     def _recognise(self) -> None:
@@ -131,10 +139,8 @@ class Session:
     def _guess(self, job: Job) -> None:
         # If the model fails here, it is reported when the final fails too.
         with suppress(CancelledError, DictationError), job.interrupt.watching():
-            if job.kind is Kind.PREPARE:
-                self._recognizer.prepare(job.utterance)
-                return
-            segment, settled = self._recognizer.partial(job.utterance)
+            resting = job.kind is Kind.PREPARE
+            segment, settled = self._recognizer.partial(job.utterance, resting=resting)
             if segment and (segment.text, settled) != self._shown:
                 self._shown = (segment.text, settled)
                 self._on_event(_event(segment, settled))
@@ -161,5 +167,6 @@ def _event(segment: Segment, settled: int | None) -> Event:
         start=segment.start,
         end=segment.end,
         words=segment.words,
+        language=segment.language,
         settled=len(segment.words) if settled is None else settled,
     )

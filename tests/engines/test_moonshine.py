@@ -8,6 +8,7 @@ from benchmarks.corpus import normalise
 from dictation import DictationError, Transcriber
 from dictation.decoding.tokens import read_pieces
 from dictation.models.library import Library
+from tests.rig.speech import probabilities
 
 
 @pytest.fixture
@@ -51,16 +52,16 @@ def test_a_damaged_graph_is_named(own_folder):
         Transcriber(own_folder)
 
 
-def test_reading_a_prefix_at_once_equals_stepping_through_it(load_engine, two_cities):
-    encoding = load_engine("moonshine-tiny").encode(two_cities[:80_000])
-    stepper = encoding.start("en", False)
-    tokens = []
-    for _ in range(4):
-        tokens.append(int(stepper.logits[0].argmax()))
-        stepper.advance([0], tokens[-1:])
-    np.testing.assert_allclose(
-        encoding.start("en", False, tokens).logits, stepper.logits, atol=0.01
-    )
+@pytest.mark.parametrize("name", ["moonshine-tiny", "moonshine-base"])
+def test_our_graphs_agree_with_the_published_ones(load_engine, two_cities, name):
+    engines = (load_engine(name, float_weights=True), load_engine(name))
+    published, ours = (e.encode(two_cities[:80_000]).start("en", False) for e in engines)
+    assert type(published) is not type(ours)
+    for _ in range(12):
+        assert np.abs(probabilities(published.logits) - probabilities(ours.logits)).max() < 0.1
+        token = int(published.logits[0].argmax())
+        for stepper in (published, ours):
+            stepper.advance([0], [token])
 
 
 def test_the_budget_follows_duration_and_language(own_folder, load_engine):

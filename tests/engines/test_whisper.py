@@ -5,8 +5,9 @@ import pytest
 import torch
 from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
 
-from dictation.engines.whisper.features import log_mel, thinned_window
+from dictation.engines.whisper.features import log_energies, scaled, thinned_window
 from dictation.models.library import Library
+from tests.rig.speech import probabilities
 
 PROMPT = [50258, 50259, 50359, 50363]
 WORDS = [467, 390, 264, 1151]  # " It was the best"
@@ -17,16 +18,13 @@ def reference_features(audio, bins=80):
     return extractor(audio, sampling_rate=16000, return_tensors="np").input_features[0]
 
 
-def probabilities(logits):
-    return torch.softmax(torch.tensor(logits), -1).numpy()
-
-
 @pytest.mark.parametrize("bins", [80, 128])
 @pytest.mark.parametrize("samples", [1, 1601, 100_000, 479_900, 480_000])
 def test_features_match(two_cities, samples, bins):
     audio = two_cities[20_000 : 20_000 + samples]
+    levels = log_energies(audio, bins, 3000)
     np.testing.assert_allclose(
-        log_mel(audio, bins, 3000), reference_features(audio, bins), atol=2e-3
+        scaled(levels, levels.max()), reference_features(audio, bins), atol=2e-3
     )
 
 

@@ -1,18 +1,21 @@
 import threading
-from itertools import pairwise
 
 import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.corpus import normalise
-from dictation import DictationError
+from benchmarks.contestants import MAKERS_MOONSHINE
+from benchmarks.corpus import normalise, word_error_rate
+from dictation import DictationError, Hotword
 from dictation.engines.protocols import Capabilities
 from dictation.errors import CancelledError
 from dictation.pipeline.agenda import Agenda, Kind
 from dictation.pipeline.language import LanguageTracker, resolve_language
 from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.session import live_segmenter
 from dictation.pipeline.stream import live_events
+from dictation.runtime import Interrupt
 from tests.rig.speech import utterance
 
 
@@ -37,13 +40,45 @@ def test_partials_grow_into_finals(transcriber, two_cities, tmp_path):
     assert normalise(finals).startswith("it was the best of times it was the worst of times")
 
 
-def test_settled_words_do_not_change_in_later_partials(model, load_engine, two_cities):
-    recognizer = Recognizer(load_engine(model), Options(language="en"))
-    partials = [recognizer.partial(utterance(two_cities[:n])) for n in range(32_000, 160_000, 8000)]
-    for (earlier, settled), (later, settled_later) in pairwise(partials):
-        assert settled <= settled_later
-        assert [w.text for w in earlier.words[:settled]] == [w.text for w in later.words[:settled]]
-    assert partials[-1][1] > 10
+@pytest.mark.parametrize("name", ["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE])
+def test_settled_words_never_change_even_when_long_speech_is_cut(name, load_engine, two_cities):
+    recognizer = Recognizer(load_engine(name), Options(language="en"))
+    segmenter = live_segmenter(recognizer, "silero", pause_s=10)
+    settled, most, finals = [], 0, []
+    for start in range(0, 400_000, 12_000):
+        for finished in segmenter.push(two_cities[start : start + 12_000]):
+            finals.append(recognizer.final(finished).text)
+            assert finals[-1].split()[: len(settled)] == settled
+            settled = []
+        if (current := segmenter.current()) and (reading := recognizer.partial(current))[0]:
+            words = reading[0].text.split()
+            assert words[: len(settled)] == settled
+            settled, most = words[: reading[1]], max(most, reading[1])
+        if start == 120_000:  # hotwords respell words, so they must wait for the next utterance
+            recognizer.set_hotwords([Hotword("BEST of Times")])
+    assert most > 15
+    assert len(finals) == 1
+    live = finals[0] + " " + recognizer.final(segmenter.flush()[0]).text
+    whole = transcribe_blocks([two_cities[:408_000]], recognizer, "silero").text
+    assert word_error_rate([whole], [live]) < 8
+
+
+def test_no_word_settles_while_it_may_be_the_start_of_a_hotword(load_engine, two_cities):
+    recognizer = Recognizer(load_engine("whisper-base"), Options(language="en"))
+    phrase = "best of times, it was the worst of times, it was the age of wisdom"
+    recognizer.set_hotwords([Hotword(phrase, replacement="DICKENS")])
+    readings = [recognizer.partial(utterance(two_cities[:n])) for n in range(48_000, 104_000, 8000)]
+    assert max(settled for _, settled in readings) == 3
+
+
+def test_a_pause_leaves_the_final_nothing_to_do(load_engine, two_cities):
+    recognizer = Recognizer(load_engine("whisper-base"), Options(language="en"))
+    speech = utterance(two_cities[:80_000])
+    shown, _ = recognizer.partial(speech, resting=True)
+    no_model = Interrupt()
+    no_model.trigger()
+    with no_model.watching():
+        assert recognizer.final(speech) == shown
 
 
 def test_stopping_in_mid_sentence_keeps_what_was_said(transcriber, sound, beckett):

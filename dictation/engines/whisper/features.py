@@ -13,10 +13,10 @@ from dictation.transcript import SAMPLE_RATE, Floats
 _FFT = 400
 _HOP = 160
 FRAMES_PER_POSITION = 2
-_SAMPLES_PER_POSITION = _HOP * FRAMES_PER_POSITION  # 20 ms
+SAMPLES_PER_POSITION = _HOP * FRAMES_PER_POSITION  # 20 ms
 _HANN = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
-_WHOLE_PADDING = SAMPLE_RATE // _SAMPLES_PER_POSITION  # 1 s
+_WHOLE_PADDING = SAMPLE_RATE // SAMPLES_PER_POSITION  # 1 s
 _PADDING_STRIDE = 24
 
 
@@ -38,7 +38,7 @@ def thinned_window(samples: int, size: int) -> Window:
 
     Whisper loops if its padding is cut off, but a weighted sample of it serves as well.
     """
-    whole = min(size, samples // _SAMPLES_PER_POSITION + _WHOLE_PADDING)
+    whole = min(size, samples // SAMPLES_PER_POSITION + _WHOLE_PADDING)
     sampled = np.arange(size - 1, whole, -_PADDING_STRIDE)[::-1]
     positions = np.concatenate([np.arange(whole), sampled])
     log_weights = np.zeros(len(positions), np.float32)
@@ -46,8 +46,12 @@ def thinned_window(samples: int, size: int) -> Window:
     return Window(positions, log_weights)
 
 
-def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
-    """[bins, frames] for `audio` followed by silence. Only frames with sound are transformed."""
+def scaled(levels: Floats, loudest: float) -> Floats:
+    return np.ascontiguousarray((np.maximum(levels, loudest - 8).T + 4) / 4, np.float32)
+
+
+def log_energies(audio: Floats, bins: int, frames: int) -> Floats:
+    """[frames, bins]. Only frames with sound are transformed."""
     heard = min(frames, (len(audio) + _FFT // 2) // _HOP + 1)
     padded = np.pad(audio[: frames * _HOP], (0, max(0, min(2 * _FFT, frames * _HOP - len(audio)))))
     windows = sliding_window_view(np.pad(padded, _FFT // 2, "reflect"), _FFT)[::_HOP][:heard]
@@ -57,8 +61,7 @@ def log_mel(audio: Floats, bins: int, frames: int) -> Floats:
     fft_bins, weights, starts = _mel_filters(bins)
     energy = np.zeros((frames, bins), np.float32)
     energy[:heard] = np.add.reduceat(power[:, fft_bins] * weights, starts, axis=1)
-    level = np.log10(np.maximum(energy, 1e-10))
-    return np.ascontiguousarray((np.maximum(level, level.max() - 8).T + 4) / 4, np.float32)
+    return np.log10(np.maximum(energy, 1e-10))
 
 
 @cache

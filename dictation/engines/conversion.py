@@ -1,28 +1,49 @@
-"""Converts a checkpoint once, in a child process so that the memory it takes comes back."""
+"""Converts a model once, in a child process so that the memory it takes comes back."""
 
 import subprocess
 import sys
 import threading
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from dictation.engines.whisper.checkpoint import Checkpoint
 from dictation.errors import CancelledError, DictationError
+from dictation.runtime import Precision
 
-# Raise this when the graphs change: they are then rebuilt from the checkpoint, which is kept.
-GRAPH_VERSION = 1
+# Raise this when the graphs change: they are then rebuilt from the download, which is kept.
+GRAPH_VERSION = 2
 
 ENCODER = "encoder.onnx"
 DECODER = "decoder.onnx"
 EMBEDDINGS = "embeddings.npy"
 
+Family = Literal["whisper", "moonshine"]
 
-def convert(
-    checkpoint: Checkpoint, target: Path, *, quantise: bool, cancel: threading.Event
-) -> None:
+
+@dataclass(frozen=True)
+class Conversion:
+    family: Family
+    source: Path
+    precision: Precision
+    encoder_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"graphs-{GRAPH_VERSION}-{self.precision}{'-encoder' if self.encoder_only else ''}"
+
+
+def convert(conversion: Conversion, target: Path, cancel: threading.Event) -> None:
     """Write the graphs into the folder `target`."""
     # -P keeps the working directory, which may hold anything, off the import path.
-    program = [sys.executable, "-P", "-m", "dictation.engines.whisper.graphs"]
-    arguments = [str(checkpoint.folder), str(target), "int8" if quantise else "float"]
+    program = [sys.executable, "-P", "-m", "dictation.engines.building"]
+    parts = "encoder" if conversion.encoder_only else "all"
+    arguments = [
+        conversion.family,
+        str(conversion.source),
+        str(target),
+        conversion.precision,
+        parts,
+    ]
     with subprocess.Popen(
         program + arguments,
         stdin=subprocess.DEVNULL,
@@ -36,7 +57,7 @@ def convert(
     if child.returncode:
         last_line = (complaint.splitlines() or ["it was stopped"])[-1]
         raise DictationError(
-            f"The Whisper model in {checkpoint.folder} could not be prepared ({last_line}).",
+            f"The model in {conversion.source} could not be prepared ({last_line}).",
             "Check that its files are whole and that there is free disk space and memory.",
         )
 

@@ -1,0 +1,1 @@
+"""Writes our own ONNX graphs from published weights. Runs as a program; see `conversion`."""

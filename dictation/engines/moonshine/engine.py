@@ -1,0 +1,74 @@
+"""Runs Moonshine's converted graphs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from dictation.engines.accelerators import PlacedGraph
+from dictation.engines.decoder import Decoder, Heard
+from dictation.engines.growing import EncodedSoFar
+from dictation.engines.moonshine.files import START, MoonshineFiles, forbid_ending, padded
+from dictation.engines.protocols import Capabilities
+from dictation.engines.tree import TreeStepper
+from dictation.runtime import Graph, Tensor
+from dictation.transcript import Floats
+
+_SAMPLES_PER_POSITION = 384
+
+
+class Moonshine:
+    def __init__(self, files: MoonshineFiles, graphs: Path, encoder: PlacedGraph) -> None:
+        self._encoder = encoder
+        self._decoder = Decoder(graphs)
+        self.tokens = files.read_tokens(self._decoder.text_tokens)
+        self.capabilities = files.capabilities()
+
+    @property
+    def accelerator(self) -> str:
+        return self._encoder.accelerator
+
+    def encode(self, audio: Floats) -> "_Encoding":
+        return self.follow().encode(audio)
+
+    def follow(self) -> "_Follower":
+        return _Follower(self._encoder, self._decoder, self.capabilities, EncodedSoFar())
+
+
+@dataclass(frozen=True)
+class _Follower:
+    encoder: PlacedGraph
+    decoder: Decoder
+    capabilities: Capabilities
+    so_far: EncodedSoFar
+
+    def encode(self, audio: Floats) -> "_Encoding":
+        def hear(graph: Graph) -> Heard:
+            kept = self.so_far.kept_samples(len(audio)) // _SAMPLES_PER_POSITION
+            feed: dict[str, Tensor] = {"audio": padded(audio), "kept": np.array([kept], np.int64)}
+            return Heard(self.so_far.extend(graph, feed, kept, len(audio)))
+
+        return _Encoding(self.decoder, self.encoder.use(hear), self.capabilities)
+
+
+@dataclass(frozen=True)
+class _Encoding:
+    decoder: Decoder
+    heard: Heard
+    capabilities: Capabilities
+
+    def language_log_probs(self) -> Mapping[str, float]:
+        return {self.capabilities.languages[0]: 0.0}
+
+    def no_speech(self) -> float:
+        return 0.0
+
+    def start(
+        self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
+    ) -> TreeStepper:
+        context = 1 + self.capabilities.most_tokens
+        stepper = TreeStepper(self.decoder, self.heard, [START, *prefix], draft, context)
+        if not prefix:
+            forbid_ending(stepper.logits)
+        return stepper
