@@ -42,6 +42,11 @@ def _cannot_save(path: Path, error: OSError) -> DictationError:
     )
 
 
+def set_aside(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}.damaged-{number}") for number in count(1))
+    return path.rename(next(name for name in names if not name.exists()))
+
+
 class NewerFormatError(Exception):
     """A later release wrote the file."""
 
@@ -62,10 +67,10 @@ class StoredFile(Generic[T]):
         self._dump = dump
         self._left_alone: DictationError | None = None
 
-    def load(self) -> T | None:
+    def load(self, *, set_damaged_aside: bool = True) -> T | None:
         """None if nothing has been saved."""
         try:
-            return self._parse_or_set_aside(self._path.read_bytes())
+            return self._parse_or_set_aside(self._path.read_bytes(), set_damaged_aside)
         except FileNotFoundError:
             return None
         except NewerFormatError:
@@ -89,12 +94,15 @@ class StoredFile(Generic[T]):
             raise _cannot_save(self._path, error) from error
         write_atomically(self._path, self._dump(value))
 
-    def _parse_or_set_aside(self, data: bytes) -> T:
+    def _parse_or_set_aside(self, data: bytes, may_move: bool) -> T:
         try:
             return self._parse(data)
         except (ValueError, LookupError, TypeError, AttributeError, DictationError) as error:
-            names = (self._path.with_name(f"{self._path.name}.damaged-{n}") for n in count(1))
-            aside = self._path.rename(next(name for name in names if not name.exists()))
+            if not may_move:
+                raise DictationError(
+                    f"{self._path} cannot be read ({reason(error)}).", "Mend it, or delete it."
+                ) from error
+            aside = set_aside(self._path)
             raise DictationError(
                 f"{self._path} could not be read ({reason(error)}), and is now {aside.name}.",
                 "To get its contents back, quit, mend it and give it its old name.",

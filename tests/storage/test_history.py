@@ -1,0 +1,78 @@
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from dictation import DictationError
+from dictation.storage.history import History
+
+SAMPLE = Path(__file__).parent / "version-1" / "history.sqlite"
+
+
+@pytest.fixture
+def history(tmp_path):
+    shutil.copy(SAMPLE, tmp_path)
+    return History(tmp_path)
+
+
+def texts(history, wanted=""):
+    return [entry.text for entry in history.search(wanted, 10)]
+
+
+def test_version_1_opens_whole(history):
+    assert [(e.at, e.app, e.text) for e in history.search("", 10)] == [
+        (1_798_200_060, "", "Привет, Straße 100%"),
+        (1_798_200_000, "XTerm", "Dear Ann,\nthanks."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "count"), [("STRASSE привет", 1), ("%", 1), ("xterm", 1), ("_", 0)]
+)
+def test_search_ignores_case_and_has_no_wildcards(history, wanted, count):
+    assert len(texts(history, wanted)) == count
+
+
+def test_deleted_text_is_gone_from_the_disk(history, tmp_path):
+    history.delete([history.search("Ann", 1)[0].id])
+    assert len(texts(history)) == 1
+    assert not any(b"Ann" in path.read_bytes() for path in tmp_path.iterdir())
+    history.clear()
+    assert texts(history) == []
+
+
+def test_old_entries_expire(history, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1_798_200_030 + 2 * 86_400)
+    history.expire(0)
+    assert len(texts(history)) == 2
+    history.expire(2)
+    assert texts(history) == ["Привет, Straße 100%"]
+
+
+def test_the_file_appears_with_the_first_text_and_is_the_user_s_alone(tmp_path):
+    history = History(tmp_path / "new")
+    history.expire(1)
+    assert (texts(history), list(tmp_path.iterdir())) == ([], [])
+    history.add("One", "")
+    assert (tmp_path / "new" / "history.sqlite").stat().st_mode & 0o077 == 0
+
+
+def test_a_damaged_history_is_set_aside_and_the_new_text_kept(tmp_path):
+    (tmp_path / "history.sqlite").write_bytes(b"not a database" * 100)
+    with pytest.raises(DictationError, match="damaged-1"):
+        History(tmp_path).add("One", "")
+    assert texts(History(tmp_path)) == ["One"]
+    assert (tmp_path / "history.sqlite.damaged-1").read_bytes().startswith(b"not a")
+
+
+def test_a_newer_history_is_left_alone(history, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "history.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    before = (tmp_path / "history.sqlite").read_bytes()
+    for use in (lambda: history.add("One", ""), history.clear):
+        with pytest.raises(DictationError, match="newer release"):
+            use()
+    assert (tmp_path / "history.sqlite").read_bytes() == before
