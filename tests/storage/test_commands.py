@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+from dictation import DictationError
+from dictation.storage.commands import MOST_BYTES, read_commands
+from dictation.text.commands import Action, interpret
+from dictation.text.composing import Composer, Ending
+
+SAMPLES = Path(__file__).parent / "version-1"
+
+
+@pytest.mark.parametrize(
+    ("language", "speech", "text"),
+    [
+        ("en", "Fine smiley face comma dash", "Fine :-), dash"),
+        ("en", "Its half-life period.", "Its half-life period."),
+        ("en", "The trial period.", "The trial period."),
+        ("de", "Hallo Komma ein Komma neue Zeile gut", "Hallo, ein Komma\nGut"),
+    ],
+)
+def test_version_1_extends_and_translates_the_commands(language, speech, text):
+    composer = Composer(commands=read_commands(SAMPLES)[language], is_common=lambda _: False)
+    assert composer.compose(speech, Ending(), may_erase=True).write == text
+
+
+def test_the_user_s_commands_are_obeyed_and_listened_for():
+    commands = read_commands(SAMPLES)
+    assert interpret("Streich das!", commands["de"]) is Action.SCRATCH
+    assert {"Komma", "neue Zeile", "streich das"} == set(commands["de"].to_listen_for())
+    assert not {"colon", "spell", "dash"} & set(commands["en"].to_listen_for())
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[en.marks", "line 1|end of document"),
+        ("version = 2", "newer release"),
+        ('comma = ","', "heading"),
+        ('[en.mark]\na = "b"', "none of marks"),
+        ("[en.marks]\na = 1", "in quotes"),
+        ('[en.marks]\nrun = "\\r"', "visible"),
+        ('[en.marks]\n"?" = "?"', "1 to 5 words"),
+        ('[en.actions]\nundo = "undo"', "none of scratch"),
+        pytest.param("#" * (MOST_BYTES + 1), "over 256 kB", id="huge"),
+    ],
+)
+def test_a_faulty_file_is_explained_and_left_alone(tmp_path, content, cause):
+    (tmp_path / "commands.toml").write_text(content)
+    with pytest.raises(DictationError, match=cause):
+        read_commands(tmp_path)
+    assert (tmp_path / "commands.toml").read_text() == content

@@ -1,0 +1,135 @@
+"""Words in and text out. A bar marks a pause, and the words are as the models write them."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dictation.storage.commands import read_commands
+from dictation.text.commands import Action, interpret
+from dictation.text.composing import Composer, Ending
+
+ENGLISH = read_commands()["en"]
+
+
+@pytest.fixture(scope="module")
+def write(load_engine):
+    is_common = load_engine("whisper-base").tokens.prefers_lower_case
+
+    def compose(speech, may_erase=True, **options):
+        composer = Composer(commands=ENGLISH, is_common=is_common, **options)
+        text, ending = "", Ending()
+        for utterance in speech.split("|"):
+            said = interpret(utterance, ENGLISH) or utterance
+            erase, written, ending = composer.compose(said, ending, may_erase=may_erase)
+            assert text.endswith(erase)
+            assert may_erase or not erase
+            text = text.removesuffix(erase) + written
+        return text
+
+    return compose
+
+
+@pytest.mark.parametrize(
+    ("speech", "text"),
+    [
+        ("It rains.|We stay in.", "It rains. We stay in."),
+        ("Is it on?|yes it is.", "Is it on? Yes it is."),
+        ("I went to the.|Store yesterday.", "I went to the store yesterday."),
+        ("I was thinking...|That we could go.", "I was thinking that we could go."),
+        ("We should leave.|before it gets dark.", "We should leave before it gets dark."),
+        ("When you come,|Bring bread.", "When you come, bring bread."),
+        ("I spoke with|John and|I left for|NASA.", "I spoke with John and I left for NASA."),
+        ("We chose plan A.|It worked.", "We chose plan A. It worked."),
+        ("你好。|今天很好。", "你好。今天很好。"),
+        ("Hello comma world period", "Hello, world."),
+        ("Hello, comma, world. Period.", "Hello, world."),
+        ("Hello. Comma. How are you? Question mark.", "Hello, how are you?"),
+        ("Stop exclamation mark do it now full stop", "Stop! Do it now."),
+        ("I went to the store period.", "I went to the store."),
+        ("Bring these, colon, eggs; semicolon, milk.", "Bring these: eggs; milk."),
+        ("Thanks.|Comma.|Really.", "Thanks, really."),
+        ("Done.|Period.", "Done."),
+        ("Dear Ann comma new line thanks.", "Dear Ann,\nThanks."),
+        ("First. New paragraph. Second.", "First.\n\nSecond."),
+        ("One, newline, two.|New-line.|Three.", "One\nTwo.\nThree."),
+        ("He said open quote hello close quote and left.", "He said “hello” and left."),
+        ("A well hyphen known name, dash, mine.", "A well-known name – mine."),
+        ("Write literal comma here.", "Write comma here."),
+        ("Literal new line.", "New line."),
+        ("Literal scratch that.", "Scratch that."),
+        ("Spell K-U-B-E.", "kube"),
+        ("Ask|Spell capital sierra, India, oh, B, 2.|Today.", "Ask Siob2 today."),
+        ("Snake case, user name.", "user_name"),
+        ("Camel case get user ID.", "getUserId"),
+        ("Uppercase read me.", "READ ME"),
+    ],
+)
+def test_speech_becomes_text(write, speech, text):
+    assert write(speech) == text
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "The mass is in the sigmoid colon.",
+        "It ends after the trial period.",
+        "trial period",
+        "Note the last menstrual period.",
+        "Colon cancer is treatable.",
+        "We waited a period of time.",
+        "The refractory period is short.",
+        "It measures 5 mm, at 120 mm Hg.",
+        "She was sent to the ER.",
+        "Take one tab daily.",
+        "Um carro, er, um dia.",
+        "We sell a new line of shoes.",
+        "Try something new. Line up here.",
+        "The car came to a full stop.",
+        "Add a dash of salt and the Oxford comma.",
+        "That is the literal meaning.",
+        "Spell it out for me.",
+        "Please scratch that off the list.",
+        "You press enter to go on.",
+        "Upper case letters are much harder to read than these.",
+    ],
+)
+def test_ordinary_speech_survives(write, speech):
+    assert write(speech) == speech
+
+
+@pytest.mark.parametrize(
+    ("speech", "action"),
+    [
+        ("Scratch that!", Action.SCRATCH),
+        ("press Enter.", Action.ENTER),
+        ("Go to sleep.", Action.SLEEP),
+        ("Wake-up", Action.WAKE),
+        ("Add that to hot words.", Action.REMEMBER),
+    ],
+)
+def test_whole_utterances_are_commands(speech, action):
+    assert interpret(speech, ENGLISH) is action
+
+
+@pytest.mark.parametrize(
+    ("speech", "options", "text"),
+    [
+        ("List files.|Now.", {"prose": False}, "list files now"),
+        ("Use the|Period app.", {"kept": {"Period"}}, "Use the Period app."),
+        ("Done.|iPhone next.", {}, "Done. iPhone next."),
+        ("Yours,\nAnn", {}, "Yours, Ann"),
+        ("Yours,\nAnn", {"line_breaks": True}, "Yours,\nAnn"),
+        ("Done.|Period.|and more.", {"may_erase": False}, "Done. And more."),
+    ],
+)
+def test_options(write, speech, options, text):
+    assert write(speech, **options) == text
+
+
+@given(
+    st.lists(st.text() | st.sampled_from(["comma", "|", "literal", "period", "...", "\x1b\r\n"]))
+)
+def test_no_speech_gives_a_control_character(write, words):
+    assert not [c for c in write(" ".join(words)) if unicodedata.category(c) == "Cc"]
