@@ -14,8 +14,12 @@ _UNDO_STEPS = 50
 _Lists = tuple[HotwordList, ...]
 
 
-def active_hotwords(lists: Iterable[HotwordList]) -> tuple[Hotword, ...]:
-    return merge(hotword for each in lists if each.enabled for hotword in each.hotwords)
+def active_hotwords(
+    lists: Iterable[HotwordList], names: Collection[str] = ()
+) -> tuple[Hotword, ...]:
+    """Those of the lists with `names`, or without any, of the lists that are switched on."""
+    chosen = (each for each in lists if (each.name in names if names else each.enabled))
+    return merge(hotword for each in chosen for hotword in each.hotwords)
 
 
 class HotwordBook:

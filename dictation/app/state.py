@@ -19,6 +19,17 @@ class Phase(Enum):
     LISTENING = auto()
     FINISHING = auto()
 
+    @property
+    def in_session(self) -> bool:
+        return self in (Phase.OPENING, Phase.LISTENING, Phase.FINISHING)
+
+
+class Destination(Enum):
+    TRANSCRIPT = auto()
+    FOCUSED_APP = auto()
+    COMPARISON = auto()
+    """Sentences are reported as a `Comparison`, and not as text."""
+
 
 @dataclass(frozen=True)
 class State:
@@ -28,10 +39,28 @@ class State:
     """The one in use, or on its way."""
     wants_to_listen: bool = False
     """True from the key press, also while the model or the microphone is not ready yet."""
+    destination: Destination = Destination.TRANSCRIPT
     progress: Progress | None = None
     languages: tuple[str, ...] = ()
     microphones: tuple[Device, ...] = ()
     installed: frozenset[str] = frozenset()
+    accelerator: str = ""
+    """The one really in use."""
+    hotkey: str = ""
+    """As the desktop describes it; empty if there is none."""
+    asleep: bool = False
+    held: str = ""
+    """Text that could not be typed."""
+    delivering: bool = False
+    last_app: str = ""
+    """The name by which a profile would know the app last dictated into."""
+
+    @property
+    def status(self) -> str:
+        """What `dictation status` prints."""
+        if self.phase is Phase.LISTENING and self.asleep:
+            return "asleep"
+        return "idle" if self.phase is Phase.READY else self.phase.name.lower().replace("_", "-")
 
 
 @dataclass(frozen=True)
@@ -39,4 +68,20 @@ class Level:
     rms: float
 
 
-Report = State | Event | Level | Comparison | DictationError
+@dataclass(frozen=True)
+class Aside:
+    """Speech that is on its way to another app."""
+
+    event: Event
+
+
+@dataclass(frozen=True)
+class NewHotword:
+    term: str
+
+
+class HeldError(DictationError):
+    """Why text could not be typed."""
+
+
+Report = State | Event | Aside | Level | Comparison | NewHotword | DictationError

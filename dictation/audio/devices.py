@@ -1,10 +1,14 @@
 """Finds microphones. PortAudio loads on first use, so that files need none."""
 
 import sys
+import threading
 from dataclasses import dataclass
 from typing import Any
 
 from dictation.errors import DictationError
+
+PORTAUDIO_IN_USE = threading.Lock()
+"""Held while a sound plays, because listing the devices frees every stream."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,9 @@ def find_device(wanted: str | None) -> Device:
 def _devices() -> list[Device]:
     sounddevice = portaudio()
     # PortAudio lists devices only as it starts, and has no public way to look again.
-    sounddevice._terminate()
-    sounddevice._initialize()
+    with PORTAUDIO_IN_USE:
+        sounddevice._terminate()
+        sounddevice._initialize()
     inputs = [info for info in sounddevice.query_devices() if info["max_input_channels"] > 0]
     bridges = [info["index"] for info in inputs if info["name"] == "pulse"]
     if sys.platform == "linux" and bridges and (sources := _pulse_sources(bridges[0])) is not None:

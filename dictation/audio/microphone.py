@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from dictation.audio.devices import Device, find_device, portaudio
@@ -33,27 +33,40 @@ class Microphone:
         captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
         resampler = Resampler(device.rate)
         stream = _open(device, captured)
+        patience_s = _OPENING_S
+
+        def check(silent_s: float) -> None:
+            if silent_s > patience_s:
+                raise DictationError(
+                    f"The microphone “{device.name}” stopped sending sound.",
+                    "Check that it is still connected, then start again.",
+                )
+
         try:
-            stalled_at = time.monotonic() + _OPENING_S
-            ends_at = float("inf")
-            while time.monotonic() < ends_at or not captured.empty():
-                if stop.is_set():
-                    ends_at = min(ends_at, time.monotonic() + _IN_FLIGHT_S)
-                try:
-                    yield resampler.push(captured.get(timeout=_POLL_S))
-                    stalled_at = time.monotonic() + _STALLED_S
-                except queue.Empty:
-                    if time.monotonic() > stalled_at:
-                        raise DictationError(
-                            f"The microphone “{device.name}” stopped sending sound.",
-                            "Check that it is still connected, then start again.",
-                        ) from None
+            for block in until_stopped(captured, stop, check):
+                patience_s = _STALLED_S
+                yield resampler.push(block)
             yield resampler.flush()
         finally:
             # Closing hangs for as long as the sound server is frozen.
             closer = threading.Thread(target=stream.close, name="closer", daemon=True)
             closer.start()
             closer.join(_CLOSING_S)
+
+
+def until_stopped(
+    captured: queue.SimpleQueue[Floats], stop: threading.Event, check: Callable[[float], None]
+) -> Iterator[Floats]:
+    """While no block comes, `check` is told for how many seconds, and may raise."""
+    last_at, ends_at = time.monotonic(), float("inf")
+    while time.monotonic() < ends_at or not captured.empty():
+        if stop.is_set():
+            ends_at = min(ends_at, time.monotonic() + _IN_FLIGHT_S)
+        try:
+            yield captured.get(timeout=_POLL_S)
+            last_at = time.monotonic()
+        except queue.Empty:
+            check(time.monotonic() - last_at)
 
 
 def _open(device: Device, captured: queue.SimpleQueue[Floats]) -> Any:

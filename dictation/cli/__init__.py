@@ -2,29 +2,42 @@
 
 import io
 import sys
+from importlib import import_module
 
 import click
 
-from dictation.cli.listen import listen
-from dictation.cli.models import models
-from dictation.cli.output import print_error
-from dictation.cli.transcribe import transcribe
+from dictation.cli.control import HELP, control_command
 from dictation.errors import DictationError
+
+# Each is in a module of its name, which is imported only when it is needed.
+_HEAVY_COMMANDS = ("listen", "transcribe", "models", "doctor")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*HELP, *_HEAVY_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _HEAVY_COMMANDS:
+            found: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+            return found
+        return control_command(cmd_name) if cmd_name in HELP else None
 
 
 @click.group(
-    commands=[listen, transcribe, models],
+    cls=_Commands,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+@click.option("--background", is_flag=True, help="Start in the tray, without the window.")
 @click.version_option(package_name="dictation")
 @click.pass_context
-def command(context: click.Context) -> None:
-    """Offline dictation. With no command, opens the window."""
+def command(context: click.Context, background: bool) -> None:
+    """Offline dictation. With no command, starts the app or shows its window."""
     if context.invoked_subcommand is None:
-        from dictation.ui.launch import run_window  # late: the terminal needs no Qt
+        from dictation.ui.launch import run_app  # late: the terminal needs no Qt
 
-        context.exit(run_window())
+        context.exit(run_app(background))
 
 
 def main() -> None:
@@ -33,5 +46,5 @@ def main() -> None:
     try:
         command(prog_name="dictation")
     except DictationError as error:
-        print_error(error)
+        click.echo(f"Error: {error}", err=True)
         sys.exit(1)

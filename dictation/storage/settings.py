@@ -1,14 +1,36 @@
-"""The window's settings, in a TOML file that people may edit."""
+"""The app's settings, in a TOML file that people may edit."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 
 from dictation.hotword import DEFAULT_BOOST, check_boost
 from dictation.storage.files import StoredFile, check_version
 
+# A key may be added within a version: a missing one has its default, and an unknown one is kept.
 VERSION = 1
+
+HOLD, TOGGLE, ALWAYS = "hold", "toggle", "always"
+PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
+
+_CHOICES = {"mode": (HOLD, TOGGLE, ALWAYS), "paste_key": PASTE_KEYS}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How to dictate into one app."""
+
+    app: str = ""
+    """Part of its name, in any case."""
+    lists: tuple[str, ...] = ()
+    """The hotword lists to use; none for those that are switched on."""
+    language: str = ""
+    prose: bool = True
+    line_breaks: bool = False
 
 
 @dataclass(frozen=True)
@@ -22,31 +44,74 @@ class Settings:
     vad: str = "silero"
     pause: float = 0.5
     boost: float = DEFAULT_BOOST
+    accelerator: str = "auto"
+    hotkey: str = "Ctrl+Alt+Space"
+    cancel_key: str = "Ctrl+Alt+X"
+    mode: str = HOLD
+    commands: bool = True
+    overlay: bool = True
+    sound: bool = False
+    microphone_ready: bool = False
+    paste_key: str = PASTE_KEYS[0]
+    private: bool = False
+    history_days: float = 30
+    profiles: tuple[Profile, ...] = ()
+
+    def profile_for(self, app: str) -> Profile:
+        fitting = (each for each in self.profiles if each.app.casefold() in app.casefold())
+        return next((each for each in fitting if each.app), Profile())
 
 
 def settings_file(folder: Path) -> StoredFile[Settings]:
     # Kept between reading and writing, so that the user's comments and other keys survive.
     document = tomlkit.document()
+    on_disk: dict[str, Any] = {}
 
     def parse(data: bytes) -> Settings:
-        nonlocal document
+        nonlocal document, on_disk
         parsed = tomlkit.parse(data.decode("utf-8-sig"))
         values = parsed.unwrap()
         check_version(values.get("version"), VERSION)
-        known = [field for field in fields(Settings) if field.name in values]
-        for field in known:
-            is_text = isinstance(field.default, str)
-            if not isinstance(values[field.name], str if is_text else (int, float)):
-                raise ValueError(f"{field.name} must be {'in quotes' if is_text else 'a number'}")
-        settings = Settings(**{field.name: values[field.name] for field in known})
+        settings = Settings(**_known(Settings(), values))
         check_boost(settings.boost)
-        document = parsed
+        if not 0 <= settings.history_days < math.inf:
+            raise ValueError("history_days must be 0 or more")
+        document, on_disk = parsed, {n: v for n, v in asdict(settings).items() if n in values}
         return settings
 
     def dump(settings: Settings) -> bytes:
         for name, value in ({"version": VERSION} | asdict(settings)).items():
-            if document.get(name) != value:
-                document[name] = value
+            if on_disk.get(name) == value:
+                continue
+            on_disk[name] = value
+            if value == ():  # an empty array would keep people from adding [[profiles]]
+                document.pop(name, None)
+            else:
+                document[name] = list(value) if isinstance(value, tuple) else value
         return tomlkit.dumps(document).encode()
 
     return StoredFile(folder / "settings.toml", parse, dump)
+
+
+def _known(defaults: Settings | Profile, values: Mapping[str, Any]) -> dict[str, Any]:
+    names = (field.name for field in fields(defaults) if field.name in values)
+    return {name: _checked(name, values[name], getattr(defaults, name)) for name in names}
+
+
+def _checked(name: str, value: Any, default: object) -> object:
+    if isinstance(default, tuple):
+        kind, example = (dict, "[[profiles]] tables") if name == "profiles" else (str, '["names"]')
+        if not isinstance(value, list) or not all(isinstance(each, kind) for each in value):
+            raise ValueError(f"{name} must be {example}")
+        return tuple(Profile(**_known(Profile(), v)) if kind is dict else v for v in value)
+    if isinstance(default, bool):
+        fits, wanted = isinstance(value, bool), "true or false"
+    elif name in _CHOICES:
+        fits, wanted = value in _CHOICES[name], " or ".join(_CHOICES[name])
+    elif isinstance(default, str):
+        fits, wanted = isinstance(value, str), "in quotes"
+    else:
+        fits, wanted = isinstance(value, int | float), "a number"
+    if not fits:
+        raise ValueError(f"{name} must be {wanted}")
+    return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QToolButton, QVBoxLayout
 
 from dictation.ui.theme import icon
@@ -11,6 +12,8 @@ _BAR_STEPS = 1000
 
 
 class Banner(QFrame):
+    dismissed = Signal()
+
     def __init__(self, *, problem: bool = False, dismissible: bool = True) -> None:
         super().__init__()
         self.setObjectName("banner")
@@ -25,6 +28,7 @@ class Banner(QFrame):
         dismiss.setProperty("role", "quiet")
         dismiss.setAccessibleName("Dismiss")
         dismiss.clicked.connect(self.hide)
+        dismiss.clicked.connect(self.dismissed)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(14, 8, 8, 8)
         layout.addLayout(row(self.message, self.action, dismiss, stretch=self.message))

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from dictation.app.state import Level, Report, State
+from dictation.app.state import Aside, Level, NewHotword, Report, State
 from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
@@ -20,6 +20,8 @@ class Bridge(QObject):
 
     state = Signal(State)
     recognition = Signal(Event)
+    aside = Signal(Aside)
+    new_hotword = Signal(NewHotword)
     level = Signal(Level)
     comparison = Signal(Comparison)
     problem = Signal(DictationError)
@@ -32,6 +34,9 @@ class Bridge(QObject):
 
     def report(self, report: Report) -> None:
         self._call.emit(partial(self._dispatch, report))
+
+    def call_soon(self, call: Callable[[], object]) -> None:
+        self._call.emit(call)
 
     def in_background(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """Do `work` on another thread, and give its result to `then` on Qt's."""
@@ -51,8 +56,10 @@ class Bridge(QObject):
         signals = {
             State: self.state,
             Event: self.recognition,
+            Aside: self.aside,
+            NewHotword: self.new_hotword,
             Level: self.level,
             Comparison: self.comparison,
             DictationError: self.problem,
         }
-        signals[type(report)].emit(report)
+        next(signal for kind, signal in signals.items() if isinstance(report, kind)).emit(report)

@@ -1,9 +1,12 @@
-"""Starts the window."""
+"""Starts the app."""
 
 import os
 import signal
 import sys
+from contextlib import ExitStack, closing, suppress
 
+from dictation.app.channel import AlreadyRunningError, Channel, NotRunningError, send
+from dictation.desktop.launcher import APP_ID
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library
 from dictation.storage.files import config_folder
@@ -11,7 +14,23 @@ from dictation.storage.files import config_folder
 _TERMINAL_REMEDY = "Without a desktop, use “dictation listen” or “dictation transcribe”."
 
 
-def run_window() -> int:
+def run_app(background: bool) -> int:
+    """If it is running already, that one shows its window."""
+    problem = None
+    with ExitStack() as cleanup:
+        try:
+            channel = cleanup.enter_context(closing(Channel(config_folder())))
+        except AlreadyRunningError:
+            # One that is just starting cannot be reached yet, and shows its window anyway.
+            with suppress(NotRunningError):
+                send(config_folder(), "status" if background else "show")
+            return 0
+        except DictationError as error:
+            channel, problem = None, error
+        return _run(channel, problem, background)
+
+
+def _run(channel: Channel | None, problem: DictationError | None, background: bool) -> int:
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
@@ -23,8 +42,8 @@ def run_window() -> int:
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
 
+        from dictation.ui.application import Application
         from dictation.ui.theme import icon
-        from dictation.ui.window import MainWindow
     except ImportError as error:
         raise DictationError(
             f"The window needs a library that is missing ({reason(error)}).",
@@ -36,11 +55,17 @@ def run_window() -> int:
     application = QApplication(["dictation"])
     qInstallMessageHandler(None)
     application.setApplicationName("Dictation")
+    application.setDesktopFileName(APP_ID)
     application.setStyle("Fusion")
     application.setWindowIcon(icon("icon"))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would keep Python from seeing it
-    window = MainWindow(config_folder(), Library())
-    window.show()
+    app = Application(config_folder(), Library(), application)
+    if channel:
+        channel.serve(app.obey)
+    if problem:
+        app.window.bridge.report(problem)
+    if not background:
+        app.window.show()
     return application.exec()
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QStyledItemDelegate, QWidg
 
 from dictation.app.controller import Controller
 from dictation.app.state import State
+from dictation.engines.accelerators import TITLES
 from dictation.models.catalogue import catalogue
 from dictation.pipeline.language import AUTO
 from dictation.ui.widgets import label
@@ -53,12 +54,13 @@ class Pickers(QWidget):
         self.model = Picker("Model", controller.choose_model)
         self.language = Picker("Language", lambda value: change(language=value))
         self.microphone.opening.connect(lambda: controller.refresh_microphones())
+        self._captions = {}
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setVerticalSpacing(4)
         layout.setHorizontalSpacing(10)
         for column, picker in enumerate((self.microphone, self.model, self.language)):
-            caption = label(picker.accessibleName(), role="note")
+            caption = self._captions[picker] = label(picker.accessibleName(), role="note")
             caption.setBuddy(picker)
             layout.addWidget(caption, 0, column)
             layout.addWidget(picker, 1, column)
@@ -66,7 +68,9 @@ class Pickers(QWidget):
     def show_state(self, state: State) -> None:
         self.microphone.offer(_microphones(state), state.settings.microphone)
         self.model.offer(_models(state), state.model)
-        self.language.offer(_languages(state.languages), state.settings.language)
+        where = f", on {TITLES[state.accelerator]}" if state.accelerator else ""
+        self._captions[self.model].setText(f"Model{where}")
+        self.language.offer(language_choices(state.languages), state.settings.language)
         self.language.setEnabled(len(state.languages) > 1)
 
 
@@ -89,7 +93,7 @@ def _models(state: State) -> Choices:
     return choices
 
 
-def _languages(codes: Sequence[str]) -> Choices:
+def language_choices(codes: Sequence[str]) -> Choices:
     named = sorted((_language_name(code), code) for code in codes)
     return named if len(named) == 1 else [("As system", ""), ("Detect", AUTO), *named]
 

@@ -11,8 +11,9 @@ from dictation.ui.theme import icon
 from dictation.ui.widgets import announce, label, row
 
 RECORD_KEY = "Ctrl+R"
+_RANGE_DB = 60
 
-_STATUS = {
+STATUS = {
     Phase.NO_MODEL: "No model yet",
     Phase.LOADING: "Getting ready…",
     Phase.READY: "Ready",
@@ -26,11 +27,15 @@ def record_key_name() -> str:
     return QKeySequence(RECORD_KEY).toString(QKeySequence.SequenceFormat.NativeText)
 
 
+def level_share(level: Level) -> float:
+    """From 0 to 1, in decibels."""
+    return min(1, max(0, 1 + 20 * math.log10(max(level.rms, 1e-6)) / _RANGE_DB))
+
+
 class LevelMeter(QProgressBar):
     """A progress bar, so that screen readers can read it."""
 
     _BARS = 14
-    _RANGE_DB = 60
     _FALL = 6
 
     def __init__(self) -> None:
@@ -40,9 +45,7 @@ class LevelMeter(QProgressBar):
         self.setFixedWidth(self._BARS * 6)
 
     def show_level(self, level: Level) -> None:
-        decibels = 20 * math.log10(max(level.rms, 1e-6))
-        percent = round(100 * (1 + decibels / self._RANGE_DB))
-        self.setValue(min(100, max(0, percent, self.value() - self._FALL)))
+        self.setValue(max(round(100 * level_share(level)), self.value() - self._FALL))
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -81,7 +84,7 @@ class RecordBar(QWidget):
         self.button.setText(" Stop" if on else " Record")
         self.button.setAccessibleName("Stop recording" if on else "Record")
         waiting = on and state.phase is Phase.LOADING
-        status = "Starts when the model is ready…" if waiting else _STATUS[state.phase]
+        status = "Starts when the model is ready…" if waiting else STATUS[state.phase]
         if status != self.status.text():
             self.status.setText(status)
             announce(self, status)

@@ -73,6 +73,10 @@ def apply_theme(appearance: str) -> None:
     application.setStyleSheet(sheet)
 
 
+def current_colours() -> Colours:
+    return DARK if QGuiApplication.palette().window().color() == QColor(DARK.window) else LIGHT
+
+
 def _palette(colours: Colours) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(colours.surface), QColor(colours.window))

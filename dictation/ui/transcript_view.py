@@ -47,6 +47,11 @@ class TranscriptView(QTextEdit):
         self.document().setModified(False)
         self.textChanged.connect(self._draw_partial)
 
+    def set_hint(self, hint: str) -> None:
+        if hint != self._hint:
+            self._hint = hint
+            self._draw_partial()
+
     def show_partial(self, event: Event | None) -> None:
         following = self._at_bottom()
         self._partial = event if event and event.text else None

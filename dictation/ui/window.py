@@ -1,40 +1,56 @@
 """The main window: lays the parts out and connects them to the controller."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QMainWindow,
+    QSplitter,
+    QSystemTrayIcon,
+    QVBoxLayout,
+    QWidget,
+)
 
 from dictation.app.controller import Controller
-from dictation.app.state import Phase, State
+from dictation.app.state import HeldError, NewHotword, Phase, State
 from dictation.errors import DictationError
 from dictation.models.library import Library
 from dictation.pipeline.events import Event
 from dictation.pipeline.session import NO_SIGNAL
+from dictation.storage.settings import HOLD
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.corrections import CorrectionWatcher
+from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.pickers import Pickers, model_title
 from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
+from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
 from dictation.ui.transcript_view import TranscriptView
-from dictation.ui.widgets import add_action, button, row
+from dictation.ui.widgets import add_action, button, open_dialog, row
 
-_IN_SESSION = (Phase.OPENING, Phase.LISTENING, Phase.FINISHING)
 _COPIED_MS = 1500
+_HELD_SHOWN = 160
 
 
 class MainWindow(QMainWindow):
+    finished = Signal()
+    """The app has quit."""
+
     def __init__(self, config_folder: Path, library: Library) -> None:
         super().__init__()
         self.bridge = Bridge()
         self.controller = Controller(self.bridge.report, config_folder, library)
         self.state = self.controller.state
-        self._closing = False
+        self._quitting = False
+        self._why_held = ""
         apply_theme(self.state.settings.appearance)
         self.setWindowTitle("Dictation")
         self.resize(1060, 660)
@@ -42,8 +58,9 @@ class MainWindow(QMainWindow):
         self.pickers = Pickers(self.controller)
         self.model_banner = Banner(dismissible=False)
         self.problem_banner = Banner(problem=True)
+        self.held_banner = Banner()
         self.offer_banner = Banner()
-        self.transcript = TranscriptView(hint=f"Press Record or {record_key_name()}, and speak.")
+        self.transcript = TranscriptView()
         self.record_bar = RecordBar()
         self.copy_button = button("Copy", self._copy)
         self.save_button = button("Save…", partial(save_transcript, self.transcript))
@@ -58,12 +75,50 @@ class MainWindow(QMainWindow):
         self.record_bar.button.setFocus()
         self.controller.launch()
 
+    def bring_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def open_history(self) -> None:
+        self._open(
+            HistoryDialog, lambda: HistoryDialog(self, self.controller, self.bridge, self._insert)
+        )
+
+    def open_settings(self) -> None:
+        self._open(SettingsDialog, lambda: SettingsDialog(self, self.controller))
+
+    def quit(self) -> None:
+        """Once the last sentence is in. Asking twice does not wait for it."""
+        self.controller.stop()
+        if self._is_busy() and not self._quitting:
+            self._quitting = True
+            return
+        self._quitting = False
+        if self.state.settings.private:  # otherwise the history has it
+            self._move_held_here()
+        if may_discard(self.transcript):
+            self.hide()
+            self.panel.save()
+            self.controller.close()
+            self.finished.emit()
+
+    def _is_busy(self) -> bool:
+        return self.state.phase.in_session or self.state.delivering
+
+    def _open(self, kind: type[QDialog], make: Callable[[], QDialog]) -> None:
+        if already := [dialog for dialog in self.findChildren(kind) if dialog.isVisible()]:
+            already[0].activateWindow()
+        else:
+            open_dialog(make())
+
     def _lay_out(self) -> None:
         main = QWidget()
         column = QVBoxLayout(main)
         column.setContentsMargins(20, 16, 16, 18)
         column.setSpacing(12)
-        for widget in (self.pickers, self.model_banner, self.problem_banner):
+        for widget in (self.pickers, self.model_banner, self.problem_banner, self.held_banner):
             column.addWidget(widget)
         column.addWidget(self.transcript, 1)
         column.addWidget(self.offer_banner)
@@ -86,9 +141,11 @@ class MainWindow(QMainWindow):
         add_action(menu, "&Save transcript…", self.save_button.click, key.Save)
         add_action(menu, "C&lear transcript", self.transcript.erase)
         menu.addSeparator()
+        add_action(menu, "&History…", self.open_history, "Ctrl+H")
+        add_action(menu, "S&ettings…", self.open_settings, "Ctrl+,")
         add_action(menu, "Use a &model folder…", self._choose_folder)
         menu.addSeparator()
-        add_action(menu, "&Quit", self.close, "Ctrl+Q")
+        add_action(menu, "&Quit", self.quit, "Ctrl+Q")
         self.menuBar().addMenu(self.panel.menu)
         menu = self.menuBar().addMenu("&View")
         group = QActionGroup(menu)
@@ -103,6 +160,8 @@ class MainWindow(QMainWindow):
         self.bridge.recognition.connect(self._show_event)
         self.bridge.level.connect(self.record_bar.meter.show_level)
         self.bridge.problem.connect(self._show_problem)
+        self.bridge.new_hotword.connect(self._add_hotword)
+        self.held_banner.dismissed.connect(self._move_held_here)
         self.record_bar.requested.connect(self._record)
         self.transcript.textChanged.connect(self._enable_text_buttons)
         self._corrections.corrected.connect(self._offer_hotword)
@@ -126,12 +185,35 @@ class MainWindow(QMainWindow):
         self.pickers.show_state(state)
         self.record_bar.show_state(state)
         self._show_model_progress(state)
-        if before.phase in _IN_SESSION and state.phase not in _IN_SESSION:
+        self.transcript.set_hint(_hint(state))
+        if state.held != before.held:
+            self._show_held(state.held)
+        if before.phase.in_session and not state.phase.in_session:
             self.transcript.show_partial(None)
             self.panel.save()
-            if self._closing:
-                self._closing = False
-                self.close()
+        if self._quitting and not self._is_busy():
+            self.quit()
+
+    def _show_held(self, text: str) -> None:
+        if text:
+            shortened = text if len(text) <= _HELD_SHOWN else f"{text[:_HELD_SHOWN]}…"
+            self.held_banner.tell(f"Not typed: “{shortened}”", ("Insert", self._insert))
+        else:
+            self.held_banner.hide()
+            if self.problem_banner.message.text() == self._why_held:
+                self.problem_banner.hide()
+
+    def _insert(self, text: str | None = None) -> None:
+        self.showMinimized()  # which gives the focus back to the app that had it
+        self.controller.insert(text)
+
+    def _move_held_here(self) -> None:
+        if self.state.held:
+            self.transcript.append_final(self.state.held, ())
+            self.controller.discard_held()
+
+    def _add_hotword(self, new: NewHotword) -> None:
+        self.panel.add_correction(new.term, new.term)
 
     def _show_model_progress(self, state: State) -> None:
         title, progress = model_title(state.model), state.progress
@@ -165,6 +247,10 @@ class MainWindow(QMainWindow):
 
     def _show_problem(self, error: DictationError) -> None:
         self.problem_banner.tell(str(error))
+        if isinstance(error, HeldError):
+            self._why_held = str(error)
+        if self.state.held:  # an attempt to insert it may have failed
+            self._show_held(self.state.held)
 
     def _offer_hotword(self, heard: str, written: str) -> None:
         self.offer_banner.tell(
@@ -187,14 +273,16 @@ class MainWindow(QMainWindow):
             self.controller.choose_model(folder)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.controller.stop()
-        if self.state.phase in _IN_SESSION and not self._closing:
-            self._closing = True  # once the last sentence is in, or if the user insists
-            event.ignore()
-        elif may_discard(self.transcript):
+        event.ignore()
+        if QSystemTrayIcon.isSystemTrayAvailable():
             self.hide()
-            self.panel.save()
-            self.controller.close()
-        else:
-            self._closing = False
-            event.ignore()
+        else:  # nothing would show that the app is running
+            self.quit()
+
+
+def _hint(state: State) -> str:
+    """One line: Qt cuts a second one off."""
+    if not state.hotkey:
+        return f"Press Record or {record_key_name()}, and speak."
+    verb = "hold" if state.settings.mode == HOLD else "press"
+    return f"Press Record, or {verb} {state.hotkey} in any app."

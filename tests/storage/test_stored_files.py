@@ -8,7 +8,7 @@ import pytest
 
 from dictation import DictationError, Hotword
 from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
-from dictation.storage.settings import Settings, settings_file
+from dictation.storage.settings import Profile, Settings, settings_file
 
 FILES = [
     (settings_file, "settings.toml", Settings()),
@@ -68,3 +68,25 @@ def test_a_newer_file_is_left_alone(folder, open_file, name, default):
         with pytest.raises(DictationError, match="newer release"):
             attempt()
     assert (folder / name).read_bytes() == newer
+
+
+def test_profiles_can_be_written_by_hand_and_survive_saving(folder):
+    file, path = settings_file(folder), folder / "settings.toml"
+    file.save(file.load())
+    with path.open("a") as text:
+        text.write('\n[[profiles]]\napp = "term" # shells\nlists = ["Work"]\nprose = false\n')
+    file.save(replace(file.load(), private=True))
+    saved = settings_file(folder).load()
+    assert saved.private
+    assert saved.profile_for("XTerm") == Profile("term", ("Work",), prose=False)
+    assert saved.profile_for("Mail") == Profile()
+    assert "# shells" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "line", ['mode = "held"', 'private = "yes"', "profiles = [1]", "history_days = -1"]
+)
+def test_a_wrong_setting_is_named(tmp_path, line):
+    (tmp_path / "settings.toml").write_text(f"version = 1\n{line}")
+    with pytest.raises(DictationError, match=f"{line.split()[0]} must be"):
+        settings_file(tmp_path).load()

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QDialog, QGridLayout, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
+from dictation.app.state import Destination
 from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
 from dictation.ui.bridge import Bridge
@@ -57,7 +58,7 @@ class TrialDialog(QDialog):
 
     def _record(self, start: bool) -> None:
         if start:
-            self._controller.start(comparing=True)
+            self._controller.start(Destination.COMPARISON)
         else:
             self._controller.stop()
 

@@ -1,0 +1,106 @@
+"""Finds out what works on this machine."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from dictation.app import channel
+from dictation.app.dictating import CANCEL, DICTATE
+from dictation.audio.devices import find_device
+from dictation.audio.microphone import Microphone
+from dictation.chord import parse_chord
+from dictation.desktop.probe import Desktop, open_desktop
+from dictation.engines.accelerators import TITLES
+from dictation.errors import DictationError
+from dictation.models.catalogue import DEFAULT_MODEL, catalogue
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.storage.commands import read_commands
+from dictation.storage.settings import Settings, settings_file
+
+T = TypeVar("T")
+
+_SAMPLED_BLOCKS = 16
+
+
+class Finding(NamedTuple):
+    subject: str
+    outcome: str | DictationError
+
+
+def examine(folder: Path, library: Library) -> Iterator[Finding]:
+    """It changes no stored file, downloads nothing and types nothing."""
+    settings = _attempt(lambda: settings_file(folder).load(set_damaged_aside=False))
+    yield Finding("Settings", settings if isinstance(settings, DictationError) else str(folder))
+    chosen = settings if isinstance(settings, Settings) else Settings()
+    yield Finding("Commands", _attempt(lambda: ", ".join(sorted(read_commands(folder)))))
+    yield Finding("Model", _attempt(lambda: _model(library, chosen)))
+    yield Finding("Microphone", _attempt(lambda: _microphone(chosen)))
+    status = ""
+    with suppress(DictationError):
+        status = channel.send(folder, "status")
+    with closing(open_desktop(folder, lambda: chosen.paste_key)) as desktop:
+        yield Finding("Typing", _typing(desktop))
+        yield Finding("Hotkeys", _attempt(lambda: _hotkeys(desktop, chosen, folder, bool(status))))
+    yield Finding("App", f"running, {status}" if status else "not running; “dictation” starts it")
+
+
+def _attempt(check: Callable[[], T]) -> T | DictationError:
+    try:
+        return check()
+    except DictationError as error:
+        return error
+
+
+def _model(library: Library, settings: Settings) -> str:
+    model = settings.model or DEFAULT_MODEL
+    if model in catalogue() and not library.is_installed(model):
+        raise DictationError(
+            f"{model} is not installed.", f"Run “dictation models install {model}”."
+        )
+    notices: list[DictationError] = []
+    engine = library.load(
+        model, Watcher(on_notice=notices.append), accelerator=settings.accelerator
+    )
+    Recognizer(engine, Options()).warm_up()
+    if notices:
+        raise notices[0]
+    return f"{model} runs on {TITLES[engine.accelerator]}"
+
+
+def _microphone(settings: Settings) -> str:
+    device = find_device(settings.microphone or None)
+    with closing(Microphone(device.id).blocks(threading.Event())) as blocks:
+        if not any(block.any() for block in islice(blocks, _SAMPLED_BLOCKS)):
+            return f"{device.name} opens, but is completely silent: check that it is not muted"
+    return device.name
+
+
+def _typing(desktop: Desktop) -> str | DictationError:
+    if isinstance(keyboard := desktop.keyboard, DictationError):
+        return keyboard
+    if keyboard.knows_focus:
+        return keyboard.title
+    return f"{keyboard.title}; the focus is hidden, so there are no profiles or “scratch that”"
+
+
+def _hotkeys(desktop: Desktop, settings: Settings, folder: Path, is_running: bool) -> str:
+    if isinstance(hotkeys := desktop.hotkeys, DictationError):
+        raise hotkeys
+    keys = {DICTATE: settings.hotkey, CANCEL: settings.cancel_key}
+    chords = {name: parse_chord(text) for name, text in keys.items() if text}
+    if is_running:
+        trigger = channel.send(folder, "hotkey")
+        if not trigger and settings.hotkey:
+            raise DictationError(
+                f"The running app has not got {settings.hotkey}.", "Choose another in its settings."
+            )
+    elif hotkeys.asks_the_user:
+        trigger = "the desktop asks when the app starts"
+    else:
+        trigger = hotkeys.bind(chords, lambda _name, _down: None).get(DICTATE, "")
+    return f"{hotkeys.title}: {trigger or 'none is set'}"

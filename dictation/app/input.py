@@ -1,0 +1,36 @@
+"""The app's microphone: closed between uses, unless the user wants it kept ready."""
+
+from dictation.audio.devices import Device, list_microphones
+from dictation.audio.microphone import Microphone
+from dictation.audio.sources import Source
+from dictation.audio.standby import Standby
+
+
+class Input:
+    """Call it only while nobody is listening."""
+
+    def __init__(self) -> None:
+        self.microphones: tuple[Device, ...] = ()
+        self._name: str | None = None
+        self._standby: Standby | None = None
+
+    def choose(self, name: str, keep_ready: bool) -> None:
+        if (name or None) != self._name or not keep_ready:
+            self.close()
+        self._name = name or None
+        if keep_ready and self._standby is None:
+            self._standby = Standby(self._name)
+
+    def source(self) -> Source:
+        if self._standby and not self._standby.is_open:
+            self._standby = Standby(self._name)
+        return self._standby or Microphone(self._name)
+
+    def refresh(self) -> None:
+        self.close()  # looking for devices ends every stream; `choose` opens it again
+        self.microphones = tuple(list_microphones())
+
+    def close(self) -> None:
+        if self._standby:
+            self._standby.close()
+            self._standby = None

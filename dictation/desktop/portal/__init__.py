@@ -1,0 +1,1 @@
+"""The desktop portals of GNOME, KDE and Hyprland, over D-Bus."""

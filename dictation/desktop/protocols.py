@@ -1,0 +1,63 @@
+"""What the app asks of a desktop."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from dictation.chord import Chord
+
+OnKey = Callable[[str, bool], None]
+"""Takes a binding's name, and True as its key goes down or False as it comes up."""
+
+
+class Key(Enum):
+    ENTER = auto()
+    BACKSPACE = auto()
+
+
+@dataclass(frozen=True)
+class Focus:
+    window: int
+    app: str
+
+
+class Keyboard(Protocol):
+    """One thread types. `focus` may be called from any. Failures raise `DictationError`."""
+
+    title: str
+    knows_focus: bool
+
+    def focus(self) -> Focus | None:
+        """None if no window has it, or the desktop does not tell."""
+
+    def modifiers_held(self) -> bool:
+        """Whether a key is down that would turn text into shortcuts."""
+
+    def prepare(self) -> None:
+        """Text is coming: do now whatever is slow."""
+
+    def write(self, text: str) -> None:
+        """`text` has no control characters but line feeds."""
+
+    def press(self, key: Key, times: int) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Hotkeys(Protocol):
+    title: str
+    asks_the_user: bool
+
+    @property
+    def held(self) -> bool:
+        """Whether a bound key is down."""
+
+    @property
+    def other_inputs(self) -> int:
+        """A count of the user's other keys and clicks. It stays 0 where they cannot be seen."""
+
+    def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
+        """Replace the bindings, and say what triggers each: the desktop may choose otherwise."""
+
+    def close(self) -> None: ...

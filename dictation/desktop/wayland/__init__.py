@@ -1,0 +1,1 @@
+"""Compositors with the wlroots protocols, such as sway and Hyprland."""

@@ -1,0 +1,1 @@
+"""X11: keys are grabbed, and text is pasted."""

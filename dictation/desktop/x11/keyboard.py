@@ -1,0 +1,95 @@
+"""Pastes with Shift+Insert, which works in terminals too, and under every layout.
+
+Typing instead would need the keymap changed for each foreign letter, and programs read that late.
+"""
+
+import threading
+from contextlib import suppress
+from functools import partial
+
+from Xlib import XK, X, error
+from Xlib.ext import xtest
+
+from dictation.desktop.protocols import Focus, Key
+from dictation.desktop.x11.clipboard import Clipboard
+from dictation.desktop.x11.connection import Connection, explained
+from dictation.desktop.x11.hotkeys import OwnKeys
+from dictation.errors import DictationError
+
+_KEYSYMS = {Key.ENTER: "Return", Key.BACKSPACE: "BackSpace"}
+
+
+class X11Keyboard:
+    title = "X11 paste"
+    knows_focus = True
+
+    def __init__(self, own: OwnKeys) -> None:
+        self._own = own
+        self._x = Connection()
+        self._lock = threading.Lock()
+        if not all(map(self._x.display.has_extension, ("XTEST", "XFIXES"))):
+            raise DictationError(
+                "This X server lacks the XTEST or XFIXES extension.",
+                "Turn them on in its configuration.",
+            )
+        self._clipboard = Clipboard()
+
+    def focus(self) -> Focus | None:
+        with self._lock, explained():
+            try:
+                return self._focus()
+            except error.BadWindow:
+                return None
+
+    def _focus(self) -> Focus | None:
+        root = self._x.root
+        window = self._x.display.get_input_focus().focus
+        if window == X.PointerRoot:  # there is no window manager
+            window = root.query_pointer().child
+        while not isinstance(window, int) and window != root:
+            if names := window.get_wm_class():
+                return Focus(window.id, names[1])
+            parent = window.query_tree().parent
+            if parent == root and window.get_wm_name():
+                return Focus(window.id, "")
+            window = parent
+        return None
+
+    def modifiers_held(self) -> bool:
+        with self._lock, explained():
+            modifiers = self._x.display.get_modifier_mapping()
+            return self._x.is_down(*(code for codes in modifiers for code in codes if code))
+
+    def prepare(self) -> None:
+        with explained():
+            self._clipboard.save()
+
+    def write(self, text: str) -> None:
+        self.prepare()
+        if (focus := self.focus()) is None:
+            raise DictationError("No window has the focus.", "Click in a text field.")
+        with explained():
+            self._clipboard.paste(text, focus.window, partial(self._strike, "Shift_L", "Insert"))
+
+    def press(self, key: Key, times: int) -> None:
+        for _ in range(times):
+            self._strike(_KEYSYMS[key])
+
+    def close(self) -> None:
+        with suppress(DictationError), explained():
+            self._clipboard.close()
+            self._x.display.close()
+
+    def _strike(self, *keysyms: str) -> None:
+        with self._lock, explained():
+            server = self._x.display
+            for event in self._x.events():
+                if event.type == X.MappingNotify and event.request == X.MappingKeyboard:
+                    server.refresh_keyboard_mapping(event)
+            codes = [server.keysym_to_keycode(XK.string_to_keysym(name)) for name in keysyms]
+            self._own.extend(codes)
+            for code in codes:
+                xtest.fake_input(server, X.KeyPress, code)
+            for code in reversed(codes):
+                xtest.fake_input(server, X.KeyRelease, code)
+            server.sync()

@@ -1,0 +1,89 @@
+"""The running app: its window, tray icon and overlay, and the commands from outside."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
+
+from dictation.app.state import Destination, State
+from dictation.errors import DictationError
+from dictation.models.library import Library
+from dictation.pipeline.events import Event
+from dictation.ui.overlay import Overlay
+from dictation.ui.tray import Tray
+from dictation.ui.window import MainWindow
+
+
+class Application(QObject):
+    def __init__(self, folder: Path, library: Library, qt: QApplication) -> None:
+        super().__init__()
+        self.window = window = MainWindow(folder, library)
+        self.overlay = Overlay()
+        self.tray = Tray(window)
+        bridge = window.bridge
+        bridge.state.connect(self._show_state)
+        bridge.aside.connect(self.overlay.show_words)
+        bridge.level.connect(self.overlay.show_level)
+        bridge.problem.connect(self._show_problem)
+        bridge.recognition.connect(self._show_warning)
+        qt.focusWindowChanged.connect(self._note_focus)
+        qt.setQuitOnLastWindowClosed(False)
+        window.finished.connect(self._finish)
+        window.controller.join_desktop()
+        self.tray.show()
+
+    def obey(self, command: str) -> str:
+        """Any thread may call this."""
+        controller, later = self.window.controller, self.window.bridge.call_soon
+        actions: dict[str, Callable[[], None]] = {
+            "start": partial(controller.start, Destination.FOCUSED_APP),
+            "stop": controller.stop,
+            "toggle": controller.toggle,
+            "cancel": controller.cancel,
+            "insert": controller.insert,
+            "show": partial(later, self.window.bring_forward),
+            "quit": partial(later, self.window.quit),
+        }
+        if command == "status":
+            return controller.settled_state().status
+        if command == "hotkey":
+            return controller.settled_state().hotkey
+        if command not in actions:
+            raise DictationError(
+                "The running app does not know that command.", "Quit it, and start it again."
+            )
+        actions[command]()
+        return "ok"
+
+    def _note_focus(self) -> None:
+        self.window.controller.set_own_window_active(QGuiApplication.focusWindow() is not None)
+
+    def _show_state(self, state: State) -> None:
+        self.overlay.show_state(state)
+        self.tray.show_state(state)
+
+    def _show_problem(self, error: DictationError) -> None:
+        self._tell(str(error))
+
+    def _show_warning(self, event: Event) -> None:
+        if event.type == "warning":
+            self._tell(event.text)
+
+    def _tell(self, notice: str) -> None:
+        """The window has it too, but may be out of sight."""
+        if self.window.isActiveWindow():
+            return
+        if self.overlay.can_show:
+            self.overlay.tell(notice)
+        elif self.tray.isSystemTrayAvailable():
+            self.tray.showMessage("Dictation", notice)
+        else:
+            QApplication.alert(self.window)
+
+    def _finish(self) -> None:
+        self.overlay.close()
+        self.tray.hide()
+        QApplication.exit()

@@ -1,0 +1,145 @@
+"""The dialog that shows what was dictated."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QDateTime, QLocale, Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QDialog,
+    QHeaderView,
+    QLineEdit,
+    QMessageBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dictation.app.controller import Controller
+from dictation.storage.history import Entry
+from dictation.text.spacing import join
+from dictation.ui.bridge import Bridge
+from dictation.ui.widgets import button, label, row
+
+_MOST_SHOWN = 300
+
+
+class HistoryDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, controller: Controller, bridge: Bridge, insert: Callable[[str], None]
+    ) -> None:
+        super().__init__(parent)
+        self._history = controller.history
+        self._settings = controller.state.settings
+        self._bridge = bridge
+        self._insert = insert
+        self._entries: list[Entry] = []
+        self._asked = 0
+        self.setWindowTitle("History")
+        self.resize(640, 500)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the history")
+        self.list = _table()
+        self.note = label(role="note", wrap=True)
+        self.insert_button = button("Insert again", self._insert_again)
+        self.copy_button = button("Copy", self._copy)
+        self.delete_button = button("Delete", self._delete)
+        self.clear_button = button("Delete all…", self._clear, role="quiet")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 18, 20, 18)
+        layout.setSpacing(10)
+        for widget in (self.search, self.list, self.note):
+            layout.addWidget(widget)
+        on_selection = (self.insert_button, self.copy_button, self.delete_button)
+        layout.addLayout(row(*on_selection, self.clear_button, None, button("Close", self.reject)))
+        self.search.textChanged.connect(lambda: self._refresh())
+        self.list.itemSelectionChanged.connect(self._enable_buttons)
+        QShortcut(QKeySequence.StandardKey.Delete, self.list, self._delete)
+        self._refresh()
+
+    def done(self, result: int) -> None:
+        self._asked += 1  # an answer that is still on its way must not touch the closed dialog
+        super().done(result)
+
+    def _refresh(self, change: Callable[[], None] = lambda: None) -> None:
+        self._asked += 1
+        wanted = self.search.text()
+
+        def look() -> list[Entry]:
+            change()
+            return self._history.search(wanted, _MOST_SHOWN)
+
+        self._bridge.in_background(look, partial(self._show, self._asked))
+
+    def _show(self, asked: int, entries: list[Entry]) -> None:
+        if asked != self._asked:
+            return
+        self.list.setRowCount(0)
+        self._entries = entries
+        self.list.setRowCount(len(entries))
+        for index, entry in enumerate(entries):
+            moment = QDateTime.fromSecsSinceEpoch(int(entry.at))
+            when = QLocale().toString(moment, QLocale.FormatType.ShortFormat)
+            origin = QTableWidgetItem(f"{when}\n{entry.app}".strip())
+            origin.setForeground(self.palette().placeholderText())
+            self.list.setItem(index, 0, QTableWidgetItem(entry.text.strip()))
+            self.list.setItem(index, 1, origin)
+        self.list.selectRow(0)
+        self.note.setText(self._summary())
+        self._enable_buttons()
+
+    def _summary(self) -> str:
+        days = self._settings.history_days
+        if self._settings.private:
+            rule = "Private mode is on, so nothing is added."
+        else:
+            rule = (
+                f"Text is kept for {days:g} days." if days else "Text is kept until you delete it."
+            )
+        if len(self._entries) == _MOST_SHOWN:
+            return f"These are the newest {_MOST_SHOWN}; search for older ones. {rule}"
+        return rule if self._entries else f"Nothing was found. {rule}"
+
+    def _selected(self) -> list[Entry]:
+        """Oldest first."""
+        rows = sorted({index.row() for index in self.list.selectedIndexes()}, reverse=True)
+        return [self._entries[each] for each in rows]
+
+    def _enable_buttons(self) -> None:
+        for each in (self.insert_button, self.copy_button, self.delete_button):
+            each.setEnabled(bool(self.list.selectedIndexes()))
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(join(entry.text for entry in self._selected()))
+
+    def _insert_again(self) -> None:
+        text = join(entry.text for entry in self._selected())
+        self.accept()
+        self._insert(text)
+
+    def _delete(self) -> None:
+        self._refresh(partial(self._history.delete, [entry.id for entry in self._selected()]))
+
+    def _clear(self) -> None:
+        answer = QMessageBox.question(self, "History", "Delete the whole history for good?")
+        if answer == QMessageBox.StandardButton.Yes:
+            self._refresh(self._history.clear)
+
+
+def _table() -> QTableWidget:
+    table = QTableWidget(0, 2)
+    table.setAccessibleName("Dictated text")
+    table.setShowGrid(False)
+    table.setTabKeyNavigation(False)
+    table.setTextElideMode(Qt.TextElideMode.ElideNone)
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+    rows, columns = table.verticalHeader(), table.horizontalHeader()
+    for header in (rows, columns):
+        header.hide()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    rows.setMinimumSectionSize(3 * table.fontMetrics().height())
+    return table

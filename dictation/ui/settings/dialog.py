@@ -1,0 +1,117 @@
+"""The dialog itself. Nothing changes until it is saved."""
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
+
+from dictation.app.controller import Controller
+from dictation.chord import parse_chord
+from dictation.engines.accelerators import TITLES
+from dictation.errors import DictationError
+from dictation.pipeline.session import LONGEST_PAUSE_S, SHORTEST_PAUSE_S
+from dictation.storage.settings import ALWAYS, HOLD, PASTE_KEYS, TOGGLE, Settings
+from dictation.ui.settings.fields import Page
+from dictation.ui.settings.profiles import ProfilesPage
+from dictation.ui.widgets import announce, label
+
+_MODES = [
+    ("While the hotkey is held", HOLD),
+    ("From one press to the next", TOGGLE),
+    ("Always; the hotkey pauses", ALWAYS),
+]
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
+        super().__init__(parent)
+        self._controller = controller
+        state = controller.state
+        self._before = settings = state.settings
+        self.setWindowTitle("Settings")
+        self.setMinimumWidth(580)
+        self.profiles = ProfilesPage(state, [each.name for each in controller.hotwords.lists])
+        self._pages: dict[str, Page | ProfilesPage] = {
+            "Dictating": _dictating(settings),
+            "Apps": self.profiles,
+            "Recognition": _recognition(settings, state.accelerator),
+            "Privacy": _privacy(settings),
+        }
+        self.fields = {
+            name: field
+            for page in self._pages.values()
+            if isinstance(page, Page)
+            for name, field in page.fields.items()
+        }
+        self.tabs = QTabWidget()
+        for title, page in self._pages.items():
+            self.tabs.addTab(page, title)
+        self.problem = label(role="error", wrap=True)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 12, 20, 18)
+        for widget in (self.tabs, self.problem, buttons):
+            layout.addWidget(widget)
+        controller.pause_hotkeys(True)
+        self.finished.connect(lambda: controller.pause_hotkeys(False))
+
+    def accept(self) -> None:
+        values = {name: v for page in self._pages.values() for name, v in page.values().items()}
+        try:
+            _check_keys(str(values["hotkey"]), str(values["cancel_key"]))
+        except DictationError as error:
+            self.tabs.setCurrentIndex(0)
+            self.problem.setText(str(error))
+            announce(self, str(error))
+            return
+        # Only what was changed here: the tray can switch private mode meanwhile.
+        changes = {name: v for name, v in values.items() if v != getattr(self._before, name)}
+        self._controller.change_settings(**changes)
+        super().accept()
+
+
+def _check_keys(*keys: str) -> None:
+    chords = [parse_chord(text) for text in keys if text]
+    if len(set(chords)) < len(chords):
+        raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")
+
+
+def _dictating(settings: Settings) -> Page:
+    page = Page(settings)
+    page.add_key("hotkey", "Hotkey", "Dictates into the app that has the focus.")
+    page.add_choice("mode", "Listen", _MODES)
+    page.add_key("cancel_key", "Cancel key", "Drops what has not been typed yet.")
+    if QGuiApplication.platformName().startswith("wayland"):
+        keys = [(key, key) for key in PASTE_KEYS]
+        page.add_choice(
+            "paste_key", "Paste key", keys, "For GNOME and KDE, if an app takes no text."
+        )
+    page.add_switch("commands", "Obey spoken punctuation and commands")
+    page.add_switch("overlay", "Show the level and live words on screen")
+    page.add_switch("sound", "Play a sound when listening begins")
+    return page
+
+
+def _recognition(settings: Settings, accelerator: str) -> Page:
+    page = Page(settings)
+    limits = (SHORTEST_PAUSE_S, LONGEST_PAUSE_S)
+    page.add_number("pause", "Pause", "s", limits, 0.1, "The silence that ends a sentence.")
+    detectors = [("Silero", "silero"), ("WebRTC", "webrtc")]
+    page.add_choice("vad", "Voice detector", detectors, "WebRTC is lighter, and hears more noise.")
+    in_use = f"In use now: {TITLES[accelerator]}." if accelerator else ""
+    page.add_choice("accelerator", "Accelerator", [(t, name) for name, t in TITLES.items()], in_use)
+    return page
+
+
+def _privacy(settings: Settings) -> Page:
+    page = Page(settings)
+    page.add_number("history_days", "Keep history", "days", (0, 3650), 1, "0 keeps it for good.")
+    page.add_switch("private", "Private mode", "Nothing that you say is written to disk.")
+    page.add_switch(
+        "microphone_ready",
+        "Keep the microphone ready",
+        "It stays open, so a word that starts with the key is not clipped. Sound from before "
+        "that is dropped.",
+    )
+    return page

@@ -1,0 +1,104 @@
+"""A page of the dialog: labelled fields, each for one setting."""
+
+import sys
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dictation.ui.pickers import Choices, Picker
+from dictation.ui.widgets import label
+
+_MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Shift, Qt.Key.Key_Meta)
+
+
+class Page(QWidget):
+    def __init__(self, settings: object) -> None:
+        super().__init__()
+        self.fields: dict[str, QWidget] = {}
+        self._settings = settings
+        self._readers: dict[str, Callable[[], object]] = {}
+        self.form = QFormLayout(self)
+        self.form.setContentsMargins(0, 16, 0, 0)
+        self.form.setVerticalSpacing(12)
+        self.form.setHorizontalSpacing(16)
+
+    def values(self) -> dict[str, object]:
+        return {name: read() for name, read in self._readers.items()}
+
+    def add_choice(self, name: str, title: str, choices: Choices, note: str = "") -> None:
+        current = getattr(self._settings, name)
+        field = Picker(title, lambda _: None)
+        known = any(value == current for _, value in choices)
+        field.offer(choices if known else [*choices, (current, current)], current)
+        self._add(name, title, field, field.currentData, note)
+
+    def add_switch(self, name: str, text: str, note: str = "") -> None:
+        field = QCheckBox(text)
+        field.setChecked(getattr(self._settings, name))
+        self._add(name, "", field, field.isChecked, note)
+
+    def add_number(
+        self, name: str, title: str, unit: str, limits: tuple[float, float], step: float, note: str
+    ) -> None:
+        current = getattr(self._settings, name)
+        field = QDoubleSpinBox(decimals=0 if step >= 1 else 2, singleStep=step, suffix=f" {unit}")
+        field.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        field.setRange(*limits)
+        field.setValue(current)
+        shown = field.value()
+        # A value from the file may be finer or larger than the field can show.
+        self._add(
+            name, title, field, lambda: current if field.value() == shown else field.value(), note
+        )
+
+    def add_key(self, name: str, title: str, note: str = "") -> None:
+        field = KeyField(getattr(self._settings, name))
+        self._add(name, title, field, field.text, note)
+
+    def _add(
+        self, name: str, title: str, field: QWidget, read: Callable[[], object], note: str
+    ) -> None:
+        self.fields[name], self._readers[name] = field, read
+        if title:
+            field.setAccessibleName(title)
+        field.setAccessibleDescription(note)
+        column = QVBoxLayout()
+        column.setSpacing(3)
+        column.addWidget(field)
+        if note:
+            column.addWidget(label(note, role="note", wrap=True))
+        caption = label(title)
+        caption.setContentsMargins(0, 7, 0, 0)
+        caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        caption.setBuddy(field)
+        self.form.addRow(caption, column)
+
+
+class KeyField(QLineEdit):
+    """Shows the keys that are pressed in it. Backspace empties it."""
+
+    def __init__(self, keys: str) -> None:
+        super().__init__(keys, placeholderText="None. Press the keys.", clearButtonEnabled=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, is_plain = event.key(), event.modifiers() == Qt.KeyboardModifier.NoModifier
+        if is_plain and key in (Qt.Key.Key_Escape, Qt.Key.Key_Return):
+            event.ignore()
+        elif is_plain and key in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
+            self.clear()
+        elif key not in _MODIFIER_KEYS:
+            *held, name = QKeySequence(event.keyCombination()).toString().split("+")
+            # On a Mac, Qt calls the Command key Ctrl, and the Control key Meta.
+            names = (
+                {"Ctrl": "Super", "Meta": "Ctrl"} if sys.platform == "darwin" else {"Meta": "Super"}
+            )
+            self.setText("+".join([*(names.get(each, each) for each in held), name]))

@@ -1,0 +1,50 @@
+from contextlib import closing
+
+import pytest
+
+from dictation.desktop.probe import open_desktop
+from tests.rig.app import App
+from tests.rig.desktop import X11, Sway
+
+
+def _entered(desktop, monkeypatch):
+    with closing(desktop):
+        for name, value in desktop.environment.items():
+            monkeypatch.setenv(name, value)
+        yield desktop
+
+
+@pytest.fixture
+def x11(monkeypatch):
+    yield from _entered(X11(), monkeypatch)
+
+
+@pytest.fixture
+def sway(monkeypatch):
+    yield from _entered(Sway(), monkeypatch)
+
+
+@pytest.fixture(params=["x11", "sway"])
+def desktop(request):
+    return request.getfixturevalue(request.param)
+
+
+on_x11 = pytest.mark.parametrize("desktop", ["x11"], indirect=True)
+on_sway = pytest.mark.parametrize("desktop", ["sway"], indirect=True)
+
+
+@pytest.fixture
+def back_end(desktop):
+    with closing(open_desktop(desktop.folder, lambda: "Paste")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def launch(desktop, sound):
+    def start(*arguments, **settings):
+        app = App(desktop, sound, **settings)
+        app.launch(*arguments)
+        app.wait_until("listening" if settings.get("mode") == "always" else "idle")
+        return app
+
+    return start

@@ -1,0 +1,50 @@
+"""The real app in a process of its own, on a private desktop."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+from benchmarks.contestants import MAKERS_MOONSHINE, model_path
+from dictation import DictationError
+from dictation.app.channel import send
+from dictation.storage.history import History
+from dictation.storage.settings import Settings, settings_file
+from tests.rig.desktop import wait_for
+
+
+class App:
+    def __init__(self, desktop, sound, model=MAKERS_MOONSHINE, **settings):
+        self._desktop = desktop
+        self.folder = desktop.folder / "settings" / "dictation"
+        desktop.environment |= sound.environment | {"XDG_CONFIG_HOME": str(self.folder.parent)}
+        settings_file(self.folder).save(
+            Settings(model=model_path(model), language="en", **settings)
+        )
+        self.process = None
+
+    def launch(self, *arguments):
+        self.process = self._desktop.start(
+            sys.executable, "-m", "dictation", *arguments, stderr=None
+        )
+
+    def command(self, *arguments):
+        """As a user would give it."""
+        return subprocess.run(
+            [sys.executable, "-m", "dictation", *arguments],
+            env=os.environ | self._desktop.environment,
+            capture_output=True,
+            text=True,
+        )
+
+    def ask(self, question):
+        with suppress(DictationError):
+            return send(self.folder, question)
+        assert self.process.poll() is None, "The app has ended"
+        return None
+
+    def wait_until(self, status):
+        wait_for(lambda: self.ask("status") == status)
+
+    def history(self):
+        return [entry.text for entry in reversed(History(self.folder).search("", 1000))]
