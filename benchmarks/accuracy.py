@@ -1,33 +1,34 @@
 """Word error rate and time through the whole pipeline, beside faster-whisper in the same run."""
 
 import argparse
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from statistics import median
 
-from benchmarks.contestants import MAKERS_MOONSHINE, faster_whisper_base, machine, model_path
+from benchmarks.contestants import (
+    FASTER_WHISPER,
+    MAKERS_MOONSHINE,
+    REST_S,
+    faster_whisper_base,
+    load,
+    machine,
+    model_path,
+)
 from benchmarks.corpus import Clip, clips, normalise, word_error_rate
 from dictation import Transcriber
-from dictation.models.library import Library
-from dictation.models.progress import Watcher
 from dictation.pipeline.recognizer import Options, Recognizer
-from dictation.pipeline.session import DEFAULT_PAUSE_S
-from dictation.pipeline.stream import live_events
-from dictation.transcript import Floats
+from dictation.pipeline.session import DEFAULT_PAUSE_S, live_segmenter
+from dictation.transcript import SAMPLE_RATE, Floats
 
-PEER = "faster-whisper base"
 SHORT_S = 12
-# The peer's threads spin for a moment after it returns.
-REST_S = 0.05
 
 Run = Callable[[Floats], str]
 
 
 def contestants(models: list[str]) -> dict[str, Run]:
     peer = faster_whisper_base()
-    runs: dict[str, Run] = {PEER: lambda audio: peer(audio, ())}
+    runs: dict[str, Run] = {FASTER_WHISPER: lambda audio: peer(audio, ())}
     for model in models:
         transcriber = Transcriber(model_path(model), language="en")
         runs[model] = lambda audio, ours=transcriber: ours.transcribe(audio).text
@@ -48,7 +49,7 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
                 times[name].append(time.perf_counter() - started)
     words = clips("spontaneous", "word-")
     noises = clips("noise")
-    print(f"{len(sentences)} clips, {len(times[PEER])} under {SHORT_S} s; {machine()}\n")
+    print(f"{len(sentences)} clips, {len(times[FASTER_WHISPER])} under {SHORT_S} s; {machine()}\n")
     print("| Model | WER % | Median ms | Quicker, median | Quicker, total | Words | Noises |")
     print("|---|---|---|---|---|---|---|")
     for name, run in runs.items():
@@ -57,35 +58,32 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
         invented = sum(bool(run(clip.audio).strip()) for clip in noises)
         print(
             f"| {name} | {error_rate:.2f} | {1000 * median(times[name]):.0f} "
-            f"| {median(times[PEER]) / median(times[name]):.1f}× "
-            f"| {sum(times[PEER]) / sum(times[name]):.1f}× "
+            f"| {median(times[FASTER_WHISPER]) / median(times[name]):.1f}× "
+            f"| {sum(times[FASTER_WHISPER]) / sum(times[name]):.1f}× "
             f"| {right} of {len(words)} | {invented} of {len(noises)} |",
             flush=True,
         )
 
 
-class Unpaced:
-    """Speech as quickly as the live pipeline will take it."""
-
-    can_wait = True
-
-    def __init__(self, audio: Floats) -> None:
-        self._audio = audio
-
-    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
-        yield self._audio
-
-
 def print_live_error_rate(model: str, sentences: list[Clip]) -> None:
-    """Live, sentences are cut at shorter pauses, which leaves the model less context."""
-    recognizer = Recognizer(Library().load(model_path(model), Watcher()), Options(language="en"))
-    texts = []
-    for clip in sentences:
-        events = live_events(Unpaced(clip.audio), recognizer, "silero", DEFAULT_PAUSE_S)
-        texts.append(" ".join(event.text for event in events if event.type == "final"))
+    """Live, sentences are cut at shorter pauses, and words settle before the rest is heard."""
+    recognizer = Recognizer(load(model), Options(language="en"))
+    texts = [" ".join(_live_finals(clip.audio, recognizer)) for clip in sentences]
     print(
         f"{model}, live: WER {word_error_rate((c.text for c in sentences), texts):.2f}%", flush=True
     )
+
+
+def _live_finals(audio: Floats, recognizer: Recognizer) -> Iterator[str]:
+    """With a partial every half second, however quick this machine is."""
+    recognizer.reset()
+    segmenter = live_segmenter(recognizer, "silero", DEFAULT_PAUSE_S)
+    for start in range(0, len(audio), SAMPLE_RATE // 2):
+        finished = segmenter.push(audio[start : start + SAMPLE_RATE // 2])
+        yield from (segment.text for segment in map(recognizer.final, finished) if segment)
+        if current := segmenter.current():
+            recognizer.partial(current)
+    yield from (segment.text for segment in map(recognizer.final, segmenter.flush()) if segment)
 
 
 def main() -> None:

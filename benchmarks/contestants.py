@@ -10,12 +10,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 # Imported before any peer: it turns off onnxruntime's telemetry.
+from dictation.engines.protocols import Engine
 from dictation.models.catalogue import find_entry
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
 from dictation.runtime import default_threads
 from dictation.transcript import Floats
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 MAKERS_MOONSHINE = "moonshine-tiny-ort"
+FASTER_WHISPER = "faster-whisper base"
+# A peer's threads spin for a moment after it returns.
+REST_S = 0.05
 
 os.environ.setdefault("DICTATION_MODELS", str(CACHE / "models"))
 
@@ -36,7 +42,11 @@ def model_path(name: str) -> str:
     return str(makers_assets() / "tiny-en") if name == MAKERS_MOONSHINE else name
 
 
-def faster_whisper_base() -> Callable[[Floats, Sequence[str]], str]:
+def load(name: str) -> Engine:
+    return Library().load(model_path(name), Watcher())
+
+
+def faster_whisper_base(*, timestamps: bool = False) -> Callable[[Floats, Sequence[str]], str]:
     """int8 and greedy, from the same weights and on as many threads as ours."""
     from ctranslate2.converters import TransformersConverter
     from faster_whisper import WhisperModel
@@ -56,12 +66,34 @@ def faster_whisper_base() -> Callable[[Floats, Sequence[str]], str]:
             language="en",
             beam_size=1,
             temperature=0,
-            without_timestamps=True,
+            without_timestamps=not timestamps,
             hotwords=", ".join(hotwords) or None,
         )
         return " ".join(segment.text for segment in segments)
 
     return transcribe
+
+
+def whisper_cpp_base() -> Callable[[Floats, Sequence[str]], str]:
+    """8-bit and greedy, from the same weights and on as many threads as ours."""
+    from pywhispercpp.model import Model
+
+    from benchmarks.ggml import write_ggml
+
+    path = CACHE / "ggml-base-q8_0.bin"
+    if not path.exists():
+        Library().install("whisper-base", Watcher())
+        write_ggml(Library().root / "whisper-base", path)
+    model = Model(
+        str(path),
+        redirect_whispercpp_logs_to=None,
+        n_threads=default_threads(),
+        language="en",
+        no_timestamps=True,
+        temperature_inc=0,
+        print_progress=False,
+    )
+    return lambda audio, _hotwords: " ".join(segment.text for segment in model.transcribe(audio))
 
 
 def machine() -> str:

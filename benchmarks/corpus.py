@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 import jiwer
 import numpy as np
 import soundfile
+from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from dictation.transcript import Floats
@@ -55,3 +56,17 @@ def word_list(name: str) -> list[str]:
 def word_error_rate(references: Iterable[str], texts: Iterable[str]) -> float:
     """In percent, over all the texts together, after Whisper's English normaliser."""
     return 100 * jiwer.wer(list(map(normalise, references)), list(map(normalise, texts)))
+
+
+def mixed_error_rate(scored: Sequence[Clip], texts: Sequence[str]) -> float:
+    """In percent, for any languages: by character in Chinese and Japanese, and else by word."""
+    references = [_units(clip.text, clip.language) for clip in scored]
+    heard = [_units(text, clip.language) for clip, text in zip(scored, texts, strict=True)]
+    return 100 * jiwer.wer(references, heard)
+
+
+def _units(text: str, language: str) -> str:
+    if language == "en":
+        return normalise(text)
+    plain = BasicTextNormalizer()(text)
+    return " ".join("".join(plain.split())) if language in ("zh", "ja") else plain

@@ -1,0 +1,60 @@
+"""When each word of a reference text is said, by a model that is none of the contestants."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
+
+from dictation.transcript import Floats
+
+_MODEL = "facebook/wav2vec2-base-960h"
+_FRAME_S = 0.02
+
+
+@dataclass(frozen=True)
+class SpokenWord:
+    text: str
+    start: float
+    end: float
+
+
+@cache
+def _aligner() -> tuple[Wav2Vec2Processor, Wav2Vec2ForCTC]:
+    return Wav2Vec2Processor.from_pretrained(_MODEL), Wav2Vec2ForCTC.from_pretrained(_MODEL)
+
+
+def align(audio: Floats, text: str) -> list[SpokenWord]:
+    """`text` has only English letters, apostrophes and spaces."""
+    processor, model = _aligner()
+    with torch.no_grad():
+        inputs = processor(audio, sampling_rate=16_000, return_tensors="pt").input_values
+        log_probs = model(inputs).logits[0].log_softmax(-1).numpy()
+    words = text.split()
+    letters = processor.tokenizer.convert_tokens_to_ids(list("|".join(words).upper()))
+    path = _best_path(log_probs, letters, blank=model.config.pad_token_id)
+    spoken, first = [], 0
+    for word in words:
+        frames = np.flatnonzero((path > 2 * first) & (path < 2 * (first + len(word))))
+        spoken.append(SpokenWord(word, frames[0] * _FRAME_S, (frames[-1] + 1) * _FRAME_S))
+        first += len(word) + 1
+    return spoken
+
+
+def _best_path(log_probs: Floats, letters: list[int], blank: int) -> np.ndarray:
+    """For each frame its state: 2i + 1 for letter i, and even for the blanks around them."""
+    states = np.full(2 * len(letters) + 1, blank)
+    states[1::2] = letters
+    may_skip = np.r_[False, False, states[2:] != states[:-2]]
+    scores = np.r_[0.0, np.full(len(states) - 1, -np.inf)]
+    moves = []
+    for frame in log_probs:
+        stepped, skipped = np.r_[-np.inf, scores[:-1]], np.r_[-np.inf, -np.inf, scores[:-2]]
+        options = np.stack([scores, stepped, np.where(may_skip, skipped, -np.inf)])
+        moves.append(options.argmax(axis=0))
+        scores = options.max(axis=0) + frame[states]
+    path = [len(states) - 2 + int(scores[-2:].argmax())]
+    for move in reversed(moves[1:]):
+        path.append(path[-1] - move[path[-1]])
+    return np.array(path[::-1])

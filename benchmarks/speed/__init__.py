@@ -1,0 +1,1 @@
+"""How long people wait, and what the app costs, beside the peers in the same run."""

@@ -1,0 +1,30 @@
+import argparse
+from pathlib import Path
+
+from benchmarks.contestants import machine
+from benchmarks.speed import __doc__ as description
+from benchmarks.speed import delivery, files, footprint, live
+
+PARTS = {
+    "wait": live.measure_waits,
+    "unbroken": live.measure_unbroken_speech,
+    "files": files.measure_throughput,
+    "scaling": files.measure_scaling,
+    "footprint": footprint.measure_window,
+    "delivery": delivery.measure_delivery,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--sentences", type=int, default=32, help="how many to play")
+    parser.add_argument("--models", nargs="+", default=["whisper-base", "moonshine-tiny"])
+    parser.add_argument("--chart", type=Path, default=Path("assets/wait.svg"))
+    arguments = parser.parse_args()
+    print(machine(), flush=True)
+    for part in arguments.parts:
+        PARTS[part](arguments)
+
+
+main()

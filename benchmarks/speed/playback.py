@@ -1,0 +1,75 @@
+"""Plays speech at real speed into our live pipeline, or the makers' Moonshine library."""
+
+import threading
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from benchmarks.contestants import makers_assets
+from dictation import Event
+from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.session import DEFAULT_PAUSE_S
+from dictation.pipeline.stream import live_events
+from dictation.transcript import SAMPLE_RATE, Floats
+
+_BLOCK = 512
+
+
+class Paced:
+    """Each block comes when its last sample would have been spoken."""
+
+    can_wait = False
+
+    def __init__(self, audio: Floats) -> None:
+        self._audio = audio
+        self._started = 0.0
+
+    def now(self) -> float:
+        """In seconds of the recording."""
+        return time.perf_counter() - self._started
+
+    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+        self._started = time.perf_counter()
+        for start in range(0, len(self._audio), _BLOCK):
+            block = self._audio[start : start + _BLOCK]
+            time.sleep(max(0, (start + len(block)) / SAMPLE_RATE - self.now()))
+            yield block
+
+
+@dataclass(frozen=True)
+class Playback:
+    events: list[tuple[float, Event]]
+    """Partials and finals, each with when it came."""
+
+    @property
+    def finals(self) -> list[tuple[float, Event]]:
+        return [(at, event) for at, event in self.events if event.type == "final"]
+
+    @property
+    def text(self) -> str:
+        return " ".join(event.text for _, event in self.finals)
+
+
+def play(audio: Floats, recognizer: Recognizer, pause_s: float = DEFAULT_PAUSE_S) -> Playback:
+    source = Paced(audio)
+    events = live_events(source, recognizer, "silero", pause_s)
+    return Playback([(source.now(), e) for e in events if e.type in ("partial", "final")])
+
+
+class MoonshineVoice:
+    """In its streaming mode, with its defaults."""
+
+    def __init__(self) -> None:
+        from moonshine_voice import ModelArch, Transcriber
+
+        self._transcriber = Transcriber(str(makers_assets() / "tiny-en"), ModelArch.TINY)
+
+    def play(self, audio: Floats) -> tuple[str, float]:
+        """The text, and how long after the end of `audio` it came."""
+        source = Paced(audio)
+        with self._transcriber.create_stream() as stream:
+            stream.start()
+            for block in source.blocks(threading.Event()):
+                stream.add_audio(block.tolist(), SAMPLE_RATE)
+            text = " ".join(line.text for line in stream.stop().lines)
+            return text, source.now() - len(audio) / SAMPLE_RATE
