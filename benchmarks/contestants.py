@@ -7,7 +7,9 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 # Imported before any peer: it turns off onnxruntime's telemetry.
 from dictation.engines.protocols import Engine
@@ -46,7 +48,8 @@ def load(name: str) -> Engine:
     return Library().load(model_path(name), Watcher())
 
 
-def faster_whisper_base(*, timestamps: bool = False) -> Callable[[Floats, Sequence[str]], str]:
+@cache
+def faster_whisper_model() -> Any:
     """int8 and greedy, from the same weights and on as many threads as ours."""
     from ctranslate2.converters import TransformersConverter
     from faster_whisper import WhisperModel
@@ -58,7 +61,11 @@ def faster_whisper_base(*, timestamps: bool = False) -> Callable[[Floats, Sequen
             entry.repository, revision=entry.revision, copy_files=["tokenizer.json"]
         )
         converter.convert(str(folder), force=True)
-    model = WhisperModel(str(folder), compute_type="int8", cpu_threads=default_threads())
+    return WhisperModel(str(folder), compute_type="int8", cpu_threads=default_threads())
+
+
+def faster_whisper_base(*, timestamps: bool = False) -> Callable[[Floats, Sequence[str]], str]:
+    model = faster_whisper_model()
 
     def transcribe(audio: Floats, hotwords: Sequence[str]) -> str:
         segments, _ = model.transcribe(

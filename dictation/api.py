@@ -48,7 +48,7 @@ class Transcriber:
     ) -> None:
         """`model` is a name, fetched on first use, or a folder.
 
-        `language` is a code such as "de", or "auto"; by default it is the system's.
+        `language` is a code, "auto", or a shortlist such as "de,en"; by default, the system's.
         `float_weights` and `full_window` turn off Whisper's two short cuts.
         `tokens_per_second` overrides the limit on how much text a second of speech may give.
         An `accelerator` that is missing or fails gives way to the CPU, with a `RuntimeWarning`.
@@ -92,6 +92,7 @@ class Transcriber:
         else:
             blocks = resample_all(np.asarray(audio), sample_rate)
         with self._exclusive():
+            self._recognizer.aligned = True
             return transcribe_blocks(blocks, self._recognizer, self._vad)
 
     def listen(
@@ -110,6 +111,7 @@ class Transcriber:
             raise DictationError("Both a microphone and a file were given.", "Give only one.")
         source = Microphone(microphone) if file is None else PlayedFile(Path(file))
         with self._exclusive():
+            self._recognizer.aligned = False  # someone is waiting
             yield from live_events(source, self._recognizer, self._vad, pause, stop)
 
     @contextmanager

@@ -12,7 +12,7 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True, kw_only=True)
 class Word:
-    """A word with its punctuation. Its times are estimated from its place in the segment."""
+    """A word with its punctuation."""
 
     text: str
     start: float
@@ -21,6 +21,8 @@ class Word:
     """From 0 to 1: the model's own probability, without any hotword bonus."""
     hotword: str | None = None
     """The listed term that this word is, or is part of."""
+    estimated: bool = True
+    """Whether its times come from its place in the segment, and not from the model."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class Segment:
     end: float
     language: str
     words: tuple[Word, ...]
+    source: str = ""
+    """Which input it came from, if captions had more than one."""
 
 
 @dataclass(frozen=True, kw_only=True)

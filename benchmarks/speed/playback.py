@@ -19,6 +19,7 @@ class Paced:
     """Each block comes when its last sample would have been spoken."""
 
     can_wait = False
+    may_be_silent = False
 
     def __init__(self, audio: Floats) -> None:
         self._audio = audio

@@ -8,12 +8,14 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from dictation.app.caption_record import CaptionRecord
+from dictation.app.captioning import Captioning
 from dictation.app.delivery import Delivery
-from dictation.app.dictating import CANCEL, Aim, Bindings, command_hotwords, parcel_of, take_aim
-from dictation.app.hotword_book import active_hotwords
+from dictation.app.dictating import CANCEL, Aim, Bindings, parcel_of, take_aim
 from dictation.app.input import Input
 from dictation.app.loader import Loader
 from dictation.app.state import Aside, Destination, Level, Phase, Report, State
+from dictation.app.tuning import Tuning
 from dictation.app.typist import Typist
 from dictation.audio.chime import play_chime
 from dictation.desktop.probe import Desktop, open_desktop
@@ -22,13 +24,12 @@ from dictation.models.catalogue import DEFAULT_MODEL, catalogue
 from dictation.models.library import Library
 from dictation.pipeline.comparison import ComparingRecognizer
 from dictation.pipeline.events import Event
-from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.session import Session
 from dictation.storage.commands import read_commands
 from dictation.storage.history import History
 from dictation.storage.hotwords import SavedHotwords, hotwords_file
-from dictation.storage.settings import ALWAYS, HOLD, Profile, Settings, settings_file
+from dictation.storage.settings import ALWAYS, HOLD, Settings, settings_file
 from dictation.text.commands import Commands
 
 P = ParamSpec("P")
@@ -84,6 +85,9 @@ class Controller:
         self._recognizer: Recognizer | None = None
         self._tuned_to: object = None
         self._listening: _Listening | None = None
+        self._captioning: Captioning | None = None
+        self.caption_record: CaptionRecord | None = None
+        self.is_closed = False
         self._wants_to_listen = False
         self._destination = Destination.TRANSCRIPT
         self._last_app = ""
@@ -98,12 +102,16 @@ class Controller:
 
     def close(self) -> None:
         """Wait for what is being saved or typed, and for the threads that run a model."""
+        self.is_closed = True
         self.stop()
+        self.caption(False)
         self.cancel_loading()
         self.commands.put(None)
         self._thread.join(_CLOSING_S)
         if self._listening:
             self._listening.session.wait(_CLOSING_S)
+        for session in self._captioning.sessions if self._captioning else ():
+            session.wait(_CLOSING_S)
         self._input.close()
         if self._delivery and self._desktop:
             self._delivery.close(_CLOSING_S)
@@ -122,6 +130,24 @@ class Controller:
         """Whether the model has one token for it. Without a model, no word counts as rare."""
         engine = self._loader.engine
         return engine is None or f" {word}".encode() in engine.tokens.by_spelling
+
+    def file_recognizer(self, *, aligned: bool) -> Recognizer:
+        """With the present model and choices, for the caller's own thread."""
+        if (engine := self._loader.engine) is None:
+            raise DictationError("The model is not ready.", "Wait for it, then try again.")
+        recognizer = Recognizer(engine, Options(aligned=aligned))
+        Tuning.of(self._settings, self.hotwords.lists).apply(recognizer)
+        return recognizer
+
+    @_queued
+    def caption(self, on: bool) -> None:
+        """While captions are on, nothing is dictated."""
+        if self._captioning:
+            self._captioning.stopping = not on
+        elif on:
+            self._wants_to_listen = False
+            self._captioning = Captioning(lambda: self._settings, self.commands.put, self._report)
+            self.caption_record = self._captioning.record
 
     @_queued
     def join_desktop(self) -> None:
@@ -160,7 +186,7 @@ class Controller:
     @_queued
     def insert(self, text: str | None = None) -> None:
         """Type `text`, or what is held, into the next app to have the focus."""
-        if self._delivery:
+        if self._delivery and not self._captioning:
             self._delivery.insert(text)
 
     @_queued
@@ -240,6 +266,10 @@ class Controller:
             raise problem
 
     def _start(self, destination: Destination) -> None:
+        if self._captioning:
+            raise DictationError(
+                "Nothing is dictated while captions are on.", "Turn them off first."
+            )
         if destination is not self._destination:
             self._end_session()
         if self._delivery and not self._wants_to_listen:
@@ -273,6 +303,12 @@ class Controller:
         if self._listening:
             return
         settings, engine = self._settings, self._loader.engine
+        if captioning := self._captioning:
+            self._input.close()
+            captioning.reconcile(engine)
+            if not captioning.stopping or captioning.sessions:
+                return
+            self._captioning = None
         self._input.choose(settings.microphone, settings.microphone_ready)
         if not (self._wants_to_listen and engine):
             return
@@ -297,22 +333,21 @@ class Controller:
             self._listening.aim = take_aim(self._delivery, settings)
 
     def _tune(self) -> None:
-        """Give the recogniser its language and hotwords. It is slow, so the microphone is first."""
-        if not (self._listening and (recognizer := self._recognizer)):
+        """This is slow with long lists, so it comes after the microphone has been opened."""
+        aim = self._listening.aim if self._listening else None
+        if self._captioning:
+            recognizers = self._captioning.recognizers
+        elif self._listening and self._recognizer:
+            recognizers = [self._recognizer]
+        else:
             return
-        aim, settings = self._listening.aim, self._settings
-        profile = aim.profile if aim else Profile()
-        spoken = self._spoken if aim and settings.commands else {}
-        language = profile.language or settings.language
-        choices = (recognizer, self.hotwords.lists, settings.boost, profile, language, spoken)
-        if choices != self._tuned_to:
-            self._tuned_to = choices
-            known = language == AUTO or language in recognizer.engine.capabilities.languages
-            recognizer.set_language(language if known else None)
-            own = active_hotwords(self.hotwords.lists, profile.lists)
-            recognizer.set_hotwords(
-                [*command_hotwords(spoken, recognizer.language), *own], settings.boost
-            )
+        tuning = Tuning.of(
+            self._settings, self.hotwords.lists, *((aim.profile, self._spoken) if aim else ())
+        )
+        if (recognizers, tuning) != self._tuned_to:
+            self._tuned_to = (recognizers, tuning)
+            for recognizer in recognizers:
+                self._attempt(partial(tuning.apply, recognizer))
 
     def _publish(self) -> None:
         engine, delivery = self._loader.engine, self._delivery
@@ -334,6 +369,7 @@ class Controller:
             installed=frozenset(filter(self._library.is_installed, catalogue())),
             accelerator=engine.accelerator if engine else "",
             hotkey=self._bindings.trigger if self._bindings else "",
+            captioning=self._captioning is not None,
             asleep=bool(delivery and delivery.asleep),
             held=delivery.held if delivery else "",
             delivering=bool(delivery and delivery.busy),
@@ -382,7 +418,8 @@ class Controller:
             return
         was_asleep = self._delivery.asleep
         if event.type == "final":
-            commands = self._spoken.get(event.language) if self._settings.commands else None
+            language = "en" if self._settings.translate else event.language
+            commands = self._spoken.get(language) if self._settings.commands else None
             tokens = self._recognizer.engine.tokens
             self._delivery.deliver(parcel_of(event, aim, commands or Commands(), tokens))
             self._last_app = aim.focus.app if aim.focus else ""

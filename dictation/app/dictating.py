@@ -9,17 +9,12 @@ from dictation.chord import parse_chord
 from dictation.decoding.tokens import TokenTable
 from dictation.desktop.protocols import Focus, Hotkeys, OnKey
 from dictation.errors import DictationError
-from dictation.hotword import Hotword
 from dictation.pipeline.events import Event
-from dictation.pipeline.language import AUTO
 from dictation.storage.settings import Profile, Settings
 from dictation.text.commands import Commands
 from dictation.text.composing import Composer
 
 DICTATE, CANCEL = "dictate", "cancel"
-
-# Enough to be heard, but "come a" must not become "comma".
-_COMMAND_STRENGTH = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,11 +31,6 @@ def take_aim(delivery: Delivery, settings: Settings) -> Aim | None:
         return None
     focus = delivery.typist.focus()
     return Aim(focus, settings.profile_for(focus.app if focus else ""))
-
-
-def command_hotwords(commands: Mapping[str, Commands], language: str) -> list[Hotword]:
-    spoken = (each for code, each in commands.items() if language in (code, AUTO))
-    return [Hotword(p, _COMMAND_STRENGTH) for each in spoken for p in each.to_listen_for()]
 
 
 def parcel_of(final: Event, aim: Aim, commands: Commands, tokens: TokenTable) -> Parcel:

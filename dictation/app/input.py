@@ -27,7 +27,7 @@ class Input:
         return self._standby or Microphone(self._name)
 
     def refresh(self) -> None:
-        self.close()  # looking for devices ends every stream; `choose` opens it again
+        self.close()  # an open stream hides new devices; `choose` opens it again
         self.microphones = tuple(list_microphones())
 
     def close(self) -> None:

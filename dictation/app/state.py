@@ -9,6 +9,7 @@ from dictation.models.progress import Progress
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
 from dictation.storage.settings import Settings
+from dictation.text.caption_lines import CaptionLines
 
 
 class Phase(Enum):
@@ -48,6 +49,7 @@ class State:
     """The one really in use."""
     hotkey: str = ""
     """As the desktop describes it; empty if there is none."""
+    captioning: bool = False
     asleep: bool = False
     held: str = ""
     """Text that could not be typed."""
@@ -58,6 +60,8 @@ class State:
     @property
     def status(self) -> str:
         """What `dictation status` prints."""
+        if self.captioning:
+            return "captioning"
         if self.phase is Phase.LISTENING and self.asleep:
             return "asleep"
         return "idle" if self.phase is Phase.READY else self.phase.name.lower().replace("_", "-")
@@ -80,8 +84,46 @@ class NewHotword:
     term: str
 
 
+@dataclass(frozen=True)
+class Caption:
+    source: str
+    """Empty if there is only one."""
+    event: Event
+
+    def show_in(self, lines: CaptionLines) -> None:
+        event = self.event
+        words = [word.text for word in event.words]
+        lines.show(
+            self.source, words, event.settled, (event.start, event.end), event.type == "final"
+        )
+
+
+class Health(Enum):
+    STARTING = auto()
+    LIVE = auto()
+    QUIET = auto()
+    LAGGING = auto()
+    DEAD = auto()
+
+
+@dataclass(frozen=True)
+class CaptionHealth:
+    kind: Health
+    text: str
+
+
 class HeldError(DictationError):
     """Why text could not be typed."""
 
 
-Report = State | Event | Aside | Level | Comparison | NewHotword | DictationError
+Report = (
+    State
+    | Event
+    | Aside
+    | Level
+    | Comparison
+    | NewHotword
+    | Caption
+    | CaptionHealth
+    | DictationError
+)

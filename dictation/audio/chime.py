@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from dictation.audio.devices import PORTAUDIO_IN_USE, portaudio
+from dictation.audio.devices import portaudio, portaudio_in_use
 from dictation.transcript import Floats
 
 _LENGTH_S = 0.09
@@ -27,7 +27,7 @@ def _play() -> None:
     sounddevice = portaudio()
     # A machine without speakers can still dictate.
     with (
-        PORTAUDIO_IN_USE,
+        portaudio_in_use(),
         suppress(sounddevice.PortAudioError),
         sounddevice.OutputStream(channels=1, dtype="float32") as stream,
     ):

@@ -2,13 +2,18 @@
 
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from dictation.errors import DictationError
 
-PORTAUDIO_IN_USE = threading.Lock()
-"""Held while a sound plays, because listing the devices frees every stream."""
+# Drivers that loop a Mac's sound back as an input.
+_VIRTUAL_DEVICES = ("blackhole", "loopback audio", "soundflower")
+
+_lock = threading.RLock()
+_open_streams = 0
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,38 @@ def portaudio() -> Any:
     return sounddevice
 
 
+@contextmanager
+def portaudio_in_use() -> Iterator[AbstractContextManager[object]]:
+    """Keeps PortAudio from being restarted. Gives a lock to hold while a stream is opened."""
+    global _open_streams
+    with _lock:
+        _open_streams += 1
+    try:
+        yield _lock
+    finally:
+        with _lock:
+            _open_streams -= 1
+
+
+def find_monitor() -> Device:
+    """The input that carries what the speakers play."""
+    for device in _devices():
+        if device.is_monitor or any(name in device.name.lower() for name in _VIRTUAL_DEVICES):
+            return device
+    if sys.platform == "darwin":
+        raise DictationError(
+            "macOS does not offer its sound as an input.",
+            "Install the free BlackHole driver. In Audio MIDI Setup, make a Multi-Output Device "
+            "of your speakers and BlackHole, and play through that.",
+        )
+    raise DictationError(
+        "The system's sound is not on offer as an input.",
+        "It needs PulseAudio, or PipeWire with pipewire-pulse, and libasound2-plugins.",
+    )
+
+
 def list_microphones() -> list[Device]:
-    """The system's default comes first. Call this only while no stream is open."""
+    """The system's default comes first."""
     return [device for device in _devices() if not device.is_monitor]
 
 
@@ -63,10 +98,15 @@ def find_device(wanted: str | None) -> Device:
 
 def _devices() -> list[Device]:
     sounddevice = portaudio()
-    # PortAudio lists devices only as it starts, and has no public way to look again.
-    with PORTAUDIO_IN_USE:
-        sounddevice._terminate()
-        sounddevice._initialize()
+    # PortAudio lists devices only as it starts, and starting it again frees every stream.
+    with _lock:
+        if not _open_streams:
+            sounddevice._terminate()
+            sounddevice._initialize()
+        return _listed(sounddevice)
+
+
+def _listed(sounddevice: Any) -> list[Device]:
     inputs = [info for info in sounddevice.query_devices() if info["max_input_channels"] > 0]
     bridges = [info["index"] for info in inputs if info["name"] == "pulse"]
     if sys.platform == "linux" and bridges and (sources := _pulse_sources(bridges[0])) is not None:

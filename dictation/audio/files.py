@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -26,21 +26,31 @@ def check_readable(path: Path) -> None:
     next(read_file(path), None)
 
 
+def duration_s(path: Path) -> float:
+    """As its header says; 0 if it does not."""
+    import av
+
+    with suppress(OSError, av.FFmpegError):
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file, _opened(file) as container:
+                return max(0, container.duration or 0) / av.time_base
+    return 0.0
+
+
+def _opened(file: BinaryIO) -> "InputContainer":
+    import av
+
+    # FFmpeg would take a name for a URL, and a playlist may hold more: allow neither.
+    options = {"protocol_whitelist": "file"}
+    return av.open(file, "r", container_options=options, metadata_errors="ignore")
+
+
 def read_file(path: Path) -> Iterator[Floats]:
     """Blocks of 16 kHz mono."""
     import av  # late: it is large, and live dictation does not need it
 
     try:
-        # FFmpeg would take a name for a URL, and a playlist may hold more: allow neither.
-        with (
-            path.open("rb") as file,
-            av.open(
-                file,
-                "r",
-                container_options={"protocol_whitelist": "file"},
-                metadata_errors="ignore",
-            ) as container,
-        ):
+        with path.open("rb") as file, _opened(file) as container:
             if not container.streams.audio:
                 raise DictationError(f"{path} has no sound track.", _FORMATS_REMEDY)
             yield from _resampled(_frames(container))

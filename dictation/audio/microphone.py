@@ -5,9 +5,10 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
-from dictation.audio.devices import Device, find_device, portaudio
+from dictation.audio.devices import Device, find_device, portaudio, portaudio_in_use
 from dictation.audio.resampler import Resampler
 from dictation.errors import DictationError, reason
 from dictation.transcript import Floats
@@ -25,14 +26,22 @@ _CLOSING_S = 1.0
 class Microphone:
     can_wait = False
 
-    def __init__(self, name: str | None = None) -> None:
+    def __init__(self, name: str | None = None, *, may_be_silent: bool = False) -> None:
+        self.may_be_silent = may_be_silent
         self._name = name
 
     def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
         device = find_device(self._name)
+        with portaudio_in_use() as opening:
+            yield from self._record(device, opening, stop)
+
+    def _record(
+        self, device: Device, opening: AbstractContextManager[object], stop: threading.Event
+    ) -> Iterator[Floats]:
         captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
         resampler = Resampler(device.rate)
-        stream = _open(device, captured)
+        with opening:
+            stream = _open(device, captured)
         patience_s = _OPENING_S
 
         def check(silent_s: float) -> None:

@@ -19,10 +19,16 @@ class _Pulse(pulsectl.Pulse):  # type: ignore[misc]
 
 
 def list_sources() -> list[Any] | None:
-    """The default first; None if no server answers."""
+    """Of the microphones and of the monitors, the default is first. None if no server answers."""
     try:
         with _Pulse("Dictation") as pulse:
-            default = pulse.server_info().default_source_name
-            return sorted(pulse.source_list(), key=lambda source: source.name != default)
+            server = pulse.server_info()
+            return sorted(
+                pulse.source_list(),
+                key=lambda source: (
+                    not source.monitor_of_sink_name and source.name != server.default_source_name,
+                    source.monitor_of_sink_name != server.default_sink_name,
+                ),
+            )
     except pulsectl.PulseError:
         return None

@@ -22,6 +22,8 @@ _POLL_S = 0.05
 class Source(Protocol):
     can_wait: bool
     """Whether reading may be held up without losing sound."""
+    may_be_silent: bool
+    """Whether perfect silence is normal, and no sign of a muted microphone."""
 
     def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
         """16 kHz mono until the input ends or `stop` is set.
@@ -34,6 +36,7 @@ class PlayedFile:
     """A file at the speed at which it was spoken."""
 
     can_wait = True
+    may_be_silent = False
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -57,6 +60,7 @@ class PcmPipe:
     """16 kHz mono, 16-bit little-endian samples from a file descriptor."""
 
     can_wait = True
+    may_be_silent = False
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor

@@ -16,6 +16,7 @@ class Standby:
     """Until someone listens, sound goes no further than a third of a second of memory."""
 
     can_wait = False
+    may_be_silent = False
 
     def __init__(self, name: str | None) -> None:
         self._closing = threading.Event()

@@ -15,6 +15,7 @@ from dictation.audio.devices import find_device
 from dictation.audio.files import check_readable
 from dictation.audio.microphone import Microphone
 from dictation.audio.sources import PcmPipe, PlayedFile, Source
+from dictation.audio.system import SYSTEM_AUDIO, system_audio
 from dictation.cli.options import Recognition, recognition_options
 from dictation.cli.output import print_json
 from dictation.pipeline.events import Event
@@ -41,7 +42,8 @@ _FILE_SUFFIXES = {
     "--input",
     "input_name",
     metavar="DEVICE|FILE|-",
-    help="A microphone's name or part of it; a file, played at real speed; "
+    help="A microphone's name or part of it; @system for what the speakers play; "
+    "a file, played at real speed; "
     "or - for 16 kHz mono 16-bit PCM on standard input.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each event.")
@@ -68,6 +70,8 @@ def _source(name: str | None) -> Source:
     """Checked at once, so that a mistake shows before the model loads."""
     if name == "-":
         return PcmPipe(0)
+    if name == SYSTEM_AUDIO:
+        return system_audio()
     if name and (os.path.lexists(name) or Path(name).suffix.lower() in _FILE_SUFFIXES):
         check_readable(Path(name))
         return PlayedFile(Path(name))

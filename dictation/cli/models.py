@@ -18,7 +18,7 @@ def list_models() -> None:
     library = Library()
     for name, entry in catalogue().items():
         state = "installed" if library.is_installed(name) else "-"
-        click.echo(f"{name:<16}{entry.size / 1e6:>4.0f} MB  {state:<11}{entry.description}")
+        click.echo(f"{name:<24}{entry.size / 1e6:>4.0f} MB  {state:<11}{entry.description}")
 
 
 @models.command()

@@ -26,7 +26,11 @@ _OPTIONS = [
         show_default=True,
         help="A name from “dictation models list”, fetched on first use, or a folder.",
     ),
-    click.option("--language", metavar="CODE|auto", help="The system's language by default."),
+    click.option(
+        "--language",
+        metavar="CODE|auto",
+        help="The system's by default. Several, as in de,en, are a shortlist to detect among.",
+    ),
     click.option("--translate", is_flag=True, help="Write English, whatever is spoken."),
     click.option(
         "--hotwords",
@@ -87,12 +91,15 @@ class Recognition:
     full_window: bool
     tokens_per_second: float | None
 
-    def load(self) -> Recognizer:
+    def load(self, *, aligned: bool = False) -> Recognizer:
         # What can be wrong with the arguments comes out before any download.
         check_boost(self.boost)
         hotwords = import_hotwords(self.hotwords) if self.hotwords else ()
         options = Options(
-            language=self.language, translate=self.translate, tokens_per_s=self.tokens_per_second
+            language=self.language,
+            translate=self.translate,
+            tokens_per_s=self.tokens_per_second,
+            aligned=aligned,
         )
         with model_progress(self.model) as watcher:
             engine = Library().load(

@@ -71,7 +71,7 @@ class TokenTable:
 
 
 def read_pieces(path: Path) -> list[bytes]:
-    """Read a `tokenizer.json` or Moonshine's `tokenizer.bin`."""
+    """Read a `tokenizer.json`, a `vocab.json` or Moonshine's `tokenizer.bin`."""
     try:
         data = path.read_bytes()
         return _binary_pieces(data) if path.suffix == ".bin" else _json_pieces(data)
@@ -102,6 +102,13 @@ def _binary_pieces(data: bytes) -> list[bytes]:
 
 def _json_pieces(data: bytes) -> list[bytes]:
     document = json.loads(data)
+    if not isinstance(document.get("model"), dict):  # Whisper's older vocab.json
+        ends = [{"id": token} for text, token in document.items() if text == "<|endoftext|>"]
+        document = {
+            "model": {"vocab": document},
+            "added_tokens": ends,
+            "decoder": {"type": "ByteLevel"},
+        }
     vocabulary: dict[str, int] = document["model"]["vocab"]
     added = {token["id"] for token in document.get("added_tokens", [])}
     size = max(*vocabulary.values(), *added) + 1

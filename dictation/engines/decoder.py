@@ -48,10 +48,14 @@ class Decoder:
         self.empty_cache = empty_cache(self._graph)
         self._outputs = ["logits", *(f"next_{name}" for name in self.empty_cache)]
 
-    def read(self, heard: Heard, tokens: Sequence[int]) -> Floats:
-        """The logits after each token of one whole text."""
-        visible = np.tri(len(tokens), dtype=np.bool_)
-        return self.step(heard, self.empty_cache, tokens, visible, wanted=len(tokens))[0]
+    def read(
+        self, heard: Heard, tokens: Sequence[int], layers: Sequence[int] = ()
+    ) -> tuple[Floats, list[Floats]]:
+        """The logits after a whole text, and for `layers` what each token asks of the sound."""
+        feed = self._feed(heard, tokens, np.tri(len(tokens), dtype=np.bool_), wanted=1)
+        outputs = ["logits", *(f"cross_queries.{layer}" for layer in layers)]
+        logits, *queries = self._graph.run(feed | self.empty_cache, outputs)
+        return logits[0, 0], [each[0] for each in queries]
 
     def step(
         self,
@@ -65,6 +69,13 @@ class Decoder:
 
         `visible` [new, cached + new] marks each token's own text, up to and including itself.
         """
+        feed = self._feed(heard, tokens, visible, wanted)
+        logits, *present = self._graph.run(feed | cache, self._outputs)
+        return logits[0], dict(zip(cache, present, strict=True))
+
+    def _feed(
+        self, heard: Heard, tokens: Sequence[int], visible: NDArray[np.bool_], wanted: int
+    ) -> dict[str, Tensor]:
         new = len(tokens)
         feed: dict[str, Tensor] = {
             "embedded": self._embeddings[list(tokens)][None].astype(np.float32),
@@ -74,5 +85,4 @@ class Decoder:
         }
         if heard.log_weights is not None:
             feed["log_weights"] = heard.log_weights[None, None, None].repeat(new, axis=2)
-        logits, *present = self._graph.run(feed | heard.cross | cache, self._outputs)
-        return logits[0], dict(zip(cache, present, strict=True))
+        return feed | heard.cross

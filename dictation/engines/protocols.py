@@ -44,6 +44,9 @@ class Encoding(Protocol):
     ) -> Stepper:
         """A decoder that has read `prefix`. It is quicker if `draft` is close to what follows."""
 
+    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> list[float] | None:
+        """The seconds at which each token starts, then the end; None if the model cannot tell."""
+
 
 class Encoder(Protocol):
     def encode(self, audio: Floats) -> Encoding: ...

@@ -126,7 +126,7 @@ class Library:
         if self._is_ours(folder):
             home, prefix = folder, ""
         else:  # the user's folder is not ours to write in
-            weights = (folder / WEIGHTS).stat()
+            weights = read_checkpoint(folder).weights[0].stat()
             identity = repr((folder.resolve(), weights.st_size, weights.st_mtime_ns)).encode()
             home, prefix = self.root / "converted", f"{hashlib.sha256(identity).hexdigest()[:16]}-"
         graphs = home / f"{prefix}{conversion.name}"

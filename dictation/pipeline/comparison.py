@@ -26,7 +26,7 @@ class ComparingRecognizer(Recognizer):
         self._on_comparison = on_comparison
 
     def final(self, utterance: Utterance) -> Segment | None:
-        self._plain.set_language(self.language)
+        self._plain._task = self._task
         comparison = Comparison(self._plain.final(utterance), super().final(utterance))
         if comparison.without_hotwords or comparison.with_hotwords:
             self._on_comparison(comparison)

@@ -19,6 +19,15 @@ _LEAST_LOG_PROB = -6.0
 _MEMORY = 0.5
 
 
+def resolve_languages(asked: str | None, capabilities: Capabilities) -> tuple[str, ...]:
+    """The languages to choose among. `asked` may list several, with commas."""
+    parts = [part for part in (asked or "").split(",") if part.strip()]
+    codes = [resolve_language(part, capabilities) for part in parts] or [
+        resolve_language(None, capabilities)
+    ]
+    return capabilities.languages if AUTO in codes else tuple(dict.fromkeys(codes))
+
+
 def resolve_language(asked: str | None, capabilities: Capabilities) -> str:
     """A code that the model knows, or AUTO. None asks for the system's language."""
     known = capabilities.languages
@@ -30,6 +39,10 @@ def resolve_language(asked: str | None, capabilities: Capabilities) -> str:
             raise DictationError(
                 f"This model knows only “{known[0]}”, not “{asked}”.",
                 "For other languages use a multilingual model, such as whisper-base.",
+            )
+        if code == "yue":
+            raise DictationError(
+                "This model does not know Cantonese.", "Use whisper-large-v3-turbo."
             )
         raise DictationError(
             f"This model knows no language with the code “{asked}”.",

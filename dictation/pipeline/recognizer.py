@@ -14,9 +14,10 @@ from dictation.decoding.search import Decoded
 from dictation.engines.protocols import Encoder, Encoding, Engine
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
-from dictation.pipeline.language import AUTO, LanguageTracker, resolve_language
+from dictation.pipeline.language import AUTO, LanguageTracker, resolve_languages
 from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
+from dictation.pipeline.timing import Timing
 from dictation.text import words
 from dictation.transcript import SAMPLE_RATE, Segment
 
@@ -31,8 +32,10 @@ EARLIEST_LIVE_CUT = 0.75
 @dataclass(frozen=True, kw_only=True)
 class Options:
     language: str | None = None
-    """A code, "auto", or None for the system's."""
+    """A code, "auto", codes with commas to detect among, or None for the system's."""
     translate: bool = False
+    aligned: bool = False
+    """Have the model time the words of finals. It takes one more run of the decoder."""
     beam_width: int = 4
     tokens_per_s: float | None = None
 
@@ -50,11 +53,19 @@ class _Vocabulary:
 
 
 @dataclass(frozen=True)
+class _Task:
+    languages: tuple[str, ...]
+    """Those that may be spoken."""
+    translate: bool
+
+
+@dataclass(frozen=True)
 class _Reading:
     end: int
     """Of the sound that was read."""
     decoded: Decoded | None = None
     language_log_probs: Mapping[str, float] = field(default_factory=dict)
+    encoding: Encoding | None = None
     thorough: bool = False
     """It has been checked for skipped speech."""
 
@@ -65,7 +76,7 @@ class _Progress:
 
     start: int
     vocabulary: _Vocabulary
-    asked_language: str
+    task: _Task
     encoder: Encoder
     stabilizer: Stabilizer
     language: str = AUTO
@@ -77,19 +88,26 @@ class Recognizer:
     """Serves one input at a time. Another thread may set the language and the hotwords."""
 
     def __init__(self, engine: Engine, options: Options) -> None:
-        if options.translate and not engine.capabilities.translates:
-            raise DictationError(
-                "This model cannot translate.", "Use one that can, such as whisper-base."
-            )
         self.engine = engine
-        self.set_language(options.language)
+        self.set_language(options.language, translate=options.translate)
+        self.aligned = options.aligned
         self._options = options
         self._everyday = frozenset(engine.tokens.pieces[:_EVERYDAY_TOKENS])
         self.set_hotwords(())
         self.reset()
 
-    def set_language(self, asked: str | None) -> None:
-        self.language = resolve_language(asked, self.engine.capabilities)
+    @property
+    def language(self) -> str:
+        """The one that is set, or AUTO."""
+        languages = self._task.languages
+        return languages[0] if len(languages) == 1 else AUTO
+
+    def set_language(self, asked: str | None, *, translate: bool = False) -> None:
+        if translate and not self.engine.capabilities.translates:
+            raise DictationError(
+                "This model cannot translate.", "Use one that can, such as whisper-base."
+            )
+        self._task = _Task(resolve_languages(asked, self.engine.capabilities), translate)
 
     def set_hotwords(self, hotwords: Iterable[Hotword], boost: float = DEFAULT_BOOST) -> None:
         lexicon = Lexicon(hotwords)
@@ -136,15 +154,20 @@ class Recognizer:
             return None
         if reading.language_log_probs:
             self._languages.remember(reading.language_log_probs, utterance.duration_s)
-        return self._segment(reading.decoded, utterance, progress)
+        boundaries = None
+        if self.aligned and reading.encoding:
+            boundaries = reading.encoding.align(
+                progress.language, progress.task.translate, reading.decoded.tokens
+            )
+        return self._segment(reading.decoded, utterance, progress, boundaries)
 
     def _progress_of(self, utterance: Utterance) -> _Progress:
-        progress, choices = self._progress, (self._vocabulary, self.language)
+        progress, choices = self._progress, (self._vocabulary, self._task)
         if (
             progress is None
             or progress.start != utterance.start
             or not (
-                (progress.vocabulary, progress.asked_language) == choices
+                (progress.vocabulary, progress.task) == choices
                 or progress.stabilizer.settled.tokens
             )
         ):
@@ -174,38 +197,49 @@ class Recognizer:
         if settled.tokens and progress.reading:
             log_probs = progress.reading.language_log_probs
         else:
-            progress.language, log_probs = self._detect(encoding, utterance)
+            progress.language, log_probs = self._detect(encoding, utterance, progress.task)
         reader = self._reader(progress)
         rest = reader.read(utterance, encoding, progress.voicing, settled.tokens, draft)
-        return _Reading(utterance.end, rest and settled.followed_by(rest), log_probs)
+        return _Reading(utterance.end, rest and settled.followed_by(rest), log_probs, encoding)
 
     def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
         return (
             progress.voicing is not None
             and progress.voicing.clear
-            and (self.language != AUTO or utterance.duration_s >= _LANGUAGE_IS_SURE_S)
+            and (len(progress.task.languages) == 1 or utterance.duration_s >= _LANGUAGE_IS_SURE_S)
             # Words after the earliest cut may turn out to belong to the next utterance.
             and utterance.duration_s <= EARLIEST_LIVE_CUT * self.engine.capabilities.longest_s
             and not progress.vocabulary.lexicon.may_span_end(self.engine.tokens.text(tokens))
         )
 
-    def _detect(self, encoding: Encoding, utterance: Utterance) -> tuple[str, Mapping[str, float]]:
-        if self.language != AUTO:
-            return self.language, {}
-        log_probs = encoding.language_log_probs()
+    def _detect(
+        self, encoding: Encoding, utterance: Utterance, task: _Task
+    ) -> tuple[str, Mapping[str, float]]:
+        if len(task.languages) == 1:
+            return task.languages[0], {}
+        heard = encoding.language_log_probs()
+        # Relative to the best that is allowed, or all of a shortlist could seem equally unlikely.
+        best = max(heard[code] for code in task.languages)
+        log_probs = {code: heard[code] - best for code in task.languages}
         return self._languages.guess(log_probs, utterance.duration_s), log_probs
 
     def _reader(self, progress: _Progress) -> Reader:
         return Reader(
             engine=self.engine,
             language=progress.language,
-            translate=self._options.translate,
+            translate=progress.task.translate,
             tokens_per_s=self._options.tokens_per_s,
             bias=progress.vocabulary.bias,
             width=self._options.beam_width,
         )
 
-    def _segment(self, decoded: Decoded, utterance: Utterance, progress: _Progress) -> Segment:
+    def _segment(
+        self,
+        decoded: Decoded,
+        utterance: Utterance,
+        progress: _Progress,
+        boundaries: Sequence[float] | None = None,
+    ) -> Segment:
         pieces = [self.engine.tokens.pieces[token] for token in decoded.tokens]
         letters = words.letters_of(pieces, decoded.log_probs)
         if lexicon := progress.vocabulary.lexicon:
@@ -217,7 +251,9 @@ class Recognizer:
             start=start,
             end=end,
             language=progress.language,
-            words=words.words_of(letters, start, end),
+            words=words.words_of(
+                letters, Timing(utterance, boundaries).place, estimated=boundaries is None
+            ),
         )
 
     def _is_everyday(self, word: str) -> bool:

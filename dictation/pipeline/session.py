@@ -25,6 +25,7 @@ _PARTIAL_EVERY = SAMPLE_RATE // 4
 # An utterance begins with a lead of silence, which holds no word to show.
 _NOT_GUESSED = (Kind.PARTIAL, round(LEAD_S * SAMPLE_RATE))
 _NO_SIGNAL_AFTER = 2 * SAMPLE_RATE
+_SIGNAL_LOST_AFTER = 5 * SAMPLE_RATE
 _MOST_WAITING_FINALS = 4
 
 
@@ -64,11 +65,24 @@ class Session:
         self._stop = threading.Event()
         self._error: Exception | None = None
         self._heard = 0
-        self._all_zeros = True
+        self._signal_at = 0
+        self._working_on: int | None = None
         self._guessed = _NOT_GUESSED
         self._shown = ("", 0)
         self._listener = threading.Thread(target=self._listen, name="listener", daemon=True)
         self._worker = threading.Thread(target=self._recognise, name="recogniser", daemon=True)
+
+    @property
+    def has_no_signal(self) -> bool:
+        # Noise gates give perfect silence between sentences, so a later one must last longer.
+        patience = _SIGNAL_LOST_AFTER if self._signal_at else _NO_SIGNAL_AFTER
+        return not self._source.may_be_silent and self._heard - self._signal_at >= patience
+
+    @property
+    def lag_s(self) -> float:
+        """How far the model is behind the sound."""
+        end = self._working_on
+        return 0.0 if end is None else (self._heard - end) / SAMPLE_RATE
 
     def start(self) -> None:
         self._recognizer.reset()
@@ -106,9 +120,11 @@ class Session:
     def _watch_signal(self, block: Floats) -> None:
         if self._on_level and len(block):
             self._on_level(float(block.std()))
-        self._all_zeros = self._all_zeros and not np.any(block)
-        before, self._heard = self._heard, self._heard + len(block)
-        if self._all_zeros and before < _NO_SIGNAL_AFTER <= self._heard:
+        had_signal = not self.has_no_signal
+        self._heard += len(block)
+        if np.any(block):
+            self._signal_at = self._heard
+        if had_signal and self.has_no_signal and not self._signal_at:
             self._on_event(Event(type="warning", text=NO_SIGNAL, end=self._heard / SAMPLE_RATE))
 
     def _cut(self, block: Floats) -> None:
@@ -126,10 +142,12 @@ class Session:
     def _recognise(self) -> None:
         try:
             while job := self._agenda.take():
+                self._working_on = job.utterance.end
                 if job.kind is Kind.FINAL:
                     self._finalise(job.utterance)
                 else:
                     self._guess(job)
+                self._working_on = None
         except Exception as error:
             self._error = error
             self._stop.set()

@@ -1,7 +1,7 @@
 """Reading and writing the user's files without ever losing what is in them."""
 
 import os
-import tempfile
+import secrets
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -18,21 +18,30 @@ def config_folder() -> Path:
     return platformdirs.user_config_path("dictation", appauthor=False, roaming=True)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A crash leaves the old content or the new, never a mix. Only the user can read it."""
+def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
+    """A crash leaves the old content or the new, never a mix."""
     try:
         target = path.resolve()  # write through a link, not over it
-        descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".dictation-")
+        temporary = target.with_name(f".dictation-{secrets.token_hex(8)}")
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+        descriptor = os.open(temporary, flags, 0o600 if private else 0o666)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(descriptor)
-            Path(temporary).replace(target)
+            temporary.replace(target)
         finally:
-            Path(temporary).unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise _cannot_save(path, error) from error
+
+
+def export(path: Path, text: str, *, overwrite: bool) -> None:
+    """For other programs to read."""
+    if not overwrite and os.path.lexists(path):
+        raise DictationError(f"{path} exists already.", "Move it, or choose another name.")
+    write_atomically(path, text.encode(errors="backslashreplace"), private=False)
 
 
 def _cannot_save(path: Path, error: OSError) -> DictationError:

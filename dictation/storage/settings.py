@@ -1,6 +1,6 @@
 """The app's settings, in a TOML file that people may edit."""
 
-import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -15,9 +15,20 @@ from dictation.storage.files import StoredFile, check_version
 VERSION = 1
 
 HOLD, TOGGLE, ALWAYS = "hold", "toggle", "always"
+MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
 
-_CHOICES = {"mode": (HOLD, TOGGLE, ALWAYS), "paste_key": PASTE_KEYS}
+_CHOICES = {
+    "mode": (HOLD, TOGGLE, ALWAYS),
+    "paste_key": PASTE_KEYS,
+    "caption_source": (MICROPHONE, SYSTEM, BOTH),
+}
+LIMITS = {
+    "history_days": (0, 36_500),
+    "caption_size": (8, 200),
+    "caption_opacity": (0, 100),
+    "caption_lines": (1, 20),
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,21 @@ class Settings:
     paste_key: str = PASTE_KEYS[0]
     private: bool = False
     history_days: float = 30
+    translate: bool = False
+    shortlist: tuple[str, ...] = ()
+    """The languages to detect among, and to switch between."""
+    caption_source: str = MICROPHONE
+    caption_font: str = ""
+    caption_size: float = 22
+    caption_colour: str = "#ffffff"
+    caption_background: str = "#101216"
+    caption_opacity: float = 85
+    caption_lines: int = 3
+    caption_click_through: bool = False
+    caption_full_screen: bool = False
+    caption_place: str = ""
+    """Left, bottom and width, in points."""
+    caption_file: str = ""
     profiles: tuple[Profile, ...] = ()
 
     def profile_for(self, app: str) -> Profile:
@@ -74,8 +100,6 @@ def settings_file(folder: Path) -> StoredFile[Settings]:
         check_version(values.get("version"), VERSION)
         settings = Settings(**_known(Settings(), values))
         check_boost(settings.boost)
-        if not 0 <= settings.history_days < math.inf:
-            raise ValueError("history_days must be 0 or more")
         document, on_disk = parsed, {n: v for n, v in asdict(settings).items() if n in values}
         return settings
 
@@ -108,6 +132,12 @@ def _checked(name: str, value: Any, default: object) -> object:
         fits, wanted = isinstance(value, bool), "true or false"
     elif name in _CHOICES:
         fits, wanted = value in _CHOICES[name], " or ".join(_CHOICES[name])
+    elif name in LIMITS:
+        low, high = LIMITS[name]
+        kinds = int if name == "caption_lines" else int | float
+        fits, wanted = isinstance(value, kinds) and low <= value <= high, f"from {low} to {high}"
+    elif name in ("caption_colour", "caption_background"):
+        fits, wanted = bool(re.fullmatch("#[0-9a-fA-F]{6}", str(value))), 'like "#ffcc00"'
     elif isinstance(default, str):
         fits, wanted = isinstance(value, str), "in quotes"
     else:

@@ -11,10 +11,14 @@ from dictation.decoding.spelling import is_unspaced
 from dictation.text.respelling import respell
 from dictation.transcript import Word
 
+Span = tuple[float, float]
+
 
 class Letter(NamedTuple):
     character: str
     log_prob: float
+    first_token: int
+    last_token: int
     hotword: str | None = None
 
 
@@ -22,12 +26,12 @@ def letters_of(pieces: Sequence[bytes], log_probs: Sequence[float]) -> list[Lett
     """Each character with the log-probability of the token that completes it; single spaces."""
     decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
     letters: list[Letter] = []
-    for piece, log_prob in zip(pieces, log_probs, strict=False):
+    for token, (piece, log_prob) in enumerate(zip(pieces, log_probs, strict=False)):
         for character in decoder.decode(piece):
             if not character.isspace():
-                letters.append(Letter(character, log_prob))
+                letters.append(Letter(character, log_prob, token, token))
             elif letters and letters[-1].character != " ":
-                letters.append(Letter(" ", log_prob))
+                letters.append(Letter(" ", log_prob, token, token))
     return letters[: len(text_of(letters).rstrip())]
 
 
@@ -43,23 +47,33 @@ def with_hotwords(
     for hit in reversed(list(lexicon.find(text))):
         if hit.hotword.strength >= 0 and (written := respell(text, hit, is_everyday)):
             log_prob = fmean(letter.log_prob for letter in letters[hit.start : hit.end])
-            result[hit.start : hit.end] = (Letter(c, log_prob, hit.hotword.term) for c in written)
+            tokens = (letters[hit.start].first_token, letters[hit.end - 1].last_token)
+            result[hit.start : hit.end] = (
+                Letter(c, log_prob, *tokens, hit.hotword.term) for c in written
+            )
     return result
 
 
-def words_of(letters: list[Letter], start: float, end: float) -> tuple[Word, ...]:
-    """Words, with the time from `start` to `end` shared out by their length."""
-    per_letter = (end - start) / max(1, len(letters))
-    return tuple(
-        Word(
-            text=text_of(letters[first:last]),
-            start=round(start + first * per_letter, 3),
-            end=round(start + last * per_letter, 3),
-            confidence=round(math.exp(fmean(each.log_prob for each in letters[first:last])), 3),
-            hotword=next(filter(None, (each.hotword for each in letters[first:last])), None),
+def words_of(
+    letters: list[Letter], place: Callable[[list[Letter], float, float], Span], *, estimated: bool
+) -> tuple[Word, ...]:
+    """`place` times a word from its letters, and the shares of the text at its two ends."""
+    words: list[Word] = []
+    for first, last in _word_spans(text_of(letters)):
+        own = letters[first:last]
+        start, end = place(own, first / len(letters), last / len(letters))
+        start = max(start, words[-1].end) if words else start
+        words.append(
+            Word(
+                text=text_of(own),
+                start=round(start, 3),
+                end=round(max(start, end), 3),
+                confidence=round(math.exp(fmean(each.log_prob for each in own)), 3),
+                hotword=next(filter(None, (each.hotword for each in own)), None),
+                estimated=estimated,
+            )
         )
-        for first, last in _word_spans(text_of(letters))
-    )
+    return tuple(words)
 
 
 def _word_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from dictation.app.state import Aside, Level, NewHotword, Report, State
+from dictation.app.state import Aside, Caption, CaptionHealth, Level, NewHotword, Report, State
 from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
@@ -22,6 +22,8 @@ class Bridge(QObject):
     recognition = Signal(Event)
     aside = Signal(Aside)
     new_hotword = Signal(NewHotword)
+    caption = Signal(Caption)
+    caption_health = Signal(CaptionHealth)
     level = Signal(Level)
     comparison = Signal(Comparison)
     problem = Signal(DictationError)
@@ -58,6 +60,8 @@ class Bridge(QObject):
             Event: self.recognition,
             Aside: self.aside,
             NewHotword: self.new_hotword,
+            Caption: self.caption,
+            CaptionHealth: self.caption_health,
             Level: self.level,
             Comparison: self.comparison,
             DictationError: self.problem,

@@ -94,10 +94,10 @@ def _models(state: State) -> Choices:
 
 
 def language_choices(codes: Sequence[str]) -> Choices:
-    named = sorted((_language_name(code), code) for code in codes)
+    named = sorted((language_name(code), code) for code in codes)
     return named if len(named) == 1 else [("As system", ""), ("Detect", AUTO), *named]
 
 
-def _language_name(code: str) -> str:
+def language_name(code: str) -> str:
     language = QLocale.codeToLanguage(code)
     return code if language is QLocale.Language.AnyLanguage else QLocale.languageToString(language)

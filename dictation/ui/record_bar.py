@@ -85,6 +85,8 @@ class RecordBar(QWidget):
         self.button.setAccessibleName("Stop recording" if on else "Record")
         waiting = on and state.phase is Phase.LOADING
         status = "Starts when the model is ready…" if waiting else STATUS[state.phase]
+        status = "Captioning" if state.captioning else status
+        self.button.setEnabled(not state.captioning)
         if status != self.status.text():
             self.status.setText(status)
             announce(self, status)

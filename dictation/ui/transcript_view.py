@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QMimeData, Signal
 from PySide6.QtGui import (
     QInputMethodEvent,
     QTextBlock,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QTextEdit
 from dictation.pipeline.events import Event
 from dictation.text.spacing import gap
 from dictation.transcript import Word
+from dictation.ui.widgets import local_files
 
 _LINE_HEIGHT_PERCENT = 135
 
@@ -26,6 +27,8 @@ class TranscriptView(QTextEdit):
     The partial is drawn as Qt draws text that an input method is composing: it is not in the
     document, so it cannot be edited, saved or undone.
     """
+
+    files_dropped = Signal(list)
 
     def __init__(self, name: str = "Transcript", hint: str = "") -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText=hint)
@@ -81,6 +84,15 @@ class TranscriptView(QTextEdit):
     def erase(self) -> None:
         """Unlike `clear`, this can be undone."""
         self._span(0, self.document().characterCount() - 1).removeSelectedText()
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return bool(local_files(source)) or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if files := local_files(source):
+            self.files_dropped.emit(files)
+        else:
+            super().insertFromMimeData(source)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

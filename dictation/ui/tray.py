@@ -18,6 +18,8 @@ class Tray(QSystemTrayIcon):
         self.menu = menu = QMenu()
         self._toggle = add_action(menu, "", controller.toggle)
         self._insert = add_action(menu, "&Insert held text", controller.insert)
+        menu.addMenu(window.captions)
+        menu.addMenu(window.languages)
         menu.addSeparator()
         add_action(menu, "Show &window", window.bring_forward)
         add_action(menu, "&History…", window.open_history)
@@ -31,8 +33,8 @@ class Tray(QSystemTrayIcon):
         self.show_state(window.state)
 
     def show_state(self, state: State) -> None:
-        self.setIcon(self._icons[state.phase is Phase.LISTENING])
-        self.setToolTip(f"Dictation: {STATUS[state.phase]}")
+        self.setIcon(self._icons[state.phase is Phase.LISTENING or state.captioning])
+        self.setToolTip(f"Dictation: {'Captioning' if state.captioning else STATUS[state.phase]}")
         self._toggle.setText("Stop &dictating" if state.wants_to_listen else "Start &dictating")
         self._insert.setVisible(bool(state.held))
         self._private.setChecked(state.settings.private)

@@ -1,8 +1,9 @@
 """Small widgets in the app's style."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QMimeData, QObject, Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QWidget
 
@@ -56,3 +57,7 @@ def open_dialog(dialog: QDialog) -> None:
 def announce(source: QObject, text: str) -> None:
     """Have a screen reader say `text` without moving the focus."""
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
+
+
+def local_files(dropped: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]

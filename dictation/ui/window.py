@@ -5,7 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QActionGroup, QCloseEvent, QGuiApplication, QKeySequence
+from PySide6.QtGui import (
+    QActionGroup,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeySequence,
+)
 from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
@@ -25,16 +32,19 @@ from dictation.pipeline.session import NO_SIGNAL
 from dictation.storage.settings import HOLD
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
+from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.corrections import CorrectionWatcher
+from dictation.ui.files import FilesDialog
 from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
+from dictation.ui.language_menu import LanguageMenu
 from dictation.ui.pickers import Pickers, model_title
 from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
 from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
 from dictation.ui.transcript_view import TranscriptView
-from dictation.ui.widgets import add_action, button, open_dialog, row
+from dictation.ui.widgets import add_action, button, local_files, open_dialog, row
 
 _COPIED_MS = 1500
 _HELD_SHOWN = 160
@@ -65,6 +75,12 @@ class MainWindow(QMainWindow):
         self.copy_button = button("Copy", self._copy)
         self.save_button = button("Save…", partial(save_transcript, self.transcript))
         self.panel = HotwordPanel(self.controller, self.bridge)
+        self.captions = CaptionMenu(
+            self, self.controller, self.bridge, partial(self.open_settings, "Captions")
+        )
+        self.languages = LanguageMenu(self, self.controller)
+        self.setAcceptDrops(True)
+        self.transcript.files_dropped.connect(self.open_files)
         self._corrections = CorrectionWatcher(self.transcript)
         self._copied = QTimer(self, singleShot=True, interval=_COPIED_MS)
         self._lay_out()
@@ -86,12 +102,19 @@ class MainWindow(QMainWindow):
             HistoryDialog, lambda: HistoryDialog(self, self.controller, self.bridge, self._insert)
         )
 
-    def open_settings(self) -> None:
-        self._open(SettingsDialog, lambda: SettingsDialog(self, self.controller))
+    def open_files(self, files: list[Path]) -> None:
+        if files:
+            dialog = FilesDialog(self, self.controller, self.bridge, files)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.show()  # not modal: a long file must not lock the window
+
+    def open_settings(self, page: str = "") -> None:
+        self._open(SettingsDialog, lambda: SettingsDialog(self, self.controller, page))
 
     def quit(self) -> None:
         """Once the last sentence is in. Asking twice does not wait for it."""
         self.controller.stop()
+        self.controller.caption(False)
         if self._is_busy() and not self._quitting:
             self._quitting = True
             return
@@ -105,7 +128,7 @@ class MainWindow(QMainWindow):
             self.finished.emit()
 
     def _is_busy(self) -> bool:
-        return self.state.phase.in_session or self.state.delivering
+        return self.state.phase.in_session or self.state.delivering or self.state.captioning
 
     def _open(self, kind: type[QDialog], make: Callable[[], QDialog]) -> None:
         if already := [dialog for dialog in self.findChildren(kind) if dialog.isVisible()]:
@@ -141,12 +164,14 @@ class MainWindow(QMainWindow):
         add_action(menu, "&Save transcript…", self.save_button.click, key.Save)
         add_action(menu, "C&lear transcript", self.transcript.erase)
         menu.addSeparator()
+        add_action(menu, "&Transcribe files…", self._choose_files, key.Open)
         add_action(menu, "&History…", self.open_history, "Ctrl+H")
         add_action(menu, "S&ettings…", self.open_settings, "Ctrl+,")
         add_action(menu, "Use a &model folder…", self._choose_folder)
         menu.addSeparator()
         add_action(menu, "&Quit", self.quit, "Ctrl+Q")
-        self.menuBar().addMenu(self.panel.menu)
+        for each in (self.panel.menu, self.captions, self.languages):
+            self.menuBar().addMenu(each)
         menu = self.menuBar().addMenu("&View")
         group = QActionGroup(menu)
         for title, value in (("Follow the &system", ""), ("&Light", "light"), ("&Dark", "dark")):
@@ -267,6 +292,16 @@ class MainWindow(QMainWindow):
     def _enable_text_buttons(self) -> None:
         for each in (self.copy_button, self.save_button):
             each.setEnabled(not self.transcript.document().isEmpty())
+
+    def _choose_files(self) -> None:
+        names, _ = QFileDialog.getOpenFileNames(self, "Choose audio or video files")
+        self.open_files(list(map(Path, names)))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(local_files(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_files(local_files(event.mimeData()))
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder that holds a model"):

@@ -244,8 +244,9 @@ def test_there_is_one_app_and_only_its_user_can_reach_it(desktop, launch):
 
 @on_x11
 def test_with_a_tray_closing_the_window_leaves_the_app_running(desktop, launch):
-    desktop.start("stalonetray")
-    wait_for(lambda: desktop.run("xdotool", "search", "--class", "stalonetray"))
+    desktop.start("trayer")
+    wait_for(lambda: desktop.run("xdotool", "search", "--class", "trayer"))
+    desktop.editor()  # something for the focus to go back to
     app = launch()
     wait_for(lambda: desktop.focused_title() == "Dictation")
     desktop.keys("key", "alt+F4")

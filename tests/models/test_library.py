@@ -25,7 +25,11 @@ def checkpoint(load_engine, tmp_path):
     return shutil.copytree(Library().root / "whisper-tiny", tmp_path / "tuned", ignore=ours)
 
 
-@pytest.mark.parametrize("name", list(catalogue()))
+# The rest are these in other sizes, and would add 6 GB of downloads.
+@pytest.mark.parametrize(
+    "name",
+    [n for n, e in catalogue().items() if e.size < 1e9 and not n.endswith(("base.en", "small.en"))],
+)
 def test_every_model_installs_from_the_hub_and_hears_speech(name, two_cities):
     text = Transcriber(name, language="en").transcribe(two_cities[:96_000]).text
     assert "it was the best of times it was the worst of times" in normalise(text)

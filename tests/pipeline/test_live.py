@@ -21,6 +21,7 @@ from tests.rig.speech import utterance
 
 class Samples:
     can_wait = True
+    may_be_silent = False
 
     def __init__(self, audio, then=None):
         self._audio = audio

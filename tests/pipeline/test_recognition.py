@@ -32,7 +32,10 @@ def test_speech_that_the_model_skipped_is_read_again(model, load_engine, two_cit
         engine=engine, language="en", translate=False, tokens_per_s=None, bias=None, width=4
     )
     gave_up = Decoded((engine.tokens.pieces.index(b" It"),), (0.0, 0.0), ended=True)
-    recovered = reader.recover_skipped(utterance(two_cities[:208_000]), gave_up)
+    words = tuple(map(engine.tokens.pieces.index, (b" That", b" was", b" the")))
+    settled = Decoded(words, (0.0,) * 3, ended=False)
+    recovered = reader.recover_skipped(utterance(two_cities[:208_000]), gave_up, settled)
+    assert recovered.tokens[:3] == settled.tokens
     assert normalise(engine.tokens.text(recovered.tokens)).count("was the") == 6
 
 

@@ -14,7 +14,7 @@ from tests.rig.desktop import wait_for
 
 
 class App:
-    def __init__(self, desktop, sound, model=MAKERS_MOONSHINE, **settings):
+    def __init__(self, desktop, sound, /, model=MAKERS_MOONSHINE, **settings):
         self._desktop = desktop
         self.folder = desktop.folder / "settings" / "dictation"
         desktop.environment |= sound.environment | {"XDG_CONFIG_HOME": str(self.folder.parent)}

@@ -50,7 +50,7 @@ class Target:
 
     def expect(self, text):
         try:
-            wait_for(lambda: self.text == text, int(os.environ.get("W", 30)))
+            wait_for(lambda: self.text == text, 30)
         except TimeoutError:
             raise AssertionError(f"It has {self.text!r}, not {text!r}") from None
 

@@ -54,8 +54,14 @@ class SoundServer:
         lines = self.pactl("list", "short", "source-outputs").splitlines()
         return [line for line in lines if "remap" not in line]
 
-    def play(self, path):
-        command = ["paplay", "--latency-msec=100", "--device=feed", str(path)]
+    def add_speakers(self):
+        self.pactl("load-module", "module-null-sink", "sink_name=speakers", "norewinds=1")
+        self.pactl("set-default-sink", "speakers")
+        self.pactl("set-default-source", "mic")
+
+    def play(self, path, sink="feed"):
+        """What goes to the feed comes out of the microphone."""
+        command = ["paplay", "--latency-msec=100", f"--device={sink}", str(path)]
         self._players.append(subprocess.Popen(command, env=self._env()))
         return self._players[-1]
 

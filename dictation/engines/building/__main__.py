@@ -10,14 +10,14 @@ from dictation.runtime import Precision
 
 
 def build(plan: Plan, target: Path, precision: Precision, encoder_only: bool) -> None:
-    graph = GraphBuilder(plan.weight, precision)
+    graph = GraphBuilder(plan.weight, precision, target / ENCODER)
     plan.encoder(graph)
-    graph.save(target / ENCODER)
+    graph.save()
     if encoder_only:
         return
-    graph = GraphBuilder(plan.weight, precision)
+    graph = GraphBuilder(plan.weight, precision, target / DECODER)
     plan.decoder(graph)
-    graph.save(target / DECODER)
+    graph.save()
     # Outside the graph the table can be mapped, and only the rows in use take memory.
     kind = np.float32 if precision is Precision.FLOAT else np.float16
     np.save(target / EMBEDDINGS, plan.weight("decoder.embed_tokens.weight").astype(kind))

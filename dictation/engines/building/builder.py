@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, external_data_helper, helper, numpy_helper
 
 from dictation.runtime import Precision
 from dictation.transcript import Floats
@@ -20,12 +20,16 @@ Shape = Sequence[int | str]
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention", "RotaryEmbedding"}
 _MIXED_CHANNELS = 32
+# One ONNX file holds at most 2 GB. Further weights go beside it.
+MOST_INLINE_BYTES = 2**30
 
 
 class GraphBuilder:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, weight: Callable[[str], Floats], precision: Precision) -> None:
+    def __init__(self, weight: Callable[[str], Floats], precision: Precision, path: Path) -> None:
+        self._path = path
+        self._bytes = 0
         self.weight = weight
         self.precision = precision
         self._half = precision is Precision.HALF
@@ -52,7 +56,13 @@ class GraphBuilder:
         if value.dtype.kind == "f":
             value = value.astype(np.float16 if self._half else np.float32)
         name = next(self._names)
-        self._constants.append(numpy_helper.from_array(value, name))
+        tensor = numpy_helper.from_array(value, name)
+        self._bytes += value.nbytes
+        if self._bytes > MOST_INLINE_BYTES and value.ndim > 1:
+            external_data_helper.set_external_data(tensor, f"{self._path.stem}.weights")
+            external_data_helper.save_external_data(tensor, str(self._path.parent))
+            tensor.ClearField("raw_data")
+        self._constants.append(tensor)
         return name
 
     def parameter(self, name: str) -> str:
@@ -120,12 +130,12 @@ class GraphBuilder:
         product = self._quantised_product(self.node("Div", mixed, peaks), unmixing)
         return self.node("Mul", product, peaks)
 
-    def save(self, path: Path) -> None:
+    def save(self) -> None:
         graph = helper.make_graph(
-            self._nodes, path.stem, self._inputs, self._outputs, self._constants
+            self._nodes, self._path.stem, self._inputs, self._outputs, self._constants
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
-        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=9), path)
+        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=9), self._path)
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,23 @@ from safetensors import safe_open
 
 from dictation.engines.building.attention import Attention
 from dictation.engines.building.builder import GraphBuilder, Plan
-from dictation.engines.whisper.checkpoint import WEIGHTS, Checkpoint, read_checkpoint
+from dictation.engines.whisper.checkpoint import Checkpoint, read_checkpoint
+from dictation.transcript import Floats
 
 
 def plan(folder: Path) -> Plan:
     checkpoint = read_checkpoint(folder)
-    file: Any = safe_open(folder / WEIGHTS, framework="numpy")
+    shards: list[Any] = [safe_open(path, framework="numpy") for path in checkpoint.weights]
+    homes = {name.removeprefix("model."): (file, name) for file in shards for name in file.keys()}  # noqa: SIM118
+
+    def weight(name: str) -> Floats:
+        # The output layer is usually the embeddings, and is then not stored.
+        tied = name == "proj_out.weight" and name not in homes
+        file, stored = homes["decoder.embed_tokens.weight" if tied else name]
+        return np.asarray(file.get_tensor(stored), np.float32)
+
     return Plan(
-        weight=lambda name: np.asarray(file.get_tensor(f"model.{name}"), np.float32),
+        weight=weight,
         encoder=lambda graph: encoder(graph, checkpoint),
         decoder=lambda graph: decoder(graph, checkpoint),
     )
@@ -70,7 +79,7 @@ def decoder(graph: GraphBuilder, checkpoint: Checkpoint) -> None:
         x = _feed_forward(graph, x, layer)
     x = graph.node("Gather", x, graph.indices("wanted", ["wanted"]), axis=1)
     x = graph.norm(x, "decoder.layer_norm")
-    graph.output("logits", graph.linear(x, "decoder.embed_tokens", biased=False, spiky=True))
+    graph.output("logits", graph.linear(x, "proj_out", biased=False, spiky=True))
 
 
 def _projections(graph: GraphBuilder, x: str, layer: str) -> list[str]:

@@ -80,6 +80,9 @@ class _Encoding:
     def no_speech(self) -> float:
         return 0.0
 
+    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> None:
+        return None
+
     def start(
         self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
     ) -> "_Stepper":

@@ -1,20 +1,28 @@
 """A Whisper model as its makers publish it: safetensors and their JSON files."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from dictation.errors import DictationError, reason
 
 WEIGHTS = "model.safetensors"
+SHARD_INDEX = "model.safetensors.index.json"
 TOKENIZER = "tokenizer.json"
+_VOCABULARY = "vocab.json"
 _CONFIG = "config.json"
 _GENERATION = "generation_config.json"
+# English-only models have the tokens for languages too, but never learnt them.
+_ENGLISH_ONLY_START = 50257
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     folder: Path
+    weights: tuple[Path, ...]
+    tokenizer: Path
     width: int
     mel_bins: int
     encoder_layers: int
@@ -31,6 +39,14 @@ class Checkpoint:
     task_tokens: dict[str, int]
     suppressed: list[int]
     suppressed_first: list[int]
+    alignment_heads: list[tuple[int, int]]
+    """Layer and head."""
+
+    @property
+    def translates(self) -> bool:
+        # Turbo has the token, but was cut down to a few decoder layers without learning the task.
+        is_turbo = self.encoder_layers >= 8 * self.decoder_layers
+        return bool(self.language_tokens) and "translate" in self.task_tokens and not is_turbo
 
     @property
     def no_speech_token(self) -> int:
@@ -38,8 +54,11 @@ class Checkpoint:
 
 
 def read_checkpoint(folder: Path) -> Checkpoint:
-    names = (WEIGHTS, _CONFIG, _GENERATION, TOKENIZER)
-    if missing := [name for name in names if not (folder / name).is_file()]:
+    wanted = ((WEIGHTS, SHARD_INDEX), (_CONFIG,), (_GENERATION,), (TOKENIZER, _VOCABULARY))
+    found = [next(filter(Path.is_file, map(folder.joinpath, names)), None) for names in wanted]
+    weights, _, _, tokenizer = found
+    missing = [names[0] for names, path in zip(wanted, found, strict=True) if path is None]
+    if missing or not weights or not tokenizer:
         raise DictationError(
             f"The Whisper model in {folder} lacks {' and '.join(missing)}.",
             "Copy the missing files into that folder, or use --model whisper-base.",
@@ -47,8 +66,14 @@ def read_checkpoint(folder: Path) -> Checkpoint:
     try:
         config = json.loads((folder / _CONFIG).read_bytes())
         generation = json.loads((folder / _GENERATION).read_bytes())
+        special = _special_tokens(generation, tokenizer)
+        layers, heads = int(config["decoder_layers"]), int(config["decoder_attention_heads"])
+        listed = [(int(a), int(b)) for a, b in generation.get("alignment_heads") or []]
+        end = generation["eos_token_id"]
         return Checkpoint(
             folder=folder,
+            weights=_shards(weights),
+            tokenizer=tokenizer,
             width=int(config["d_model"]),
             mel_bins=int(config["num_mel_bins"]),
             encoder_layers=int(config["encoder_layers"]),
@@ -58,18 +83,49 @@ def read_checkpoint(folder: Path) -> Checkpoint:
             window_positions=int(config["max_source_positions"]),
             context_tokens=int(config["max_target_positions"]),
             start_token=int(generation["decoder_start_token_id"]),
-            end_token=int(generation["eos_token_id"]),
-            no_timestamps_token=int(generation["no_timestamps_token_id"]),
-            language_tokens={
-                name.strip("<|>"): token for name, token in generation.get("lang_to_id", {}).items()
-            },
-            task_tokens=dict(generation.get("task_to_id", {})),
+            end_token=int(end[0] if isinstance(end, list) else end),
+            no_timestamps_token=special["notimestamps"],
+            language_tokens={n: t for n, t in special.items() if re.fullmatch("[a-z]{2,3}", n)},
+            task_tokens={n: special[n] for n in ("transcribe", "translate") if n in special},
+            # A distilled model may list its teacher's. With none, the upper half will do.
+            alignment_heads=[(a, b) for a, b in listed if 0 <= a < layers and 0 <= b < heads]
+            or [(layer, head) for layer in range(layers // 2, layers) for head in range(heads)],
             suppressed=list(generation.get("suppress_tokens") or []),
             suppressed_first=list(generation.get("begin_suppress_tokens") or []),
         )
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         problem = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
         raise DictationError(
             f"{_CONFIG} and {_GENERATION} in {folder} do not describe a Whisper model ({problem}).",
             "Replace them with the files that were published with the weights.",
         ) from error
+
+
+def _shards(weights: Path) -> tuple[Path, ...]:
+    if weights.name == WEIGHTS:
+        return (weights,)
+    names = sorted(set(json.loads(weights.read_bytes())["weight_map"].values()))
+    shards = tuple(weights.with_name(name) for name in names)  # refuses any other folder
+    if missing := [shard.name for shard in shards if not shard.is_file()]:
+        raise DictationError(
+            f"The Whisper model in {weights.parent} lacks {missing[0]}.",
+            "Copy all the shards of its weights into that folder.",
+        )
+    return shards
+
+
+def _special_tokens(generation: dict[str, Any], tokenizer: Path) -> dict[str, int]:
+    """By bare name. Fine-tuned models often leave them out of the generation config."""
+    if "no_timestamps_token_id" in generation:
+        ids = generation.get("lang_to_id", {}) | generation.get("task_to_id", {})
+        ids["notimestamps"] = generation["no_timestamps_token_id"]
+    else:
+        if tokenizer.name == TOKENIZER:
+            ids = {
+                t["content"]: t["id"] for t in json.loads(tokenizer.read_bytes())["added_tokens"]
+            }
+        else:
+            ids = json.loads(tokenizer.with_name("added_tokens.json").read_bytes())
+        if generation["decoder_start_token_id"] == _ENGLISH_ONLY_START:
+            ids = {"notimestamps": ids["<|notimestamps|>"]}
+    return {name.strip("<|>"): int(token) for name, token in ids.items()}

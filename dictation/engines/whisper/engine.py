@@ -11,15 +11,18 @@ from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.decoder import Decoder, Heard
 from dictation.engines.protocols import Capabilities
 from dictation.engines.tree import TreeStepper
-from dictation.engines.whisper.checkpoint import TOKENIZER, Checkpoint
+from dictation.engines.whisper.alignment import align
+from dictation.engines.whisper.checkpoint import Checkpoint
 from dictation.engines.whisper.encoder import GrowingEncoder
+from dictation.engines.whisper.features import SAMPLES_PER_POSITION
 from dictation.errors import DictationError
-from dictation.transcript import Floats
+from dictation.transcript import SAMPLE_RATE, Floats
 
 # The vocabulary favours English; other languages can take a token for every byte.
 _ENGLISH_TOKENS_PER_S = 8.0
 _OTHER_TOKENS_PER_S = 24.0
 _PROMPT_TOKENS = 4
+_POSITION_S = SAMPLES_PER_POSITION / SAMPLE_RATE  # also the step between two timestamps
 
 
 class Whisper:
@@ -32,10 +35,10 @@ class Whisper:
         # Every id above the end of text is a control token or a timestamp.
         self._decoder = Decoder(graphs, text_tokens=checkpoint.end_token + 1)
         end = checkpoint.end_token
-        pieces = read_pieces(checkpoint.folder / TOKENIZER)[: end + 1]
+        pieces = read_pieces(checkpoint.tokenizer)[: end + 1]
         if len(pieces) <= end:
             raise DictationError(
-                f"{checkpoint.folder / TOKENIZER} has too few tokens for this model.",
+                f"{checkpoint.tokenizer} has too few tokens for this model.",
                 "Use the tokenizer that came with the weights.",
             )
         self.tokens = TokenTable(
@@ -46,7 +49,7 @@ class Whisper:
             tokens_per_s=rates | {"en": _ENGLISH_TOKENS_PER_S},
             most_tokens=checkpoint.context_tokens - _PROMPT_TOKENS,
             longest_s=20.0,
-            translates="translate" in checkpoint.task_tokens,
+            translates=checkpoint.translates,
         )
 
     @property
@@ -68,11 +71,14 @@ class _Follower:
     decoder: Decoder
 
     def encode(self, audio: Floats) -> "_Encoding":
-        return _Encoding(self.checkpoint, self.decoder, self.encoder.hear(audio))
+        return _Encoding(self.checkpoint, self.decoder, self.encoder.hear(audio), len(audio))
 
 
 class _Encoding:
-    def __init__(self, checkpoint: Checkpoint, decoder: Decoder, heard: Heard) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, decoder: Decoder, heard: Heard, samples: int
+    ) -> None:
+        self._positions = max(1, samples // SAMPLES_PER_POSITION)
         self._checkpoint = checkpoint
         self._decoder = decoder
         self._heard = heard
@@ -92,15 +98,38 @@ class _Encoding:
         self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
     ) -> TreeStepper:
         checkpoint = self._checkpoint
-        prompt = [checkpoint.start_token]
-        if checkpoint.language_tokens:
-            task = checkpoint.task_tokens["translate" if translate else "transcribe"]
-            prompt += [checkpoint.language_tokens[language], task]
-        prompt += [checkpoint.no_timestamps_token, *prefix]
+        prompt = [*self._task(language, translate), checkpoint.no_timestamps_token, *prefix]
         stepper = TreeStepper(self._decoder, self._heard, prompt, draft, checkpoint.context_tokens)
         if not prefix:
             stepper.logits[0, checkpoint.suppressed_first] = -np.inf
         return stepper
+
+    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> list[float]:
+        checkpoint = self._checkpoint
+        first_timestamp = checkpoint.no_timestamps_token + 1
+        prompt = [*self._task(language, translate), first_timestamp]
+        layers = sorted({layer for layer, _ in checkpoint.alignment_heads})
+        logits, asked = self._decoder.read(self._heard, [*prompt, *tokens], layers)
+        scores = []
+        for layer, head in checkpoint.alignment_heads:
+            keys = self._heard.cross[f"cross_keys.{layer}"][0, head, : self._positions]
+            queries = np.split(asked[layers.index(layer)], checkpoint.decoder_heads, axis=1)[head]
+            # Not a matrix product, which would wake BLAS threads that spin against the model's.
+            scores.append(np.einsum("td,pd->tp", queries, keys) / np.sqrt(keys.shape[1]))
+        # A token attends to the sound of the one after it, and the last to whatever follows.
+        starts = align(np.stack(scores)[:, len(prompt) - 1 :])
+        # The timestamp that would close the text bounds it, where the attention wanders on.
+        closing = int(logits[first_timestamp : first_timestamp + self._positions + 1].argmax())
+        if len(tokens) and closing > starts[-2]:
+            starts[-1] = min(starts[-1], closing)
+        return [_POSITION_S * start for start in starts.tolist()]
+
+    def _task(self, language: str, translate: bool) -> list[int]:
+        checkpoint = self._checkpoint
+        if not checkpoint.language_tokens:
+            return [checkpoint.start_token]
+        task = checkpoint.task_tokens["translate" if translate else "transcribe"]
+        return [checkpoint.start_token, checkpoint.language_tokens[language], task]
 
     def _opening_logits(self) -> Floats:
         """What follows the start token: a language, or the token for no speech."""

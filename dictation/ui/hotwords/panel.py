@@ -33,7 +33,7 @@ from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.hotwords.trial import TrialDialog
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
-from dictation.ui.widgets import add_action, announce, button, label, open_dialog, row
+from dictation.ui.widgets import add_action, announce, button, label, local_files, open_dialog, row
 
 _EMPTY_HINT = "Add the names and jargon that you use, and they will be spelt your way."
 _LIST_FILES = "Text (*.txt);;CSV (*.csv)"
@@ -83,7 +83,7 @@ class HotwordPanel(QFrame):
 
     def dropEvent(self, event: QDropEvent) -> None:
         dropped = event.mimeData()
-        if paths := [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]:
+        if paths := local_files(dropped):
             self._bridge.in_background(lambda: "\n".join(map(read_text, paths)), self._suggest)
         else:
             self._suggest(dropped.text())

@@ -1,6 +1,8 @@
 """The dialog itself. Nothing changes until it is saved."""
 
-from PySide6.QtGui import QGuiApplication
+from typing import cast
+
+from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
@@ -8,10 +10,10 @@ from dictation.chord import parse_chord
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
 from dictation.pipeline.session import LONGEST_PAUSE_S, SHORTEST_PAUSE_S
-from dictation.storage.settings import ALWAYS, HOLD, PASTE_KEYS, TOGGLE, Settings
+from dictation.storage.settings import ALWAYS, HOLD, LIMITS, PASTE_KEYS, TOGGLE, Settings
 from dictation.ui.settings.fields import Page
 from dictation.ui.settings.profiles import ProfilesPage
-from dictation.ui.widgets import announce, label
+from dictation.ui.widgets import announce, button, label
 
 _MODES = [
     ("While the hotkey is held", HOLD),
@@ -21,7 +23,7 @@ _MODES = [
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, parent: QWidget, controller: Controller) -> None:
+    def __init__(self, parent: QWidget, controller: Controller, first_page: str = "") -> None:
         super().__init__(parent)
         self._controller = controller
         state = controller.state
@@ -32,6 +34,7 @@ class SettingsDialog(QDialog):
         self._pages: dict[str, Page | ProfilesPage] = {
             "Dictating": _dictating(settings),
             "Apps": self.profiles,
+            "Captions": _captions(settings),
             "Recognition": _recognition(settings, state.accelerator),
             "Privacy": _privacy(settings),
         }
@@ -44,6 +47,8 @@ class SettingsDialog(QDialog):
         self.tabs = QTabWidget()
         for title, page in self._pages.items():
             self.tabs.addTab(page, title)
+            if title == first_page:
+                self.tabs.setCurrentWidget(page)
         self.problem = label(role="error", wrap=True)
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
@@ -64,6 +69,15 @@ class SettingsDialog(QDialog):
             self.tabs.setCurrentIndex(0)
             self.problem.setText(str(error))
             announce(self, str(error))
+            return
+        known = self._controller.state.languages
+        shortlist = cast(tuple[str, ...], values["shortlist"])
+        new = [code for code in shortlist if code not in (*known, *self._before.shortlist)]
+        if new and len(known) > 1:
+            self.problem.setText(
+                f"“{new[0]}” is not a language's code. Use codes such as en or de."
+            )
+            announce(self, self.problem.text())
             return
         # Only what was changed here: the tray can switch private mode meanwhile.
         changes = {name: v for name, v in values.items() if v != getattr(self._before, name)}
@@ -93,10 +107,44 @@ def _dictating(settings: Settings) -> Page:
     return page
 
 
+def _captions(settings: Settings) -> Page:
+    page = Page(settings)
+    page.form.setVerticalSpacing(6)
+    fonts = [("As system", ""), *((family, family) for family in QFontDatabase.families())]
+    page.add_choice("caption_font", "Font", fonts)
+    size = page.add_number("caption_size", "Size", "pt", LIMITS["caption_size"], 1, "")
+    page.add_number("caption_lines", "Height", "lines", LIMITS["caption_lines"], 1, "")
+    ink = page.add_colour("caption_colour", "Text")
+    paper = page.add_colour("caption_background", "Background")
+    opacity = page.add_number("caption_opacity", "Opacity", "%", LIMITS["caption_opacity"], 5, "")
+
+    def use_high_contrast() -> None:
+        ink.choose(QColor("#ffff00"))
+        paper.choose(QColor("#000000"))
+        opacity.setValue(100)
+        size.setValue(max(size.value(), 30))
+
+    page.fields["high_contrast"] = preset = button("Use high contrast", use_high_contrast)
+    page.form.addRow("", preset)
+    page.add_text(
+        "caption_file",
+        "File for OBS",
+        "None",
+        "Always holds the lines that are showing, unless private mode is on.",
+    )
+    return page
+
+
 def _recognition(settings: Settings, accelerator: str) -> Page:
     page = Page(settings)
     limits = (SHORTEST_PAUSE_S, LONGEST_PAUSE_S)
     page.add_number("pause", "Pause", "s", limits, 0.1, "The silence that ends a sentence.")
+    page.add_text(
+        "shortlist",
+        "My languages",
+        "Any",
+        "Codes such as “en, de”: those to detect, and to switch between with Ctrl+L.",
+    )
     detectors = [("Silero", "silero"), ("WebRTC", "webrtc")]
     page.add_choice("vad", "Voice detector", detectors, "WebRTC is lighter, and hears more noise.")
     in_use = f"In use now: {TITLES[accelerator]}." if accelerator else ""
@@ -106,7 +154,9 @@ def _recognition(settings: Settings, accelerator: str) -> Page:
 
 def _privacy(settings: Settings) -> Page:
     page = Page(settings)
-    page.add_number("history_days", "Keep history", "days", (0, 3650), 1, "0 keeps it for good.")
+    page.add_number(
+        "history_days", "Keep history", "days", LIMITS["history_days"], 1, "0 keeps it for good."
+    )
     page.add_switch("private", "Private mode", "Nothing that you say is written to disk.")
     page.add_switch(
         "microphone_ready",

@@ -4,12 +4,14 @@ import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
+    QColorDialog,
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
+    QPushButton,
     QVBoxLayout,
     QWidget,
 )
@@ -48,17 +50,41 @@ class Page(QWidget):
 
     def add_number(
         self, name: str, title: str, unit: str, limits: tuple[float, float], step: float, note: str
-    ) -> None:
+    ) -> QDoubleSpinBox:
         current = getattr(self._settings, name)
         field = QDoubleSpinBox(decimals=0 if step >= 1 else 2, singleStep=step, suffix=f" {unit}")
         field.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         field.setRange(*limits)
         field.setValue(current)
         shown = field.value()
-        # A value from the file may be finer or larger than the field can show.
-        self._add(
-            name, title, field, lambda: current if field.value() == shown else field.value(), note
-        )
+
+        def read() -> object:
+            if field.value() == shown:
+                return current  # the file's value may be finer than the field can show
+            return round(field.value()) if step >= 1 else field.value()
+
+        self._add(name, title, field, read, note)
+        return field
+
+    def add_text(self, name: str, title: str, hint: str, note: str) -> None:
+        """A setting that is a list is written with commas."""
+        current = getattr(self._settings, name)
+        is_list = isinstance(current, tuple)
+        field = QLineEdit(", ".join(current) if is_list else current, placeholderText=hint)
+
+        def read() -> object:
+            return (
+                tuple(field.text().lower().replace(",", " ").split())
+                if is_list
+                else field.text().strip()
+            )
+
+        self._add(name, title, field, read, note)
+
+    def add_colour(self, name: str, title: str) -> "ColourField":
+        field = ColourField(getattr(self._settings, name))
+        self._add(name, title, field, field.text, "")
+        return field
 
     def add_key(self, name: str, title: str, note: str = "") -> None:
         field = KeyField(getattr(self._settings, name))
@@ -81,6 +107,20 @@ class Page(QWidget):
         caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         caption.setBuddy(field)
         self.form.addRow(caption, column)
+
+
+class ColourField(QPushButton):
+    def __init__(self, colour: str) -> None:
+        super().__init__(autoDefault=False)
+        self.choose(QColor(colour))
+        self.clicked.connect(lambda: self.choose(QColorDialog.getColor(QColor(self.text()), self)))
+
+    def choose(self, colour: QColor) -> None:
+        if colour.isValid():
+            swatch = QPixmap(16, 16)
+            swatch.fill(colour)
+            self.setIcon(QIcon(swatch))
+            self.setText(colour.name())
 
 
 class KeyField(QLineEdit):

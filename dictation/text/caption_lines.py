@@ -1,0 +1,101 @@
+"""Breaks live text into lines that stay as they are once their words have settled."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dictation.text.spacing import gap
+
+_NEW_PARAGRAPH_S = 2.0
+_LONG_PARAGRAPH_WORDS = 50
+
+
+class Line(NamedTuple):
+    text: str
+    settled: int
+    """How many of its characters will not change."""
+
+
+@dataclass
+class _Paragraph:
+    source: str
+    finished: list[str]
+    """The words of the utterances that have ended."""
+    end: float = 0.0
+    open_words: Sequence[str] = ()
+    settled: int = 0
+    lines: list[Line] = field(default_factory=list)
+
+
+class CaptionLines:
+    """Lines are filled greedily, so a later word never moves an earlier one."""
+
+    def __init__(self, fits: Callable[[str], bool]) -> None:
+        self._fits = fits
+        self._paragraphs: list[_Paragraph] = []
+        self._open: dict[str, _Paragraph] = {}
+
+    def __len__(self) -> int:
+        return sum(len(paragraph.lines) for paragraph in self._paragraphs)
+
+    def lines(self) -> list[Line]:
+        return [line for paragraph in self._paragraphs for line in paragraph.lines]
+
+    def show(
+        self,
+        source: str,
+        words: Sequence[str],
+        settled: int,
+        span: tuple[float, float],
+        final: bool,
+    ) -> None:
+        """The newest reading of the utterance that `source` is giving."""
+        if source not in self._open and not words:
+            return
+        paragraph = self._open.get(source) or self._paragraph_for(source, span[0])
+        self._open[source] = paragraph
+        paragraph.open_words, paragraph.settled = words, settled
+        if final or not words:
+            del self._open[source]
+            paragraph.finished += words
+            paragraph.open_words, paragraph.settled, paragraph.end = (), 0, span[1]
+        self._wrap(paragraph)
+
+    def refit(self, fits: Callable[[str], bool]) -> None:
+        """For when the reader changes the font or the width."""
+        self._fits = fits
+        for paragraph in self._paragraphs:
+            self._wrap(paragraph)
+
+    def _paragraph_for(self, source: str, start: float) -> _Paragraph:
+        last = self._paragraphs[-1] if self._paragraphs else None
+        if (
+            last is None
+            or last.source != source
+            or start - last.end > _NEW_PARAGRAPH_S
+            or len(last.finished) > _LONG_PARAGRAPH_WORDS
+        ):
+            self._paragraphs.append(_Paragraph(source, []))
+        return self._paragraphs[-1]
+
+    def _wrap(self, paragraph: _Paragraph) -> None:
+        words = [*paragraph.finished, *paragraph.open_words]
+        label = [f"{paragraph.source}:"] if paragraph.source and words else []
+        settled_words = len(label) + len(paragraph.finished) + paragraph.settled
+        lines: list[Line] = []
+        for index, word in enumerate(label + words):
+            for piece in self._pieces(word):
+                text, settled = lines[-1] if lines else Line("", 0)
+                longer = text + gap(text, piece) + piece
+                if lines and self._fits(longer):
+                    lines.pop()
+                else:
+                    longer, settled = piece, 0
+                lines.append(Line(longer, len(longer) if index < settled_words else settled))
+        paragraph.lines = lines
+
+    def _pieces(self, word: str) -> list[str]:
+        if len(word) == 1 or self._fits(word):
+            return [word]
+        size = max((n for n in range(1, len(word)) if self._fits(word[:n])), default=1)
+        return [word[:size], *self._pieces(word[size:])]

@@ -1,0 +1,113 @@
+"""Cuts timed words into subtitle cues."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from dictation.text.spacing import join
+from dictation.transcript import Segment, Word
+
+LINE_WIDTH = 42
+LONGEST_S = 7.0
+_SHORTEST_S = 1.0
+_LINGER_S = 0.3
+# English, but harmless elsewhere: a break is good before the first, and bad after the second.
+_OPENING = re.compile("and|but|or|because|which|who|that|when|while|if|so")
+_BINDING = re.compile("an?|the|of|to|in|on|at|for|with|my|your|his|her|its|our|their|i")
+
+
+@dataclass(frozen=True)
+class Cue:
+    start: float
+    end: float
+    lines: tuple[str, ...]
+
+
+def width(text: str) -> int:
+    """Chinese, Japanese and Korean characters take the room of two."""
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def cues_of(segments: Iterable[Segment]) -> list[Cue]:
+    """In order, and never overlapping: of two people who talk at once, the later one waits."""
+    cues = sorted((cue for segment in segments for cue in _cues(segment)), key=lambda c: c.start)
+    shown: list[Cue] = []
+    for cue in cues:
+        if shown:
+            last = shown[-1]
+            start = max(cue.start, min(last.end, last.start + _SHORTEST_S), last.start + 0.01)
+            cue = replace(cue, start=start)
+        shown.append(cue)
+    next_starts = [*(cue.start for cue in shown[1:]), math.inf]
+    return [_lingering(cue, until) for cue, until in zip(shown, next_starts, strict=False)]
+
+
+def _lingering(cue: Cue, until: float) -> Cue:
+    wanted = max(cue.end + _LINGER_S, cue.start + _SHORTEST_S)
+    start = round(cue.start, 3)
+    return replace(cue, start=start, end=round(min(wanted, until, start + LONGEST_S), 3))
+
+
+def _cues(segment: Segment) -> list[Cue]:
+    """The cheapest way to cut it, where each cue and each awkward break has a cost."""
+    words = [piece for word in segment.words for piece in _fitting(word)]
+    if segment.source and words:
+        words[0] = replace(words[0], text=f"{segment.source}: {words[0].text}")
+        words[:1] = _fitting(words[0])
+    best: list[tuple[float, list[Cue]]] = [(0.0, [])]
+    for end in range(1, len(words) + 1):
+        options = []
+        for start in reversed(range(end)):
+            laid_out = _lines(words[start:end])
+            if laid_out is None or (
+                end - start > 1 and words[end - 1].end - words[start].start > LONGEST_S
+            ):
+                break
+            cost, lines = laid_out
+            cost += 3 + (2 * _break_cost(words[start - 1], words[start]) if start else 0)
+            cost += 4 * max(0, _SHORTEST_S - (words[end - 1].end - words[start].start))
+            cue = Cue(words[start].start, words[end - 1].end, lines)
+            options.append((best[start][0] + cost, [*best[start][1], cue]))
+        best.append(min(options, key=lambda option: option[0]))
+    return best[-1][1]
+
+
+def _fitting(word: Word) -> Iterator[Word]:
+    """A word that is longer than a line, in pieces."""
+    text = word.text
+    while text:
+        size = min(len(text), LINE_WIDTH)
+        while width(text[:size]) > LINE_WIDTH:
+            size -= 1
+        yield replace(word, text=text[:size])
+        text = text[size:]
+
+
+def _lines(words: Sequence[Word]) -> tuple[float, tuple[str, ...]] | None:
+    """The best one or two lines, with their cost; None if the words do not fit."""
+    texts = [word.text for word in words]
+    whole = join(texts)
+    inner_ends = 2.0 * sum(text[-1] in ".!?。！？" for text in texts[:-1])
+    if width(whole) <= LINE_WIDTH:
+        return inner_ends, (whole,)
+    options = []
+    for cut in range(1, len(words)):
+        lines = (join(texts[:cut]), join(texts[cut:]))
+        upper, lower = map(width, lines)
+        if max(upper, lower) <= LINE_WIDTH:
+            cost = _break_cost(words[cut - 1], words[cut]) / 2 + abs(upper - lower) / 20
+            options.append((inner_ends + cost, lines))
+    return min(options, default=None)
+
+
+def _break_cost(before: Word, after: Word) -> float:
+    last = before.text.rstrip('"”’)»」』')[-1:]
+    if last in ".!?…。！？؟" or after.start - before.end > 0.5:
+        return 0
+    if last in ",;:–—，、；：،":
+        return 1
+    if _BINDING.fullmatch(before.text.lower()):
+        return 6
+    return 2.5 if _OPENING.fullmatch(after.text.lower()) else 4

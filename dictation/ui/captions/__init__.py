@@ -1,0 +1,1 @@
+"""The caption window, and the menu that drives it."""

@@ -1,0 +1,138 @@
+"""Starts and stops captions, and keeps their window in step with the settings."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from dictation.app.caption_record import transcripts_folder
+from dictation.app.controller import Controller
+from dictation.app.state import State
+from dictation.errors import DictationError
+from dictation.storage.files import export
+from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
+from dictation.text.formats import SUFFIXES, formatted
+from dictation.ui.bridge import Bridge
+from dictation.ui.captions.window import CaptionWindow
+from dictation.ui.widgets import add_action
+
+_SOURCES = {
+    MICROPHONE: "From the &microphone",
+    SYSTEM: "From the system's so&und",
+    BOTH: "From &both",
+}
+_FILTERS = {
+    "Subtitles (*.srt)": "srt",
+    "WebVTT (*.vtt)": "vtt",
+    "Text (*.txt)": "text",
+    "JSON (*.json)": "json",
+}
+_NOT_ON_TOP = DictationError(
+    "On Wayland, a window cannot keep itself on top or refuse the focus.",
+    "Choose “Always on top” in the caption window's own menu, usually Alt+Space; in sway, "
+    "make it floating and sticky.",
+)
+
+
+class CaptionMenu(QMenu):
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: Controller,
+        bridge: Bridge,
+        open_settings: Callable[[], None],
+    ) -> None:
+        super().__init__("&Captions", parent)
+        self._controller = controller
+        self._bridge = bridge
+        self._state = controller.state
+        change = controller.change_settings
+        self.display = CaptionWindow(self, lambda place: change(caption_place=place))
+        self.switch = add_action(
+            self,
+            "&Show captions",
+            lambda: controller.caption(not self._state.captioning),
+            "Ctrl+Shift+L",
+        )
+        self.switch.setCheckable(True)
+        self.addSeparator()
+        self._choices: dict[tuple[str, object], QAction] = {}
+        for source, title in _SOURCES.items():
+            self._choices["caption_source", source] = add_action(
+                self, title, partial(change, caption_source=source)
+            )
+        self.addSeparator()
+        for name, title in (
+            ("caption_click_through", "Click &through"),
+            ("caption_full_screen", "&Full screen"),
+        ):
+            self._choices[name, True] = add_action(self, title, partial(self._flip, name))
+        for action in self._choices.values():
+            action.setCheckable(True)
+        self._screens = self.addMenu("Move to m&onitor")
+        add_action(self, "&Appearance…", open_settings)
+        self.addSeparator()
+        self.export_action = add_action(self, "&Export transcript…", self._export)
+        add_action(self, "Saved t&ranscripts", self._open_folder)
+        self.aboutToShow.connect(self._refresh)
+        bridge.state.connect(self._show_state)
+        bridge.caption.connect(self.display.show_caption)
+        bridge.caption_health.connect(self.display.show_health)
+
+    def _flip(self, name: str) -> None:
+        self._controller.change_settings(**{name: not getattr(self._state.settings, name)})
+
+    def _refresh(self) -> None:
+        self.switch.setChecked(self._state.captioning)
+        for (name, value), action in self._choices.items():
+            action.setChecked(getattr(self._state.settings, name) == value)
+        self.export_action.setEnabled(self._controller.caption_record is not None)
+        self._screens.clear()
+        for screen in QGuiApplication.screens():
+            add_action(self._screens, screen.name(), partial(self.display.move_to, screen))
+
+    def _show_state(self, state: State) -> None:
+        before, self._state = self._state, state
+        if not state.captioning:
+            self.display.hide()
+        elif not before.captioning:
+            self.display.begin(state.settings)
+            if QGuiApplication.platformName().startswith("wayland"):
+                self._bridge.report(_NOT_ON_TOP)
+        elif _look(before.settings) != _look(state.settings):
+            self.display.apply(state.settings)
+
+    def _export(self) -> None:
+        record = self._controller.caption_record
+        # The dialog asks before it returns the name of a file that exists.
+        name, chosen = QFileDialog.getSaveFileName(
+            self.parentWidget(), "Export transcript", "Captions", ";;".join(_FILTERS)
+        )
+        if name and record:
+            path = Path(name)
+            typed = next(
+                (kind for kind, suffix in SUFFIXES.items() if suffix == path.suffix.lower()), None
+            )
+            kind = typed or _FILTERS.get(chosen, "srt")
+            target = path if typed else path.with_name(path.name + SUFFIXES[kind])
+            self._bridge.in_background(
+                lambda: export(
+                    target, formatted(record.transcript(), kind, ""), overwrite=bool(typed)
+                ),
+                lambda _: None,
+            )
+
+    def _open_folder(self) -> None:
+        folder = transcripts_folder()
+        if not (folder.is_dir() and QDesktopServices.openUrl(QUrl.fromLocalFile(folder))):
+            self._bridge.report(
+                DictationError(f"{folder} cannot be shown.", "It appears with the first caption.")
+            )
+
+
+def _look(settings: Settings) -> dict[str, object]:
+    return {name: value for name, value in asdict(settings).items() if name.startswith("caption_")}

@@ -1,0 +1,254 @@
+"""Shows captions above other windows, and never takes the focus from them."""
+
+import unicodedata
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFont,
+    QFontMetricsF,
+    QGuiApplication,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QScreen,
+    QTextLayout,
+    QTextOption,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QMenu, QWidget
+
+from dictation.app.state import Caption, CaptionHealth, Health
+from dictation.storage.settings import Settings
+from dictation.text.caption_lines import CaptionLines, Line
+from dictation.ui.widgets import button
+
+_PADDING = 18
+_STATUS_HEIGHT = 30
+_EDGE = 14
+_NARROWEST = 320
+_LOOSE_ALPHA = 0.7
+# Each has a shape as well as a colour.
+_SIGNS = {
+    Health.STARTING: ("○", "#9aa0a6"),
+    Health.LIVE: ("●", "#3fb950"),
+    Health.QUIET: ("○", "#9aa0a6"),
+    Health.LAGGING: ("▲", "#e3a008"),
+    Health.DEAD: ("■", "#f85149"),
+}
+
+
+class CaptionWindow(QWidget):
+    def __init__(self, menu: QMenu, on_placed: Callable[[str], None]) -> None:
+        super().__init__(None, _flags(Settings()))
+        for attribute in (
+            "WA_TranslucentBackground",
+            "WA_ShowWithoutActivating",
+            "WA_MacAlwaysShowToolWindow",
+        ):
+            self.setAttribute(getattr(Qt.WidgetAttribute, attribute))
+        self.setWindowTitle("Captions")
+        self.setMouseTracking(True)
+        self.health = CaptionHealth(Health.STARTING, "")
+        self.live_button = button("Jump to live", self._jump_to_live)
+        self.live_button.setParent(self)
+        self.live_button.hide()
+        self._menu = menu
+        self._on_placed = on_placed
+        self._settings = Settings()
+        self._font = QFont()
+        self._lines = CaptionLines(self._fits)
+        self._most_lines = 0
+        self._scrolled_to: int | None = None
+        self._wheel = 0
+        self._grab: QPoint | None = None
+        self._is_resizing = False
+        self._refit = QTimer(self, singleShot=True, interval=50)
+        self._refit.timeout.connect(self._rewrap)
+
+    def visible_lines(self) -> list[Line]:
+        first = self._live_top() if self._scrolled_to is None else self._scrolled_to
+        return self._lines.lines()[first : first + self._rows()]
+
+    def begin(self, settings: Settings) -> None:
+        self._lines, self._most_lines = CaptionLines(self._fits), 0
+        self._jump_to_live()
+        self.apply(settings)
+
+    def apply(self, settings: Settings) -> None:
+        self._settings = settings
+        self._font = QFont(settings.caption_font or QGuiApplication.font().family())
+        self._font.setPointSizeF(settings.caption_size)
+        self._font.setWeight(QFont.Weight.Medium)
+        place = self._remembered_place()
+        if self.windowFlags() != _flags(settings):
+            self.setWindowFlags(_flags(settings))
+        self.setGeometry(place)
+        if settings.caption_full_screen:
+            self.showFullScreen()
+        else:
+            self.showNormal()
+            self.setGeometry(place)
+        self._rewrap()
+
+    def move_to(self, screen: QScreen) -> None:
+        self._remember(self._default_place(screen))
+
+    def show_caption(self, caption: Caption) -> None:
+        caption.show_in(self._lines)
+        # Unsettled words come and go, and the lines must not bob up and down with them.
+        self._most_lines = max(self._most_lines, len(self._lines))
+        self.setAccessibleDescription(" ".join(line.text for line in self.visible_lines()))
+        self.update()
+
+    def show_health(self, health: CaptionHealth) -> None:
+        self.health = health
+        self.update()
+
+    def _fits(self, text: str) -> bool:
+        return QFontMetricsF(self._font).horizontalAdvance(text) <= self.width() - 2 * _PADDING
+
+    def _line_height(self) -> int:
+        return round(1.1 * QFontMetricsF(self._font).height())
+
+    def _rows(self) -> int:
+        return max(1, (self.height() - _PADDING // 2 - _STATUS_HEIGHT) // self._line_height())
+
+    def _live_top(self) -> int:
+        return max(0, min(self._most_lines - self._rows(), len(self._lines) - 1))
+
+    def _rewrap(self) -> None:
+        self._lines.refit(self._fits)
+        self._most_lines = len(self._lines)
+        self.update()
+
+    def _jump_to_live(self) -> None:
+        self._scrolled_to = None
+        self.live_button.hide()
+        self.update()
+
+    def _default_place(self, screen: QScreen) -> QRect:
+        area = screen.availableGeometry()
+        height = self._settings.caption_lines * self._line_height() + _PADDING // 2 + _STATUS_HEIGHT
+        place = QRect(0, 0, round(0.7 * area.width()), min(height, area.height()))
+        place.moveCenter(area.center())
+        place.moveBottom(area.bottom() - 2 * _PADDING)
+        return place
+
+    def _remembered_place(self) -> QRect:
+        """On a monitor that is gone, it would be lost."""
+        place = self._default_place(QGuiApplication.primaryScreen())
+        try:
+            left, bottom, width = map(int, self._settings.caption_place.split(","))
+            kept = QRect(left, bottom - place.height() + 1, max(width, _NARROWEST), place.height())
+        except (ValueError, OverflowError):
+            return place
+        return kept if QGuiApplication.screenAt(kept.center()) else place
+
+    def _remember(self, place: QRect) -> None:
+        self._on_placed(f"{place.left()},{place.bottom()},{place.width()}")
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        background, ink = (
+            QColor(self._settings.caption_background),
+            QColor(self._settings.caption_colour),
+        )
+        background.setAlphaF(self._settings.caption_opacity / 100)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), background)
+            painter.setPen(ink)
+            lines = self.visible_lines()
+            for row, line in enumerate(lines):
+                self._draw_line(painter, line, _PADDING // 2 + row * self._line_height(), ink)
+            sign, colour = _SIGNS[self.health.kind]
+            status = QRect(_PADDING, self.height() - _STATUS_HEIGHT, self.width(), _STATUS_HEIGHT)
+            painter.drawText(
+                status.translated(_PADDING, 0), Qt.AlignmentFlag.AlignVCenter, self.health.text
+            )
+            painter.setPen(QColor(colour))
+            painter.drawText(status, Qt.AlignmentFlag.AlignVCenter, sign)
+
+    def _draw_line(self, painter: QPainter, line: Line, top: int, ink: QColor) -> None:
+        layout = QTextLayout(line.text, self._font)
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.NoWrap)
+        if is_right_to_left(line.text):
+            option.setTextDirection(Qt.LayoutDirection.RightToLeft)
+            option.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute)
+        layout.setTextOption(option)
+        loose = QTextLayout.FormatRange()
+        loose.start, loose.length = (
+            len(line.text[: line.settled].encode("utf-16-le")) // 2,
+            2 * len(line.text),
+        )
+        fainter = QColor(ink)
+        fainter.setAlphaF(_LOOSE_ALPHA)
+        loose.format.setForeground(fainter)
+        layout.setFormats([loose])
+        layout.beginLayout()
+        laid_out = layout.createLine()
+        laid_out.setLineWidth(self.width() - 2 * _PADDING)
+        layout.endLayout()
+        # A fallback font with a taller ascent must not push the line down.
+        layout.draw(
+            painter, QPointF(_PADDING, top + QFontMetricsF(self._font).ascent() - laid_out.ascent())
+        )
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self.live_button.adjustSize()
+        self.live_button.move(
+            self.rect().bottomRight() - self.live_button.rect().bottomRight() - QPoint(_PADDING, 2)
+        )
+        self._refit.start()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._wheel += event.angleDelta().y()  # a touchpad gives many small steps
+        steps = int(self._wheel / 120)
+        self._wheel -= 120 * steps
+        top = max(0, (self._live_top() if self._scrolled_to is None else self._scrolled_to) - steps)
+        self._scrolled_to = top if top < self._live_top() else None
+        self.live_button.setVisible(self._scrolled_to is not None)
+        self.update()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._menu.popup(event.globalPos())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is not Qt.MouseButton.LeftButton or self.isFullScreen():
+            return
+        self._is_resizing = event.position().x() > self.width() - _EDGE
+        if self._is_resizing or not QGuiApplication.platformName().startswith("wayland"):
+            self._grab = event.position().toPoint()
+        else:
+            self.windowHandle().startSystemMove()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grab is None:
+            at_edge = event.position().x() > self.width() - _EDGE
+            self.setCursor(Qt.CursorShape.SizeHorCursor if at_edge else Qt.CursorShape.ArrowCursor)
+        elif self._is_resizing:
+            self.resize(max(_NARROWEST, round(event.position().x())), self.height())
+        else:
+            self.move(event.globalPosition().toPoint() - self._grab)
+
+    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
+        if self._grab is not None:
+            self._grab = None
+            self._remember(self.geometry())
+
+
+def _flags(settings: Settings) -> Qt.WindowType:
+    kind = Qt.WindowType
+    # Window managers refuse full screen to a tool window.
+    flags = kind.Window if settings.caption_full_screen else kind.Tool
+    flags |= kind.FramelessWindowHint | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
+    return flags | kind.WindowTransparentForInput if settings.caption_click_through else flags
+
+
+def is_right_to_left(text: str) -> bool:
+    """By most of its letters, since a line may begin with a label or a foreign name."""
+    kinds = [unicodedata.bidirectional(character) for character in text]
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")

@@ -1,0 +1,96 @@
+"""`dictation transcribe` as a maker of subtitles. ffprobe is the reader."""
+
+import itertools
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from benchmarks.corpus import clips, speech_folder
+from dictation import DictationError
+
+# Where three words of the recording start, by wav2vec2's forced alignment.
+STARTS = {"best": 1.74, "times": 2.2, "it": 3.02}
+
+
+def transcribe(*arguments):
+    command = [sys.executable, "-m", "dictation", "transcribe", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def cue_starts(path):
+    command = ["ffprobe", "-v", "error", "-show_packets", "-of", "json", path]
+    packets = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["packets"]
+    return [float(packet["pts_time"]) for packet in packets]
+
+
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+def test_cues_start_with_the_speech_after_long_silences(tmp_path, two_cities, kind):
+    sentence = soxr.resample(two_cities[19_200:44_200], 16_000, 44_100)  # speaks from 0.06 s
+    talk = np.zeros(44_100 * 200, np.float32)
+    for at in (2, 33, 195):
+        talk[44_100 * at :][: len(sentence)] = sentence
+    soundfile.write(tmp_path / "talk.wav", talk, 44_100)
+    result = transcribe(tmp_path / "talk.wav", "--format", kind, "--output-dir", tmp_path / "out")
+    assert (result.returncode, result.stdout) == (0, "")
+    assert cue_starts(tmp_path / "out" / f"talk.{kind}") == pytest.approx(
+        [2.06, 33.06, 195.06], abs=0.3
+    )
+
+
+def test_whisper_times_its_words_and_moonshine_says_that_it_estimates(
+    transcriber, model, two_cities
+):
+    words = [w for s in transcriber.transcribe(two_cities[:80_000]).segments for w in s.words]
+    assert {word.estimated for word in words} == {model != "whisper-base"}
+    assert all(a.start <= a.end <= b.start for a, b in itertools.pairwise(words))
+    starts = {words[i].text.lower().strip(",."): words[i].start for i in (3, 5, 6)}
+    assert starts == pytest.approx(STARTS, abs=0.4 if words[0].estimated else 0.15)
+
+
+def test_no_output_is_overwritten_unasked_and_a_bad_file_stops_nothing(tmp_path, beckett):
+    (tmp_path / "bad.mp3").write_text("not audio")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "beckett.txt").write_text("mine")
+    twins = [tmp_path / "a" / "talk.wav", tmp_path / "b" / "talk.wav"]
+    for twin in twins:
+        twin.parent.mkdir()
+        twin.symlink_to(beckett)
+    options = ("--model", "moonshine-tiny", "--output-dir", tmp_path / "out")
+    result = transcribe(tmp_path / "bad.mp3", beckett, *twins, *options)
+    assert result.returncode == 1
+    assert "bad.mp3" in result.stderr
+    assert "--overwrite" in result.stderr
+    written = {path.name: path.read_text()[:4] for path in (tmp_path / "out").iterdir()}
+    assert written == {"beckett.txt": "mine", "talk.wav.txt": "Ever", "talk.wav (2).txt": "Ever"}
+    assert transcribe(beckett, *options, "--overwrite").returncode == 0
+    assert (tmp_path / "out" / "beckett.txt").read_text().startswith("Ever")
+    assert transcribe(*twins, "--format", "srt").returncode == 2
+
+
+@pytest.mark.speech
+def test_every_format_gives_subtitles(tmp_path):
+    files = [clip.path for clip in clips("formats")]
+    result = transcribe(
+        *files, "--model", "whisper-tiny", "--format", "srt", "--output-dir", tmp_path
+    )
+    assert result.returncode == 0
+    assert [len(cue_starts(path)) > 0 for path in tmp_path.iterdir()] == [True] * len(files)
+
+
+@pytest.mark.speech
+def test_a_shortlist_limits_detection_and_speech_can_be_translated(load_transcriber):
+    spanish = speech_folder() / "formats" / "spanish-48k-mono.opus"
+    for shortlist, expected in (("de,es", "es"), ("ja, pt", "pt")):
+        assert (
+            load_transcriber("whisper-base", language=shortlist).transcribe(spanish).language
+            == expected
+        )
+    english = load_transcriber("whisper-base", language="es", translate=True).transcribe(spanish)
+    assert " the " in english.text
+    with pytest.raises(DictationError, match="“xx”"):
+        load_transcriber("whisper-base", language="de,xx")

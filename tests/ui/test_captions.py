@@ -1,0 +1,193 @@
+"""Sound plays in a real sound server, and the tests read the real caption window."""
+
+import json
+import shutil
+import threading
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from dictation import Event, Word
+from dictation.app.caption_record import transcripts_folder
+from dictation.app.state import Caption, Destination, Health
+from dictation.pipeline.recognizer import Recognizer
+from dictation.storage.settings import settings_file
+from dictation.ui.captions.window import is_right_to_left
+from dictation.ui.files import FilesDialog
+from dictation.ui.settings.dialog import SettingsDialog
+
+
+@pytest.fixture
+def captions(window, wait, sound, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    sound.add_speakers()
+
+    def start(**settings):
+        window.controller.change_settings(**settings)
+        window.captions.switch.trigger()
+        display = window.captions.display
+        wait(lambda: display.isVisible() and display.health.kind is not Health.STARTING)
+        return display
+
+    yield start
+    window.captions.display.hide()
+
+
+def shown(display):
+    return " ".join(line.text for line in display.visible_lines())
+
+
+def settled(display):
+    return " ".join(line.text[: line.settled] for line in display.visible_lines())
+
+
+def test_system_audio_is_captioned_saved_and_exported(
+    captions, window, wait, sound, beckett, tmp_path, monkeypatch
+):
+    display = captions(
+        caption_source="system", caption_lines=8, caption_file=str(tmp_path / "obs.txt")
+    )
+    assert display.health.kind is Health.QUIET
+    sound.play(beckett, "speakers")
+    wait(lambda: "tried" in settled(display))
+    assert display.health.kind is Health.LIVE
+    window.panel.add_correction("fail better", "FailBetter")
+    wait(lambda: "FailBetter" in settled(display))
+    assert window.isActiveWindow()
+    assert window.transcript.toPlainText() == ""
+    wait(lambda: "FailBetter" in (tmp_path / "obs.txt").read_text())
+    (saved,) = transcripts_folder().iterdir()
+    wait(lambda: "FailBetter" in saved.read_text())
+    assert saved.read_text().startswith("WEBVTT\n\n00:00:")
+
+    window.controller.start(Destination.FOCUSED_APP)
+    wait(lambda: "while captions are on" in window.problem_banner.message.text())
+    window.captions.switch.trigger()
+    wait(lambda: display.isHidden() and not sound.recordings())
+    for name in ("talk.srt", "talk.json"):
+        monkeypatch.setattr(
+            QFileDialog, "getSaveFileName", lambda *_, n=name: (str(tmp_path / n), "")
+        )
+        window.captions.export_action.trigger()
+        wait((tmp_path / name).exists)
+    assert (tmp_path / "talk.srt").read_text().startswith("1\n00:00:")
+    assert "FailBetter" in json.loads((tmp_path / "talk.json").read_text())["text"]
+
+
+def test_two_sources_are_labelled_and_private_mode_writes_nothing(
+    captions, wait, sound, beckett, say, tmp_path
+):
+    display = captions(
+        caption_source="both", caption_lines=8, private=True, caption_file=str(tmp_path / "obs.txt")
+    )
+    sound.play(beckett, "speakers")
+    sound.play(say("Good morning to you."))
+    wait(lambda: "System: Ever" in settled(display) and "Mic: Good morning" in settled(display))
+    assert not transcripts_folder().exists()
+    assert not (tmp_path / "obs.txt").exists()
+
+
+def test_quiet_lagging_and_dead_look_different(captions, wait, sound, beckett, monkeypatch):
+    display = captions(caption_source="microphone")
+    wait(lambda: display.health.kind is Health.DEAD and "muted" in display.health.text)
+    unblocked, final = threading.Event(), Recognizer.final
+    monkeypatch.setattr(Recognizer, "final", lambda *given: unblocked.wait() and final(*given))
+    sound.play(beckett)
+    wait(lambda: display.health.kind is Health.LAGGING)
+    unblocked.set()
+    wait(lambda: display.health.kind is Health.LIVE)
+
+
+def test_captions_come_back_with_the_sound_server(
+    captions, wait, sound, start_sound_server, beckett
+):
+    display = captions(caption_source="system")
+    sound.close()
+    wait(lambda: display.health.kind is Health.DEAD)
+    revived = start_sound_server()
+    wait(lambda: display.health.kind is Health.QUIET)
+    revived.play(beckett)
+    wait(lambda: "tried" in shown(display))
+
+
+def test_scrolling_back_holds_still_until_the_jump_to_live(captions, qtbot):
+    display = captions(caption_source="system")
+
+    def hear(number):
+        word = Word(text=f"<b>{number}</b>", start=0, end=0, confidence=1)
+        display.show_caption(Caption("", Event(type="final", start=9 * number, words=(word,))))
+
+    for number in range(9):
+        hear(number)
+    wheel = (QPointF(), QPointF(), QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton)
+    QApplication.sendEvent(
+        display,
+        QWheelEvent(*wheel, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False),
+    )
+    hear(9)
+    assert shown(display) == "<b>3</b> <b>4</b> <b>5</b>"
+    qtbot.mouseClick(display.live_button, Qt.MouseButton.LeftButton)
+    assert shown(display) == "<b>7</b> <b>8</b> <b>9</b>"
+
+
+def test_its_place_and_look_are_remembered(captions, window, wait, qtbot):
+    display = captions(caption_source="system", caption_place="9000,9000,500")
+    assert display.screen().geometry().contains(display.geometry())
+    qtbot.mousePress(display, Qt.MouseButton.LeftButton, pos=QPoint(100, 20))
+    qtbot.mouseMove(display, QPoint(60, -180))
+    qtbot.mouseRelease(display, Qt.MouseButton.LeftButton)
+    moved = display.geometry().bottomLeft()
+    window.open_settings("Captions")
+    dialog = window.findChild(SettingsDialog)
+    dialog.fields["high_contrast"].click()
+    dialog.accept()
+    window.controller.change_settings(caption_click_through=True)
+    wait(lambda: display.windowFlags() & Qt.WindowType.WindowTransparentForInput)
+    assert display.isVisible()
+    assert display.grab().toImage().pixelColor(2, 2).name() == "#000000"
+    saved = settings_file(window.controller.folder).load()
+    assert saved.caption_place.startswith(f"{moved.x()},{moved.y()},")
+    assert (saved.caption_colour, saved.caption_opacity) == ("#ffff00", 100)
+    window.controller.change_settings(caption_full_screen=True)
+    wait(lambda: display.size() == display.screen().size())
+
+
+def test_a_line_takes_the_direction_of_most_of_its_letters():
+    assert [is_right_to_left(t) for t in ("Mic: مرحبا بالعالم", "שלום", "Say שלום again")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_dropped_files_are_transcribed_beside_themselves(window, wait, beckett, tmp_path):
+    (tmp_path / "bad.mp4").write_text("not a video")
+    (tmp_path / "beckett.srt").write_text("mine")
+    dropped = QMimeData()
+    dropped.setUrls(
+        [QUrl.fromLocalFile(p) for p in (tmp_path / "bad.mp4", shutil.copy(beckett, tmp_path))]
+    )
+    buttons = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    window.transcript.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, *buttons))
+    dialog = window.findChild(FilesDialog)
+    dialog.kind.setCurrentIndex(dialog.kind.findData("srt"))
+    dialog.start_button.click()
+    dialog.close_button.click()
+    wait(lambda: dialog.note.text() == "Cancelled. 0 of 2 saved.")
+    dialog.start_button.click()
+    wait(lambda: dialog.note.text() == "1 of 2 saved.")
+    assert "is damaged or is not audio" in dialog.list.item(0).text()
+    assert "Ever tried" in (tmp_path / "beckett (2).srt").read_text()
+    assert (tmp_path / "beckett.srt").read_text() == "mine"
+    dialog.reject()
+
+
+def test_the_key_switches_among_the_user_s_languages(open_window, wait, qtbot):
+    window = open_window("whisper-tiny")
+    window.controller.change_settings(shortlist=("en", "de"))
+    wait(lambda: window.state.settings.shortlist)
+    for expected in ("de", "auto", "en"):
+        qtbot.keyClick(window, Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
+        wait(lambda expected=expected: window.pickers.language.currentData() == expected)
