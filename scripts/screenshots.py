@@ -13,6 +13,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from dictation import Hotword
+from dictation.app.controller import Controller
 from dictation.app.state import Phase
 from dictation.models.library import Library
 from dictation.ui.window import MainWindow
@@ -29,7 +30,8 @@ def wait_until(condition: Callable[[], bool]) -> None:
 def photograph(sound: SoundServer, recording: Path, target: Path, terms: list[str]) -> None:
     for appearance in ("light", "dark"):
         with tempfile.TemporaryDirectory() as config:
-            window = MainWindow(Path(config), Library())
+            window = MainWindow(Controller(Path(config), Library()))
+            window.controller.launch()
             window.controller.change_settings(appearance=appearance)
             window.panel.book.add(
                 Hotword(term, sounds_like=tuple(forms))

@@ -16,7 +16,7 @@ _BLOCK = 512
 
 
 class Paced:
-    """Each block comes when its last sample would have been spoken."""
+    """Like a microphone: each block comes once it has been spoken, with any that were not taken."""
 
     can_wait = False
     may_be_silent = False
@@ -31,10 +31,13 @@ class Paced:
 
     def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
         self._started = time.perf_counter()
-        for start in range(0, len(self._audio), _BLOCK):
-            block = self._audio[start : start + _BLOCK]
-            time.sleep(max(0, (start + len(block)) / SAMPLE_RATE - self.now()))
-            yield block
+        start = 0
+        while start < len(self._audio):
+            due = round(self.now() * SAMPLE_RATE) // _BLOCK * _BLOCK
+            end = min(len(self._audio), max(start + _BLOCK, due))
+            time.sleep(max(0, end / SAMPLE_RATE - self.now()))
+            yield self._audio[start:end]
+            start = end
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from dictation.app.delivery import Delivery
 from dictation.app.dictating import CANCEL, Aim, Bindings, parcel_of, take_aim
 from dictation.app.input import Input
 from dictation.app.loader import Loader
-from dictation.app.state import Aside, Destination, Level, Phase, Report, State
+from dictation.app.outbox import Outbox
+from dictation.app.state import Aside, Destination, Level, Phase, State
 from dictation.app.tuning import Tuning
 from dictation.app.typist import Typist
 from dictation.audio.chime import play_chime
@@ -61,11 +62,12 @@ class _Listening:
 
 
 class Controller:
-    def __init__(self, report: Callable[[Report], None], folder: Path, library: Library) -> None:
+    def __init__(self, folder: Path, library: Library) -> None:
+        self.reports = Outbox()
         self.commands: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self.folder = folder
         self.history = History(folder)
-        self._report = report
+        self._report = self.reports.put
         self._library = library
         self._settings_file = settings_file(folder)
         self._hotwords_file = hotwords_file(folder)
@@ -249,7 +251,7 @@ class Controller:
 
     def _run(self) -> None:
         while command := self.commands.get():
-            for step in (command, self._reconcile, self._tune, self._publish):
+            for step in (command, self._reconcile, self._publish, self._tune):
                 self._attempt(step)
 
     def _attempt(self, work: Callable[[], T]) -> T | None:
@@ -333,11 +335,11 @@ class Controller:
             self._listening.aim = take_aim(self._delivery, settings)
 
     def _tune(self) -> None:
-        """This is slow with long lists, so it comes after the microphone has been opened."""
+        """This is slow with long lists, so it comes once the microphone is listening."""
         aim = self._listening.aim if self._listening else None
         if self._captioning:
             recognizers = self._captioning.recognizers
-        elif self._listening and self._recognizer:
+        elif self._listening and self._listening.phase is not Phase.OPENING and self._recognizer:
             recognizers = [self._recognizer]
         else:
             return

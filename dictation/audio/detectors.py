@@ -56,6 +56,33 @@ class WebRtc:
         return float(self._detector.is_speech(pcm.tobytes(), SAMPLE_RATE))
 
 
+class Thrifty:
+    """While nobody speaks and the room stays as loud as it was, asks only now and then."""
+
+    _ASKS_EVERY = 4
+    _SURE_OF_SILENCE = 0.1
+    _LOUDER = 1.5
+
+    def __init__(self, detector: Detector) -> None:
+        self.frame_samples = detector.frame_samples
+        self._detector = detector
+        self._room = 0.0
+        self._silent_frames = 0
+
+    def __call__(self, frame: Floats) -> float:
+        power = float(frame.var())
+        self._silent_frames += 1
+        is_settled = self._silent_frames * self.frame_samples > SAMPLE_RATE
+        is_steady = is_settled and power <= self._LOUDER * self._room
+        self._room += 0.1 * (power - self._room)
+        if is_steady and self._silent_frames % self._ASKS_EVERY:
+            return 0.0
+        voice = self._detector(frame)
+        if voice > self._SURE_OF_SILENCE:
+            self._silent_frames = 0
+        return voice
+
+
 DETECTORS: dict[str, Callable[[], Detector]] = {"silero": Silero, "webrtc": WebRtc}
 
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
+import numpy as np
+
 from dictation.audio.devices import Device, find_device, portaudio, portaudio_in_use
 from dictation.audio.resampler import Resampler
 from dictation.errors import DictationError, reason
@@ -66,13 +68,14 @@ class Microphone:
 def until_stopped(
     captured: queue.SimpleQueue[Floats], stop: threading.Event, check: Callable[[float], None]
 ) -> Iterator[Floats]:
-    """While no block comes, `check` is told for how many seconds, and may raise."""
+    """Each time, all that has come. While nothing does, `check` is told how long, and may raise."""
     last_at, ends_at = time.monotonic(), float("inf")
     while time.monotonic() < ends_at or not captured.empty():
         if stop.is_set():
             ends_at = min(ends_at, time.monotonic() + _IN_FLIGHT_S)
         try:
-            yield captured.get(timeout=_POLL_S)
+            first = captured.get(timeout=_POLL_S)
+            yield np.concatenate([first, *(captured.get() for _ in range(captured.qsize()))])
             last_at = time.monotonic()
         except queue.Empty:
             check(time.monotonic() - last_at)

@@ -21,7 +21,7 @@ _POLL_S = 0.05
 
 class Source(Protocol):
     can_wait: bool
-    """Whether reading may be held up without losing sound."""
+    """Whether reading may be held up. If not, each block must have all that has come so far."""
     may_be_silent: bool
     """Whether perfect silence is normal, and no sign of a muted microphone."""
 

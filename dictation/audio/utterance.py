@@ -41,13 +41,16 @@ class Utterance:
     def voice_end(self) -> int:
         return self.start + (max(self._voiced_frames(), default=0) + 1) * self.frame_samples
 
+    def frame_power(self) -> Floats:
+        frames = self.audio[: len(self.voice) * self.frame_samples].reshape(len(self.voice), -1)
+        return np.asarray(frames.var(axis=1), np.float32)
+
     def quietest_frame(self, earliest: float, latest: float) -> int:
         """The frame likeliest to lie between words, between two shares of the length."""
         count = len(self.voice)
         gap = np.hanning(round(_GAP_S * SAMPLE_RATE / self.frame_samples) + 2)
         gap /= gap.sum()
-        frames = self.audio[: count * self.frame_samples].reshape(count, -1)
-        power = np.convolve(frames.var(axis=1), gap, "same")
+        power = np.convolve(self.frame_power(), gap, "same")
         # A frame without a voice counts as 20 dB quieter.
         loudness = np.log10(power + 1e-10) + 2 * np.convolve(self.voice, gap, "same")
         first, last = round(count * earliest), min(round(count * latest), count - len(gap))

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import numpy as np
 
-from dictation.audio.detectors import make_detector
+from dictation.audio.detectors import Thrifty, make_detector
 from dictation.audio.segmenter import LEAD_S, Segmenter
 from dictation.audio.sources import Source
 from dictation.audio.utterance import Utterance
@@ -27,12 +27,17 @@ _NOT_GUESSED = (Kind.PARTIAL, round(LEAD_S * SAMPLE_RATE))
 _NO_SIGNAL_AFTER = 2 * SAMPLE_RATE
 _SIGNAL_LOST_AFTER = 5 * SAMPLE_RATE
 _MOST_WAITING_FINALS = 4
+# Between utterances, live sound is taken in batches: waking up costs more than the detector does.
+_DOZE_S = 0.2
 
 
 def live_segmenter(recognizer: Recognizer, vad: str, pause_s: float) -> Segmenter:
     longest_s = recognizer.engine.capabilities.longest_s
     return Segmenter(
-        make_detector(vad), pause_s=pause_s, longest_s=longest_s, earliest_cut=EARLIEST_LIVE_CUT
+        Thrifty(make_detector(vad)),
+        pause_s=pause_s,
+        longest_s=longest_s,
+        earliest_cut=EARLIEST_LIVE_CUT,
     )
 
 
@@ -105,6 +110,8 @@ class Session:
                     self._watch_signal(block)
                     self._cut(block)
                     self._let_the_model_catch_up()
+                    if not (self._source.can_wait or self._segmenter.open_samples):
+                        self._stop.wait(_DOZE_S)
         except Exception as error:
             self._error = error
         finally:

@@ -11,6 +11,7 @@ from dictation.transcript import SAMPLE_RATE
 
 # A gap shorter than this may lie inside a word.
 _PAUSE_S = 0.12
+_QUIET_SHARE = 0.005  # 23 dB down
 
 
 class Timing:
@@ -20,8 +21,12 @@ class Timing:
         self._offset = utterance.start / SAMPLE_RATE
         self._frame_s = utterance.frame_samples / SAMPLE_RATE
         self._boundaries = boundaries
-        frames = np.flatnonzero(utterance.voice >= VOICED_AT)
-        self._voiced = (frames if len(frames) else np.zeros(1)) * self._frame_s
+        # Detectors carry on through short pauses and breaths, which are much quieter.
+        power = utterance.frame_power()
+        is_loud = power >= _QUIET_SHARE * np.percentile(power, 90)
+        frames = np.flatnonzero((utterance.voice >= VOICED_AT) & is_loud)
+        frames = frames if len(frames) else np.zeros(1, np.intp)
+        self._voiced, self._power = frames * self._frame_s, power[frames]
 
     def place(self, letters: list[Letter], first_share: float, last_share: float) -> Span:
         if self._boundaries is None:
@@ -31,7 +36,7 @@ class Timing:
             sounded = [letter for letter in letters if letter.character.isalnum()] or letters
             start = self._boundaries[sounded[0].first_token]
             end = self._boundaries[sounded[-1].last_token + 1]
-        start, end = self._longest_voice(start, end)
+        start, end = self._loudest_stretch(start, end)
         return self._offset + start, self._offset + end
 
     def _after(self, share: float) -> float:
@@ -40,12 +45,13 @@ class Timing:
         frame = min(int(passed), len(self._voiced) - 1)
         return float(self._voiced[frame] + (passed - frame) * self._frame_s)
 
-    def _longest_voice(self, start: float, end: float) -> Span:
+    def _loudest_stretch(self, start: float, end: float) -> Span:
         voiced = self._voiced
-        inside = voiced[(voiced + self._frame_s > start) & (voiced < end)]
+        within = (voiced + self._frame_s > start) & (voiced < end)
+        inside, power = voiced[within], self._power[within]
         if not len(inside):
             start, end = np.clip((start, end), voiced[0], voiced[-1] + self._frame_s)
             return float(start), float(end)
         cuts = [0, *(np.flatnonzero(np.diff(inside) > _PAUSE_S) + 1), len(inside)]
-        first, last = max(pairwise(cuts), key=lambda run: run[1] - run[0])
+        first, last = max(pairwise(cuts), key=lambda run: power[slice(*run)].sum())
         return max(start, float(inside[first])), min(end, float(inside[last - 1]) + self._frame_s)

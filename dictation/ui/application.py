@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
+from dictation.app.controller import Controller
 from dictation.app.state import Destination, State
 from dictation.errors import DictationError
-from dictation.models.library import Library
 from dictation.pipeline.events import Event
 from dictation.ui.overlay import Overlay
 from dictation.ui.tray import Tray
@@ -18,9 +17,9 @@ from dictation.ui.window import MainWindow
 
 
 class Application(QObject):
-    def __init__(self, folder: Path, library: Library, qt: QApplication) -> None:
+    def __init__(self, controller: Controller, qt: QApplication) -> None:
         super().__init__()
-        self.window = window = MainWindow(folder, library)
+        self.window = window = MainWindow(controller)
         self.overlay = Overlay()
         self.tray = Tray(window)
         bridge = window.bridge

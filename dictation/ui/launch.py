@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack, closing, suppress
 
 from dictation.app.channel import AlreadyRunningError, Channel, NotRunningError, send
+from dictation.app.controller import Controller
 from dictation.desktop.launcher import APP_ID
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library
@@ -38,6 +39,8 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
             "There is no display to open the window on.",
             f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
         )
+    controller = Controller(config_folder(), Library())
+    controller.launch()  # first, so that the model loads while Qt does
     try:
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
@@ -45,6 +48,7 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
         from dictation.ui.application import Application
         from dictation.ui.theme import icon
     except ImportError as error:
+        controller.close()
         raise DictationError(
             f"The window needs a library that is missing ({reason(error)}).",
             "On Debian or Ubuntu: sudo apt install libegl1 libgl1 libxkbcommon0 libdbus-1-3 "
@@ -59,7 +63,7 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
     application.setStyle("Fusion")
     application.setWindowIcon(icon("icon"))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would keep Python from seeing it
-    app = Application(config_folder(), Library(), application)
+    app = Application(controller, application)
     if channel:
         channel.serve(app.obey)
     if problem:

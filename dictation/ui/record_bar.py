@@ -36,7 +36,6 @@ class LevelMeter(QProgressBar):
     """A progress bar, so that screen readers can read it."""
 
     _BARS = 14
-    _FALL = 6
 
     def __init__(self) -> None:
         super().__init__(maximum=100, value=0)
@@ -45,15 +44,18 @@ class LevelMeter(QProgressBar):
         self.setFixedWidth(self._BARS * 6)
 
     def show_level(self, level: Level) -> None:
-        self.setValue(max(round(100 * level_share(level)), self.value() - self._FALL))
-        self.update()
+        # In whole bars, so that a steady room costs no drawing.
+        bars = max(round(self._BARS * level_share(level)), self.value() * self._BARS // 100 - 1)
+        if (value := math.ceil(100 * bars / self._BARS)) != self.value():
+            self.setValue(value)
+            self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             for index in range(self._BARS):
-                lit = 100 * index < self.value() * self._BARS
+                lit = index < self.value() * self._BARS // 100
                 painter.setBrush(self.palette().link() if lit else self.palette().mid())
                 painter.drawRoundedRect(QRectF(index * 6, 1, 3, self.height() - 2), 1.5, 1.5)
 

@@ -26,7 +26,6 @@ from PySide6.QtWidgets import (
 from dictation.app.controller import Controller
 from dictation.app.state import HeldError, NewHotword, Phase, State
 from dictation.errors import DictationError
-from dictation.models.library import Library
 from dictation.pipeline.events import Event
 from dictation.pipeline.session import NO_SIGNAL
 from dictation.storage.settings import HOLD
@@ -54,10 +53,10 @@ class MainWindow(QMainWindow):
     finished = Signal()
     """The app has quit."""
 
-    def __init__(self, config_folder: Path, library: Library) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.bridge = Bridge()
-        self.controller = Controller(self.bridge.report, config_folder, library)
+        self.controller = controller
         self.state = self.controller.state
         self._quitting = False
         self._why_held = ""
@@ -87,9 +86,10 @@ class MainWindow(QMainWindow):
         self._add_menus()
         self._connect()
         self._show_state(self.state)
+        self._show_held(self.state.held)
         self._enable_text_buttons()
         self.record_bar.button.setFocus()
-        self.controller.launch()
+        controller.reports.connect(self.bridge.report)
 
     def bring_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)

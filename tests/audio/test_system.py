@@ -3,7 +3,6 @@
 import sys
 import threading
 from contextlib import nullcontext
-from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
@@ -33,11 +32,12 @@ def test_wasapi_s_loopback_is_mixed_down_until_it_fails():
         return blocks.pop()[:numframes]
 
     sound = Loopback(fake_soundcard(record)).blocks(threading.Event())
-    heard = np.concatenate(list(islice(sound, 20)))
+    received = []
+    with pytest.raises(DictationError, match="cannot be recorded"):
+        received.extend(sound)
+    heard = np.concatenate(received)
     assert heard[1000:] == pytest.approx(0.25, abs=0.01)
     assert len(heard) > 8000
-    with pytest.raises(DictationError, match="cannot be recorded"):
-        next(sound)
 
 
 def test_a_mac_needs_a_virtual_device_and_is_told_so(monkeypatch):

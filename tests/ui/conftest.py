@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
+from dictation.app.controller import Controller
 from dictation.app.state import Phase
 from dictation.models.library import Library
 from dictation.storage.settings import Settings, settings_file
@@ -34,7 +35,9 @@ def open_window(qtbot, wait, sound, tmp_path):
         config = tmp_path / "config"
         if not config.exists():
             settings_file(config).save(Settings(model=model_path(model), language="en"))
-        window = MainWindow(config, library or Library())
+        controller = Controller(config, library or Library())
+        controller.launch()
+        window = MainWindow(controller)
         windows.append(window)
         with qtbot.waitActive(window, timeout=PATIENCE_MS):
             window.show()
