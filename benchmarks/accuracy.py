@@ -26,9 +26,11 @@ SHORT_S = 12
 Run = Callable[[Floats], str]
 
 
-def contestants(models: list[str]) -> dict[str, Run]:
-    peer = faster_whisper_base()
-    runs: dict[str, Run] = {FASTER_WHISPER: lambda audio: peer(audio, ())}
+def contestants(models: list[str], with_peer: bool) -> dict[str, Run]:
+    runs: dict[str, Run] = {}
+    if with_peer:
+        peer = faster_whisper_base()
+        runs[FASTER_WHISPER] = lambda audio: peer(audio, ())
     for model in models:
         transcriber = Transcriber(model_path(model), language="en")
         runs[model] = lambda audio, ours=transcriber: ours.transcribe(audio).text
@@ -47,9 +49,10 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
             texts[name].append(run(audio))
             if clip.seconds < SHORT_S:
                 times[name].append(time.perf_counter() - started)
+    first = times[next(iter(runs))]
     words = clips("spontaneous", "word-")
     noises = clips("noise")
-    print(f"{len(sentences)} clips, {len(times[FASTER_WHISPER])} under {SHORT_S} s; {machine()}\n")
+    print(f"{len(sentences)} clips, {len(first)} under {SHORT_S} s; {machine()}\n")
     print("| Model | WER % | Median ms | Quicker, median | Quicker, total | Words | Noises |")
     print("|---|---|---|---|---|---|---|")
     for name, run in runs.items():
@@ -58,8 +61,8 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
         invented = sum(bool(run(clip.audio).strip()) for clip in noises)
         print(
             f"| {name} | {error_rate:.2f} | {1000 * median(times[name]):.0f} "
-            f"| {median(times[FASTER_WHISPER]) / median(times[name]):.1f}× "
-            f"| {sum(times[FASTER_WHISPER]) / sum(times[name]):.1f}× "
+            f"| {median(first) / median(times[name]):.1f}× "
+            f"| {sum(first) / sum(times[name]):.1f}× "
             f"| {right} of {len(words)} | {invented} of {len(noises)} |",
             flush=True,
         )
@@ -93,6 +96,7 @@ def main() -> None:
     parser.add_argument(
         "--models", nargs="+", default=["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE]
     )
+    parser.add_argument("--no-peer", action="store_true", help="compare with the first model")
     parser.add_argument("--live", action="store_true", help="only our error rate when live")
     arguments = parser.parse_args()
     sentences = clips(arguments.folder)[:: arguments.every]
@@ -100,7 +104,7 @@ def main() -> None:
         for model in arguments.models:
             print_live_error_rate(model, sentences)
     else:
-        compare(contestants(arguments.models), sentences)
+        compare(contestants(arguments.models, not arguments.no_peer), sentences)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ def parse_chord(text: str) -> Chord:
             "Pause, ScrollLock, Insert or Menu.",
         )
     chord = Chord(frozenset(modifiers), key)
-    if key not in _SPARE_KEYS and not modifiers:
+    writes = len(key) == 1 and chord.modifiers == {"Shift"}
+    if writes or (key not in _SPARE_KEYS and not modifiers):
         raise DictationError(
             f"With {chord} as a hotkey, no other app would get that key.", "Add Ctrl, Alt or Super."
         )

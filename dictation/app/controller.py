@@ -21,7 +21,7 @@ from dictation.app.typist import Typist
 from dictation.audio.chime import play_chime
 from dictation.desktop.probe import Desktop, open_desktop
 from dictation.errors import DictationError, explained
-from dictation.models.catalogue import DEFAULT_MODEL, catalogue
+from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.pipeline.comparison import ComparingRecognizer
 from dictation.pipeline.events import Event
@@ -68,7 +68,6 @@ class Controller:
         self.folder = folder
         self.history = History(folder)
         self._report = self.reports.put
-        self._library = library
         self._settings_file = settings_file(folder)
         self._hotwords_file = hotwords_file(folder)
         # Settings that cannot be read may have asked for privacy.
@@ -368,7 +367,7 @@ class Controller:
             progress=self._loader.progress,
             languages=engine.capabilities.languages if engine else (),
             microphones=self._input.microphones,
-            installed=frozenset(filter(self._library.is_installed, catalogue())),
+            installed=self._loader.installed,
             accelerator=engine.accelerator if engine else "",
             hotkey=self._bindings.trigger if self._bindings else "",
             captioning=self._captioning is not None,

@@ -6,6 +6,7 @@ from functools import partial
 
 from dictation.engines.protocols import Engine
 from dictation.errors import CancelledError, DictationError
+from dictation.models.catalogue import catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Progress, Watcher
 from dictation.pipeline.recognizer import Options, Recognizer
@@ -27,6 +28,7 @@ class Loader:
         """The one in use, or on its way."""
         self.progress: Progress | None = None
         """None unless one is on its way."""
+        self.installed = frozenset(filter(library.is_installed, catalogue()))
         self._library = library
         self._post = post
         self._on_done = on_done
@@ -63,6 +65,7 @@ class Loader:
         self._watcher = self.progress = None
         if self.engine:
             self.model = self._in_use
+        self.installed = frozenset(filter(self._library.is_installed, catalogue()))
 
     def wait(self, timeout_s: float) -> None:
         for thread in self._threads:

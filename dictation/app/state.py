@@ -64,6 +64,8 @@ class State:
             return "captioning"
         if self.phase is Phase.LISTENING and self.asleep:
             return "asleep"
+        if self.phase is Phase.READY and self.delivering:
+            return "finishing"
         return "idle" if self.phase is Phase.READY else self.phase.name.lower().replace("_", "-")
 
 
@@ -112,6 +114,13 @@ class CaptionHealth:
     text: str
 
 
+class Request(Enum):
+    """What only the front end can do."""
+
+    SHOW = auto()
+    QUIT = auto()
+
+
 class HeldError(DictationError):
     """Why text could not be typed."""
 
@@ -122,6 +131,7 @@ Report = (
     | Aside
     | Level
     | Comparison
+    | Request
     | NewHotword
     | Caption
     | CaptionHealth

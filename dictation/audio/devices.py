@@ -97,10 +97,11 @@ def find_device(wanted: str | None) -> Device:
 
 
 def _devices() -> list[Device]:
+    is_fresh = "sounddevice" not in sys.modules
     sounddevice = portaudio()
     # PortAudio lists devices only as it starts, and starting it again frees every stream.
     with _lock:
-        if not _open_streams:
+        if not (_open_streams or is_fresh):
             sounddevice._terminate()
             sounddevice._initialize()
         return _listed(sounddevice)

@@ -42,12 +42,23 @@ class Microphone:
     ) -> Iterator[Floats]:
         captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
         resampler = Resampler(device.rate)
+        removed, closing = threading.Event(), threading.Event()
+
+        def keep(block: Floats) -> None:
+            if not removed.is_set():
+                captured.put(block.copy())
+
         with opening:
-            stream = _open(device, captured)
+            stream = _open(device, keep)
+        if device.through_pulse:
+            from dictation.audio.pulse import watch_for_removal
+
+            arguments = (device.id, removed, closing)
+            threading.Thread(target=watch_for_removal, args=arguments, daemon=True).start()
         patience_s = _OPENING_S
 
         def check(silent_s: float) -> None:
-            if silent_s > patience_s:
+            if silent_s > patience_s or removed.is_set():
                 raise DictationError(
                     f"The microphone “{device.name}” stopped sending sound.",
                     "Check that it is still connected, then start again.",
@@ -59,6 +70,7 @@ class Microphone:
                 yield resampler.push(block)
             yield resampler.flush()
         finally:
+            closing.set()
             # Closing hangs for as long as the sound server is frozen.
             closer = threading.Thread(target=stream.close, name="closer", daemon=True)
             closer.start()
@@ -81,7 +93,7 @@ def until_stopped(
             check(time.monotonic() - last_at)
 
 
-def _open(device: Device, captured: queue.SimpleQueue[Floats]) -> Any:
+def _open(device: Device, keep: Callable[[Floats], None]) -> Any:
     sounddevice = portaudio()
     if device.through_pulse:
         os.environ["PULSE_SOURCE"] = device.id  # ALSA's bridge reads this at each open
@@ -92,7 +104,7 @@ def _open(device: Device, captured: queue.SimpleQueue[Floats]) -> Any:
             channels=device.channels,
             dtype="float32",
             blocksize=round(device.rate * _BLOCK_S),
-            callback=lambda block, *_: captured.put(block.copy()),
+            callback=lambda block, *_: keep(block),
         )
         stream.start()
     except sounddevice.PortAudioError as error:

@@ -1,5 +1,7 @@
 """The sources of PulseAudio, or of PipeWire in its guise. Importing this needs libpulse."""
 
+import threading
+from contextlib import suppress
 from typing import Any
 
 import pulsectl
@@ -32,3 +34,21 @@ def list_sources() -> list[Any] | None:
             )
     except pulsectl.PulseError:
         return None
+
+
+def watch_for_removal(name: str, removed: threading.Event, closing: threading.Event) -> None:
+    """Runs until either event is set. When a source goes, the server quietly gives us another."""
+
+    def on_event(event: Any) -> None:
+        if event.t == "remove" and event.index == index:
+            removed.set()
+            raise pulsectl.PulseLoopStop
+
+    with suppress(pulsectl.PulseError, pulsectl.PulseDisconnected), _Pulse("Dictation") as pulse:
+        pulse.event_mask_set("source")
+        index = next((source.index for source in pulse.source_list() if source.name == name), None)
+        if index is None:
+            removed.set()
+        pulse.event_callback_set(on_event)
+        while not (removed.is_set() or closing.is_set()):
+            pulse.event_listen(timeout=1)

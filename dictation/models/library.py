@@ -125,6 +125,9 @@ class Library:
         folder = conversion.source
         if self._is_ours(folder):
             home, prefix = folder, ""
+            # A shared library may be read-only, and an update needs new graphs.
+            if not (folder / conversion.name).is_dir() and not os.access(folder, os.W_OK):
+                home = platformdirs.user_cache_path("dictation", appauthor=False) / folder.name
         else:  # the user's folder is not ours to write in
             weights = read_checkpoint(folder).weights[0].stat()
             identity = repr((folder.resolve(), weights.st_size, weights.st_mtime_ns)).encode()

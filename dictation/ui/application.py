@@ -1,14 +1,11 @@
-"""The running app: its window, tray icon and overlay, and the commands from outside."""
-
-from collections.abc import Callable
-from functools import partial
+"""The running app: its window, tray icon and overlay."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from dictation.app.controller import Controller
-from dictation.app.state import Destination, State
+from dictation.app.state import Request, State
 from dictation.errors import DictationError
 from dictation.pipeline.events import Event
 from dictation.ui.overlay import Overlay
@@ -28,34 +25,17 @@ class Application(QObject):
         bridge.level.connect(self.overlay.show_level)
         bridge.problem.connect(self._show_problem)
         bridge.recognition.connect(self._show_warning)
+        bridge.request.connect(self._obey)
         qt.focusWindowChanged.connect(self._note_focus)
         qt.setQuitOnLastWindowClosed(False)
         window.finished.connect(self._finish)
-        window.controller.join_desktop()
         self.tray.show()
 
-    def obey(self, command: str) -> str:
-        """Any thread may call this."""
-        controller, later = self.window.controller, self.window.bridge.call_soon
-        actions: dict[str, Callable[[], None]] = {
-            "start": partial(controller.start, Destination.FOCUSED_APP),
-            "stop": controller.stop,
-            "toggle": controller.toggle,
-            "cancel": controller.cancel,
-            "insert": controller.insert,
-            "show": partial(later, self.window.bring_forward),
-            "quit": partial(later, self.window.quit),
-        }
-        if command == "status":
-            return controller.settled_state().status
-        if command == "hotkey":
-            return controller.settled_state().hotkey
-        if command not in actions:
-            raise DictationError(
-                "The running app does not know that command.", "Quit it, and start it again."
-            )
-        actions[command]()
-        return "ok"
+    def _obey(self, request: Request) -> None:
+        if request is Request.SHOW:
+            self.window.bring_forward()
+        else:
+            self.window.quit()
 
     def _note_focus(self) -> None:
         self.window.controller.set_own_window_active(QGuiApplication.focusWindow() is not None)

@@ -7,7 +7,16 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from dictation.app.state import Aside, Caption, CaptionHealth, Level, NewHotword, Report, State
+from dictation.app.state import (
+    Aside,
+    Caption,
+    CaptionHealth,
+    Level,
+    NewHotword,
+    Report,
+    Request,
+    State,
+)
 from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
@@ -24,6 +33,7 @@ class Bridge(QObject):
     new_hotword = Signal(NewHotword)
     caption = Signal(Caption)
     caption_health = Signal(CaptionHealth)
+    request = Signal(object)
     level = Signal(Level)
     comparison = Signal(Comparison)
     problem = Signal(DictationError)
@@ -62,6 +72,7 @@ class Bridge(QObject):
             NewHotword: self.new_hotword,
             Caption: self.caption,
             CaptionHealth: self.caption_health,
+            Request: self.request,
             Level: self.level,
             Comparison: self.comparison,
             DictationError: self.problem,

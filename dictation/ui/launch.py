@@ -3,10 +3,13 @@
 import os
 import signal
 import sys
+import threading
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 from dictation.app.channel import AlreadyRunningError, Channel, NotRunningError, send
 from dictation.app.controller import Controller
+from dictation.app.remote import obey
 from dictation.desktop.launcher import APP_ID
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library
@@ -40,7 +43,14 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
             f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
         )
     controller = Controller(config_folder(), Library())
-    controller.launch()  # first, so that the model loads while Qt does
+    # First, so that the model and the microphone get ready while Qt does.
+    controller.launch()
+    controller.join_desktop()
+    shown = threading.Event()
+    if channel:
+        channel.serve(partial(obey, controller, shown))
+    if problem:
+        controller.reports.put(problem)
     try:
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
@@ -64,12 +74,9 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
     application.setWindowIcon(icon("icon"))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would keep Python from seeing it
     app = Application(controller, application)
-    if channel:
-        channel.serve(app.obey)
-    if problem:
-        app.window.bridge.report(problem)
     if not background:
         app.window.show()
+    app.window.bridge.call_soon(shown.set)
     return application.exec()
 
 

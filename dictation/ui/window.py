@@ -185,6 +185,7 @@ class MainWindow(QMainWindow):
         self.bridge.recognition.connect(self._show_event)
         self.bridge.level.connect(self.record_bar.meter.show_level)
         self.bridge.problem.connect(self._show_problem)
+        self.bridge.aside.connect(lambda aside: self._count_hits(aside.event))
         self.bridge.new_hotword.connect(self._add_hotword)
         self.held_banner.dismissed.connect(self._move_held_here)
         self.record_bar.requested.connect(self._record)
@@ -264,11 +265,16 @@ class MainWindow(QMainWindow):
         elif event.type == "final":
             with self._corrections.ignoring():
                 self.transcript.append_final(event.text, event.words)
-            self.panel.count_hits(event.words)
+            self._count_hits(event)
             if self.problem_banner.message.text() == NO_SIGNAL:
                 self.problem_banner.hide()
         elif event.type == "warning":
             self.problem_banner.tell(event.text)
+
+    def _count_hits(self, event: Event) -> None:
+        # The counts are saved, and would tell what was said.
+        if event.type == "final" and not self.state.settings.private:
+            self.panel.count_hits(event.words)
 
     def _show_problem(self, error: DictationError) -> None:
         self.problem_banner.tell(str(error))

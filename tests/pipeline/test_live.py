@@ -160,3 +160,19 @@ def test_one_doubtful_word_does_not_change_the_language_but_a_sentence_does():
     tracker.remember({"de": -0.01, "en": -5}, duration_s=4)
     assert tracker.guess({"de": -2, "en": -0.2}, duration_s=0.8) == "de"
     assert tracker.guess({"de": -7, "en": -0.01}, duration_s=4) == "en"
+
+
+def test_an_unplugged_microphone_is_not_replaced_by_system_audio(load_transcriber, sound, beckett):
+    heard = []
+
+    def listen():
+        for event in load_transcriber(MAKERS_MOONSHINE, language="en").listen():
+            heard.append(event.text)
+            if event.type == "listening":
+                sound.pactl("unload-module", "module-remap-source")
+                sound.play(beckett)
+            assert "tried" not in event.text
+
+    with pytest.raises(DictationError, match=r"Desk microphone.*stopped"):
+        listen()
+    assert heard == [""]
