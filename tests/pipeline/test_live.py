@@ -16,21 +16,7 @@ from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.session import live_segmenter
 from dictation.pipeline.stream import live_events
 from dictation.runtime import Interrupt
-from tests.rig.speech import utterance
-
-
-class Samples:
-    can_wait = True
-    may_be_silent = False
-
-    def __init__(self, audio, then=None):
-        self._audio = audio
-        self._then = then
-
-    def blocks(self, stop):
-        yield from np.array_split(self._audio, len(self._audio) // 512)
-        if self._then:
-            raise self._then
+from tests.rig.speech import Samples, utterance
 
 
 def test_partials_grow_into_finals(transcriber, two_cities, tmp_path):

@@ -49,7 +49,8 @@ def test_terms_are_written_as_the_user_spells_them(terms, heard, written):
 
 
 def test_words_carry_their_term_and_times_in_order():
-    words = words_of(rewritten("Will will see new york.", "Will", "New York"), 2.0, 4.0)
+    letters = rewritten("Will will see new york.", "Will", "New York")
+    words = words_of(letters, lambda _, first, last: (2 + 2 * first, 2 + 2 * last), estimated=True)
     assert [word.hotword for word in words] == ["Will", None, None, "New York", "New York"]
     times = [time for word in words for time in (word.start, word.end)]
     assert times == sorted(times)
