@@ -122,3 +122,12 @@ def test_a_fine_tuned_folder_with_the_older_files_loads(
 def test_an_english_only_model_names_one_that_can_do_more(options):
     with pytest.raises(DictationError, match="whisper-base"):
         Transcriber("whisper-tiny.en", **options)
+
+
+def test_a_deep_encoder_gets_the_full_window(make_v3, two_cities, tmp_path):
+    folder, _ = make_v3(encoder_layers=13)
+    engines = (
+        Library(tmp_path / "models").load(folder, Watcher(), full_window=f) for f in (False, True)
+    )
+    usual, full = (each.encode(two_cities[:16_000]).language_log_probs() for each in engines)
+    assert usual == full

@@ -57,7 +57,7 @@ def test_the_short_cuts_hardly_change_the_probabilities(load_engine, two_cities)
 
 @pytest.mark.parametrize("seconds", [0, 5, 28.99, 30])
 def test_a_thinned_window_weighs_as_much_as_the_whole(seconds):
-    window = thinned_window(round(seconds * 16000), 1500)
+    window = thinned_window(round(seconds * 16000), 1500, 24)
     assert np.all(np.diff(window.positions) > 0)
     assert np.exp(window.log_weights).sum() == pytest.approx(1500, abs=24)
 

@@ -16,13 +16,18 @@ from dictation.transcript import Floats
 
 # The transform and the convolutions look this many positions back.
 _LEFT_CONTEXT_POSITIONS = 2
+# The most layers, and how far their padding is thinned. Deeper encoders notice it more: thinned
+# like base, small errs more in other languages, and turbo takes them for English.
+_STRIDES = ((6, 24), (12, 6))
 
 
 class GrowingEncoder:
     def __init__(self, graph: PlacedGraph, checkpoint: Checkpoint, full_window: bool) -> None:
         self._graph = graph
         self._checkpoint = checkpoint
-        self._full_window = full_window
+        layers = checkpoint.encoder_layers
+        self._stride = next((stride for most, stride in _STRIDES if layers <= most), 1)
+        self._full_window = full_window or self._stride == 1
         self._loudest = -math.inf
         self._so_far = EncodedSoFar()
 
@@ -34,7 +39,7 @@ class GrowingEncoder:
         if self._full_window:
             window = features.full_window(size)
         else:
-            window = features.thinned_window(len(audio), size)
+            window = features.thinned_window(len(audio), size, self._stride)
         kept = (
             0
             if self._full_window

@@ -17,7 +17,6 @@ SAMPLES_PER_POSITION = _HOP * FRAMES_PER_POSITION  # 20 ms
 _HANN = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
 _WHOLE_PADDING = SAMPLE_RATE // SAMPLES_PER_POSITION  # 1 s
-_PADDING_STRIDE = 24
 
 
 @dataclass(frozen=True)
@@ -33,16 +32,16 @@ def full_window(size: int) -> Window:
     return Window(np.arange(size), np.zeros(size, np.float32))
 
 
-def thinned_window(samples: int, size: int) -> Window:
-    """The speech and a second of padding, then every 24th position up to the last.
+def thinned_window(samples: int, size: int, stride: int) -> Window:
+    """The speech and a second of padding, then every `stride`th position up to the last.
 
     Whisper loops if its padding is cut off, but a weighted sample of it serves as well.
     """
     whole = min(size, samples // SAMPLES_PER_POSITION + _WHOLE_PADDING)
-    sampled = np.arange(size - 1, whole, -_PADDING_STRIDE)[::-1]
+    sampled = np.arange(size - 1, whole, -stride)[::-1]
     positions = np.concatenate([np.arange(whole), sampled])
     log_weights = np.zeros(len(positions), np.float32)
-    log_weights[whole:-1] = math.log(_PADDING_STRIDE)
+    log_weights[whole:-1] = math.log(stride)
     return Window(positions, log_weights)
 
 
