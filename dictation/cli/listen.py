@@ -5,7 +5,6 @@ import shutil
 import signal
 import sys
 import threading
-import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from dictation.cli.output import print_json
 from dictation.pipeline.events import Event
 from dictation.pipeline.session import DEFAULT_PAUSE_S, LONGEST_PAUSE_S, SHORTEST_PAUSE_S
 from dictation.pipeline.stream import live_events
+from dictation.text.subtitles import width
 
 _ERASE_LINE = "\r\x1b[K"
 _FILE_SUFFIXES = {
@@ -114,7 +114,7 @@ def _last_line(text: str) -> str:
     text = " ".join(text.split())
     room = shutil.get_terminal_size().columns - 2
     for index in reversed(range(len(text))):
-        room -= 2 if unicodedata.east_asian_width(text[index]) in "WF" else 1
+        room -= width(text[index])
         if room < 0:
             return "…" + text[index + 1 :]
     return text

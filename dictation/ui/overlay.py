@@ -11,6 +11,7 @@ from dictation.app.state import Aside, Destination, Level, Phase, State
 from dictation.errors import DictationError
 from dictation.ui.record_bar import STATUS, level_share
 from dictation.ui.theme import current_colours
+from dictation.ui.widgets import on_wayland
 
 _SIZE = QSize(520, 60)
 _MARGIN = 48
@@ -169,7 +170,7 @@ class _WaylandLayer:
 
 
 def _open_surface() -> _Window | _WaylandLayer | None:
-    if not QGuiApplication.platformName().startswith("wayland"):
+    if not on_wayland():
         return _Window()
     try:
         return _WaylandLayer()

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QTextEdit
 from dictation.pipeline.events import Event
 from dictation.text.spacing import gap
 from dictation.transcript import Word
-from dictation.ui.widgets import local_files
+from dictation.ui.widgets import local_files, qt_length
 
 _LINE_HEIGHT_PERCENT = 135
 
@@ -170,5 +170,5 @@ def _places(text: str, words: Sequence[Word]) -> Iterator[tuple[Word, int, int]]
         start = text.index(word.text, end)
         end = start + len(word.text)
         bare = word.text.rstrip(".,;:!?") if word.hotword else word.text
-        first = len(text[:start].encode("utf-16-le")) // 2
-        yield word, first, first + len(bare.encode("utf-16-le")) // 2
+        first = qt_length(text[:start])
+        yield word, first, first + qt_length(bare)

@@ -4,7 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QKeySequence
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QAction,
+    QGuiApplication,
+    QKeySequence,
+)
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QWidget
 
 
@@ -61,3 +67,12 @@ def announce(source: QObject, text: str) -> None:
 
 def local_files(dropped: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
+
+
+def on_wayland() -> bool:
+    return QGuiApplication.platformName().startswith("wayland")
+
+
+def qt_length(text: str) -> int:
+    """In the UTF-16 units that Qt counts."""
+    return len(text.encode("utf-16-le")) // 2

@@ -18,7 +18,7 @@ from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
 from dictation.text.formats import SUFFIXES, formatted
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.window import CaptionWindow
-from dictation.ui.widgets import add_action
+from dictation.ui.widgets import add_action, on_wayland
 
 _SOURCES = {
     MICROPHONE: "From the &microphone",
@@ -101,7 +101,7 @@ class CaptionMenu(QMenu):
             self.display.hide()
         elif not before.captioning:
             self.display.begin(state.settings)
-            if QGuiApplication.platformName().startswith("wayland"):
+            if on_wayland():
                 self._bridge.report(_NOT_ON_TOP)
         elif _look(before.settings) != _look(state.settings):
             self.display.apply(state.settings)

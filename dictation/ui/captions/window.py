@@ -24,7 +24,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from dictation.app.state import Caption, CaptionHealth, Health
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines, Line
-from dictation.ui.widgets import button
+from dictation.ui.widgets import button, on_wayland, qt_length
 
 _PADDING = 18
 _STATUS_HEIGHT = 30
@@ -181,7 +181,7 @@ class CaptionWindow(QWidget):
         layout.setTextOption(option)
         loose = QTextLayout.FormatRange()
         loose.start, loose.length = (
-            len(line.text[: line.settled].encode("utf-16-le")) // 2,
+            qt_length(line.text[: line.settled]),
             2 * len(line.text),
         )
         fainter = QColor(ink)
@@ -220,7 +220,7 @@ class CaptionWindow(QWidget):
         if event.button() is not Qt.MouseButton.LeftButton or self.isFullScreen():
             return
         self._is_resizing = event.position().x() > self.width() - _EDGE
-        if self._is_resizing or not QGuiApplication.platformName().startswith("wayland"):
+        if self._is_resizing or not on_wayland():
             self._grab = event.position().toPoint()
         else:
             self.windowHandle().startSystemMove()

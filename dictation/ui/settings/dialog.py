@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication
+from PySide6.QtGui import QColor, QFontDatabase
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
@@ -13,7 +13,7 @@ from dictation.pipeline.session import LONGEST_PAUSE_S, SHORTEST_PAUSE_S
 from dictation.storage.settings import ALWAYS, HOLD, LIMITS, PASTE_KEYS, TOGGLE, Settings
 from dictation.ui.settings.fields import Page
 from dictation.ui.settings.profiles import ProfilesPage
-from dictation.ui.widgets import announce, button, label
+from dictation.ui.widgets import announce, button, label, on_wayland
 
 _MODES = [
     ("While the hotkey is held", HOLD),
@@ -96,7 +96,7 @@ def _dictating(settings: Settings) -> Page:
     page.add_key("hotkey", "Hotkey", "Dictates into the app that has the focus.")
     page.add_choice("mode", "Listen", _MODES)
     page.add_key("cancel_key", "Cancel key", "Drops what has not been typed yet.")
-    if QGuiApplication.platformName().startswith("wayland"):
+    if on_wayland():
         keys = [(key, key) for key in PASTE_KEYS]
         page.add_choice(
             "paste_key", "Paste key", keys, "For GNOME and KDE, if an app takes no text."
