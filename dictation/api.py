@@ -4,7 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -12,10 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dictation.audio.detectors import make_detector
+from dictation.audio.devices import find_device
 from dictation.audio.files import read_file
 from dictation.audio.microphone import Microphone
+from dictation.audio.reconnecting import Reconnecting
 from dictation.audio.resampler import resample_all
-from dictation.audio.sources import PlayedFile
+from dictation.audio.sources import PlayedFile, Source
+from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, merge
 from dictation.models.catalogue import DEFAULT_MODEL
@@ -26,7 +29,7 @@ from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.pipeline.stream import live_events
-from dictation.transcript import SAMPLE_RATE, Transcript
+from dictation.transcript import SAMPLE_RATE, Floats, Transcript
 
 
 class Transcriber:
@@ -87,6 +90,7 @@ class Transcriber:
         self, audio: str | os.PathLike[str] | ArrayLike, *, sample_rate: int = SAMPLE_RATE
     ) -> Transcript:
         """A file, or samples: [n] or [n, channels], floats from -1 to 1 or signed integers."""
+        blocks: Iterator[Floats]
         if isinstance(audio, str | os.PathLike):
             blocks = read_file(Path(audio))
         else:
@@ -102,15 +106,20 @@ class Transcriber:
         file: str | os.PathLike[str] | None = None,
         pause: float = DEFAULT_PAUSE_S,
         stop: threading.Event | None = None,
+        reconnect: bool = False,
     ) -> Iterator[Event]:
         """Events from a microphone, or from a file played at real speed.
 
-        Setting `stop` ends the input, and the events end after its last final.
+        Setting `stop` ends the input, and the events end after its last final. A microphone that
+        fails raises an error; with `reconnect` it gives a warning, and is waited for.
         """
         if file is not None and microphone is not None:
             raise DictationError("Both a microphone and a file were given.", "Give only one.")
-        source = Microphone(microphone) if file is None else PlayedFile(Path(file))
-        with self._exclusive():
+        with self._exclusive(), ExitStack() as cleanup:
+            source: Source
+            source = Microphone(find_device(microphone)) if file is None else PlayedFile(Path(file))
+            if reconnect and file is None:
+                source = Reconnecting(source, cleanup.enter_context(closing(SleepWatch())))
             self._recognizer.aligned = False  # someone is waiting
             yield from live_events(source, self._recognizer, self._vad, pause, stop)
 

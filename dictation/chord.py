@@ -52,3 +52,10 @@ def parse_chord(text: str) -> Chord:
             f"With {chord} as a hotkey, no other app would get that key.", "Add Ctrl, Alt or Super."
         )
     return chord
+
+
+def check_keys(hotkey: str, cancel_key: str) -> None:
+    """Either may be empty."""
+    chords = [parse_chord(text) for text in (hotkey, cancel_key) if text]
+    if len(set(chords)) < len(chords):
+        raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")

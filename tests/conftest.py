@@ -1,5 +1,4 @@
 import os
-import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -8,6 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import settings
 
 from benchmarks.contestants import MAKERS_MOONSHINE, makers_assets, model_path
@@ -20,6 +20,7 @@ from dictation.models.progress import Watcher
 from tests.rig.display import private_display
 from tests.rig.hub import Hub
 from tests.rig.sound import SoundServer
+from tests.rig.voice import speak_into
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,6 +30,7 @@ os.environ.update(
     JACK_NO_START_SERVER="1",
     # Until a test starts its own server, there is none: never the developer's.
     PULSE_SERVER="unix:/nonexistent",
+    DBUS_SYSTEM_BUS_ADDRESS="unix:path=/nonexistent",
 )
 
 
@@ -101,15 +103,16 @@ def two_cities():
 
 
 @pytest.fixture
-def say(tmp_path):
+def sentence(two_cities, tmp_path):
+    """ "It was the best of times", from its first word to its last."""
+    soundfile.write(tmp_path / "sentence.wav", two_cities[19200:44200], 16_000)
+    return tmp_path / "sentence.wav"
+
+
+@pytest.fixture(scope="session")
+def say(tmp_path_factory):
     """Synthesises a sentence into a file."""
-
-    def synthesise(text):
-        path = tmp_path / f"said-{len(list(tmp_path.glob('said-*')))}.wav"
-        subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, text], check=True)
-        return path
-
-    return synthesise
+    return cache(lambda text: speak_into(tmp_path_factory.mktemp("said") / "said.wav", text))
 
 
 @pytest.fixture
@@ -122,6 +125,4 @@ def hub(monkeypatch):
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setitem(catalogue(), "moonshine-tiny", server.entry("moonshine-tiny"))
     yield server
-    server.unstall.set()
-    server.shutdown()
-    server.server_close()
+    server.close()

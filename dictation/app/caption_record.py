@@ -35,7 +35,7 @@ class CaptionRecord:
     def transcript(self) -> Transcript:
         """Any thread may ask for it."""
         segments = tuple(sorted(self._segments.copy(), key=lambda segment: segment.start))
-        languages = Counter(segment.language for segment in segments).most_common(1)
+        languages = Counter(s.language for s in segments if s.language).most_common(1)
         text = join(segment.text for segment in segments)
         return Transcript(
             text=text, language=languages[0][0] if languages else None, segments=segments

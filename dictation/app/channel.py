@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import socket
+import struct
 import sys
 import tempfile
 import threading
@@ -17,6 +18,7 @@ from dictation.errors import DictationError, reason
 
 _LONGEST_MESSAGE = 1024
 _PATIENCE_S = 10.0
+_MOST_CALLERS = 64
 _REFUSAL = "!"
 
 
@@ -85,15 +87,28 @@ class Channel:
         self._cleanup.close()
 
     def _accept(self, obey: Callable[[str], str]) -> None:
+        room = threading.Semaphore(_MOST_CALLERS)
+
+        def answer(caller: Any) -> None:
+            try:
+                _answer(caller, obey)
+            finally:
+                room.release()
+
         while not self._closed:
             with suppress(OSError):
                 caller = self._listener.accept()
-                threading.Thread(target=_answer, args=(caller, obey), daemon=True).start()
+                room.acquire()
+                threading.Thread(target=answer, args=(caller,), daemon=True).start()
 
 
 def _answer(caller: Any, obey: Callable[[str], str]) -> None:
     # Plain bytes: the connection's own `recv` would unpickle whatever it is sent.
     with caller, suppress(OSError, EOFError):
+        if sys.platform != "win32":  # there a message may come in part, and then never end
+            with socket.socket(fileno=os.dup(caller.fileno())) as same:
+                patience = struct.pack("ll", round(_PATIENCE_S), 0)
+                same.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, patience)
         if caller.poll(_PATIENCE_S):
             try:
                 answer = obey(caller.recv_bytes(_LONGEST_MESSAGE).decode(errors="replace"))

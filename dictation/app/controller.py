@@ -3,35 +3,37 @@
 import queue
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from dictation.app.bindings import CANCEL, Bindings
 from dictation.app.caption_record import CaptionRecord
 from dictation.app.captioning import Captioning
+from dictation.app.context import Context
 from dictation.app.delivery import Delivery
-from dictation.app.dictating import CANCEL, Aim, Bindings, parcel_of, take_aim
+from dictation.app.dictating import Dictating
 from dictation.app.input import Input
 from dictation.app.loader import Loader
 from dictation.app.outbox import Outbox
-from dictation.app.state import Aside, Destination, Level, Phase, State
+from dictation.app.recovery import Recovery
+from dictation.app.state import Destination, Phase, State
 from dictation.app.tuning import Tuning
 from dictation.app.typist import Typist
-from dictation.audio.chime import play_chime
 from dictation.desktop.probe import Desktop, open_desktop
+from dictation.desktop.sleep import SleepWatch
+from dictation.engines.protocols import Engine
 from dictation.errors import DictationError, explained
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
-from dictation.pipeline.comparison import ComparingRecognizer
-from dictation.pipeline.events import Event
 from dictation.pipeline.recognizer import Options, Recognizer
-from dictation.pipeline.session import Session
 from dictation.storage.commands import read_commands
+from dictation.storage.files import remove_leftovers
 from dictation.storage.history import History
 from dictation.storage.hotwords import SavedHotwords, hotwords_file
+from dictation.storage.pending import PendingSpeech
 from dictation.storage.settings import ALWAYS, HOLD, Settings, settings_file
-from dictation.text.commands import Commands
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,73 +53,77 @@ def _queued(
     return enqueue
 
 
-@dataclass
-class _Listening:
-    session: Session
-    destination: Destination
-    phase: Phase = Phase.OPENING
-    cancelled: bool = False
-    aim: Aim | None = None
-    is_aimed: bool = False
-
-
 class Controller:
     def __init__(self, folder: Path, library: Library) -> None:
         self.reports = Outbox()
         self.commands: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self.folder = folder
+        self.library = library
         self.history = History(folder)
         self._report = self.reports.put
         self._settings_file = settings_file(folder)
         self._hotwords_file = hotwords_file(folder)
         # Settings that cannot be read may have asked for privacy.
         self._settings = self._attempt(
-            lambda: self._settings_file.load() or Settings()
+            lambda: self._settings_file.load() or Settings(guide=True)
         ) or Settings(private=True)
         saved: SavedHotwords | None = self._attempt(self._hotwords_file.load)
         self.hotwords = saved or SavedHotwords()
         self._spoken = self._attempt(partial(read_commands, folder)) or read_commands()
+        self._context = context = Context(
+            settings=lambda: self._settings,
+            post=self.commands.put,
+            report=self._report,
+            keep=self._keep,
+            pending=PendingSpeech(folder, may_write=self._may_keep_sound, on_problem=self._report),
+            on_pending=self._tidy,
+            sleeps=SleepWatch(),
+        )
         model = self._settings.model or DEFAULT_MODEL
         self._loader = Loader(library, model, self.commands.put, self._on_loaded, self._notify)
-        self._input = Input()
+        self._input = Input(context.sleeps)
+        self._dictating = Dictating(context, self._spoken)
+        self._recovery = Recovery(context)
         self._desktop: Desktop | None = None
-        self._delivery: Delivery | None = None
         self._bindings: Bindings | None = None
-        self._recognizer: Recognizer | None = None
         self._tuned_to: object = None
-        self._listening: _Listening | None = None
+        self._sleeps = context.sleeps.count
         self._captioning: Captioning | None = None
         self.caption_record: CaptionRecord | None = None
         self.is_closed = False
-        self._wants_to_listen = False
-        self._destination = Destination.TRANSCRIPT
-        self._last_app = ""
         self.state = State(Phase.LOADING, self._settings, model)
         self._thread = threading.Thread(target=self._run, name="controller", daemon=True)
+
+    @property
+    def engine(self) -> Engine | None:
+        return self._loader.engine
 
     def launch(self) -> None:
         self.choose_model(self._loader.model)
         self.refresh_microphones()
-        self.commands.put(lambda: self.history.expire(self._settings.history_days))
+        self.commands.put(partial(remove_leftovers, self.folder))
+        self.commands.put(self._tidy)
         self._thread.start()
 
     def close(self) -> None:
-        """Wait for what is being saved or typed, and for the threads that run a model."""
+        """Wait for what is being saved or typed. Speech that is not yet text stays pending."""
         self.is_closed = True
-        self.stop()
-        self.caption(False)
         self.cancel_loading()
         self.commands.put(None)
         self._thread.join(_CLOSING_S)
-        if self._listening:
-            self._listening.session.wait(_CLOSING_S)
-        for session in self._captioning.sessions if self._captioning else ():
+        sessions = [take.session for take in self._dictating.takes]
+        sessions += self._captioning.sessions if self._captioning else []
+        for session in sessions:
+            session.abandon()
+        for session in sessions:
             session.wait(_CLOSING_S)
         self._input.close()
-        if self._delivery and self._desktop:
-            self._delivery.close(_CLOSING_S)
+        self._context.sleeps.close()
+        if (delivery := self._dictating.delivery) and self._desktop:
+            delivery.close(_CLOSING_S)
             self._desktop.close()
-            self._delivery = None
+            self._desktop = None
+        self._recovery.close(_CLOSING_S)
         self._loader.wait(_CLOSING_S)
 
     def settled_state(self) -> State:
@@ -129,12 +135,12 @@ class Controller:
 
     def knows_word(self, word: str) -> bool:
         """Whether the model has one token for it. Without a model, no word counts as rare."""
-        engine = self._loader.engine
+        engine = self.engine
         return engine is None or f" {word}".encode() in engine.tokens.by_spelling
 
-    def file_recognizer(self, *, aligned: bool) -> Recognizer:
+    def file_recognizer(self, *, aligned: bool = False) -> Recognizer:
         """With the present model and choices, for the caller's own thread."""
-        if (engine := self._loader.engine) is None:
+        if (engine := self.engine) is None:
             raise DictationError("The model is not ready.", "Wait for it, then try again.")
         recognizer = Recognizer(engine, Options(aligned=aligned))
         Tuning.of(self._settings, self.hotwords.lists).apply(recognizer)
@@ -146,15 +152,15 @@ class Controller:
         if self._captioning:
             self._captioning.stopping = not on
         elif on:
-            self._wants_to_listen = False
-            self._captioning = Captioning(lambda: self._settings, self.commands.put, self._report)
+            self._dictating.wanted = False
+            self._captioning = Captioning(self._context)
             self.caption_record = self._captioning.record
 
     @_queued
     def join_desktop(self) -> None:
         """Take the hotkeys, and get ready to type into other apps."""
         self._desktop = desktop = open_desktop(self.folder, lambda: self._settings.paste_key)
-        self._delivery = Delivery(
+        self._dictating.delivery = Delivery(
             Typist(desktop), keep=self._keep, report=self._report, on_change=self._notify
         )
         if not isinstance(desktop.hotkeys, DictationError):
@@ -169,7 +175,7 @@ class Controller:
 
     @_queued
     def stop(self) -> None:
-        self._wants_to_listen = False
+        self._dictating.wanted = False
 
     @_queued
     def toggle(self) -> None:
@@ -178,22 +184,26 @@ class Controller:
     @_queued
     def cancel(self) -> None:
         """Stop, and drop what has not been written yet."""
-        self._wants_to_listen = False
-        if self._listening:
-            self._listening.cancelled = True
-        if self._delivery:
-            self._delivery.cancel()
+        self._dictating.cancel()
 
     @_queued
     def insert(self, text: str | None = None) -> None:
         """Type `text`, or what is held, into the next app to have the focus."""
-        if self._delivery and not self._captioning:
-            self._delivery.insert(text)
+        if (delivery := self._dictating.delivery) and not self._captioning:
+            delivery.insert(text)
 
     @_queued
     def discard_held(self) -> None:
-        if self._delivery:
-            self._delivery.discard_held()
+        if delivery := self._dictating.delivery:
+            delivery.discard_held()
+
+    @_queued
+    def retry_pending(self) -> None:
+        self._recovery.retry(self.file_recognizer)
+
+    @_queued
+    def discard_pending(self) -> None:
+        self._recovery.discard()
 
     @_queued
     def pause_hotkeys(self, paused: bool) -> None:
@@ -204,8 +214,8 @@ class Controller:
 
     @_queued
     def set_own_window_active(self, active: bool) -> None:
-        if self._delivery:
-            self._delivery.own_window_is_active = active
+        if delivery := self._dictating.delivery:
+            delivery.own_window_is_active = active
 
     @_queued
     def choose_model(self, model: str) -> None:
@@ -214,7 +224,11 @@ class Controller:
     @_queued
     def cancel_loading(self) -> None:
         self._loader.cancel()
-        self._wants_to_listen &= self._loader.engine is not None
+        self._dictating.wanted &= self.engine is not None
+
+    @_queued
+    def refresh_models(self) -> None:
+        self._loader.refresh()
 
     @_queued
     def change_settings(self, /, **changes: Any) -> None:
@@ -223,19 +237,19 @@ class Controller:
         }
         self._settings = settings = replace(self._settings, **changes)
         if changed & {"microphone", "microphone_ready", "language", "pause", "vad"}:
-            self._end_session()  # it starts again with the new choices
+            self._dictating.end_take()
         if "accelerator" in changed:
             self._loader.load(self._loader.model, settings.accelerator)
         if changed & {"hotkey", "cancel_key"} and self._bindings:
             self._bindings.bind(settings.hotkey, settings.cancel_key)
         if "mode" in changed and settings.mode == ALWAYS:
-            self._start(Destination.FOCUSED_APP)
-        elif "mode" in changed and self._destination is Destination.FOCUSED_APP:
-            self._wants_to_listen = False
+            self._attempt(partial(self._start, Destination.FOCUSED_APP))
+        elif "mode" in changed and self._dictating.destination is Destination.FOCUSED_APP:
+            self._dictating.wanted = False
         if changed:
             self._settings_file.save(settings)
         if "history_days" in changed:
-            self.history.expire(settings.history_days)
+            self._tidy()
 
     @_queued
     def set_hotwords(self, hotwords: SavedHotwords) -> None:
@@ -245,12 +259,11 @@ class Controller:
 
     @_queued
     def refresh_microphones(self) -> None:
-        if self._listening is None:
-            self._input.refresh()
+        self._input.refresh(is_in_use=bool(self._dictating.takes))
 
     def _run(self) -> None:
         while command := self.commands.get():
-            for step in (command, self._reconcile, self._publish, self._tune):
+            for step in (command, self._wake, self._reconcile, self._publish, self._tune):
                 self._attempt(step)
 
     def _attempt(self, work: Callable[[], T]) -> T | None:
@@ -271,89 +284,75 @@ class Controller:
             raise DictationError(
                 "Nothing is dictated while captions are on.", "Turn them off first."
             )
-        if destination is not self._destination:
-            self._end_session()
-        if self._delivery and not self._wants_to_listen:
-            self._delivery.asleep = False
-        self._wants_to_listen, self._destination = True, destination
-        if self._loader.engine is None and self._loader.progress is None:
+        self._dictating.want(destination)
+        if self.engine is None and self._loader.progress is None:
             self._loader.load(self._loader.model, self._settings.accelerator)
 
     def _toggle(self) -> None:
-        if self._wants_to_listen:
-            self._wants_to_listen = False
+        if self._dictating.wanted:
+            self._dictating.wanted = False
         else:
             self._start(Destination.FOCUSED_APP)
 
     @_queued
     def _on_hotkey(self, name: str, down: bool) -> None:
+        self._sleeps = self._context.sleeps.count  # this key has been seen since the last one
         if name == CANCEL:
             if down:
-                self.cancel()
+                self._dictating.cancel()
         elif self._settings.mode != HOLD:
             if down:
                 self._toggle()
         elif down:
             self._start(Destination.FOCUSED_APP)
         else:
-            self._wants_to_listen = False
+            self._dictating.wanted = False
+
+    def _wake(self) -> None:
+        before, self._sleeps = self._sleeps, self._context.sleeps.count
+        if before != self._sleeps and self._bindings:
+            self._bindings.release_all()
 
     def _reconcile(self) -> None:
-        if not self._wants_to_listen:
-            self._end_session()
-        if self._listening:
-            return
-        settings, engine = self._settings, self._loader.engine
+        dictating, settings = self._dictating, self._settings
+        if not dictating.wanted:
+            dictating.end_take()
         if captioning := self._captioning:
+            if dictating.takes:
+                return
             self._input.close()
-            captioning.reconcile(engine)
+            captioning.reconcile(self.engine)
             if not captioning.stopping or captioning.sessions:
                 return
-            self._captioning = None
-        self._input.choose(settings.microphone, settings.microphone_ready)
-        if not (self._wants_to_listen and engine):
-            return
-        self._wants_to_listen = False  # stays so if the settings are refused
-        if self._destination is Destination.COMPARISON:
-            self._recognizer = ComparingRecognizer(engine, Options(), self._report)
-        elif type(self._recognizer) is not Recognizer or self._recognizer.engine is not engine:
-            self._recognizer = Recognizer(engine, Options())
-        session = Session(
-            self._input.source(),
-            self._recognizer,
-            on_event=self._on_event,
-            on_end=self._on_session_end,
-            on_level=lambda rms: self._report(Level(rms)),
-            vad=settings.vad,
-            pause_s=settings.pause,
-        )
-        self._wants_to_listen, self._listening = True, _Listening(session, self._destination)
-        session.start()
-        if self._delivery and self._destination is Destination.FOCUSED_APP:
-            self._delivery.prepare()
-            self._listening.aim = take_aim(self._delivery, settings)
+            self._captioning = self._tuned_to = None
+        if dictating.is_due or not dictating.takes:
+            self._input.choose(settings.microphone, settings.microphone_ready)
+        if dictating.is_due and self.engine:
+            dictating.begin(self._input.source(), self.engine)
 
     def _tune(self) -> None:
         """This is slow with long lists, so it comes once the microphone is listening."""
-        aim = self._listening.aim if self._listening else None
-        if self._captioning:
-            recognizers = self._captioning.recognizers
-        elif self._listening and self._listening.phase is not Phase.OPENING and self._recognizer:
-            recognizers = [self._recognizer]
-        else:
-            return
-        tuning = Tuning.of(
-            self._settings, self.hotwords.lists, *((aim.profile, self._spoken) if aim else ())
-        )
+        take = next(iter(self._dictating.takes), None)
+        if take and take.phase is not Phase.OPENING:
+            aim = take.route.aim
+            self._tune_to([take.recognizer], *((aim.profile, self._spoken) if aim else ()))
+            take.session.recognise(take.recognizer)
+        elif self._captioning and not take:
+            self._tune_to(self._captioning.recognizers)
+            self._captioning.recognise()
+
+    def _tune_to(self, recognizers: list[Recognizer], *particulars: Any) -> None:
+        tuning = Tuning.of(self._settings, self.hotwords.lists, *particulars)
         if (recognizers, tuning) != self._tuned_to:
             self._tuned_to = (recognizers, tuning)
             for recognizer in recognizers:
                 self._attempt(partial(tuning.apply, recognizer))
 
     def _publish(self) -> None:
-        engine, delivery = self._loader.engine, self._delivery
-        if self._listening:
-            phase = self._listening.phase
+        engine, dictating, delivery = self.engine, self._dictating, self._dictating.delivery
+        take = dictating.takes[-1] if dictating.takes else None
+        if take:
+            phase = take.phase
         elif self._loader.progress:
             phase = Phase.LOADING
         else:
@@ -362,89 +361,45 @@ class Controller:
             phase=phase,
             settings=self._settings,
             model=self._loader.model,
-            wants_to_listen=self._wants_to_listen,
-            destination=self._destination,
+            wants_to_listen=dictating.wanted,
+            destination=dictating.destination,
             progress=self._loader.progress,
             languages=engine.capabilities.languages if engine else (),
             microphones=self._input.microphones,
             installed=self._loader.installed,
+            imported=self._loader.imported,
             accelerator=engine.accelerator if engine else "",
             hotkey=self._bindings.trigger if self._bindings else "",
+            trouble=take.trouble if take else None,
+            pending_s=self._recovery.waiting_s,
+            recovering=self._recovery.is_running,
             captioning=self._captioning is not None,
             asleep=bool(delivery and delivery.asleep),
             held=delivery.held if delivery else "",
             delivering=bool(delivery and delivery.busy),
-            last_app=self._last_app,
+            last_app=dictating.last_app,
         )
         if state != self.state:
             self.state = state
             self._report(state)
 
-    def _end_session(self) -> None:
-        if (listening := self._listening) and listening.phase is not Phase.FINISHING:
-            listening.phase = Phase.FINISHING
-            listening.session.stop()
-            self._aim(listening)
-
-    def _aim(self, listening: _Listening) -> None:
-        if (
-            self._delivery
-            and listening.destination is Destination.FOCUSED_APP
-            and not listening.is_aimed
-        ):
-            listening.aim, listening.is_aimed = take_aim(self._delivery, self._settings), True
-
-    @_queued
-    def _on_event(self, event: Event) -> None:
-        if (listening := self._listening) is None or listening.cancelled:
-            return
-        if event.type == "listening":
-            if listening.phase is Phase.OPENING:
-                listening.phase = Phase.LISTENING
-                if self._settings.sound:
-                    play_chime()
-        elif event.type == "warning":
-            self._report(event)
-        elif listening.destination is not Destination.COMPARISON:
-            self._aim(listening)
-            self._write(event, listening.aim)
-            if (event.type == "final" or not event.text) and listening.phase is not Phase.FINISHING:
-                listening.is_aimed = False
-
-    def _write(self, event: Event, aim: Aim | None) -> None:
-        if not (aim and self._delivery and self._recognizer):
-            if event.type == "final":
-                self._keep(event.text, "")
-            self._report(event)
-            return
-        was_asleep = self._delivery.asleep
-        if event.type == "final":
-            language = "en" if self._settings.translate else event.language
-            commands = self._spoken.get(language) if self._settings.commands else None
-            tokens = self._recognizer.engine.tokens
-            self._delivery.deliver(parcel_of(event, aim, commands or Commands(), tokens))
-            self._last_app = aim.focus.app if aim.focus else ""
-        if not was_asleep:
-            self._report(Aside(event))
-
     def _keep(self, text: str, app: str) -> None:
         if not self._settings.private:
             self._attempt(partial(self.history.add, text, app))
 
-    @_queued
-    def _on_session_end(self, error: Exception | None) -> None:
-        self._listening = None
-        if error:
-            self._wants_to_listen = False
-            raise error
-        self.history.expire(self._settings.history_days)
+    def _may_keep_sound(self) -> bool:
+        return not (self._settings.private or self.state.status == "asleep")
 
-    def _on_loaded(self, error: Exception | None) -> None:
-        if error:
-            self._wants_to_listen &= self._loader.engine is not None
-            raise error
-        self._end_session()
-        if self._listening is None:
-            self._recognizer = self._tuned_to = None  # lets go of the old model
+    def _tidy(self) -> None:
+        self._context.pending.expire(self._settings.history_days)
+        self._recovery.refresh()
+        self._attempt(partial(self.history.expire, self._settings.history_days))
+
+    def _on_loaded(self, outcome: Engine | Exception) -> None:
+        if isinstance(outcome, Exception):
+            self._dictating.wanted &= self.engine is not None
+            raise outcome
+        self._dictating.use(outcome)
+        self._tuned_to = None  # lets go of the old model
         if self._loader.model != (self._settings.model or DEFAULT_MODEL):
             self.change_settings(model=self._loader.model)

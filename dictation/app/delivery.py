@@ -28,6 +28,8 @@ class Parcel:
     composer: Composer
     focus: Focus | None
     """The window that had it when the speech began."""
+    is_stale: Callable[[], bool] = lambda: False
+    """Whether the machine has slept since. What then has the focus may be the lock screen."""
 
 
 class Delivery:
@@ -73,7 +75,7 @@ class Delivery:
         if self.asleep:
             return
         if isinstance(meaning, Action):
-            self._jobs.put(partial(self._obey, meaning, parcel.focus, self._cancel))
+            self._jobs.put(partial(self._obey, meaning, parcel, self._cancel))
             return
         said = meaning or parcel.text
         alone = parcel.composer.compose(said, Ending(), may_erase=False).write
@@ -118,6 +120,7 @@ class Delivery:
     ) -> None:
         self._last = alone
         try:
+            self._await_turn(parcel, cancel)
             self.typist.write(said, parcel.composer, parcel.focus, cancel)
         except CancelledError:
             raise
@@ -126,11 +129,19 @@ class Delivery:
             failure = explained(error)
             raise HeldError(f"Your text is held. {failure.cause}", failure.remedy) from error
 
-    def _obey(self, action: Action, focus: Focus | None, cancel: threading.Event) -> None:
+    def _await_turn(self, parcel: Parcel, cancel: threading.Event) -> None:
+        self.typist.wait_for_keys(cancel)
+        if parcel.is_stale():
+            raise DictationError(
+                "The computer slept meanwhile.", "Click where it belongs, and say “insert that”."
+            )
+
+    def _obey(self, action: Action, parcel: Parcel, cancel: threading.Event) -> None:
+        self._await_turn(parcel, cancel)
         if action is Action.SCRATCH:
-            self.typist.scratch(focus, cancel)
+            self.typist.scratch(parcel.focus, cancel)
         elif action is Action.ENTER:
-            self.typist.press_enter(focus, cancel)
+            self.typist.press_enter(parcel.focus, cancel)
         elif action is Action.INSERT:
             self._insert(None, cancel)
         elif action is Action.REMEMBER:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from dictation.app import channel
-from dictation.app.dictating import CANCEL, DICTATE
+from dictation.app.bindings import CANCEL, DICTATE
 from dictation.audio.devices import find_device
 from dictation.audio.microphone import Microphone
+from dictation.audio.sources import Outage
 from dictation.chord import parse_chord
 from dictation.desktop.probe import Desktop, open_desktop
 from dictation.engines.accelerators import TITLES
@@ -73,11 +74,14 @@ def _model(library: Library, settings: Settings) -> str:
 
 
 def _microphone(settings: Settings) -> str:
-    device = find_device(settings.microphone or None)
-    with closing(Microphone(device.id).blocks(threading.Event())) as blocks:
-        if not any(block.any() for block in islice(blocks, _SAMPLED_BLOCKS)):
-            return f"{device.name} opens, but is completely silent: check that it is not muted"
-    return device.name
+    device = find_device(settings.microphone or None, in_full=True)
+    with closing(Microphone(device).blocks(threading.Event())) as blocks:
+        for block in islice(blocks, _SAMPLED_BLOCKS):
+            if isinstance(block, Outage):
+                break
+            if block.any():
+                return device.name
+    return f"{device.name} opens, but is completely silent: check that it is not muted"
 
 
 def _typing(desktop: Desktop) -> str | DictationError:

@@ -2,14 +2,14 @@
 
 from dictation.audio.devices import Device, list_microphones
 from dictation.audio.microphone import Microphone
+from dictation.audio.reconnecting import Reconnecting, Sleeps
 from dictation.audio.sources import Source
 from dictation.audio.standby import Standby
 
 
 class Input:
-    """Call it only while nobody is listening."""
-
-    def __init__(self) -> None:
+    def __init__(self, sleeps: Sleeps) -> None:
+        self._sleeps = sleeps
         self.microphones: tuple[Device, ...] = ()
         self._name: str | None = None
         self._standby: Standby | None = None
@@ -23,11 +23,12 @@ class Input:
 
     def source(self) -> Source:
         if self._standby and not self._standby.is_open:
-            self._standby = Standby(self._name)
-        return self._standby or Microphone(self._name)
+            self._standby = Standby(self._name)  # the default may be another one by now
+        return Reconnecting(self._standby or Microphone(self._name), self._sleeps)
 
-    def refresh(self) -> None:
-        self.close()  # an open stream hides new devices; `choose` opens it again
+    def refresh(self, *, is_in_use: bool) -> None:
+        if not is_in_use:
+            self.close()  # an open stream hides new devices from PortAudio; `choose` opens it again
         self.microphones = tuple(list_microphones())
 
     def close(self) -> None:

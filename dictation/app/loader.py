@@ -1,9 +1,11 @@
 """Gets a model ready in the background. The one in use goes on working until then."""
 
 import threading
+import weakref
 from collections.abc import Callable
 from functools import partial
 
+from dictation.app.memory import give_back, share_one_pool
 from dictation.engines.protocols import Engine
 from dictation.errors import CancelledError, DictationError
 from dictation.models.catalogue import catalogue
@@ -20,16 +22,17 @@ class Loader:
         library: Library,
         model: str,
         post: Callable[[Callable[[], None]], None],
-        on_done: Callable[[Exception | None], None],
+        on_done: Callable[[Engine | Exception], None],
         on_notice: Callable[[DictationError], None],
     ) -> None:
+        share_one_pool()
         self.engine: Engine | None = None
         self.model = self._in_use = model
         """The one in use, or on its way."""
         self.progress: Progress | None = None
         """None unless one is on its way."""
-        self.installed = frozenset(filter(library.is_installed, catalogue()))
         self._library = library
+        self.refresh()
         self._post = post
         self._on_done = on_done
         self._on_notice = on_notice
@@ -65,7 +68,11 @@ class Loader:
         self._watcher = self.progress = None
         if self.engine:
             self.model = self._in_use
+        self.refresh()
+
+    def refresh(self) -> None:
         self.installed = frozenset(filter(self._library.is_installed, catalogue()))
+        self.imported = tuple(map(str, self._library.imported()))
 
     def wait(self, timeout_s: float) -> None:
         for thread in self._threads:
@@ -81,5 +88,6 @@ class Loader:
         self._watcher = None
         if not isinstance(outcome, Exception):
             self.engine, self._in_use = outcome, self.model
+            weakref.finalize(outcome, self._post, give_back)
         self.cancel()
-        self._on_done(outcome if isinstance(outcome, Exception) else None)
+        self._on_done(outcome)

@@ -8,6 +8,7 @@ from dictation.errors import DictationError
 from dictation.models.progress import Progress
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
+from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
 
@@ -45,10 +46,17 @@ class State:
     languages: tuple[str, ...] = ()
     microphones: tuple[Device, ...] = ()
     installed: frozenset[str] = frozenset()
+    imported: tuple[str, ...] = ()
+    """Their folders."""
     accelerator: str = ""
     """The one really in use."""
     hotkey: str = ""
     """As the desktop describes it; empty if there is none."""
+    trouble: Trouble | None = None
+    """With the input, while listening."""
+    pending_s: float = 0.0
+    """Speech that is waiting for another try."""
+    recovering: bool = False
     captioning: bool = False
     asleep: bool = False
     held: str = ""
@@ -62,6 +70,8 @@ class State:
         """What `dictation status` prints."""
         if self.captioning:
             return "captioning"
+        if self.phase is Phase.LISTENING and self.trouble is Trouble.NO_INPUT:
+            return "opening"
         if self.phase is Phase.LISTENING and self.asleep:
             return "asleep"
         if self.phase is Phase.READY and self.delivering:

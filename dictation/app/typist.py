@@ -89,7 +89,7 @@ class Typist:
 
     def _reach(self, focus: Focus | None, cancel: threading.Event) -> _Place:
         self.keyboard.prepare()
-        self._wait_for_keys(cancel)
+        self.wait_for_keys(cancel)
         if self.keyboard.knows_focus and focus is None:
             raise DictationError("No window had the focus.", "Click in a text field.")
         if self.keyboard.focus() != focus:
@@ -103,7 +103,7 @@ class Typist:
             return place if is_sure else _Place(focus, inputs)
         return _Place(focus, inputs)
 
-    def _wait_for_keys(self, cancel: threading.Event) -> None:
+    def wait_for_keys(self, cancel: threading.Event) -> None:
         """With a modifier down, text would become shortcuts."""
         since = time.monotonic()
         while not cancel.is_set():

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from dictation.audio.devices import portaudio, portaudio_in_use
+from dictation.audio.portaudio import portaudio, portaudio_in_use
+from dictation.errors import DictationError
 from dictation.transcript import Floats
 
 _LENGTH_S = 0.09
@@ -24,8 +25,11 @@ def play_chime() -> None:
 
 
 def _play() -> None:
-    sounddevice = portaudio()
-    # A machine without speakers can still dictate.
+    # A machine without PortAudio or speakers can still dictate.
+    try:
+        sounddevice = portaudio()
+    except DictationError:
+        return
     with (
         portaudio_in_use(),
         suppress(sounddevice.PortAudioError),

@@ -1,19 +1,14 @@
-"""Finds microphones. PortAudio loads on first use, so that files need none."""
+"""Finds microphones."""
 
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
+from dictation.audio.portaudio import list_inputs
+from dictation.audio.pulse.server import list_sources
 from dictation.errors import DictationError
 
 # Drivers that loop a Mac's sound back as an input.
 _VIRTUAL_DEVICES = ("blackhole", "loopback audio", "soundflower")
-
-_lock = threading.RLock()
-_open_streams = 0
 
 
 @dataclass(frozen=True)
@@ -23,34 +18,10 @@ class Device:
     name: str
     rate: int
     channels: int
-    portaudio_index: int
-    through_pulse: bool = False
+    portaudio_index: int | None = None
+    """None for a source of PulseAudio."""
     is_monitor: bool = False
-    """It carries what the speakers play, so it is used only if asked for by its id."""
-
-
-def portaudio() -> Any:
-    try:
-        import sounddevice
-    except OSError as error:
-        raise DictationError(
-            "PortAudio, the library that records sound, is not installed.",
-            "Install it with “sudo apt install libportaudio2”, or your system's portaudio package.",
-        ) from error
-    return sounddevice
-
-
-@contextmanager
-def portaudio_in_use() -> Iterator[AbstractContextManager[object]]:
-    """Keeps PortAudio from being restarted. Gives a lock to hold while a stream is opened."""
-    global _open_streams
-    with _lock:
-        _open_streams += 1
-    try:
-        yield _lock
-    finally:
-        with _lock:
-            _open_streams -= 1
+    """It carries what the speakers play, so it is used only if asked for in full."""
 
 
 def find_monitor() -> Device:
@@ -66,7 +37,7 @@ def find_monitor() -> Device:
         )
     raise DictationError(
         "The system's sound is not on offer as an input.",
-        "It needs PulseAudio, or PipeWire with pipewire-pulse, and libasound2-plugins.",
+        "It needs PulseAudio, or PipeWire with pipewire-pulse.",
     )
 
 
@@ -75,16 +46,18 @@ def list_microphones() -> list[Device]:
     return [device for device in _devices() if not device.is_monitor]
 
 
-def find_device(wanted: str | None) -> Device:
+def find_device(wanted: str | None, *, in_full: bool = False) -> Device:
     """By id, or by name or part of it. None is the default microphone."""
     devices = _devices()
     microphones = [device for device in devices if not device.is_monitor]
-    if wanted is not None:
-        exact = [d for d in devices if wanted in (d.id, d.name)]
-        if matches := exact or [d for d in microphones if wanted.casefold() in d.name.casefold()]:
-            return matches[0]
-    elif microphones:
-        return microphones[0]
+    if wanted is None:
+        matches = microphones
+    else:
+        matches = [d for d in devices if wanted in (d.id, d.name)]
+        if not in_full:
+            matches += [d for d in microphones if wanted.casefold() in d.name.casefold()]
+    if matches:
+        return matches[0]
     if not microphones:
         raise DictationError(
             "No microphone was found.",
@@ -96,60 +69,41 @@ def find_device(wanted: str | None) -> Device:
     )
 
 
+def find_again(device: Device) -> Device | None:
+    """The same one, whose index and format may have changed, and never a stand-in."""
+    devices = _pulse_devices() if device.portaudio_index is None else _portaudio_devices()
+    return next((each for each in devices or () if each.id == device.id), None)
+
+
 def _devices() -> list[Device]:
-    is_fresh = "sounddevice" not in sys.modules
-    sounddevice = portaudio()
-    # PortAudio lists devices only as it starts, and starting it again frees every stream.
-    with _lock:
-        if not (_open_streams or is_fresh):
-            sounddevice._terminate()
-            sounddevice._initialize()
-        return _listed(sounddevice)
+    devices = _pulse_devices() if sys.platform == "linux" else None
+    return _portaudio_devices() if devices is None else devices
 
 
-def _listed(sounddevice: Any) -> list[Device]:
-    inputs = [info for info in sounddevice.query_devices() if info["max_input_channels"] > 0]
-    bridges = [info["index"] for info in inputs if info["name"] == "pulse"]
-    if sys.platform == "linux" and bridges and (sources := _pulse_sources(bridges[0])) is not None:
-        return sources
-    default = sounddevice.default.device[0]
-    # Windows lists every device once for each of its sound systems.
-    inputs = [info for info in inputs if info["hostapi"] == sounddevice.default.hostapi]
+def _pulse_devices() -> list[Device] | None:
+    try:
+        sources = list_sources()
+    except TimeoutError as error:
+        raise DictationError(
+            "The sound server does not answer.", "Restart PulseAudio or PipeWire."
+        ) from error
+    except OSError:  # there is no server, or no libpulse
+        return None
+    return [
+        Device(s.name, s.description, s.rate, s.channels, is_monitor=bool(s.monitor_of))
+        for s in sources
+    ]
+
+
+def _portaudio_devices() -> list[Device]:
     return [
         Device(
             id=info["name"],
             name=info["name"],
             rate=round(info["default_samplerate"]),
-            channels=_channels(info["max_input_channels"]),
+            # ALSA's virtual devices offer 32 or more, whatever lies behind them.
+            channels=info["max_input_channels"] if info["max_input_channels"] < 32 else 2,
             portaudio_index=info["index"],
         )
-        for info in sorted(inputs, key=lambda info: info["index"] != default)
-    ]
-
-
-def _channels(offered: int) -> int:
-    # ALSA's virtual devices offer 32 or more, whatever lies behind them.
-    return offered if offered < 32 else 2
-
-
-def _pulse_sources(bridge: int) -> list[Device] | None:
-    """PortAudio shows PulseAudio or PipeWire as one device, so ask the server what it has."""
-    try:
-        from dictation.audio.pulse import list_sources
-    except OSError:  # libpulse is not installed
-        return None
-    sources = list_sources()
-    if sources is None:
-        return None
-    return [
-        Device(
-            id=source.name,
-            name=source.description,
-            rate=source.rate,
-            channels=source.channel_count,
-            portaudio_index=bridge,
-            through_pulse=True,
-            is_monitor=bool(source.monitor_of_sink_name),
-        )
-        for source in sources
+        for info in list_inputs()
     ]

@@ -63,6 +63,11 @@ class Segmenter:
         self._unframed = self._unframed[:0]
         return [self._take(self._voiced_frames + self._tail)] if self._voiced_frames else []
 
+    def resume_at(self, position: int) -> None:
+        """After `flush`, go on at a later sample."""
+        self._drop(len(self._frames))
+        self._start = position
+
     def _add(self, frame: Floats) -> Utterance | None:
         voice = self._detector(frame)
         self._frames.append(frame)

@@ -5,6 +5,7 @@ import queue
 import threading
 import time
 from collections.abc import Generator
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
@@ -19,13 +20,23 @@ _BLOCK = 512
 _POLL_S = 0.05
 
 
+@dataclass(frozen=True)
+class Outage:
+    """No sound comes from now until the next block."""
+
+    message: str
+
+
+Blocks = Generator[Floats | Outage, None, None]
+
+
 class Source(Protocol):
     can_wait: bool
     """Whether reading may be held up. If not, each block must have all that has come so far."""
     may_be_silent: bool
     """Whether perfect silence is normal, and no sign of a muted microphone."""
 
-    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+    def blocks(self, stop: threading.Event) -> Blocks:
         """16 kHz mono until the input ends or `stop` is set.
 
         The first block, which may be empty, says that the input is open.
@@ -41,7 +52,7 @@ class PlayedFile:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+    def blocks(self, stop: threading.Event) -> Blocks:
         decoded = read_file(self._path)
         first = list(islice(decoded, 1))  # a bad file fails before it is said to be open
         yield np.zeros(0, np.float32)
@@ -65,7 +76,7 @@ class PcmPipe:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
 
-    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+    def blocks(self, stop: threading.Event) -> Blocks:
         # A read cannot be interrupted, so it gets a thread that can be left behind.
         chunks: queue.Queue[bytes | OSError] = queue.Queue(maxsize=4)
         threading.Thread(target=self._read, args=(chunks,), name="pipe", daemon=True).start()

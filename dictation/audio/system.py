@@ -3,13 +3,14 @@
 import queue
 import sys
 import threading
-from collections.abc import Generator
+from functools import partial
 from typing import Any
 
+from dictation.audio.capture import take_from, until_stopped
 from dictation.audio.devices import find_monitor
-from dictation.audio.microphone import Microphone, until_stopped
+from dictation.audio.microphone import Microphone
 from dictation.audio.resampler import Resampler
-from dictation.audio.sources import Source
+from dictation.audio.sources import Blocks, Source
 from dictation.errors import DictationError, reason
 from dictation.transcript import Floats
 
@@ -24,7 +25,7 @@ def system_audio() -> Source:
         import soundcard
 
         return Loopback(soundcard)
-    return Microphone(find_monitor().id, may_be_silent=True)
+    return Microphone(find_monitor(), may_be_silent=True)
 
 
 class Loopback:
@@ -36,17 +37,10 @@ class Loopback:
     def __init__(self, soundcard: Any) -> None:
         self._soundcard = soundcard
 
-    def blocks(self, stop: threading.Event) -> Generator[Floats, None, None]:
+    def blocks(self, stop: threading.Event) -> Blocks:
         captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
         failures: list[Exception] = []
         closing = threading.Event()
-
-        def check(_silent_s: float) -> None:
-            if failures:
-                raise DictationError(
-                    f"The system's sound cannot be recorded ({reason(failures[0])}).",
-                    "Check that speakers or headphones are connected.",
-                )
 
         def record() -> None:
             try:
@@ -57,7 +51,14 @@ class Loopback:
         threading.Thread(target=record, name="loopback", daemon=True).start()
         resampler = Resampler(_RATE)
         try:
-            yield from map(resampler.push, until_stopped(captured, stop, check))
+            for block in until_stopped(partial(take_from, captured), stop):
+                if block is not None:
+                    yield resampler.push(block)
+                elif failures:
+                    raise DictationError(
+                        f"The system's sound cannot be recorded ({reason(failures[0])}).",
+                        "Check that speakers or headphones are connected.",
+                    )
             yield resampler.flush()
         finally:
             closing.set()

@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,15 @@ import click
 from dictation.audio.devices import find_device
 from dictation.audio.files import check_readable
 from dictation.audio.microphone import Microphone
+from dictation.audio.reconnecting import Reconnecting
 from dictation.audio.sources import PcmPipe, PlayedFile, Source
 from dictation.audio.system import SYSTEM_AUDIO, system_audio
 from dictation.cli.options import Recognition, recognition_options
 from dictation.cli.output import print_json
+from dictation.desktop.sleep import SleepWatch
+from dictation.models.catalogue import quicker_than
 from dictation.pipeline.events import Event
+from dictation.pipeline.notices import Notice
 from dictation.pipeline.session import DEFAULT_PAUSE_S, LONGEST_PAUSE_S, SHORTEST_PAUSE_S
 from dictation.pipeline.stream import live_events
 from dictation.text.subtitles import width
@@ -62,7 +67,10 @@ def listen(input_name: str | None, as_json: bool, pause: float, **options: Any) 
     source = _source(input_name)
     recognizer = recognition.load()
     show = _print_as_json if as_json else _print_as_text
+    quicker = quicker_than(recognition.model, recognizer.language)
     for event in live_events(source, recognizer, recognition.vad, pause, _stop_on_signals()):
+        if quicker and isinstance(event, Notice) and event.is_lag:
+            event = replace(event, text=f"{event.text} Try --model {quicker}.")
         show(event)
 
 
@@ -71,11 +79,11 @@ def _source(name: str | None) -> Source:
     if name == "-":
         return PcmPipe(0)
     if name == SYSTEM_AUDIO:
-        return system_audio()
+        return Reconnecting(system_audio(), SleepWatch())
     if name and (os.path.lexists(name) or Path(name).suffix.lower() in _FILE_SUFFIXES):
         check_readable(Path(name))
         return PlayedFile(Path(name))
-    return Microphone(find_device(name).id)
+    return Reconnecting(Microphone(find_device(name)), SleepWatch())
 
 
 def _stop_on_signals() -> threading.Event:

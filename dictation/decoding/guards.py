@@ -54,7 +54,8 @@ def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing)
 
 def may_have_skipped(text: str, voiced_s: float) -> bool:
     """Whisper can pass over whole sentences. Ordinary speech has some 16 bytes a second."""
-    return voiced_s >= 5 and len(text.encode()) < 10 * voiced_s
+    # The longer the speech, the more it skips, and the less its pace strays from the ordinary.
+    return voiced_s >= 5 and len(text.encode()) < (10 if voiced_s < 10 else 13) * voiced_s
 
 
 def has_looped(decoded: Decoded) -> bool:

@@ -1,16 +1,17 @@
 """The bytes that each token stands for. Nothing here ever encodes text."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dictation.bounded import MALFORMED, read_at_most, read_json
 from dictation.decoding.spelling import fold, is_unspaced
 from dictation.errors import DictationError, reason
 
@@ -18,6 +19,7 @@ _SPACE_MARK = "▁".encode()
 _RAW_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 _CONTROL = re.compile(rb"<unk>|</?s>|<<ST_\d+>>")
 LONGEST_PIECE = 16
+LARGEST_TOKENIZER = 32_000_000
 _MOST_TOKENS = 1_000_000
 
 
@@ -73,9 +75,10 @@ class TokenTable:
 def read_pieces(path: Path) -> list[bytes]:
     """Read a `tokenizer.json`, a `vocab.json` or Moonshine's `tokenizer.bin`."""
     try:
-        data = path.read_bytes()
-        return _binary_pieces(data) if path.suffix == ".bin" else _json_pieces(data)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        if path.suffix == ".bin":
+            return _binary_pieces(read_at_most(path, LARGEST_TOKENIZER))
+        return _json_pieces(read_json(path, LARGEST_TOKENIZER))
+    except (OSError, *MALFORMED) as error:
         raise DictationError(
             f"{path} is not a readable tokenizer ({reason(error)}).",
             "Remove the model and install it again, or replace that file.",
@@ -84,7 +87,7 @@ def read_pieces(path: Path) -> list[bytes]:
 
 def _binary_pieces(data: bytes) -> list[bytes]:
     """Each record is a length of one byte, or of two from 128 up, then that many bytes."""
-    pieces = []
+    pieces: list[bytes] = []
     offset = 0
     while offset < len(data):
         length = data[offset]
@@ -96,12 +99,12 @@ def _binary_pieces(data: bytes) -> list[bytes]:
         if len(piece) < length:
             raise ValueError("it is cut short")
         offset += length
+        _check_count(len(pieces) + 1)
         pieces.append(b"" if _CONTROL.fullmatch(piece) else piece.replace(_SPACE_MARK, b" "))
     return pieces
 
 
-def _json_pieces(data: bytes) -> list[bytes]:
-    document = json.loads(data)
+def _json_pieces(document: Any) -> list[bytes]:
     if not isinstance(document.get("model"), dict):  # Whisper's older vocab.json
         ends = [{"id": token} for text, token in document.items() if text == "<|endoftext|>"]
         document = {
@@ -112,8 +115,7 @@ def _json_pieces(data: bytes) -> list[bytes]:
     vocabulary: dict[str, int] = document["model"]["vocab"]
     added = {token["id"] for token in document.get("added_tokens", [])}
     size = max(*vocabulary.values(), *added) + 1
-    if size > _MOST_TOKENS:
-        raise ValueError(f"it has over {_MOST_TOKENS:,} tokens")
+    _check_count(size)
     byte_level = document["decoder"]["type"] == "ByteLevel"
     to_latin1 = _byte_level_alphabet()
     pieces = [b""] * size
@@ -127,6 +129,11 @@ def _json_pieces(data: bytes) -> list[bytes]:
         else:
             pieces[token] = spelling.encode().replace(_SPACE_MARK, b" ")
     return pieces
+
+
+def _check_count(tokens: int) -> None:
+    if tokens > _MOST_TOKENS:
+        raise ValueError(f"it has over {_MOST_TOKENS:,} tokens")
 
 
 def _byte_level_alphabet() -> dict[int, int]:

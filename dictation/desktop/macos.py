@@ -124,6 +124,9 @@ class MacHotkeys:
     def other_inputs(self) -> int:
         return self._watcher.other_inputs
 
+    def release_all(self) -> None:
+        self._watcher.release_all()
+
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         triggers = self._watcher.watch(chords, on_key)
         if self._loop is None:

@@ -60,4 +60,7 @@ class Hotkeys(Protocol):
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         """Replace the bindings, and say what triggers each: the desktop may choose otherwise."""
 
+    def release_all(self) -> None:
+        """Take the bound keys to be up. A release is missed while the machine sleeps."""
+
     def close(self) -> None: ...

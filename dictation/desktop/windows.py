@@ -188,6 +188,9 @@ class WindowsHotkeys:
         self._watcher.other_inputs += any(state & _PRESSED_SINCE for state in states)
         return self._watcher.other_inputs
 
+    def release_all(self) -> None:
+        self._watcher.release_all()
+
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         triggers = self._watcher.watch(chords, on_key)
         if not self._thread_id:

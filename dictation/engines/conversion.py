@@ -1,13 +1,13 @@
 """Converts a model once, in a child process so that the memory it takes comes back."""
 
 import subprocess
-import sys
 import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from dictation.errors import CancelledError, DictationError
+from dictation.program import module_command
 from dictation.runtime import Precision
 
 # Raise this when the graphs change: they are then rebuilt from the download, which is kept.
@@ -34,8 +34,7 @@ class Conversion:
 
 def convert(conversion: Conversion, target: Path, cancel: threading.Event) -> None:
     """Write the graphs into the folder `target`."""
-    # -P keeps the working directory, which may hold anything, off the import path.
-    program = [sys.executable, "-P", "-m", "dictation.engines.building"]
+    program = module_command("dictation.engines.building")
     parts = "encoder" if conversion.encoder_only else "all"
     arguments = [
         conversion.family,

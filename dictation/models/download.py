@@ -1,7 +1,10 @@
 """The only code that uses the network."""
 
 import hashlib
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,12 +14,14 @@ from dictation.models.progress import Progress, Watcher
 
 _CHUNK = 1 << 20
 _PARTIAL_CONTENT = 206
+_SHA1_LENGTH = 40
 
 
 def download(entry: Entry, folder: Path, watcher: Watcher) -> None:
     """Fill `folder` with the entry's files, verified. Carries on from what is already there."""
     done = 0
     watcher.report(Progress("downloading", done, entry.size))
+    entry = replace(entry, files=tuple(f if f.digest else _ask_hub(entry, f) for f in entry.files))
     for file in entry.files:
         path = folder / file.path
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -29,16 +34,28 @@ def download(entry: Entry, folder: Path, watcher: Watcher) -> None:
                 break
             path.unlink()
         else:
-            raise DictationError(
-                f"{file.path} of {entry.name} arrived damaged.",
-                "Try again. If this network has a sign-in page or a proxy, try another network.",
-            )
+            raise _damaged(entry, file)
         done += file.size
 
 
 def _is_intact(path: Path, file: ModelFile) -> bool:
+    is_git_s = len(file.digest) == _SHA1_LENGTH
+    start = hashlib.sha1(b"blob %d\0" % file.size) if is_git_s else hashlib.sha256()
     with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
+        return hashlib.file_digest(content, lambda: start).hexdigest() == file.digest
+
+
+def _ask_hub(entry: Entry, file: ModelFile) -> ModelFile:
+    """A commit fixes its files, so what the hub says of one at the pinned commit never changes."""
+    from huggingface_hub import get_hf_file_metadata
+
+    with _explained(entry):
+        found = get_hf_file_metadata(_url(entry, file), token=False)
+    digest, size = found.etag or "", found.size or 0
+    is_hash = re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", digest)
+    if not (is_hash and found.commit_hash == entry.revision and 0 < size <= 2 * file.size):
+        raise _damaged(entry, file)
+    return ModelFile(file.path, size, digest)
 
 
 def _fetch(entry: Entry, file: ModelFile, target: BinaryIO) -> Iterator[int]:
@@ -47,31 +64,53 @@ def _fetch(entry: Entry, file: ModelFile, target: BinaryIO) -> Iterator[int]:
     The hub's own `hf_hub_download` can neither be cancelled nor checked against our hash.
     """
     # Late, so that using an installed model loads no network code.
-    from huggingface_hub import constants, get_session, hf_hub_url
-    from huggingface_hub.errors import OfflineModeIsEnabled
-    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+    from huggingface_hub import constants, get_session
 
     size = target.tell()
     if size >= file.size:
         return
-    try:
-        with get_session().stream(
+    with (
+        _explained(entry),
+        get_session().stream(
             "GET",
-            hf_hub_url(entry.repository, file.path, revision=entry.revision),
+            _url(entry, file),
             headers={"Range": f"bytes={size}-", "Accept-Encoding": "identity"} if size else {},
             timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT,
-        ) as response:
-            response.raise_for_status()
-            if response.status_code != _PARTIAL_CONTENT:
-                size = target.truncate(0)
-            for chunk in response.iter_bytes(_CHUNK):
-                size += target.write(chunk)
-                if size > file.size:
-                    return
-                yield size
-    except (httpx.HTTPError, OfflineModeIsEnabled) as error:
+        ) as response,
+    ):
+        response.raise_for_status()
+        if response.status_code != _PARTIAL_CONTENT:
+            size = target.truncate(0)
+        for chunk in response.iter_bytes(_CHUNK):
+            size += target.write(chunk)
+            if size > file.size:
+                return
+            yield size
+
+
+def _url(entry: Entry, file: ModelFile) -> str:
+    from huggingface_hub import hf_hub_url
+
+    return hf_hub_url(entry.repository, file.path, subfolder=entry.folder, revision=entry.revision)
+
+
+@contextmanager
+def _explained(entry: Entry) -> Iterator[None]:
+    from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+
+    try:
+        yield
+    except (httpx.HTTPError, HfHubHTTPError, OfflineModeIsEnabled) as error:
         raise DictationError(
             f"{entry.name} could not be downloaded ({reason(error)}).",
             "Check the internet connection and try again, or use a model from a folder. "
             "Once a model is installed, no network is needed.",
         ) from error
+
+
+def _damaged(entry: Entry, file: ModelFile) -> DictationError:
+    return DictationError(
+        f"{file.path} of {entry.name} arrived damaged.",
+        "Try again. If this network has a sign-in page or a proxy, try another network.",
+    )

@@ -3,27 +3,31 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from dictation.engines import accelerators
 from dictation.engines.accelerators import AUTO, CPU, PlacedGraph
-from dictation.engines.conversion import ENCODER, GRAPH_VERSION, Conversion, Family, convert
+from dictation.engines.conversion import ENCODER, GRAPH_VERSION, Conversion, convert
 from dictation.engines.moonshine.engine import Moonshine
 from dictation.engines.moonshine.exported import ExportedMoonshine
-from dictation.engines.moonshine.files import find_files, has_graphs
+from dictation.engines.moonshine.files import find_files
 from dictation.engines.protocols import Engine
-from dictation.engines.whisper.checkpoint import WEIGHTS, read_checkpoint
+from dictation.engines.whisper.checkpoint import read_checkpoint
 from dictation.engines.whisper.engine import Whisper
-from dictation.errors import DictationError, reason
-from dictation.models.catalogue import Entry, catalogue, find_entry
+from dictation.errors import DictationError
+from dictation.models import folders
+from dictation.models.catalogue import MIT, TERMS, Entry, catalogue, find_entry
 from dictation.models.download import download
+from dictation.models.layout import family_of, files_of
 from dictation.models.progress import Progress, Watcher
 from dictation.runtime import Graph, Precision, Provider
+
+BUNDLED = Path("share", "dictation", "models")
+"""Under an installer's Python. A model there has its graphs for the CPU, and no other weights."""
 
 _EXPORTS_STAY_ON_CPU = DictationError(
     "Using the CPU. Moonshine's published graphs do not run on an accelerator.",
@@ -37,24 +41,69 @@ class Library:
     def __init__(self, root: Path | None = None) -> None:
         default = platformdirs.user_data_path("dictation", appauthor=False) / "models"
         self.root = root or Path(os.environ.get("DICTATION_MODELS") or default)
+        self._bundled = Path(sys.prefix, BUNDLED)
+        self._imported = self.root / "imported"
+        self._converted = self.root / "converted"
 
     def is_installed(self, name: str) -> bool:
-        files = ((self.root / name / file.path, file.size) for file in find_entry(name).files)
-        return all(path.is_file() and path.stat().st_size == size for path, size in files)
+        return self.is_downloaded(name) or self.is_bundled(name)
+
+    def is_bundled(self, name: str) -> bool:
+        return (self._bundled / find_entry(name).name).is_dir()
+
+    def is_downloaded(self, name: str) -> bool:
+        files = ((self.root / name / file.path, file) for file in find_entry(name).files)
+        return all(p.is_file() and (p.stat().st_size == f.size or not f.digest) for p, f in files)
+
+    def partial_size(self, name: str) -> int:
+        """Of a download that can be carried on."""
+        with suppress(OSError):  # it may be going on
+            paths = folders.partial_of(self.root / find_entry(name).name).rglob("*")
+            return sum(path.stat().st_size for path in paths if path.is_file())
+        return 0
+
+    def imported(self) -> list[Path]:
+        return sorted(filter(Path.is_dir, self._imported.glob("[!.]*")))
 
     def install(self, name: str, watcher: Watcher) -> None:
-        folder = self._fetch(find_entry(name), watcher)
-        if self._can_convert(folder):
-            self._graphs(Conversion(_family(folder), folder, Precision.INT8), watcher)
+        if not self.is_bundled(name):
+            folder = self._fetch(find_entry(name), watcher)
+            if self._can_convert(folder):
+                self._graphs(Conversion(family_of(folder), folder, Precision.INT8), watcher)
+
+    def import_folder(self, source: Path, watcher: Watcher) -> Path:
+        """Copy its model, and give the copy's folder. One that does not load is not kept."""
+        files, target = files_of(source), self._imported / source.resolve().name.lstrip(".")
+        with folders.locked(target, watcher):
+            if target.exists():
+                raise DictationError(
+                    f"A model called “{target.name}” is imported already.",
+                    "Remove that one, or rename the folder.",
+                )
+            with folders.making(target) as staging:
+                for file in files:
+                    watcher.report(Progress("preparing"))
+                    shutil.copyfile(file, staging / file.name)
+        try:
+            self.load(target, watcher, accelerator=CPU)
+        except BaseException:
+            self.remove_imported(target)
+            raise
+        return target
 
     def remove(self, name: str) -> bool:
         """Whether there was anything to remove."""
-        folder = self.root / find_entry(name).name
-        present = [path for path in (folder, _staging(folder)) if path.exists()]
-        for path in present:
-            with self._locked(folder, Watcher()):
-                shutil.rmtree(path)
-        return bool(present)
+        removed = folders.delete(self.root / find_entry(name).name)
+        if not removed and self.is_bundled(name):
+            raise DictationError(f"{name} is part of the app.", "It goes when you uninstall that.")
+        return removed
+
+    def remove_imported(self, folder: Path) -> None:
+        folder = self._imported / folder.name
+        with suppress(DictationError):  # Moonshine has no converted graphs
+            for graphs in self._converted.glob(f"{_identity(folder)}-*"):
+                shutil.rmtree(graphs, ignore_errors=True)
+        folders.delete(folder)
 
     def load(
         self,
@@ -67,21 +116,26 @@ class Library:
     ) -> Engine:
         """By name, fetching it if need be, or from a folder, which is recognised by its files."""
         chosen = accelerators.choose(accelerator)
-        folder = self._folder(model, watcher)
-        family = _family(folder)
+        is_bundled = model in catalogue() and self.is_bundled(str(model)) and not float_weights
+        folder = self._bundled / model if is_bundled else self._folder(model, watcher)
+        family = family_of(folder)
         if family == "moonshine" and (float_weights or not self._can_convert(folder)):
             if accelerator not in (AUTO, CPU):
                 watcher.notify(_EXPORTS_STAY_ON_CPU)
             watcher.report(Progress("loading"))
             return ExportedMoonshine(find_files(folder))
-        checkpoint = read_checkpoint(folder) if family == "whisper" else None
-        precision = Precision.FLOAT if float_weights else Precision.INT8
-        graphs = self._graphs(Conversion(family, folder, precision), watcher)
+        is_whisper = family == "whisper"
+        checkpoint = read_checkpoint(folder, needs_weights=not is_bundled) if is_whisper else None
+        conversion = Conversion(
+            family, folder, Precision.FLOAT if float_weights else Precision.INT8
+        )
+        graphs = folder / conversion.name if is_bundled else self._graphs(conversion, watcher)
 
         def load_encoder(provider: Provider | None) -> Graph:
             if provider is None:
                 return Graph(graphs / ENCODER)
-            suited = Conversion(family, folder, provider.precision, encoder_only=True)
+            source = self._folder(model, watcher)
+            suited = Conversion(family, source, provider.precision, encoder_only=True)
             return Graph(self._graphs(suited, watcher) / ENCODER, provider=provider)
 
         watcher.report(Progress("loading"))
@@ -92,7 +146,7 @@ class Library:
 
     def _can_convert(self, folder: Path) -> bool:
         """Of Moonshine's many exports, only the catalogue's are known well enough to rebuild."""
-        if _family(folder) == "whisper":
+        if family_of(folder) == "whisper":
             return True
         return self._is_ours(folder) and find_files(folder).encoder.suffix == ".onnx"
 
@@ -112,13 +166,18 @@ class Library:
 
     def _fetch(self, entry: Entry, watcher: Watcher) -> Path:
         folder = self.root / entry.name
-        if self.is_installed(entry.name):
+        if self.is_downloaded(entry.name):
             return folder
-        with self._locked(folder, watcher):
-            if not self.is_installed(entry.name):
-                download(entry, _staging(folder), watcher)
-                shutil.rmtree(folder, ignore_errors=True)
-                _staging(folder).rename(folder)
+        if entry.licence != MIT:
+            watcher.notify(
+                DictationError(
+                    f"{entry.name} has the {entry.licence} licence.", TERMS[entry.licence]
+                )
+            )
+        with folders.locked(folder, watcher):
+            if not self.is_downloaded(entry.name):
+                download(entry, folders.partial_of(folder), watcher)
+                folders.publish(folders.partial_of(folder), folder)
         return folder
 
     def _graphs(self, conversion: Conversion, watcher: Watcher) -> Path:
@@ -129,59 +188,23 @@ class Library:
             if not (folder / conversion.name).is_dir() and not os.access(folder, os.W_OK):
                 home = platformdirs.user_cache_path("dictation", appauthor=False) / folder.name
         else:  # the user's folder is not ours to write in
-            weights = read_checkpoint(folder).weights[0].stat()
-            identity = repr((folder.resolve(), weights.st_size, weights.st_mtime_ns)).encode()
-            home, prefix = self.root / "converted", f"{hashlib.sha256(identity).hexdigest()[:16]}-"
+            home, prefix = self._converted, f"{_identity(folder)}-"
         graphs = home / f"{prefix}{conversion.name}"
         if graphs.is_dir():
             return graphs
         watcher.report(Progress("preparing"))
-        with self._locked(graphs, watcher):
+        with folders.locked(graphs, watcher):
             if not graphs.is_dir():
-                staging = _staging(graphs)
-                staging.mkdir(exist_ok=True)
-                try:
+                with folders.making(graphs) as staging:
                     convert(conversion, staging, watcher.cancel)
-                    staging.rename(graphs)
-                finally:
-                    shutil.rmtree(staging, ignore_errors=True)
         for version in range(1, GRAPH_VERSION):
             for outdated in home.glob(f"{prefix}graphs-{version}-*"):
                 shutil.rmtree(outdated, ignore_errors=True)
         return graphs
 
-    @contextmanager
-    def _locked(self, folder: Path, watcher: Watcher) -> Iterator[None]:
-        """Keep other processes from changing `folder` at the same time."""
-        lock = FileLock(folder.with_name(f".{folder.name}.lock"))
-        try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            while not lock.is_locked:
-                try:
-                    lock.acquire(timeout=0.2)
-                except Timeout:
-                    watcher.report(Progress("preparing"))
-            yield
-        except OSError as error:
-            raise DictationError(
-                f"Cannot write to the model folder {self.root} ({reason(error)}).",
-                "Free some disk space, or set DICTATION_MODELS to a folder that you may write to.",
-            ) from error
-        finally:
-            lock.release()
 
-
-def _family(folder: Path) -> Family:
-    if has_graphs(folder) and not (folder / WEIGHTS).is_file():
-        return "moonshine"
-    if any((folder / name).is_file() for name in (WEIGHTS, "config.json")):
-        return "whisper"
-    raise DictationError(
-        f"{folder} holds no model.",
-        f"Choose a folder with Whisper's {WEIGHTS}, or with Moonshine's encoder_model "
-        "and decoder_model_merged.",
-    )
-
-
-def _staging(folder: Path) -> Path:
-    return folder.with_name(f".{folder.name}.partial")
+def _identity(folder: Path) -> str:
+    """It changes with the weights."""
+    weights = read_checkpoint(folder).weights[0].stat()
+    facts = repr((folder.resolve(), weights.st_size, weights.st_mtime_ns))
+    return hashlib.sha256(facts.encode()).hexdigest()[:16]

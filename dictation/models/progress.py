@@ -15,6 +15,10 @@ class Progress:
     total: int = 0
     """Bytes; 0 for a stage whose length is unknown."""
 
+    @property
+    def amount(self) -> str:
+        return f"{self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
+
 
 @dataclass(frozen=True)
 class Watcher:

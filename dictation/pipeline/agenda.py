@@ -1,12 +1,13 @@
-"""What the recogniser's thread does next: finals first, then at most one guess."""
+"""What the recogniser's thread does next: finals and gaps in order, then at most one guess."""
 
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from dictation.audio.utterance import Utterance
+from dictation.pipeline.notices import Notice, Trouble, over
 from dictation.runtime import Interrupt
 
 # After a partial, rest for this share of its cost, to leave the machine to its user.
@@ -24,27 +25,77 @@ class Kind(Enum):
 class Job:
     kind: Kind
     utterance: Utterance
+    """Without its audio, if that is in the spool."""
+    end: int
+    due_at: float
+    """On the monotonic clock."""
     interrupt: Interrupt = field(default_factory=Interrupt)
+
+
+@dataclass(frozen=True)
+class Gap:
+    trouble: Trouble
+    text: str
+    start: int
+    end: int
+
+    def notice(self) -> Notice:
+        return over(self.trouble, self.text, self.start, self.end)
 
 
 class Agenda:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._finals: deque[Job] = deque()
+        self._waiting: deque[Job | Gap] = deque()
         self._guess: Job | None = None
         self._running: Job | None = None
         self._running_since = 0.0
         self._closed = False
 
-    def add(self, kind: Kind, utterance: Utterance) -> None:
-        job = Job(kind, utterance)
+    @property
+    def lag_s(self) -> float:
+        """How long the oldest final that is not done has been due."""
+        with self._changed:
+            jobs = (job for job in (self._running, *self._waiting) if isinstance(job, Job))
+            oldest = next((job for job in jobs if job.kind is Kind.FINAL), None)
+        return max(0.0, time.monotonic() - oldest.due_at) if oldest else 0.0
+
+    @property
+    def samples_in_memory(self) -> int:
+        with self._changed:
+            return sum(len(job.utterance.audio) for job in self._waiting if isinstance(job, Job))
+
+    def add(
+        self, kind: Kind, utterance: Utterance, *, not_before: float = 0.0, spooled: bool = False
+    ) -> None:
+        """It is due at once, or at `not_before`. If it is `spooled`, its audio is let go."""
+        held = replace(utterance, audio=utterance.audio[:0].copy()) if spooled else utterance
+        job = Job(kind, held, utterance.end, max(time.monotonic(), not_before))
         with self._changed:
             if kind is Kind.FINAL:
-                self._finals.append(job)
+                self._waiting.append(job)
             self._guess = None if kind is Kind.FINAL else job
             if self._running and _outdates(job, self._running):
                 self._running.interrupt.trigger()
             self._changed.notify_all()
+
+    def add_gap(self, gap: Gap) -> None:
+        """It joins one of its kind that comes right before it."""
+        with self._changed:
+            last = self._waiting[-1] if self._waiting else None
+            if isinstance(last, Gap) and last.text == gap.text:
+                self._waiting[-1] = replace(last, end=gap.end)
+            else:
+                self._waiting.append(gap)
+            self._guess = None
+            self._changed.notify_all()
+
+    def skip_finals(self) -> list[Job]:
+        """Take out those that are waiting."""
+        with self._changed:
+            skipped = [job for job in self._waiting if isinstance(job, Job)]
+            self._waiting = deque(gap for gap in self._waiting if isinstance(gap, Gap))
+            return skipped
 
     def close(self) -> None:
         """No more is coming. The finals are still handed out."""
@@ -55,30 +106,32 @@ class Agenda:
 
     def wait_for_room(self, finals: int, timeout_s: float) -> bool:
         with self._changed:
-            return self._changed.wait_for(lambda: len(self._finals) < finals, timeout_s)
+            return self._changed.wait_for(lambda: len(self._waiting) < finals, timeout_s)
 
-    def take(self) -> Job | None:
-        """Wait for the next job; None when all is done."""
+    def take(self) -> Job | Gap | None:
+        """Wait for what is next; None when all is done."""
         with self._changed:
             last, self._running = self._running, None
             if last and last.kind is Kind.PARTIAL:
                 rest_s = _REST_SHARE * (time.monotonic() - self._running_since)
                 self._changed.wait_for(self._is_urgent, rest_s)
             self._changed.wait_for(lambda: self._is_urgent() or self._guess)
-            if self._finals:
-                self._running = self._finals.popleft()
+            taken: Job | Gap | None
+            if self._waiting:
+                taken = self._waiting.popleft()
             else:
-                self._running, self._guess = self._guess, None
+                taken, self._guess = self._guess, None
+            self._running = taken if isinstance(taken, Job) else None
             self._running_since = time.monotonic()
             self._changed.notify_all()
-            return self._running
+            return taken
 
     def _is_urgent(self) -> bool:
         pausing = self._guess is not None and self._guess.kind is Kind.PREPARE
-        return bool(self._finals) or self._closed or pausing
+        return bool(self._waiting) or self._closed or pausing
 
 
 def _outdates(new: Job, running: Job) -> bool:
     if running.kind is Kind.PARTIAL:
         return new.kind is not Kind.PARTIAL
-    return running.kind is Kind.PREPARE and new.utterance.end != running.utterance.end
+    return running.kind is Kind.PREPARE and new.end != running.end

@@ -21,12 +21,15 @@ class ComparingRecognizer(Recognizer):
     def __init__(
         self, engine: Engine, options: Options, on_comparison: Callable[[Comparison], None]
     ) -> None:
-        super().__init__(engine, options)
         self._plain = Recognizer(engine, options)
         self._on_comparison = on_comparison
+        super().__init__(engine, options)
+
+    def set_language(self, asked: str | None, *, translate: bool = False) -> None:
+        super().set_language(asked, translate=translate)
+        self._plain.set_language(asked, translate=translate)
 
     def final(self, utterance: Utterance) -> Segment | None:
-        self._plain._task = self._task
         comparison = Comparison(self._plain.final(utterance), super().final(utterance))
         if comparison.without_hotwords or comparison.with_hotwords:
             self._on_comparison(comparison)

@@ -13,7 +13,7 @@ from dictation.decoding.search import Decoded, Stepper, search
 from dictation.engines.protocols import Encoding, Engine
 
 # Two halves differ a little from the whole even when it skipped nothing.
-_RECOVERED_SHARE = 1.2
+_RECOVERED_SHARE = 1.12
 
 
 @dataclass(frozen=True, kw_only=True)

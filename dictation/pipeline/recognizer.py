@@ -91,6 +91,8 @@ class Recognizer:
         self.engine = engine
         self.set_language(options.language, translate=options.translate)
         self.aligned = options.aligned
+        self.hurried = False
+        """Whether to search with one beam only."""
         self._options = options
         self._everyday = frozenset(engine.tokens.pieces[:_EVERYDAY_TOKENS])
         self.set_hotwords(())
@@ -148,8 +150,8 @@ class Recognizer:
     def final(self, utterance: Utterance) -> Segment | None:
         """None if nothing was said. It starts with the words that were settled."""
         progress = self._progress_of(utterance)
-        self._progress = None
         reading = self._read(utterance, progress, thorough=True)
+        self._progress = None  # only now: another try must start with the same words
         if reading.decoded is None:
             return None
         if reading.language_log_probs:
@@ -230,7 +232,7 @@ class Recognizer:
             translate=progress.task.translate,
             tokens_per_s=self._options.tokens_per_s,
             bias=progress.vocabulary.bias,
-            width=self._options.beam_width,
+            width=1 if self.hurried else self._options.beam_width,
         )
 
     def _segment(

@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 
 from dictation.audio.sources import Source
 from dictation.pipeline.events import Event
@@ -10,6 +11,8 @@ from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.session import Session
 
 _POLL_S = 0.02
+# A reader that is further behind holds up the model, and so counts as overload.
+_MOST_UNREAD = 1000
 
 
 def live_events(
@@ -20,25 +23,33 @@ def live_events(
     stop: threading.Event | None = None,
 ) -> Iterator[Event]:
     """If the input fails, its error is raised after the last final."""
-    reports: queue.SimpleQueue[Event | Exception | None] = queue.SimpleQueue()
-    session = Session(
-        source, recognizer, on_event=reports.put, on_end=reports.put, vad=vad, pause_s=pause_s
-    )
+    reports: queue.Queue[Event | Exception | None] = queue.Queue(_MOST_UNREAD)
+    is_unwanted = threading.Event()
+
+    def report(what: Event | Exception | None) -> None:
+        while not is_unwanted.is_set():
+            with suppress(queue.Full):
+                reports.put(what, timeout=10 * _POLL_S)
+                break
+
+    session = Session(source, recognizer, on_event=report, on_end=report, vad=vad, pause_s=pause_s)
     recognizer.warm_up()
-    session.start()
+    session.recognise(recognizer)
+    session.listen()
     try:
         while True:
             if stop and stop.is_set():
                 session.stop()
             try:
-                report = reports.get(timeout=_POLL_S)
+                event = reports.get(timeout=_POLL_S)
             except queue.Empty:
                 continue
-            if report is None:
+            if event is None:
                 return
-            if isinstance(report, Exception):
-                raise report
-            yield report
+            if isinstance(event, Exception):
+                raise event
+            yield event
     finally:
-        session.stop()
+        is_unwanted.set()
+        session.abandon()
         session.wait()

@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from dictation.bounded import check_toml, read_at_most
 from dictation.errors import DictationError, reason
 from dictation.storage.files import NewerFormatError, check_version
 from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
@@ -38,11 +39,7 @@ def read_commands(folder: Path | None = None) -> dict[str, Commands]:
 
 
 def _languages(path: Path) -> dict[str, dict[str, Any]]:
-    with path.open("rb") as file:
-        data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise ValueError(f"it is over {MOST_BYTES // 1024} kB")
-    document = tomllib.loads(data.decode("utf-8-sig"))
+    document = tomllib.loads(check_toml(read_at_most(path, MOST_BYTES)).decode("utf-8-sig"))
     check_version(document.pop("version", VERSION), VERSION)
     for code, language in document.items():
         if not isinstance(language, dict):

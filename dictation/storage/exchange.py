@@ -1,8 +1,10 @@
 """Files that the user brings in or takes away."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from dictation.bounded import TooLargeError, read_at_most
 from dictation.errors import DictationError, reason
 from dictation.hotword import Hotword
 from dictation.storage.files import write_atomically
@@ -10,25 +12,28 @@ from dictation.text.hotword_table import format_hotwords, parse_hotwords
 
 LARGEST_FILE = 20_000_000
 
+# No Western word has so many accents in a row, so this is Cyrillic, Greek or the like.
+_OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}")
+
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
+        data = read_at_most(path, LARGEST_FILE)
     except OSError as error:
         raise DictationError(
             f"Cannot read {path} ({reason(error)}).", "Check its name, and that you may read it."
         ) from error
-    if len(data) > LARGEST_FILE:
-        raise DictationError(
-            f"{path} is larger than {LARGEST_FILE // 1_000_000} MB.", "Use a shorter file."
-        )
+    except TooLargeError as error:
+        raise DictationError(f"Cannot use {path}: {error}.", "Use a shorter file.") from error
     from bs4 import UnicodeDammit  # late: most runs read no such file
 
     # A fixed order after the byte-order mark: guessing by statistics misreads short lists.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup
     if text is None or "\0" in text:
         raise DictationError(f"{path} is not plain text.", "Save it as text or CSV, in UTF-8.")
+    if not (decoded.original_encoding or "").startswith("utf") and _OTHER_SCRIPT.search(data):
+        raise DictationError(f"{path} does not say how it is encoded.", "Save it in UTF-8.")
     return text
 
 

@@ -3,15 +3,19 @@
 import os
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import platformdirs
 
+from dictation.bounded import MALFORMED, TooLargeError, check_size, read_at_most
 from dictation.errors import DictationError, reason
 
 T = TypeVar("T")
+
+_UNFINISHED = ".dictation-"
 
 
 def config_folder() -> Path:
@@ -22,7 +26,7 @@ def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
     """A crash leaves the old content or the new, never a mix."""
     try:
         target = path.resolve()  # write through a link, not over it
-        temporary = target.with_name(f".dictation-{secrets.token_hex(8)}")
+        temporary = target.with_name(_UNFINISHED + secrets.token_hex(8))
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
         descriptor = os.open(temporary, flags, 0o600 if private else 0o666)
         try:
@@ -35,6 +39,13 @@ def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise _cannot_save(path, error) from error
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Of writes that a crash cut short."""
+    with suppress(OSError):
+        for path in folder.glob(f"{_UNFINISHED}*"):
+            path.unlink()
 
 
 def export(path: Path, text: str, *, overwrite: bool) -> None:
@@ -68,9 +79,20 @@ def check_version(found: object, current: int) -> None:
 
 
 class StoredFile(Generic[T]):
-    """A damaged file is set aside. A newer or unreadable one is never saved over."""
+    """A damaged file is set aside. A newer, huge or unreadable one is never saved over."""
 
-    def __init__(self, path: Path, parse: Callable[[bytes], T], dump: Callable[[T], bytes]) -> None:
+    def __init__(
+        self,
+        path: Path,
+        parse: Callable[[bytes], T],
+        dump: Callable[[T], bytes],
+        *,
+        most_bytes: int,
+        check: Callable[[bytes], bytes],
+    ) -> None:
+        """`check` refuses what would cost too much to parse."""
+        self._most_bytes = most_bytes
+        self._check = check
         self._path = path
         self._parse = parse
         self._dump = dump
@@ -79,9 +101,15 @@ class StoredFile(Generic[T]):
     def load(self, *, set_damaged_aside: bool = True) -> T | None:
         """None if nothing has been saved."""
         try:
-            return self._parse_or_set_aside(self._path.read_bytes(), set_damaged_aside)
+            data = self._check(read_at_most(self._path, self._most_bytes))
+            return self._parse_or_set_aside(data, set_damaged_aside)
         except FileNotFoundError:
             return None
+        except TooLargeError as error:
+            self._left_alone = DictationError(
+                f"{self._path} is not used or changed: {error}.",
+                "Shorten it or move it away, then start Dictation again.",
+            )
         except NewerFormatError:
             self._left_alone = DictationError(
                 f"{self._path} is from a newer release. It is not used or changed.",
@@ -99,14 +127,19 @@ class StoredFile(Generic[T]):
             raise self._left_alone
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            data = self._check(check_size(self._dump(value), self._most_bytes))
         except OSError as error:
             raise _cannot_save(self._path, error) from error
-        write_atomically(self._path, self._dump(value))
+        except TooLargeError as error:  # it could not be read back
+            raise DictationError(
+                f"Cannot save {self._path}: {error}.", "Keep less in it."
+            ) from error
+        write_atomically(self._path, data)
 
     def _parse_or_set_aside(self, data: bytes, may_move: bool) -> T:
         try:
             return self._parse(data)
-        except (ValueError, LookupError, TypeError, AttributeError, DictationError) as error:
+        except (*MALFORMED, DictationError) as error:
             if not may_move:
                 raise DictationError(
                     f"{self._path} cannot be read ({reason(error)}).", "Mend it, or delete it."

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dictation.bounded import check_json
 from dictation.hotword import Hotword
 from dictation.storage.files import StoredFile, check_version
 
 VERSION = 1
+_MOST_BYTES = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class SavedHotwords:
 
 
 def hotwords_file(folder: Path) -> StoredFile[SavedHotwords]:
-    return StoredFile(folder / "hotwords.json", _parse, _dump)
+    return StoredFile(
+        folder / "hotwords.json", _parse, _dump, most_bytes=_MOST_BYTES, check=check_json
+    )
 
 
 def _parse(data: bytes) -> SavedHotwords:

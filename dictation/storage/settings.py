@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
+from dictation.bounded import check_toml
 from dictation.hotword import DEFAULT_BOOST, check_boost
 from dictation.storage.files import StoredFile, check_version
 
 # A key may be added within a version: a missing one has its default, and an unknown one is kept.
 VERSION = 1
+_MOST_BYTES = 2**17
 
 HOLD, TOGGLE, ALWAYS = "hold", "toggle", "always"
 MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
@@ -82,6 +85,8 @@ class Settings:
     """Left, bottom and width, in points."""
     caption_file: str = ""
     profiles: tuple[Profile, ...] = ()
+    guide: bool = False
+    """Whether the first steps are showing."""
 
     def profile_for(self, app: str) -> Profile:
         fitting = (each for each in self.profiles if each.app.casefold() in app.casefold())
@@ -95,12 +100,16 @@ def settings_file(folder: Path) -> StoredFile[Settings]:
 
     def parse(data: bytes) -> Settings:
         nonlocal document, on_disk
-        parsed = tomlkit.parse(data.decode("utf-8-sig"))
+        try:
+            parsed = tomlkit.parse(data.decode("utf-8-sig"))
+        except TOMLKitError as error:  # a key that is given twice is no ValueError
+            raise ValueError(error) from error
         values = parsed.unwrap()
         check_version(values.get("version"), VERSION)
         settings = Settings(**_known(Settings(), values))
         check_boost(settings.boost)
-        document, on_disk = parsed, {n: v for n, v in asdict(settings).items() if n in values}
+        document = parsed
+        on_disk = {name: value for name, value in asdict(settings).items() if name in values}
         return settings
 
     def dump(settings: Settings) -> bytes:
@@ -114,7 +123,9 @@ def settings_file(folder: Path) -> StoredFile[Settings]:
                 document[name] = list(value) if isinstance(value, tuple) else value
         return tomlkit.dumps(document).encode()
 
-    return StoredFile(folder / "settings.toml", parse, dump)
+    return StoredFile(
+        folder / "settings.toml", parse, dump, most_bytes=_MOST_BYTES, check=check_toml
+    )
 
 
 def _known(defaults: Settings | Profile, values: Mapping[str, Any]) -> dict[str, Any]:

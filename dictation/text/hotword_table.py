@@ -17,6 +17,7 @@ _HEADINGS = {
     "replacement": r"replacement|replace with|write as|snippet",
 }
 _MOST_TITLE_ROWS = 5
+_LONGEST_LINE = 2_000_000
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _QUOTED = re.compile(r'(?<![^\n,;\t ])"(?:[^"]|"")*"')
 _COMMENT = re.compile(r"#(\s|$)|sep=.?$")
@@ -60,7 +61,9 @@ def _delimiter(text: str) -> str:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        map(_checked, io.StringIO(text)), delimiter=delimiter, skipinitialspace=True
+    )
     number = 1
     try:
         for raw in reader:
@@ -76,6 +79,12 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
         raise DictationError(
             f"Line {number} cannot be read ({reason(error)}).", "Put one term on each line."
         ) from error
+
+
+def _checked(line: str) -> str:
+    if len(line) > _LONGEST_LINE:
+        raise csv.Error(f"it has over {_LONGEST_LINE:,} characters")
+    return line
 
 
 def _header(cells: Sequence[str]) -> list[str | None] | None:

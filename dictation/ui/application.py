@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QApplication
 from dictation.app.controller import Controller
 from dictation.app.state import Request, State
 from dictation.errors import DictationError
-from dictation.pipeline.events import Event
+from dictation.pipeline.notices import Notice, Trouble
+from dictation.ui.guide.steps import TrialBox
+from dictation.ui.news import deserves_notice
 from dictation.ui.overlay import Overlay
 from dictation.ui.tray import Tray
 from dictation.ui.window import MainWindow
@@ -17,6 +19,7 @@ class Application(QObject):
     def __init__(self, controller: Controller, qt: QApplication) -> None:
         super().__init__()
         self.window = window = MainWindow(controller)
+        self._had_pending = False
         self.overlay = Overlay()
         self.tray = Tray(window)
         bridge = window.bridge
@@ -24,9 +27,10 @@ class Application(QObject):
         bridge.aside.connect(self.overlay.show_words)
         bridge.level.connect(self.overlay.show_level)
         bridge.problem.connect(self._show_problem)
-        bridge.recognition.connect(self._show_warning)
+        bridge.notice.connect(self._show_notice)
         bridge.request.connect(self._obey)
         qt.focusWindowChanged.connect(self._note_focus)
+        qt.focusChanged.connect(self._note_focus)
         qt.setQuitOnLastWindowClosed(False)
         window.finished.connect(self._finish)
         self.tray.show()
@@ -38,18 +42,25 @@ class Application(QObject):
             self.window.quit()
 
     def _note_focus(self) -> None:
-        self.window.controller.set_own_window_active(QGuiApplication.focusWindow() is not None)
+        is_ours = QGuiApplication.focusWindow() is not None
+        is_test = isinstance(QApplication.focusWidget(), TrialBox)
+        self.window.controller.set_own_window_active(is_ours and not is_test)
 
     def _show_state(self, state: State) -> None:
         self.overlay.show_state(state)
         self.tray.show_state(state)
+        if state.pending_s and not self._had_pending and self.window.isHidden():
+            self._tell("Some speech has not become text yet. Open Dictation to recognise it.")
+        self._had_pending = bool(state.pending_s)
 
     def _show_problem(self, error: DictationError) -> None:
         self._tell(str(error))
 
-    def _show_warning(self, event: Event) -> None:
-        if event.type == "warning":
-            self._tell(event.text)
+    def _show_notice(self, notice: Notice) -> None:
+        if deserves_notice(notice):
+            self._tell(notice.text)
+        elif notice.is_over and notice.trouble is not Trouble.FELL_SILENT:
+            self.overlay.tell("")
 
     def _tell(self, notice: str) -> None:
         """The window has it too, but may be out of sight."""

@@ -1,14 +1,14 @@
-"""A line of news above the transcript, with at most one thing to do about it."""
+"""A line of news above the transcript, with a thing or two to do about it."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QProgressBar, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QToolButton, QVBoxLayout
 
 from dictation.ui.theme import icon
-from dictation.ui.widgets import announce, button, label, row
+from dictation.ui.widgets import ProgressBar, announce, button, label, row
 
-_BAR_STEPS = 1000
+Action = tuple[str, Callable[[], object]]
 
 
 class Banner(QFrame):
@@ -18,11 +18,11 @@ class Banner(QFrame):
         super().__init__()
         self.setObjectName("banner")
         self.setProperty("problem", problem)
-        self._on_action: Callable[[], object] | None = None
+        self._actions: list[Action | None] = []
         self.message = label(wrap=True)
-        self.action = button("", self._act)
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress")
+        self.action = button("", lambda: self._act(0))
+        self.other_action = button("", lambda: self._act(1), role="quiet")
+        self.bar = ProgressBar()
         dismiss = QToolButton()
         dismiss.setIcon(icon("close"))
         dismiss.setProperty("role", "quiet")
@@ -31,7 +31,9 @@ class Banner(QFrame):
         dismiss.clicked.connect(self.dismissed)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(14, 8, 8, 8)
-        layout.addLayout(row(self.message, self.action, dismiss, stretch=self.message))
+        layout.addLayout(
+            row(self.message, self.action, self.other_action, dismiss, stretch=self.message)
+        )
         layout.addWidget(self.bar)
         dismiss.setVisible(dismissible)
         self.hide()
@@ -39,24 +41,29 @@ class Banner(QFrame):
     def tell(
         self,
         text: str,
-        action: tuple[str, Callable[[], object]] | None = None,
+        action: Action | None = None,
         progress: tuple[int, int] | None = None,
+        other: Action | None = None,
     ) -> None:
-        """`progress` is done and total; a total of 0 shows activity of unknown length."""
+        """`progress` is done and total."""
         if self.isHidden() or (progress is None and text != self.message.text()):
             announce(self, text)
         self.message.setText(text)
-        title, self._on_action = action or ("", None)
-        self.action.setText(title)
-        self.action.setVisible(action is not None)
+        self._actions = [action, other]
+        for each, given in zip((self.action, self.other_action), self._actions, strict=True):
+            each.setText(given[0] if given else "")
+            each.setVisible(given is not None)
         self.bar.setVisible(progress is not None)
         if progress:
-            done, total = progress
-            self.bar.setMaximum(_BAR_STEPS if total else 0)
-            self.bar.setValue(_BAR_STEPS * done // max(total, 1))
+            self.bar.show_progress(*progress)
         self.show()
 
-    def _act(self) -> None:
+    def withdraw(self, text: str) -> None:
+        """Unless other news has come since."""
+        if self.message.text() == text:
+            self.hide()
+
+    def _act(self, index: int) -> None:
         self.hide()
-        if self._on_action:
-            self._on_action()
+        if action := self._actions[index]:
+            action[1]()

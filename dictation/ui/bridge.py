@@ -20,6 +20,7 @@ from dictation.app.state import (
 from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
+from dictation.pipeline.notices import Notice
 
 T = TypeVar("T")
 
@@ -29,6 +30,7 @@ class Bridge(QObject):
 
     state = Signal(State)
     recognition = Signal(Event)
+    notice = Signal(Notice)
     aside = Signal(Aside)
     new_hotword = Signal(NewHotword)
     caption = Signal(Caption)
@@ -67,6 +69,7 @@ class Bridge(QObject):
     def _dispatch(self, report: Report) -> None:
         signals = {
             State: self.state,
+            Notice: self.notice,
             Event: self.recognition,
             Aside: self.aside,
             NewHotword: self.new_hotword,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QListWidget, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
 
 from dictation.app.batch import first_free, output_paths, transcribe_file
 from dictation.app.controller import Controller
@@ -17,10 +17,9 @@ from dictation.storage.files import export
 from dictation.text.formats import SUFFIXES, formatted
 from dictation.ui.bridge import Bridge
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import announce, button, label, row
+from dictation.ui.widgets import ProgressBar, announce, button, label, row
 
 _KINDS = [("Text", "text"), ("Subtitles (SRT)", "srt"), ("WebVTT", "vtt"), ("JSON", "json")]
-_BAR_STEPS = 1000
 _REPORT_EVERY_S = 0.25
 
 
@@ -44,8 +43,7 @@ class FilesDialog(QDialog):
         self.kind = Picker("Format", lambda _: None)
         self.kind.offer(_KINDS, "text")
         self.kind.setMinimumWidth(160)
-        self.bar = QProgressBar(textVisible=False, maximum=_BAR_STEPS)
-        self.bar.setAccessibleName("Progress")
+        self.bar = ProgressBar()
         self.note = label(
             "Each is saved beside its recording. No file is replaced.", role="note", wrap=True
         )
@@ -80,7 +78,7 @@ class FilesDialog(QDialog):
         announce(self, note)
 
     def _show_progress(self, share: float, taken_s: float) -> None:
-        self.bar.setValue(round(_BAR_STEPS * share))
+        self.bar.show_progress(share, 1)
         left_s = taken_s * (1 - share) / max(share, 1e-6)
         if taken_s > 2 and share:
             left = f"{left_s / 60:.0f} minutes" if left_s > 90 else f"{left_s:.0f} seconds"
@@ -128,5 +126,5 @@ class FilesDialog(QDialog):
             except Exception as error:
                 outcome = str(explained(error))
             later(partial(self._show_outcome, index, outcome))
-        later(partial(self.bar.setValue, _BAR_STEPS))
+        later(partial(self.bar.show_progress, 1, 1))
         return f"{saved} of {len(targets)} saved."

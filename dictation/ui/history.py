@@ -20,7 +20,7 @@ from dictation.app.controller import Controller
 from dictation.storage.history import Entry
 from dictation.text.spacing import join
 from dictation.ui.bridge import Bridge
-from dictation.ui.widgets import button, label, row
+from dictation.ui.widgets import button, label, row, row_table
 
 _MOST_SHOWN = 300
 
@@ -30,6 +30,7 @@ class HistoryDialog(QDialog):
         self, parent: QWidget, controller: Controller, bridge: Bridge, insert: Callable[[str], None]
     ) -> None:
         super().__init__(parent)
+        self._controller = controller
         self._history = controller.history
         self._settings = controller.state.settings
         self._bridge = bridge
@@ -124,18 +125,13 @@ class HistoryDialog(QDialog):
     def _clear(self) -> None:
         answer = QMessageBox.question(self, "History", "Delete the whole history for good?")
         if answer == QMessageBox.StandardButton.Yes:
+            self._controller.discard_pending()
             self._refresh(self._history.clear)
 
 
 def _table() -> QTableWidget:
-    table = QTableWidget(0, 2)
-    table.setAccessibleName("Dictated text")
-    table.setShowGrid(False)
-    table.setTabKeyNavigation(False)
+    table = row_table("Dictated text", 2)
     table.setTextElideMode(Qt.TextElideMode.ElideNone)
-    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-    table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
     rows, columns = table.verticalHeader(), table.horizontalHeader()
     for header in (rows, columns):
         header.hide()

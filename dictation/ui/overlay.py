@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from dictation.app.state import Aside, Destination, Level, Phase, State
 from dictation.errors import DictationError
-from dictation.ui.record_bar import STATUS, level_share
+from dictation.ui.record_bar import level_share, status_text
 from dictation.ui.theme import current_colours
 from dictation.ui.widgets import on_wayland
 
@@ -50,7 +50,7 @@ class Overlay(QObject):
         else:
             if not self._status and state.phase is not Phase.FINISHING:
                 self._notice = ""
-            self._status = STATUS[state.phase]
+            self._status = status_text(state)
         self._draw()
 
     def show_words(self, aside: Aside) -> None:

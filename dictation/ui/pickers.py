@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QStyledItemDelegate, QWidg
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.engines.accelerators import TITLES
-from dictation.models.catalogue import catalogue
+from dictation.models.catalogue import MIT, catalogue
 from dictation.pipeline.language import AUTO
 from dictation.ui.widgets import label
 
@@ -86,11 +86,11 @@ def _models(state: State) -> Choices:
     choices = []
     for name, entry in catalogue().items():
         here = name in state.installed or name == state.model
-        note = "" if here else f" ({entry.size / 1e6:.0f} MB download)"
-        choices.append((model_title(name) + note, name))
-    if state.model not in catalogue():
-        choices.append((model_title(state.model), state.model))
-    return choices
+        note = "" if here else f" ({entry.size / 1e6:,.0f} MB download)"
+        if here or entry.licence == MIT:  # the manager shows the others' licence first
+            choices.append((model_title(name) + note, name))
+    folders = dict.fromkeys([*state.imported, state.model])
+    return choices + [(model_title(each), each) for each in folders if each not in catalogue()]
 
 
 def language_choices(codes: Sequence[str]) -> Choices:

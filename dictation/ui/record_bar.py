@@ -7,13 +7,14 @@ from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from dictation.app.state import Level, Phase, State
+from dictation.pipeline.notices import Trouble
 from dictation.ui.theme import icon
 from dictation.ui.widgets import announce, label, row
 
 RECORD_KEY = "Ctrl+R"
 _RANGE_DB = 60
 
-STATUS = {
+_STATUS = {
     Phase.NO_MODEL: "No model yet",
     Phase.LOADING: "Getting ready…",
     Phase.READY: "Ready",
@@ -21,6 +22,17 @@ STATUS = {
     Phase.LISTENING: "Listening",
     Phase.FINISHING: "Finishing…",
 }
+
+
+def status_text(state: State) -> str:
+    if state.captioning:
+        return "Captioning"
+    if state.wants_to_listen and state.phase is Phase.LOADING:
+        return "Starts when the model is ready…"
+    if state.phase is Phase.LISTENING and state.trouble:
+        is_gone = state.trouble is Trouble.NO_INPUT
+        return "Waiting for the microphone…" if is_gone else "Listening, but no signal"
+    return _STATUS[state.phase]
 
 
 def record_key_name() -> str:
@@ -85,12 +97,10 @@ class RecordBar(QWidget):
         self.button.setIcon(self._icons[on])
         self.button.setText(" Stop" if on else " Record")
         self.button.setAccessibleName("Stop recording" if on else "Record")
-        waiting = on and state.phase is Phase.LOADING
-        status = "Starts when the model is ready…" if waiting else STATUS[state.phase]
-        status = "Captioning" if state.captioning else status
+        status = status_text(state)
         self.button.setEnabled(not state.captioning)
         if status != self.status.text():
             self.status.setText(status)
             announce(self, status)
-        if state.phase is not Phase.LISTENING:
+        if state.phase is not Phase.LISTENING or state.trouble:
             self.meter.setValue(0)

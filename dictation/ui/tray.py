@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from dictation.app.state import Phase, State
-from dictation.ui.record_bar import STATUS
+from dictation.ui.record_bar import status_text
 from dictation.ui.theme import LIGHT, icon
 from dictation.ui.widgets import add_action
 from dictation.ui.window import MainWindow
@@ -34,7 +34,7 @@ class Tray(QSystemTrayIcon):
 
     def show_state(self, state: State) -> None:
         self.setIcon(self._icons[state.phase is Phase.LISTENING or state.captioning])
-        self.setToolTip(f"Dictation: {'Captioning' if state.captioning else STATUS[state.phase]}")
+        self.setToolTip(f"Dictation: {status_text(state)}")
         self._toggle.setText("Stop &dictating" if state.wants_to_listen else "Start &dictating")
         self._insert.setVisible(bool(state.held))
         self._private.setChecked(state.settings.private)

@@ -11,7 +11,30 @@ from PySide6.QtGui import (
     QGuiApplication,
     QKeySequence,
 )
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QProgressBar,
+    QPushButton,
+    QTableWidget,
+    QWidget,
+)
+
+
+class ProgressBar(QProgressBar):
+    _STEPS = 1000
+
+    def __init__(self) -> None:
+        super().__init__(textVisible=False)
+        self.setAccessibleName("Progress")
+
+    def show_progress(self, done: float, total: float) -> None:
+        """A total of 0 shows activity of unknown length."""
+        self.setMaximum(self._STEPS if total else 0)
+        self.setValue(int(self._STEPS * done / (total or 1)))
 
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
@@ -40,6 +63,21 @@ def row(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QHB
         else:
             layout.addWidget(item, int(item is stretch))
     return layout
+
+
+def row_table(name: str, columns: int) -> QTableWidget:
+    """Read-only, and selected by whole rows."""
+    table = QTableWidget(0, columns)
+    table.setAccessibleName(name)
+    table.setShowGrid(False)
+    table.setTabKeyNavigation(False)
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+    table.verticalHeader().hide()
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().setHighlightSections(False)
+    return table
 
 
 def add_action(

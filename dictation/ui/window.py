@@ -24,20 +24,23 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.controller import Controller
-from dictation.app.state import HeldError, NewHotword, Phase, State
-from dictation.errors import DictationError
+from dictation.app.state import NewHotword, State
 from dictation.pipeline.events import Event
-from dictation.pipeline.session import NO_SIGNAL
 from dictation.storage.settings import HOLD
+from dictation.ui.about import about_box
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.corrections import CorrectionWatcher
 from dictation.ui.files import FilesDialog
+from dictation.ui.guide.card import Guide
 from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.language_menu import LanguageMenu
-from dictation.ui.pickers import Pickers, model_title
+from dictation.ui.models.dialog import ModelsDialog
+from dictation.ui.models.tasks import ModelTasks
+from dictation.ui.news import News
+from dictation.ui.pickers import Pickers
 from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
 from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
@@ -46,7 +49,6 @@ from dictation.ui.transcript_view import TranscriptView
 from dictation.ui.widgets import add_action, button, local_files, open_dialog, row
 
 _COPIED_MS = 1500
-_HELD_SHOWN = 160
 
 
 class MainWindow(QMainWindow):
@@ -59,21 +61,20 @@ class MainWindow(QMainWindow):
         self.controller = controller
         self.state = self.controller.state
         self._quitting = False
-        self._why_held = ""
         apply_theme(self.state.settings.appearance)
         self.setWindowTitle("Dictation")
         self.resize(1060, 660)
 
         self.pickers = Pickers(self.controller)
-        self.model_banner = Banner(dismissible=False)
-        self.problem_banner = Banner(problem=True)
-        self.held_banner = Banner()
+        self.news = News(self, controller, self._insert)
         self.offer_banner = Banner()
         self.transcript = TranscriptView()
         self.record_bar = RecordBar()
         self.copy_button = button("Copy", self._copy)
         self.save_button = button("Save…", partial(save_transcript, self.transcript))
         self.panel = HotwordPanel(self.controller, self.bridge)
+        self.model_tasks = ModelTasks(self, controller, self.bridge)
+        self.guide = Guide(controller, self.bridge, self.panel, self.model_tasks)
         self.captions = CaptionMenu(
             self, self.controller, self.bridge, partial(self.open_settings, "Captions")
         )
@@ -86,7 +87,6 @@ class MainWindow(QMainWindow):
         self._add_menus()
         self._connect()
         self._show_state(self.state)
-        self._show_held(self.state.held)
         self._enable_text_buttons()
         self.record_bar.button.setFocus()
         controller.reports.connect(self.bridge.report)
@@ -101,6 +101,10 @@ class MainWindow(QMainWindow):
         self._open(
             HistoryDialog, lambda: HistoryDialog(self, self.controller, self.bridge, self._insert)
         )
+
+    def open_models(self) -> None:
+        make = partial(ModelsDialog, self, self.controller, self.bridge, self.model_tasks)
+        self._open(ModelsDialog, make)
 
     def open_files(self, files: list[Path]) -> None:
         if files:
@@ -124,6 +128,7 @@ class MainWindow(QMainWindow):
         if may_discard(self.transcript):
             self.hide()
             self.panel.save()
+            self.model_tasks.cancel()
             self.controller.close()
             self.finished.emit()
 
@@ -141,7 +146,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(main)
         column.setContentsMargins(20, 16, 16, 18)
         column.setSpacing(12)
-        for widget in (self.pickers, self.model_banner, self.problem_banner, self.held_banner):
+        for widget in (self.pickers, *self.news.banners, self.guide):
             column.addWidget(widget)
         column.addWidget(self.transcript, 1)
         column.addWidget(self.offer_banner)
@@ -167,7 +172,7 @@ class MainWindow(QMainWindow):
         add_action(menu, "&Transcribe files…", self._choose_files, key.Open)
         add_action(menu, "&History…", self.open_history, "Ctrl+H")
         add_action(menu, "S&ettings…", self.open_settings, "Ctrl+,")
-        add_action(menu, "Use a &model folder…", self._choose_folder)
+        add_action(menu, "&Models…", self.open_models, "Ctrl+M")
         menu.addSeparator()
         add_action(menu, "&Quit", self.quit, "Ctrl+Q")
         for each in (self.panel.menu, self.captions, self.languages):
@@ -179,15 +184,19 @@ class MainWindow(QMainWindow):
             action = group.addAction(add_action(menu, title, choose))
             action.setCheckable(True)
             action.setChecked(value == self.state.settings.appearance)
+        menu = self.menuBar().addMenu("H&elp")
+        add_action(menu, "&First steps", partial(self.controller.change_settings, guide=True))
+        add_action(menu, "&About Dictation", lambda: open_dialog(about_box(self)))
 
     def _connect(self) -> None:
         self.bridge.state.connect(self._show_state)
         self.bridge.recognition.connect(self._show_event)
         self.bridge.level.connect(self.record_bar.meter.show_level)
-        self.bridge.problem.connect(self._show_problem)
+        self.bridge.problem.connect(self.news.show_problem)
+        self.bridge.notice.connect(self.news.show_notice)
         self.bridge.aside.connect(lambda aside: self._count_hits(aside.event))
         self.bridge.new_hotword.connect(self._add_hotword)
-        self.held_banner.dismissed.connect(self._move_held_here)
+        self.news.held.dismissed.connect(self._move_held_here)
         self.record_bar.requested.connect(self._record)
         self.transcript.textChanged.connect(self._enable_text_buttons)
         self._corrections.corrected.connect(self._offer_hotword)
@@ -199,7 +208,7 @@ class MainWindow(QMainWindow):
 
     def _record(self, start: bool) -> None:
         if start:
-            self.problem_banner.hide()
+            self.news.problem.hide()
             self.controller.start()
         else:
             self.controller.stop()
@@ -210,24 +219,14 @@ class MainWindow(QMainWindow):
             self._apply_theme()
         self.pickers.show_state(state)
         self.record_bar.show_state(state)
-        self._show_model_progress(state)
+        self.news.show_state(state)
+        self.guide.show_state(state)
         self.transcript.set_hint(_hint(state))
-        if state.held != before.held:
-            self._show_held(state.held)
         if before.phase.in_session and not state.phase.in_session:
             self.transcript.show_partial(None)
             self.panel.save()
         if self._quitting and not self._is_busy():
             self.quit()
-
-    def _show_held(self, text: str) -> None:
-        if text:
-            shortened = text if len(text) <= _HELD_SHOWN else f"{text[:_HELD_SHOWN]}…"
-            self.held_banner.tell(f"Not typed: “{shortened}”", ("Insert", self._insert))
-        else:
-            self.held_banner.hide()
-            if self.problem_banner.message.text() == self._why_held:
-                self.problem_banner.hide()
 
     def _insert(self, text: str | None = None) -> None:
         self.showMinimized()  # which gives the focus back to the app that had it
@@ -241,24 +240,6 @@ class MainWindow(QMainWindow):
     def _add_hotword(self, new: NewHotword) -> None:
         self.panel.add_correction(new.term, new.term)
 
-    def _show_model_progress(self, state: State) -> None:
-        title, progress = model_title(state.model), state.progress
-        cancel = ("Cancel", self.controller.cancel_loading)
-        if progress and progress.stage == "downloading":
-            amount = f"{progress.done / 1e6:.0f} of {progress.total / 1e6:.0f} MB"
-            text = f"Downloading {title}: {amount}. After this it works offline."
-            self.model_banner.tell(text, cancel, (progress.done, progress.total))
-        elif progress and progress.stage == "preparing":
-            self.model_banner.tell(f"Preparing {title}. This is done once.", cancel, (0, 0))
-        elif state.phase is Phase.NO_MODEL:
-            self.model_banner.tell(f"{title} is not ready to use.", ("Try again", self._retry))
-        else:
-            self.model_banner.hide()
-
-    def _retry(self) -> None:
-        self.problem_banner.hide()
-        self.controller.choose_model(self.state.model)
-
     def _show_event(self, event: Event) -> None:
         if event.type == "partial":
             self.transcript.show_partial(event)
@@ -266,22 +247,11 @@ class MainWindow(QMainWindow):
             with self._corrections.ignoring():
                 self.transcript.append_final(event.text, event.words)
             self._count_hits(event)
-            if self.problem_banner.message.text() == NO_SIGNAL:
-                self.problem_banner.hide()
-        elif event.type == "warning":
-            self.problem_banner.tell(event.text)
 
     def _count_hits(self, event: Event) -> None:
         # The counts are saved, and would tell what was said.
         if event.type == "final" and not self.state.settings.private:
             self.panel.count_hits(event.words)
-
-    def _show_problem(self, error: DictationError) -> None:
-        self.problem_banner.tell(str(error))
-        if isinstance(error, HeldError):
-            self._why_held = str(error)
-        if self.state.held:  # an attempt to insert it may have failed
-            self._show_held(self.state.held)
 
     def _offer_hotword(self, heard: str, written: str) -> None:
         self.offer_banner.tell(
@@ -308,10 +278,6 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_files(local_files(event.mimeData()))
-
-    def _choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder that holds a model"):
-            self.controller.choose_model(folder)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()

@@ -4,13 +4,10 @@ import threading
 
 import numpy as np
 import pytest
-import soundfile
 
-from benchmarks.corpus import clips
 from dictation import DictationError
 from dictation.audio.detectors import DETECTORS, SILERO_PATH
 from dictation.audio.devices import find_device, list_microphones
-from dictation.audio.files import read_file
 from dictation.audio.microphone import Microphone
 from dictation.audio.resampler import Resampler
 
@@ -39,22 +36,6 @@ def test_a_detector_tells_speech_from_silence(name, two_cities):
 def test_the_bundled_detector_has_the_stated_hash():
     digest = hashlib.sha256(SILERO_PATH.read_bytes()).hexdigest()
     assert digest in SILERO_PATH.with_name("README.md").read_text()
-
-
-@pytest.mark.speech
-def test_every_format_is_read_whole():
-    for clip in clips("formats"):
-        audio = np.concatenate(list(read_file(clip.path)))
-        assert len(audio) / 16_000 == pytest.approx(clip.seconds, abs=0.1), clip.path.name
-        assert 0.01 < np.abs(audio).max() < 1.5, clip.path.name
-
-
-def test_a_file_is_read_in_small_blocks_under_any_name(tmp_path, two_cities):
-    path = tmp_path / "http: Jérôme 山田.flac"
-    soundfile.write(path, two_cities, 16_000)
-    blocks = list(read_file(path))
-    assert max(map(len, blocks)) < 16_000
-    np.testing.assert_allclose(np.concatenate(blocks), two_cities, atol=1e-4)
 
 
 def test_microphones_have_their_own_names_and_formats(sound):

@@ -2,9 +2,20 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.corpus import normalise
 from dictation.desktop.probe import open_desktop
 from tests.rig.app import App
-from tests.rig.desktop import X11, Sway
+from tests.rig.desktop import X11, Sway, wait_for
+
+SENTENCE = "it was the best of times"
+CTRL_ALT_SPACE = ("37", "64", "65")  # key codes, which hold under every layout
+
+
+def expect_words(target, words):
+    try:
+        wait_for(lambda: normalise(target.text) == normalise(words), 30)
+    except TimeoutError:
+        pytest.fail(f"It has {target.text!r}")
 
 
 def _entered(desktop, monkeypatch):

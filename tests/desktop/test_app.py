@@ -8,41 +8,13 @@ import sys
 import time
 from pathlib import Path
 
-import pytest
-import soundfile
-
 from benchmarks.corpus import normalise
 from dictation import Hotword
 from dictation.storage.history import History
 from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from dictation.storage.settings import Profile
-from tests.desktop.conftest import on_x11
+from tests.desktop.conftest import CTRL_ALT_SPACE, SENTENCE, expect_words, on_x11
 from tests.rig.desktop import wait_for
-
-SENTENCE = "it was the best of times"
-CTRL_ALT_SPACE = ("37", "64", "65")  # key codes, which hold under every layout
-
-
-@pytest.fixture
-def sentence(two_cities, tmp_path):
-    """It starts with its first word and ends with its last."""
-    soundfile.write(tmp_path / "sentence.wav", two_cities[19200:44200], 16_000)
-    return tmp_path / "sentence.wav"
-
-
-def dictate(app, sound, recording):
-    assert app.command("start").returncode == 0
-    app.wait_until("listening")
-    sound.play(recording).wait()
-    app.command("stop")
-    app.wait_until("idle")
-
-
-def expect_words(target, words):
-    try:
-        wait_for(lambda: normalise(target.text) == normalise(words), 30)
-    except TimeoutError:
-        pytest.fail(f"It has {target.text!r}")
 
 
 def test_start_types_into_the_focused_app_under_every_layout(desktop, launch, sound, sentence):
@@ -52,7 +24,7 @@ def test_start_types_into_the_focused_app_under_every_layout(desktop, launch, so
         desktop.set_layout(layout)
         for target in targets:
             desktop.activate(target)
-            dictate(app, sound, sentence)
+            app.dictate(sound, sentence)
             expect_words(target, " ".join([SENTENCE] * count))
     assert sound.recordings() == []
     assert [normalise(text) for text in app.history()] == [SENTENCE] * 8
@@ -126,7 +98,7 @@ def test_the_overlay_comes_and_goes_fifty_times_and_never_takes_the_focus(
         app.ask("cancel")
         app.wait_until("idle")
     wait_for(lambda: desktop.changed_pixels(without) < 1000)
-    dictate(app, sound, sentence)
+    app.dictate(sound, sentence)
     expect_words(target, SENTENCE)
     assert target.seen["focus_losses"] == 0
 
@@ -141,8 +113,8 @@ def test_spoken_commands_work_hands_free(desktop, launch, sound, say):
 
     speak("Hello, comma, how are you, question mark")
     target.expect("Hello, how are you?")
-    speak("This is wrong.")
-    target.expect("Hello, how are you? This is wrong.")
+    speak("This is a mistake.")
+    target.expect("Hello, how are you? This is a mistake.")
     speak("Scratch that.")
     target.expect("Hello, how are you?")
     speak("Go to sleep.")
@@ -153,13 +125,13 @@ def test_spoken_commands_work_hands_free(desktop, launch, sound, say):
     app.wait_until("listening")
     speak("New paragraph.")
     target.expect("Hello, how are you?\n\n")
-    speak("Snake case, user name.")
-    target.expect("Hello, how are you?\n\nuser_name")
+    speak("Snake case, first name.")
+    target.expect("Hello, how are you?\n\nfirst_name")
     speak("Add that to hot words.")
     wait_for(lambda: (app.folder / "hotwords.json").exists())
-    assert hotwords_file(app.folder).load().lists[0].hotwords == (Hotword("user_name"),)
+    assert hotwords_file(app.folder).load().lists[0].hotwords == (Hotword("first_name"),)
     speak("Press enter.")
-    target.expect("Hello, how are you?\n\nuser_name\n")
+    target.expect("Hello, how are you?\n\nfirst_name\n")
     assert "secret" not in " ".join(app.history())
 
 
@@ -169,11 +141,11 @@ def test_a_profile_gives_an_app_its_own_words_and_form(desktop, launch, sound, s
     hotwords_file(desktop.folder / "settings" / "dictation").save(SavedHotwords(lists))
     app = launch("--background", profiles=(Profile("shell", ("Shell",), prose=False),))
     terminal = desktop.terminal(app="MyShell")
-    dictate(app, sound, sentence)
+    app.dictate(sound, sentence)
     wait_for(lambda: terminal.text)
     assert terminal.text.rstrip(",") == "it was the ls rm"
     editor = desktop.editor()
-    dictate(app, sound, sentence)
+    app.dictate(sound, sentence)
     expect_words(editor, SENTENCE)
 
 
@@ -181,7 +153,7 @@ def test_a_profile_gives_an_app_its_own_words_and_form(desktop, launch, sound, s
 def test_private_mode_writes_no_word_anywhere(desktop, sound, sentence, launch, capfd, tmp_path):
     desktop.environment |= {"HOME": str(desktop.folder), "TMPDIR": str(desktop.folder)}
     app, target = launch("--background", private=True), desktop.editor()
-    dictate(app, sound, sentence)
+    app.dictate(sound, sentence)
     expect_words(target, SENTENCE)
     app.command("quit")
     assert app.process.wait(60) == 0

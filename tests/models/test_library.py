@@ -1,3 +1,5 @@
+import json
+import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +8,7 @@ import pytest
 from benchmarks.corpus import normalise
 from dictation import DictationError, Transcriber
 from dictation.errors import CancelledError
-from dictation.models.catalogue import catalogue
+from dictation.models.catalogue import MIT, catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 
@@ -25,10 +27,14 @@ def checkpoint(load_engine, tmp_path):
     return shutil.copytree(Library().root / "whisper-tiny", tmp_path / "tuned", ignore=ours)
 
 
-# The rest are these in other sizes, and would add 6 GB of downloads.
+# The rest are these in other sizes, and would add 6 GB of downloads, or not English.
 @pytest.mark.parametrize(
     "name",
-    [n for n, e in catalogue().items() if e.size < 1e9 and not n.endswith(("base.en", "small.en"))],
+    [
+        n
+        for n, e in catalogue().items()
+        if e.size < 1e9 and e.licence == MIT and not n.endswith(("base.en", "small.en"))
+    ],
 )
 def test_every_model_installs_from_the_hub_and_hears_speech(name, two_cities):
     text = Transcriber(name, language="en").transcribe(two_cities[:96_000]).text
@@ -92,3 +98,41 @@ def test_damaged_weights_are_reported(checkpoint, library):
     (checkpoint / "model.safetensors").write_bytes(b"<html>")
     with pytest.raises(DictationError, match="could not be prepared"):
         library.load(checkpoint, Watcher())
+
+
+def test_an_import_is_a_copy_of_what_is_needed_and_can_be_removed(checkpoint, library):
+    (checkpoint / "pytorch_model.bin").write_bytes(b"the same weights again")
+    copy = library.import_folder(checkpoint, Watcher())
+    with pytest.raises(DictationError, match="imported already"):
+        library.import_folder(checkpoint, Watcher())
+    shutil.rmtree(checkpoint)
+    assert library.imported() == [copy]
+    assert not (copy / "pytorch_model.bin").exists()
+    assert "de" in library.load(copy, Watcher()).capabilities.languages
+    library.remove_imported(copy)
+    assert [p for p in library.root.rglob("*") if p.is_file() and p.suffix != ".lock"] == []
+
+
+def test_a_folder_that_does_not_load_is_not_imported(checkpoint, library):
+    (checkpoint / "model.safetensors").write_bytes(b"<html>")
+    with pytest.raises(DictationError, match="could not be prepared"):
+        library.import_folder(checkpoint, Watcher())
+    assert library.imported() == []
+
+
+def test_loading_a_model_runs_no_code_from_it(checkpoint, library, tmp_path, monkeypatch):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    for module in ("sitecustomize", "numpy", "onnx", "dictation", "modeling"):
+        (checkpoint / f"{module}.py").write_text(trap)
+    pickled = f"cbuiltins\nexec\n(V{trap}\ntR.".encode("raw_unicode_escape")
+    (checkpoint / "pytorch_model.bin").write_bytes(pickled)
+    config = json.loads((checkpoint / "config.json").read_text())
+    (checkpoint / "config.json").write_text(json.dumps(config | {"auto_map": {"a": "modeling.A"}}))
+    monkeypatch.chdir(checkpoint)
+    library.load(".", Watcher())
+    next(library.root.glob("converted/*/embeddings.npy")).write_bytes(pickled)
+    with pytest.raises(DictationError):
+        library.load(".", Watcher())
+    assert not (tmp_path / "ran").exists()
+    pickle.loads(pickled)
+    assert (tmp_path / "ran").exists()

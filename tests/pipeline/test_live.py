@@ -155,7 +155,7 @@ def test_an_unplugged_microphone_is_not_replaced_by_system_audio(load_transcribe
         for event in load_transcriber(MAKERS_MOONSHINE, language="en").listen():
             heard.append(event.text)
             if event.type == "listening":
-                sound.pactl("unload-module", "module-remap-source")
+                sound.unplug()
                 sound.play(beckett)
             assert "tried" not in event.text
 

@@ -6,9 +6,8 @@ import soxr
 
 from benchmarks.contestants import model_path
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
+from benchmarks.hard_audio import unbroken_passages
 from dictation import DictationError, Transcriber
-from dictation.audio.detectors import Silero
-from dictation.audio.segmenter import Segmenter
 from dictation.decoding.search import Decoded
 from dictation.hotword import HIGHEST_BOOST
 from dictation.pipeline.reading import Reader
@@ -55,11 +54,6 @@ def test_samples_the_wrong_way_round_are_refused(transcriber):
         transcriber.transcribe(np.zeros((2, 16_000)))
 
 
-@pytest.mark.parametrize("sentence", ["No, no, no.", "Thank you."])
-def test_what_looks_like_a_fault_survives_when_it_is_said(transcriber, say, sentence):
-    assert normalise(transcriber.transcribe(say(sentence)).text) == normalise(sentence)
-
-
 @pytest.mark.speech
 @pytest.mark.parametrize("vad", ["silero", "webrtc"])
 @pytest.mark.parametrize("boost", [0, 1, HIGHEST_BOOST])
@@ -80,17 +74,10 @@ def test_single_words_are_not_lost(transcriber, model):
 
 @pytest.mark.speech
 def test_unbroken_speech_loses_and_doubles_nothing_at_the_cuts(transcriber):
-    sentences = [clip for clip in clips("english") if clip.seconds < 12][::12]
-    trimmed = []
-    for clip in sentences:
-        segmenter = Segmenter(Silero(), pause_s=0.15, longest_s=30)
-        utterances = segmenter.push(clip.audio) + segmenter.flush()
-        trimmed += [
-            clip.audio[max(u.start, u.voice_start - 1000) : u.voice_end] for u in utterances
-        ]
+    sentences, passage = next(unbroken_passages(clips("english")[::8]))
     references = " ".join(clip.text for clip in sentences)
     singly = " ".join(transcriber.transcribe(clip.audio).text for clip in sentences)
-    unbroken = transcriber.transcribe(np.concatenate(trimmed))
+    unbroken = transcriber.transcribe(passage)
     assert len(unbroken.segments) >= 3
     assert (
         word_error_rate([references], [unbroken.text])

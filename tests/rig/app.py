@@ -14,18 +14,19 @@ from tests.rig.desktop import wait_for
 
 
 class App:
-    def __init__(self, desktop, sound, /, model=MAKERS_MOONSHINE, **settings):
+    def __init__(self, desktop, sound, /, model=MAKERS_MOONSHINE, home=None, **settings):
         self._desktop = desktop
-        self.folder = desktop.folder / "settings" / "dictation"
+        self.folder = (home or desktop.folder / "settings") / "dictation"
         desktop.environment |= sound.environment | {"XDG_CONFIG_HOME": str(self.folder.parent)}
         settings_file(self.folder).save(
             Settings(model=model_path(model), language="en", **settings)
         )
         self.process = None
 
-    def launch(self, *arguments):
+    def launch(self, *arguments, through=()):
+        """`through` is a command that runs the rest of its arguments."""
         self.process = self._desktop.start(
-            sys.executable, "-m", "dictation", *arguments, stderr=None
+            *through, sys.executable, "-m", "dictation", *arguments, stderr=None
         )
 
     def command(self, *arguments):
@@ -45,6 +46,13 @@ class App:
 
     def wait_until(self, status):
         wait_for(lambda: self.ask("status") == status)
+
+    def dictate(self, sound, recording):
+        assert self.command("start").returncode == 0
+        self.wait_until("listening")
+        sound.play(recording).wait()
+        self.command("stop")
+        self.wait_until("idle")
 
     def history(self):
         return [entry.text for entry in reversed(History(self.folder).search("", 1000))]

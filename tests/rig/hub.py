@@ -24,14 +24,33 @@ class Hub(ThreadingHTTPServer):
         )
         return Entry(name, "", "makers/model", "0" * 40, files)
 
+    def close(self):
+        self.unstall.set()
+        self.shutdown()
+        self.server_close()
+
     def handle_error(self, request, client_address):
         """A client that cancels hangs up on us."""
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        """Large files have their SHA-256 for a tag, and small ones git's own hash."""
+        data, revision = self._data(), self.path.split("/")[4]
+        in_git = hashlib.sha1(b"blob %d\0%s" % (len(data), data))
+        digest = hashlib.sha256(data) if len(data) > 1e6 else in_git
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", "1" * 40 if self.server.fault == "moved" else revision)
+        self.send_header("ETag", f'"{digest.hexdigest()}"')
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+
+    def _data(self):
+        files, path = self.server.files, self.path.split("/", 5)[5]
+        return files.get(path) or files[path.rpartition("/")[2]]
+
     def do_GET(self):
-        hub = self.server
-        data = hub.files[self.path.split("/", 5)[5]]
+        hub, data = self.server, self._data()
         asked = self.headers.get("Range")
         hub.ranges.append(asked)
         start = int(asked[len("bytes=") : -1]) if asked and hub.fault != "ignores range" else 0
@@ -42,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         part = len(body) * 2 // 5
         self.wfile.write(body[:part])
-        if hub.fault == "stalls":
+        if hub.fault == "stalls" and len(data) > 1e7:
             hub.unstall.wait(60)
         if hub.fault != "cuts":
             self.wfile.write(body[part:])

@@ -1,32 +1,27 @@
 """The desktop portals, as their specification reads, on a private bus. No key reaches a window."""
 
 import os
-import subprocess
 import threading
 from contextlib import suppress
 from itertools import count
 from uuid import uuid4
 
-from jeepney import DBusAddress, MessageType, message_bus, new_error, new_method_return, new_signal
-from jeepney.io.threading import ReceiveStopped, open_dbus_connection
+from jeepney import DBusAddress, MessageType, new_error, new_method_return, new_signal
+from jeepney.io.threading import ReceiveStopped
 from jeepney.low_level import HeaderFields
 
 from dictation.desktop.portal.bus import plain
+from tests.rig.bus import PrivateBus
 from tests.rig.desktop import wait_for
 
 PATH = "/org/freedesktop/portal/desktop"
 PREFIX = "org.freedesktop.portal."
-# It lists no services, so nothing of the machine's own can be started through it.
-_BUS = """<busconfig><type>session</type><listen>unix:path={path}</listen><policy context="default">
-<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
 
 
 class Portals:
     def __init__(self, folder, interfaces=("GlobalShortcuts", "RemoteDesktop", "Clipboard")):
-        (folder / "bus.conf").write_text(_BUS.format(path=folder / "bus"))
-        command = ["dbus-daemon", f"--config-file={folder}/bus.conf", "--print-address"]
-        self._daemon = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        self.address = self._daemon.stdout.readline().decode().strip()
+        self._daemon = PrivateBus(folder / "bus")
+        self.address = self._daemon.address
         self.interfaces = interfaces
         self.consents = True
         self.prompts = 0
@@ -37,10 +32,7 @@ class Portals:
         self._token = self._clipboard_session = None
         self._copied, self._offered = {}, None
         self._serials, self._transfers = count(1), {}
-        self._bus = open_dbus_connection(self.address, enable_fds=True)
-        self._bus.send(message_bus.RequestName(f"{PREFIX}Desktop"))
-        while self._bus.receive().header.message_type is not MessageType.method_return:
-            pass
+        self._bus = self._daemon.connect_as(f"{PREFIX}Desktop")
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
@@ -48,8 +40,7 @@ class Portals:
         self._bus.interrupt()
         self._thread.join()
         self._bus.close()
-        self._daemon.kill()
-        self._daemon.communicate()
+        self._daemon.close()
 
     def shortcut(self, name, down):
         session = self.sessions["GlobalShortcuts"][1]

@@ -1,5 +1,8 @@
 """Speech for tests that go around the microphone."""
 
+import threading
+import time
+
 import numpy as np
 
 from dictation.audio.utterance import Utterance
@@ -15,16 +18,29 @@ def probabilities(logits):
 
 
 class Samples:
-    """A live source that gives its sound at once, and may then fail."""
+    """A live source that gives its sound, and may then fail or stay open until it is stopped.
 
-    can_wait = True
+    With a `speed` it is like a microphone, and cannot be held up. Without, it is like a pipe.
+    """
+
     may_be_silent = False
 
-    def __init__(self, audio, then=None):
-        self._audio = audio
-        self._then = then
+    def __init__(self, audio, then=None, *, speed=None, lingers=False):
+        self.can_wait = speed is None
+        self.is_spent = threading.Event()
+        self._audio, self._then, self._speed, self._lingers = audio, then, speed, lingers
 
     def blocks(self, stop):
-        yield from np.array_split(self._audio, len(self._audio) // 512)
+        began, given = time.monotonic(), 0
+        while given < len(self._audio):
+            due = given + 512
+            if self._speed:
+                time.sleep(0.02)
+                due = round((time.monotonic() - began) * self._speed * 16_000)
+            yield self._audio[given:due]
+            given = due
+        self.is_spent.set()
         if self._then:
             raise self._then
+        if self._lingers:
+            stop.wait()

@@ -42,7 +42,7 @@ def test_the_user_s_commands_are_obeyed_and_listened_for():
         ('[en.marks]\nrun = "\\r"', "visible"),
         ('[en.marks]\n"?" = "?"', "1 to 5 words"),
         ('[en.actions]\nundo = "undo"', "none of scratch"),
-        pytest.param("#" * (MOST_BYTES + 1), "over 256 kB", id="huge"),
+        pytest.param("#" * (MOST_BYTES + 1), "larger than 256 kB", id="huge"),
     ],
 )
 def test_a_faulty_file_is_explained_and_left_alone(tmp_path, content, cause):

@@ -83,6 +83,7 @@ def test_plain_lists(read, text, terms):
         pytest.param("x" * 1_000_000, "Line 1", id="one long line"),
         pytest.param("\n".join(f"w{n}" for n in range(100_001)), "more than 100,000", id="many"),
         pytest.param(b"a" * (LARGEST_FILE + 1), "larger than 20 MB", id="large"),
+        ("Синергия\nДом".encode("cp1251"), "Save it in UTF-8"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not plain text"),
     ],
 )

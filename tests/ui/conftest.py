@@ -28,7 +28,13 @@ def wait(qtbot):
 
 
 @pytest.fixture
-def open_window(qtbot, wait, sound, tmp_path):
+def homes(tmp_path, monkeypatch):
+    for kind in ("CONFIG", "DATA", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / f"{kind.lower()}-home"))
+
+
+@pytest.fixture
+def open_window(qtbot, wait, sound, tmp_path, homes):
     windows = []
 
     def open_one(model=MAKERS_MOONSHINE, *, library=None, ready=True):

@@ -20,8 +20,7 @@ from dictation.ui.settings.dialog import SettingsDialog
 
 
 @pytest.fixture
-def captions(window, wait, sound, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+def captions(window, wait, sound):
     sound.add_speakers()
 
     def start(**settings):
@@ -63,7 +62,7 @@ def test_system_audio_is_captioned_saved_and_exported(
     assert saved.read_text().startswith("WEBVTT\n\n00:00:")
 
     window.controller.start(Destination.FOCUSED_APP)
-    wait(lambda: "while captions are on" in window.problem_banner.message.text())
+    wait(lambda: "while captions are on" in window.news.problem.message.text())
     window.captions.switch.trigger()
     wait(lambda: display.isHidden() and not sound.recordings())
     for name in ("talk.srt", "talk.json"):

@@ -38,8 +38,8 @@ def test_settings_are_checked_then_saved(qtbot, wait, window):
 def test_a_missing_accelerator_is_reported_and_the_real_one_shown(wait, open_window):
     window = open_window("moonshine-tiny")
     window.controller.change_settings(accelerator="directml")
-    wait(window.problem_banner.isVisible)
-    assert "Using the CPU, not DirectML" in window.problem_banner.message.text()
+    wait(window.news.problem.isVisible)
+    assert "Using the CPU, not DirectML" in window.news.problem.message.text()
     wait(lambda: window.state.phase is Phase.READY)
     window.open_settings()
     note = window.findChild(SettingsDialog).fields["accelerator"].accessibleDescription()

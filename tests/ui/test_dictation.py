@@ -30,7 +30,7 @@ def marked(window):
 def record(qtbot, wait):
     def start(window):
         qtbot.mouseClick(window.record_bar.button, Qt.MouseButton.LeftButton)
-        wait(lambda: window.record_bar.status.text() == "Listening")
+        wait(lambda: window.record_bar.status.text().startswith("Listening"))
 
     return start
 
@@ -123,17 +123,17 @@ def test_another_model_takes_over_while_listening(wait, record, sound, window, b
 
 def test_a_missing_microphone_is_explained(wait, sound, window):
     wait(lambda: window.pickers.microphone.findText("Desk microphone") > 0)
-    sound.pactl("unload-module", "module-remap-source")
+    sound.unplug()
     window.record_bar.button.click()
-    wait(window.problem_banner.isVisible)
-    assert "No microphone was found. Plug one in" in window.problem_banner.message.text()
+    wait(window.news.problem.isVisible)
+    assert "No microphone was found. Plug one in" in window.news.problem.message.text()
     wait(lambda: not window.record_bar.button.isChecked())
 
 
 def test_the_first_download_shows_progress_and_can_be_cancelled(wait, open_window, hub, tmp_path):
     hub.fault = "stalls"
     window = open_window("moonshine-tiny", library=Library(tmp_path / "models"), ready=False)
-    banner = window.model_banner
+    banner = window.news.model
     wait(lambda: banner.isVisible() and banner.bar.value() > 0)
     assert "Downloading Moonshine tiny" in banner.message.text()
     assert banner.action.text() == "Cancel"
@@ -152,7 +152,7 @@ def test_trying_shows_both_readings_and_spares_the_transcript(qtbot, wait, sound
     window.panel.add_correction("ever tried", "Evertried")
     qtbot.keyClick(window, Qt.Key.Key_T, Qt.KeyboardModifier.ControlModifier)
     dialog = window.findChild(TrialDialog)
-    wait(lambda: dialog.record_bar.status.text() == "Listening")
+    wait(lambda: dialog.record_bar.status.text().startswith("Listening"))
     sound.play(beckett)
     wait(dialog.biased.toPlainText)
     assert dialog.plain.toPlainText().startswith("Ever tried")

@@ -98,8 +98,8 @@ def test_a_refused_import_leaves_the_list_untouched(wait, add, window, monkeypat
 
     path.write_text("fine\nkubectl,cube control\n")
     choose(panel, "&Import…")
-    wait(window.problem_banner.isVisible)
-    assert "Line 2" in window.problem_banner.message.text()
+    wait(window.news.problem.isVisible)
+    assert "Line 2" in window.news.problem.message.text()
     assert shown(panel) == ["Zoë"]
 
 

@@ -63,6 +63,9 @@ class PortalHotkeys:
         granted = results["shortcuts"]
         return {name: plain(details).get("trigger_description", "") for name, details in granted}
 
+    def release_all(self) -> None:
+        self._on_signal("GlobalShortcuts.Deactivated", (self._session,))
+
     def close(self) -> None:
         self._portal.close()
 

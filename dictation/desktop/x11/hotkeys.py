@@ -55,6 +55,13 @@ class X11Hotkeys:
             )
         return {name: str(chord) for name, chord in chords.items()}
 
+    def release_all(self) -> None:
+        def release() -> None:
+            for code in list(self._down):
+                self._release(code)  # it asks the server, which knows whether they really are
+
+        self._loop.call(release)
+
     def close(self) -> None:
         self._loop.close()
 

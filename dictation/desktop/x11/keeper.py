@@ -16,6 +16,7 @@ from Xlib import error
 from dictation.desktop.x11.connection import Connection
 from dictation.desktop.x11.contents import Contents, Value
 from dictation.desktop.x11.owner import Owner
+from dictation.program import module_command
 
 
 def hand_over(selections: Mapping[int, Contents]) -> None:
@@ -23,7 +24,7 @@ def hand_over(selections: Mapping[int, Contents]) -> None:
     # The keeper forks, so that this returns as soon as it owns the selections.
     with suppress(OSError, subprocess.SubprocessError):
         subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
+            module_command(__name__),
             input=marshal.dumps(plain),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

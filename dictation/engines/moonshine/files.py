@@ -14,6 +14,7 @@ from dictation.transcript import SAMPLE_RATE, Floats
 START, END = 1, 2
 # Without silence around it, a single word is often misheard or said twice.
 _PADDING = SAMPLE_RATE // 5
+_NOTABLE_OFFSET = 0.01
 # The makers' rates: 6.5 tokens a second in Latin script, and 13 in others.
 _TOKENS_PER_S = {"en": 6.5, "es": 6.5} | dict.fromkeys(("ar", "ja", "ko", "uk", "vi", "zh"), 13.0)
 
@@ -45,7 +46,9 @@ class MoonshineFiles:
 
 def padded(audio: Floats) -> Floats:
     """[1, samples], as the encoder takes it."""
-    return np.pad(audio, _PADDING)[None]
+    # With a DC offset, the padding would begin and end with a bang.
+    offset = audio.mean() if abs(audio.mean()) > _NOTABLE_OFFSET else 0
+    return np.pad(audio - offset, _PADDING)[None]
 
 
 def forbid_ending(logits: Floats) -> None:

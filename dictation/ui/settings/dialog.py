@@ -6,16 +6,17 @@ from PySide6.QtGui import QColor, QFontDatabase
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
-from dictation.chord import parse_chord
+from dictation.chord import check_keys
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
 from dictation.pipeline.session import LONGEST_PAUSE_S, SHORTEST_PAUSE_S
 from dictation.storage.settings import ALWAYS, HOLD, LIMITS, PASTE_KEYS, TOGGLE, Settings
 from dictation.ui.settings.fields import Page
 from dictation.ui.settings.profiles import ProfilesPage
+from dictation.ui.settings.system import SystemSwitch, system_switches
 from dictation.ui.widgets import announce, button, label, on_wayland
 
-_MODES = [
+MODES = [
     ("While the hotkey is held", HOLD),
     ("From one press to the next", TOGGLE),
     ("Always; the hotkey pauses", ALWAYS),
@@ -31,8 +32,9 @@ class SettingsDialog(QDialog):
         self.setWindowTitle("Settings")
         self.setMinimumWidth(580)
         self.profiles = ProfilesPage(state, [each.name for each in controller.hotwords.lists])
+        self.switches = system_switches()
         self._pages: dict[str, Page | ProfilesPage] = {
-            "Dictating": _dictating(settings),
+            "Dictating": _dictating(settings, self.switches),
             "Apps": self.profiles,
             "Captions": _captions(settings),
             "Recognition": _recognition(settings, state.accelerator),
@@ -64,37 +66,32 @@ class SettingsDialog(QDialog):
     def accept(self) -> None:
         values = {name: v for page in self._pages.values() for name, v in page.values().items()}
         try:
-            _check_keys(str(values["hotkey"]), str(values["cancel_key"]))
+            self._check_languages(cast(tuple[str, ...], values["shortlist"]))
+            check_keys(str(values["hotkey"]), str(values["cancel_key"]))
+            for switch in self.switches:
+                switch.apply()
         except DictationError as error:
-            self.tabs.setCurrentIndex(0)
             self.problem.setText(str(error))
             announce(self, str(error))
-            return
-        known = self._controller.state.languages
-        shortlist = cast(tuple[str, ...], values["shortlist"])
-        new = [code for code in shortlist if code not in (*known, *self._before.shortlist)]
-        if new and len(known) > 1:
-            self.problem.setText(
-                f"“{new[0]}” is not a language's code. Use codes such as en or de."
-            )
-            announce(self, self.problem.text())
             return
         # Only what was changed here: the tray can switch private mode meanwhile.
         changes = {name: v for name, v in values.items() if v != getattr(self._before, name)}
         self._controller.change_settings(**changes)
         super().accept()
 
+    def _check_languages(self, shortlist: tuple[str, ...]) -> None:
+        known = self._controller.state.languages
+        new = [code for code in shortlist if code not in (*known, *self._before.shortlist)]
+        if new and len(known) > 1:
+            raise DictationError(
+                f"“{new[0]}” is not a language's code.", "Use codes such as en or de."
+            )
 
-def _check_keys(*keys: str) -> None:
-    chords = [parse_chord(text) for text in keys if text]
-    if len(set(chords)) < len(chords):
-        raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")
 
-
-def _dictating(settings: Settings) -> Page:
+def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
     page = Page(settings)
     page.add_key("hotkey", "Hotkey", "Dictates into the app that has the focus.")
-    page.add_choice("mode", "Listen", _MODES)
+    page.add_choice("mode", "Listen", MODES)
     page.add_key("cancel_key", "Cancel key", "Drops what has not been typed yet.")
     if on_wayland():
         keys = [(key, key) for key in PASTE_KEYS]
@@ -104,6 +101,8 @@ def _dictating(settings: Settings) -> Page:
     page.add_switch("commands", "Obey spoken punctuation and commands")
     page.add_switch("overlay", "Show the level and live words on screen")
     page.add_switch("sound", "Play a sound when listening begins")
+    for switch in switches:
+        page.form.addRow("", switch)
     return page
 
 
@@ -157,7 +156,9 @@ def _privacy(settings: Settings) -> Page:
     page.add_number(
         "history_days", "Keep history", "days", LIMITS["history_days"], 1, "0 keeps it for good."
     )
-    page.add_switch("private", "Private mode", "Nothing that you say is written to disk.")
+    page.add_switch(
+        "private", "Private mode", "Nothing that you say is written to disk, so a crash loses it."
+    )
     page.add_switch(
         "microphone_ready",
         "Keep the microphone ready",

@@ -1,0 +1,55 @@
+"""A session's spool, kept among the pending speech."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from dictation.storage.pending import MOST_ON_DISK, PendingSpeech, name_of
+from dictation.transcript import Floats
+
+
+class DiskSpool:
+    """`post` hands work to the thread that takes the session's events, in order with them."""
+
+    def __init__(self, pending: PendingSpeech, post: Callable[[Callable[[], None]], None]) -> None:
+        self._pending = pending
+        self._post = post
+        self._name = partial(name_of, time.time_ns())
+        self._lock = threading.Lock()
+        self._saved: dict[int, int] = {}
+        """The samples on disk of each utterance that is still to be recognised."""
+        self._kept_samples = 0
+
+    def save(self, start: int, audio: Floats) -> bool:
+        with self._lock:
+            has_room = self._kept_samples + sum(self._saved.values()) < MOST_ON_DISK
+            already = self._saved.setdefault(start, 0)
+            if is_saved := has_room and self._pending.write(self._name(start), audio, already):
+                self._saved[start] = len(audio)
+            return is_saved
+
+    def load(self, start: int) -> Floats:
+        return self._pending.read(self._name(start))
+
+    def done(self, start: int) -> None:
+        # Only once its text, which was posted before this, has been stored.
+        self._post(partial(self._delete, start))
+
+    def keep(self, start: int, audio: Floats) -> bool:
+        with self._lock:
+            saved, name = self._saved.pop(start, 0), self._name(start)
+            self._kept_samples += saved
+        is_kept = saved >= max(1, len(audio)) or self._pending.hold(name, audio)
+        self._pending.release(name)
+        return is_kept
+
+    def close(self, *, discard: bool) -> None:
+        """What the session did not get to is left waiting, unless it is discarded."""
+        for start in list(self._saved):
+            (self._pending.delete if discard else self._pending.release)(self._name(start))
+
+    def _delete(self, start: int) -> None:
+        with self._lock:
+            self._saved.pop(start, None)
+        self._pending.delete(self._name(start))

@@ -1,0 +1,78 @@
+"""Changes folders of models so that none is ever seen half made, whoever else is at it."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from glob import escape
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from dictation.errors import DictationError, reason
+from dictation.models.progress import Progress, Watcher
+
+
+@contextmanager
+def locked(folder: Path, watcher: Watcher) -> Iterator[None]:
+    """Keep other processes from changing `folder` at the same time."""
+    lock = FileLock(folder.with_name(f".{folder.name}.lock"))
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=0.2)
+            except Timeout:
+                watcher.report(Progress("preparing"))
+        yield
+    except OSError as error:
+        raise DictationError(
+            f"Cannot write to the model folder {folder.parent} ({reason(error)}).",
+            "Free some disk space, or set DICTATION_MODELS to a folder that you may write to.",
+        ) from error
+    finally:
+        lock.release()
+
+
+def partial_of(folder: Path) -> Path:
+    """Where its download is kept until it is whole."""
+    return folder.with_name(f".{folder.name}.partial")
+
+
+@contextmanager
+def making(folder: Path) -> Iterator[Path]:
+    """Gives an empty folder that becomes `folder` if all goes well. Hold its lock."""
+    prefix = partial_of(folder).name
+    for leftover in folder.parent.glob(f"{escape(prefix)}*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    # A new name each time: the converter of a program that was killed may still be writing.
+    parent = Path(tempfile.mkdtemp(prefix=prefix, dir=folder.parent))
+    try:
+        (staging := parent / folder.name).mkdir()
+        yield staging
+        publish(staging, folder)
+    finally:
+        shutil.rmtree(parent, ignore_errors=True)
+
+
+def publish(staging: Path, folder: Path) -> None:
+    # After a power cut, the new name must not stand for files that never reached the disk.
+    for path in filter(Path.is_file, staging.rglob("*")):
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+    shutil.rmtree(folder, ignore_errors=True)
+    staging.rename(folder)
+
+
+def delete(folder: Path) -> bool:
+    """Whether there was anything of it."""
+    partial = partial_of(folder)
+    if not (folder.exists() or partial.exists()):
+        return False
+    with locked(folder, Watcher()):
+        if folder.exists():
+            shutil.rmtree(partial, ignore_errors=True)
+            folder.rename(partial)  # it is gone at once, even if the rest is cut short
+        shutil.rmtree(partial)
+    return True

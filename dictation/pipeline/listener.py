@@ -1,0 +1,125 @@
+"""A session's first thread: cuts the sound into work, and watches the input."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from dictation.audio.segmenter import LEAD_S, Segmenter
+from dictation.audio.sources import Outage, Source
+from dictation.audio.utterance import Utterance
+from dictation.pipeline.agenda import Agenda, Gap, Kind
+from dictation.pipeline.events import Event
+from dictation.pipeline.notices import Trouble, begun
+from dictation.pipeline.overload import Backlog
+from dictation.pipeline.silence import SilenceWatch
+from dictation.pipeline.spool import Spool
+from dictation.transcript import SAMPLE_RATE, Floats
+
+_PARTIAL_EVERY = SAMPLE_RATE // 4
+# An utterance begins with a lead of silence, which holds no word to show.
+_NOT_GUESSED = (Kind.PARTIAL, round(LEAD_S * SAMPLE_RATE))
+_MOST_WAITING_FINALS = 4
+# Between utterances, live sound is taken in batches: waking up costs more than the detector does.
+_DOZE_S = 0.2
+
+
+class Listener:
+    def __init__(
+        self,
+        source: Source,
+        segmenter: Segmenter,
+        agenda: Agenda,
+        spool: Spool,
+        *,
+        on_event: Callable[[Event], None],
+        on_level: Callable[[float], None] | None,
+        stays_live: bool,
+    ) -> None:
+        self._source = source
+        self._segmenter = segmenter
+        self._agenda = agenda
+        self._spool = spool
+        self._on_event = on_event
+        self._on_level = on_level
+        self._backlog = Backlog(agenda, spool, on_event, stays_live=stays_live)
+        self._silence = SilenceWatch(source)
+        self._heard = 0
+        self._heard_at = time.time()  # the monotonic clock may stand still in the machine's sleep
+        self._is_out = False
+        self._guessed = _NOT_GUESSED
+
+    def run(self, stop: threading.Event) -> None:
+        """Whatever ends the input, what was said until then is handed in."""
+        try:
+            with closing(self._source.blocks(stop)) as blocks:
+                for index, block in enumerate(blocks):
+                    if index == 0:
+                        self._on_event(Event(type="listening"))
+                    if isinstance(block, Outage):
+                        self._begin_outage(block)
+                    else:
+                        self._hear(block)
+                        self._pause(stop)
+        finally:
+            self._hand_in(self._segmenter.flush())
+            self._end_outage()
+
+    def _begin_outage(self, outage: Outage) -> None:
+        self._is_out = True
+        self._hand_in(self._segmenter.flush())
+        self._tell_silence_is_over()
+        self._on_event(begun(Trouble.NO_INPUT, outage.message, self._heard))
+        if self._on_level:
+            self._on_level(0)
+
+    def _end_outage(self) -> None:
+        if self._is_out:
+            start, self._is_out = self._heard, False
+            self._heard += round(max(0, time.time() - self._heard_at) * SAMPLE_RATE)
+            self._segmenter.resume_at(self._heard)
+            self._tell_silence_is_over()
+            self._agenda.add_gap(Gap(Trouble.NO_INPUT, "No sound came for {}.", start, self._heard))
+
+    def _tell_silence_is_over(self) -> None:
+        for notice in self._silence.interrupt(self._heard):
+            self._on_event(notice)
+
+    def _hear(self, block: Floats) -> None:
+        self._end_outage()
+        if self._on_level and len(block):
+            self._on_level(float(block.std()))
+        for notice in self._silence.hear(block, self._heard):
+            self._on_event(notice)
+        self._heard, self._heard_at = self._heard + len(block), time.time()
+        self._hand_in(self._segmenter.push(block))
+        self._guess()
+
+    def _hand_in(self, finished: list[Utterance]) -> None:
+        if not finished:
+            return
+        self._guessed = _NOT_GUESSED
+        # The latest first: saving an utterance that was cut takes the rest off its end.
+        if rest := self._segmenter.current():
+            self._spool.save(rest.start, rest.audio)
+        saved = [self._spool.save(each.start, each.audio) for each in reversed(finished)]
+        for utterance in finished:
+            self._backlog.add(utterance, saved.pop())
+
+    def _guess(self) -> None:
+        kind = Kind.PREPARE if self._segmenter.resting else Kind.PARTIAL
+        last_kind, last_length = self._guessed
+        length = self._segmenter.open_samples
+        is_due = kind is not last_kind or length >= last_length + _PARTIAL_EVERY
+        if is_due and (current := self._segmenter.current()):
+            self._guessed = (kind, length)
+            self._spool.save(current.start, current.audio)
+            self._agenda.add(kind, current)
+
+    def _pause(self, stop: threading.Event) -> None:
+        self._backlog.watch(self._heard)
+        if self._source.can_wait:
+            while not (stop.is_set() or self._agenda.wait_for_room(_MOST_WAITING_FINALS, 0.1)):
+                self._backlog.watch(self._heard)
+        elif not self._segmenter.open_samples:
+            stop.wait(_DOZE_S)

@@ -1,0 +1,214 @@
+"""Each step uses the real thing, so what is done here is done for good."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+
+from dictation.app.controller import Controller
+from dictation.app.state import Destination, Phase, State
+from dictation.chord import check_keys
+from dictation.errors import DictationError
+from dictation.models.catalogue import catalogue
+from dictation.models.speed import KEEPS_UP
+from dictation.pipeline.events import Event
+from dictation.storage.settings import ALWAYS, HOLD
+from dictation.text.hotword_table import parse_hotwords
+from dictation.ui.bridge import Bridge
+from dictation.ui.hotwords.panel import HotwordPanel
+from dictation.ui.models.tasks import ModelTasks
+from dictation.ui.news import spoken_language
+from dictation.ui.pickers import Picker, model_title
+from dictation.ui.settings.dialog import MODES
+from dictation.ui.settings.fields import KeyField
+from dictation.ui.settings.system import SystemSwitch, system_switches
+from dictation.ui.widgets import announce, button, label, row
+
+
+class Step(QWidget):
+    def __init__(self, title: str, text: str = "") -> None:
+        super().__init__()
+        self.title = title
+        self.text = label(text, wrap=True)
+        self.outcome = label(wrap=True)
+        self.outcome.hide()
+        self.body = QVBoxLayout()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 4, 0)
+        layout.setSpacing(8)
+        layout.addWidget(self.text)
+        layout.addLayout(self.body)
+        layout.addWidget(self.outcome)
+
+    def show_state(self, state: State) -> None:
+        """While it is the one that shows."""
+
+    def leave(self) -> None:
+        """The user goes on to another."""
+
+    def tell(self, outcome: str) -> None:
+        if outcome != self.outcome.text():
+            self.outcome.setText(outcome)
+            self.outcome.setVisible(bool(outcome))
+            announce(self, outcome)
+
+
+class SpeakStep(Step):
+    def __init__(self, controller: Controller, bridge: Bridge) -> None:
+        super().__init__(
+            "Welcome. Say a sentence",
+            "Choose your microphone above, press Record below, and speak. The bars beside the "
+            "button move with your voice. No sound leaves this computer.",
+        )
+        self._controller = controller
+        bridge.recognition.connect(self._hear)
+
+    def leave(self) -> None:
+        if self._controller.state.destination is Destination.TRANSCRIPT:
+            self._controller.stop()
+
+    def _hear(self, event: Event) -> None:
+        if event.type == "final" and event.language:
+            self.tell("✓ Your microphone works.")
+
+
+class HotkeyStep(Step):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(
+            "Choose a hotkey",
+            "It dictates into any app. To change it, click its field and press the new keys.",
+        )
+        self._controller = controller
+        self._shown = controller.state.settings.hotkey
+        self.key = KeyField(self._shown)
+        self.key.setAccessibleName("Hotkey")
+        self.mode = Picker("Listen", lambda mode: controller.change_settings(mode=mode))
+        self.mode.setMinimumWidth(240)
+        self.body.addLayout(row(self.key, self.mode, stretch=self.key))
+        self.key.textChanged.connect(self._choose)
+        self.key.installEventFilter(self)
+
+    def show_state(self, state: State) -> None:
+        self.mode.offer(MODES, state.settings.mode)
+        if state.settings.hotkey != self._shown:
+            self._shown = state.settings.hotkey
+            self.key.setText(self._shown)
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._controller.pause_hotkeys(event.type() is QEvent.Type.FocusIn)
+        return False
+
+    def _choose(self, keys: str) -> None:
+        try:
+            check_keys(keys, self._controller.state.settings.cancel_key)
+        except DictationError as error:
+            self.tell(str(error))
+        else:
+            self.tell("")
+            self._controller.change_settings(hotkey=keys)
+
+
+class TrialBox(QLineEdit):
+    """While it has the focus, it is typed into like any other app's field."""
+
+
+class TryStep(Step):
+    def __init__(self) -> None:
+        super().__init__("Try it")
+        self.box = TrialBox(placeholderText="Your words land here, as they will in other apps")
+        self.box.setAccessibleName("Test box")
+        self.box.textChanged.connect(lambda text: self.tell(text and "✓ That is all it takes."))
+        self.body.addWidget(self.box)
+        self.setFocusProxy(self.box)
+
+    def show_state(self, state: State) -> None:
+        key = state.hotkey
+        if state.settings.mode == ALWAYS:
+            how = "speak."
+        elif not key:
+            how = (
+                "use your own shortcut. Dictation has no hotkey here, so have the desktop run "
+                "“dictation toggle” on a key."
+            )
+        elif state.settings.mode == HOLD:
+            how = f"hold {key}, speak, and let go."
+        else:
+            how = f"press {key}, speak, and press it again."
+        self.text.setText(f"With the cursor in the box, {how}")
+
+
+class WordsStep(Step):
+    def __init__(self, panel: HotwordPanel) -> None:
+        super().__init__(
+            "Add your own words",
+            "Names and jargon that you list are heard better, and spelt your way.",
+        )
+        self._panel = panel
+        self.entry = QLineEdit(placeholderText="Such as: Siobhan, Kubernetes, hydralazine")
+        self.entry.setAccessibleName("Hotwords, with commas between")
+        self.entry.returnPressed.connect(self._add)
+        self.body.addLayout(row(self.entry, button("Add", self._add)))
+        self.setFocusProxy(self.entry)
+
+    def leave(self) -> None:
+        self._add()  # whoever types words and goes on means to have them
+
+    def _add(self) -> None:
+        try:
+            if terms := parse_hotwords(self.entry.text().replace(",", "\n")):
+                self._panel.book.add(terms)
+                self.entry.clear()
+                self.tell("✓ They are in the Hotwords panel, where you can add more at any time.")
+        except DictationError as error:
+            self.tell(str(error))
+
+
+class SpeedStep(Step):
+    def __init__(self, controller: Controller, tasks: ModelTasks) -> None:
+        super().__init__("The best model for this computer")
+        self._controller = controller
+        self._tasks = tasks
+        self._checked = ""
+        self._recommended = ""
+        self.use_button = button("", lambda: controller.choose_model(self._recommended))
+        self.switches = system_switches()
+        self.body.addLayout(row(self.use_button, None))
+        self.body.addLayout(row(*self.switches, None))
+        for switch in self.switches:
+            switch.clicked.connect(partial(self._apply, switch))
+        tasks.changed.connect(self._refresh)
+
+    def show_state(self, state: State) -> None:
+        is_ready = state.phase not in (Phase.LOADING, Phase.NO_MODEL) and not state.progress
+        if is_ready and state.model != self._checked and not self._tasks.doing:
+            self._checked = state.model
+            self._tasks.measure(state.model)
+        speeds = self._tasks.speeds
+        speed, best = speeds.measured.get(state.model), speeds.recommend(spoken_language(state))
+        is_known = is_ready and speed is not None and not self._tasks.doing
+        self.use_button.setVisible(is_known and best not in (None, state.model))
+        if not (is_known and speed):
+            self.text.setText(self._tasks.problem or "Checking the speed, once the model is ready…")
+            return
+        found = f"{model_title(state.model)} runs here at {speed:.0f} times real speed."
+        if best in (None, state.model):
+            verdict = "It is the best one that keeps up." if speed >= KEEPS_UP else "It may lag."
+        else:
+            self._recommended = str(best)
+            title = model_title(self._recommended)
+            keeps_up = (speeds.expected(self._recommended) or 0) >= KEEPS_UP
+            verdict = f"{title} is the {'best that should keep up' if keeps_up else 'quickest'}."
+            size = f" ({catalogue()[self._recommended].size / 1e6:,.0f} MB download)"
+            self.use_button.setText(f"Use {title}{'' if best in state.installed else size}")
+        self.text.setText(f"{found} {verdict} File › Models has them all.")
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            self.show_state(self._controller.state)
+
+    def _apply(self, switch: SystemSwitch, _checked: bool = False) -> None:
+        try:
+            switch.apply()
+        except DictationError as error:
+            self.tell(str(error))

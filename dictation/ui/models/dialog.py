@@ -1,0 +1,165 @@
+"""The dialog that lists the models."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QHeaderView,
+    QMessageBox,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dictation.app.controller import Controller
+from dictation.models.catalogue import MIT, TERMS, catalogue
+from dictation.models.speed import KEEPS_UP
+from dictation.ui.banner import Banner
+from dictation.ui.bridge import Bridge
+from dictation.ui.models.tasks import ModelTasks
+from dictation.ui.pickers import language_name, model_title
+from dictation.ui.widgets import button, label, row, row_table
+
+_COLUMNS = ("Model", "Languages", "Size", "Licence", "Speed here", "State")
+_SPEED_NOTE = f"From {KEEPS_UP:g}× real speed, words show as you speak. “About” is an estimate."
+
+
+class ModelsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, controller: Controller, bridge: Bridge, tasks: ModelTasks
+    ) -> None:
+        super().__init__(parent)
+        self._controller = controller
+        self._tasks = tasks
+        self._models: list[str] = []
+        self.setWindowTitle("Models")
+        self.resize(860, 600)
+        self.table = row_table("Models", len(_COLUMNS))
+        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
+        self.table.setHorizontalHeaderLabels(_COLUMNS)
+        self.table.setWordWrap(False)
+        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height())
+        columns = self.table.horizontalHeader()
+        columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        columns.setStretchLastSection(True)
+        self.details = label(wrap=True)
+        self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.activity = Banner(dismissible=False)
+        self.problem = label(role="error", wrap=True)
+        self.main_button = button("Use", self._use_or_download)
+        self.main_button.setDefault(True)
+        self.measure_button = button("Measure", lambda: tasks.measure(self.selected))
+        self.remove_button = button("Remove…", self._remove)
+        self.import_button = button("Import a folder…", self._import)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 18, 20, 18)
+        layout.setSpacing(10)
+        layout.addWidget(self.table, 1)
+        note = label(_SPEED_NOTE, role="note", wrap=True)
+        for widget in (note, self.details, self.activity, self.problem):
+            layout.addWidget(widget)
+        on_selection = (self.main_button, self.measure_button, self.remove_button)
+        layout.addLayout(row(*on_selection, None, self.import_button, button("Close", self.reject)))
+        self.table.itemSelectionChanged.connect(self._show_selection)
+        self.table.doubleClicked.connect(self.main_button.click)
+        bridge.state.connect(self._refresh)
+        tasks.changed.connect(self._refresh)
+        self._refresh()
+        self.select(controller.state.model)
+
+    @property
+    def selected(self) -> str:
+        return self._models[max(0, self.table.currentRow())]
+
+    def select(self, model: str) -> None:
+        self.table.selectRow(self._models.index(model))
+
+    def _refresh(self) -> None:
+        state, tasks = self._controller.state, self._tasks
+        self._models = list(dict.fromkeys([*catalogue(), *state.imported, state.model]))
+        self.table.setRowCount(len(self._models))
+        for index, model in enumerate(self._models):
+            for column, text in enumerate(self._cells(model)):
+                self.table.setItem(index, column, QTableWidgetItem(text))
+        progress, cancel = tasks.progress, ("Cancel", tasks.cancel)
+        if not tasks.doing:
+            self.activity.hide()
+        elif progress and progress.total:
+            text = f"{tasks.doing}: {progress.amount}"
+            self.activity.tell(text, cancel, (progress.done, progress.total))
+        else:
+            self.activity.tell(f"{tasks.doing}…", cancel, (0, 0))
+        self.problem.setText(tasks.problem)
+        self.problem.setVisible(bool(tasks.problem))
+        self._show_selection()
+
+    def _cells(self, model: str) -> tuple[str, ...]:
+        speeds = self._tasks.speeds
+        speed = speeds.expected(model)
+        about = "" if model in speeds.measured else "about "
+        times = f"{about}{speed:.{int(speed < 10)}f}×" if speed else ""
+        if (entry := catalogue().get(model)) is None:
+            return model_title(model), "", "", "", times, self._state_of(model)
+        languages = language_name(entry.language) if entry.language else "Many"
+        size = f"{entry.size / 1e6:,.0f} MB"
+        return model_title(model), languages, size, entry.licence, times, self._state_of(model)
+
+    def _state_of(self, model: str) -> str:
+        state, library = self._controller.state, self._controller.library
+        if model == state.model and self._controller.engine:
+            return "Loading…" if state.progress else "In use"
+        if model not in catalogue():
+            return "Imported" if model in state.imported else ""
+        if model in state.installed:
+            return "Built in" if library.is_bundled(model) else "Installed"
+        done = library.partial_size(model)
+        return f"{100 * done // catalogue()[model].size}% downloaded" if done else ""
+
+    def _is_here(self, model: str) -> bool:
+        return model not in catalogue() or model in self._controller.state.installed
+
+    def _show_selection(self) -> None:
+        if self.table.currentRow() >= len(self._models):
+            return
+        model, state, library = self.selected, self._controller.state, self._controller.library
+        entry, is_here, is_free = (
+            catalogue().get(model),
+            self._is_here(model),
+            not self._tasks.doing,
+        )
+        if entry:
+            terms = f"Licence: {entry.licence}. {TERMS[entry.licence]}"
+            self.details.setText(f"{model_title(model)}: {entry.description}.\n{terms}")
+        else:
+            self.details.setText(f"From {model}. Its licence is whatever came with it.")
+        is_begun = not is_here and library.partial_size(model)
+        self.main_button.setText("Use" if is_here else "Resume" if is_begun else "Download")
+        self.main_button.setEnabled(model != state.model if is_here else is_free)
+        self.measure_button.setEnabled(is_here and is_free)
+        if entry:
+            is_removable = bool(library.is_downloaded(model) or library.partial_size(model))
+        else:
+            is_removable = model in state.imported
+        self.remove_button.setEnabled(is_removable and is_free and model != state.model)
+        self.import_button.setEnabled(is_free)
+
+    def _use_or_download(self) -> None:
+        if self._is_here(model := self.selected):
+            self._controller.choose_model(model)
+            return
+        licence = catalogue()[model].licence
+        question = f"{model_title(model)} has the {licence} licence. {TERMS[licence]} Download it?"
+        if licence == MIT or self._confirms(question):
+            self._tasks.download(model)
+
+    def _remove(self) -> None:
+        if self._confirms(f"Remove {model_title(self.selected)} from this computer?"):
+            self._tasks.remove(self.selected)
+
+    def _import(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder that holds a model"):
+            self._tasks.import_folder(Path(folder))
+
+    def _confirms(self, question: str) -> bool:
+        return QMessageBox.question(self, "Models", question) == QMessageBox.StandardButton.Yes

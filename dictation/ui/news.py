@@ -1,0 +1,123 @@
+"""The banners above the transcript: the model, problems, held text and unrecognised speech."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from dictation.app.controller import Controller
+from dictation.app.state import HeldError, Phase, State
+from dictation.errors import DictationError
+from dictation.models.catalogue import quicker_than
+from dictation.pipeline.language import system_language
+from dictation.pipeline.notices import Notice, Trouble, duration
+from dictation.ui.banner import Action, Banner
+from dictation.ui.pickers import model_title
+
+_HELD_SHOWN = 160
+
+
+def spoken_language(state: State) -> str:
+    """As far as the choice of a model goes."""
+    if len(state.languages) == 1:
+        return state.languages[0]
+    return state.settings.language or system_language()
+
+
+def deserves_notice(notice: Notice) -> bool:
+    """Silence after speech may be a noise gate, so it shows only beside the level."""
+    if notice.is_over:
+        return notice.trouble is Trouble.MISSED
+    return notice.trouble is not Trouble.FELL_SILENT
+
+
+class News(QObject):
+    def __init__(self, parent: QWidget, controller: Controller, insert: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self.model = Banner(dismissible=False)
+        self.problem = Banner(problem=True)
+        self.held = Banner()
+        self.pending = Banner()
+        self.banners = (self.model, self.problem, self.held, self.pending)
+        self._parent = parent
+        self._controller = controller
+        self._insert = insert
+        self._state = controller.state
+        self._why_held = ""
+        self._told: dict[Trouble, str] = {}
+        self._show_held()
+        self._show_pending()
+
+    def show_state(self, state: State) -> None:
+        before, self._state = self._state, state
+        self._show_model()
+        if state.held != before.held:
+            self._show_held()
+        if (state.pending_s, state.recovering) != (before.pending_s, before.recovering):
+            self._show_pending()
+
+    def show_problem(self, error: DictationError) -> None:
+        self.problem.tell(str(error))
+        if isinstance(error, HeldError):
+            self._why_held = str(error)
+        if self._state.held:  # an attempt to insert it may have failed
+            self._show_held()
+
+    def show_notice(self, notice: Notice) -> None:
+        if deserves_notice(notice):
+            self._told[notice.trouble] = notice.text
+            self.problem.tell(notice.text, self._quicker_model() if notice.is_lag else None)
+        elif notice.is_over:
+            self.problem.withdraw(self._told.get(notice.trouble, ""))
+
+    def _quicker_model(self) -> Action | None:
+        if (model := quicker_than(self._state.model, spoken_language(self._state))) is None:
+            return None
+        verb = "Use" if model in self._state.installed else "Download"
+        return f"{verb} {model_title(model)}", partial(self._controller.choose_model, model)
+
+    def _show_held(self) -> None:
+        if text := self._state.held:
+            shortened = text if len(text) <= _HELD_SHOWN else f"{text[:_HELD_SHOWN]}…"
+            self.held.tell(f"Not typed: “{shortened}”", ("Insert", self._insert))
+        else:
+            self.held.hide()
+            self.problem.withdraw(self._why_held)
+
+    def _show_pending(self) -> None:
+        speech = f"{duration(self._state.pending_s)} of speech"
+        if not self._state.pending_s:
+            self.pending.hide()
+        elif self._state.recovering:
+            self.pending.tell(f"Recognising {speech}…", progress=(0, 0))
+        else:
+            retry, discard = (
+                ("Recognise", self._controller.retry_pending),
+                ("Delete…", self._discard),
+            )
+            self.pending.tell(f"{speech} has not become text yet.", retry, other=discard)
+
+    def _discard(self) -> None:
+        answer = QMessageBox.question(self._parent, "Dictation", "Delete that speech for good?")
+        if answer == QMessageBox.StandardButton.Yes:
+            self._controller.discard_pending()
+        else:
+            self._show_pending()
+
+    def _show_model(self) -> None:
+        title, progress = model_title(self._state.model), self._state.progress
+        cancel = ("Cancel", self._controller.cancel_loading)
+        if progress and progress.stage == "downloading":
+            text = f"Downloading {title}: {progress.amount}. After this it works offline."
+            self.model.tell(text, cancel, (progress.done, progress.total))
+        elif progress and progress.stage == "preparing":
+            self.model.tell(f"Preparing {title}. This is done once.", cancel, (0, 0))
+        elif self._state.phase is Phase.NO_MODEL:
+            self.model.tell(f"{title} is not ready to use.", ("Try again", self._retry))
+        else:
+            self.model.hide()
+
+    def _retry(self) -> None:
+        self.problem.hide()
+        self._controller.choose_model(self._state.model)

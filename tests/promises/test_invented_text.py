@@ -1,0 +1,84 @@
+"""Nothing is written that was not said, and what looks invented survives when it was."""
+
+import numpy as np
+import pytest
+
+from benchmarks.corpus import clips, normalise, word_error_rate, word_list
+from benchmarks.hard_audio import clipped, too_quiet, with_offset
+from dictation import Hotword
+from dictation.audio.chime import chime
+from dictation.hotword import HIGHEST_BOOST
+from dictation.pipeline import reading
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.stream import live_events
+from tests.rig.speech import Samples, utterance
+
+MINUTE = 60 * 16_000
+
+
+@pytest.fixture
+def recognizer(model, load_engine):
+    return Recognizer(load_engine(model), Options(language="en"))
+
+
+def written(audio, recognizer):
+    events = live_events(Samples(audio), recognizer, "silero", 0.5)
+    return " ".join(event.text for event in events if event.type == "final")
+
+
+def noise(name):
+    return next(clip.audio for clip in clips("noise") if name in clip.path.name)
+
+
+@pytest.mark.speech
+def test_a_minute_of_zeros_machines_keys_or_our_own_chime_gives_nothing(recognizer):
+    sounds = (np.zeros(1), noise("boiler"), noise("keyboard"), np.pad(chime(16_000), 12_000))
+    minutes = (np.resize(sound, MINUTE).astype(np.float32) for sound in sounds)
+    assert [written(audio, recognizer) for audio in minutes] == [""] * 4
+
+
+@pytest.mark.speech
+def test_an_empty_press_writes_no_hotword(recognizer):
+    recognizer.set_hotwords(map(Hotword, word_list("english/rare_words.txt")[:200]), HIGHEST_BOOST)
+    room, cough = np.random.default_rng(0).normal(0, 0.001, 32_000).astype("f4"), noise("cough")
+    from_its_peak = cough[max(0, np.abs(cough).argmax() - 400) :]
+    taps = [sound[: 16 * ms] for sound in (room, from_its_peak) for ms in (50, 300, 2000)]
+    assert [written(tap, recognizer) for tap in taps] == [""] * 6
+
+
+def test_a_decoder_that_loops_is_cut_short_and_the_next_sentence_is_right(
+    recognizer, two_cities, monkeypatch
+):
+    search, table = reading.search, recognizer.engine.tokens
+
+    class Looping:
+        def __init__(self, stepper):
+            self._width, self._rows = stepper.logits.shape[1], 1
+
+        @property
+        def logits(self):
+            logits = np.full((self._rows, self._width), -30, np.float32)
+            logits[:, [table.pieces.index(b" again"), table.end]] = 0, -20
+            return logits
+
+        def advance(self, parents, tokens):
+            self._rows = len(parents)
+
+    speech = utterance(two_cities[:48_000])
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "search", lambda stepper, **how: search(Looping(stepper), **how))
+        assert recognizer.final(speech).text.count("again") <= 2
+    assert normalise(recognizer.final(speech).text) == "it was the best of times"
+
+
+@pytest.mark.parametrize("said", ["No, no, no.", "Five five five.", "Thank you."])
+def test_what_looks_like_a_fault_survives_when_it_is_said(transcriber, say, said):
+    assert normalise(transcriber.transcribe(say(said)).text) == normalise(said)
+
+
+@pytest.mark.parametrize(("damage", "most"), [(too_quiet, 6), (with_offset, 6), (clipped, 25)])
+def test_damaged_speech_is_still_heard_live(recognizer, two_cities, damage, most):
+    audio = two_cities[:208_000]
+    clean = written(audio, recognizer)
+    assert len(clean.split()) > 25
+    assert word_error_rate([clean], [written(damage(audio), recognizer)]) <= most

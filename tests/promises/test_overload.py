@@ -1,0 +1,122 @@
+"""A real model, made slower than speech."""
+
+import threading
+import time
+from contextlib import closing
+from itertools import groupby
+
+import numpy as np
+import pytest
+
+from benchmarks.contestants import MAKERS_MOONSHINE
+from benchmarks.corpus import normalise
+from dictation.app.input import Input
+from dictation.app.state import Phase
+from dictation.pipeline import overload, reading
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.stream import live_events
+from dictation.storage.pending import PendingSpeech
+from tests.rig.live import Watched
+from tests.rig.speech import Samples
+
+
+@pytest.fixture
+def phrase(two_cities):
+    """Two and a half seconds, with its pause."""
+    return np.pad(two_cities[19_200:44_200], (3000, 12_000))
+
+
+@pytest.fixture
+def blocked(monkeypatch):
+    """The model does nothing until this is set."""
+    event, final = threading.Event(), Recognizer.final
+    monkeypatch.setattr(Recognizer, "final", lambda *given: event.wait() and final(*given))
+    yield event
+    event.set()
+
+
+def test_partials_go_first_then_beams_then_comes_a_warning(load_engine, phrase, monkeypatch):
+    steps, search, final = [], reading.search, Recognizer.final
+
+    def slow(recognizer, utterance):
+        if "warning" not in steps:
+            time.sleep(2 * utterance.duration_s)
+        return final(recognizer, utterance)
+
+    def noting(*given, width, **options):
+        steps.extend(["one beam"] * (width == 1))
+        return search(*given, width=width, **options)
+
+    monkeypatch.setattr(Recognizer, "final", slow)
+    monkeypatch.setattr(reading, "search", noting)
+    recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
+    texts = []
+    for event in live_events(Samples(np.tile(phrase, 9), speed=1), recognizer, "silero", 0.5):
+        steps.append("caught up" if "caught up" in event.text else event.type)
+        texts += [normalise(event.text)] * (event.type == "final")
+    story = [step for step, _ in groupby(step for step in steps if step != "final")]
+    assert [step for step in story if step != "one beam"][:4] == [
+        *("listening", "partial", "warning", "caught up")
+    ]
+    assert story.index("partial") < story.index("one beam")
+    assert "partial" in story[story.index("caught up") :]
+    assert texts == ["it was the best of times"] * 9
+
+
+def test_a_pipe_that_is_quicker_than_speech_is_not_overload(load_engine, phrase, monkeypatch):
+    final, hurried = Recognizer.final, []
+
+    def busy(recognizer, utterance):
+        hurried.append(recognizer.hurried)
+        time.sleep(0.7)
+        return final(recognizer, utterance)
+
+    monkeypatch.setattr(Recognizer, "final", busy)
+    recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
+    events = list(live_events(Samples(np.tile(phrase, 6)), recognizer, "silero", 0.5))
+    assert hurried == [False] * 6
+    assert "warning" not in {event.type for event in events}
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_backlog_goes_to_disk_or_in_private_is_dropped_and_marked(
+    phrase, blocked, tmp_path, monkeypatch, private
+):
+    source, loaded, read = (
+        Samples(np.tile(phrase, 12), speed=100, lingers=True),
+        [],
+        PendingSpeech.read,
+    )
+    monkeypatch.setattr(overload, "MOST_IN_MEMORY", 2 * len(phrase))
+    monkeypatch.setattr("dictation.storage.pending.MOST_IN_MEMORY", len(phrase))
+    monkeypatch.setattr(PendingSpeech, "read", lambda *given: loaded.append(1) or read(*given))
+    monkeypatch.setattr(Input, "source", lambda _: source)
+    with closing(Watched(tmp_path / "config", private=private)) as app:
+        app.start()
+        source.is_spent.wait(60)
+        app.stop()
+        blocked.set()
+        app.wait_until(Phase.READY)
+    heard = sum("best of times" in text for text in app.finals)
+    if private:
+        assert 3 <= heard <= 4
+        assert app.finals[-1].endswith("s not recognised]")
+        assert 0 < app.state.pending_s < 6
+        assert not (app.folder / "pending").exists()
+    else:
+        assert (heard, app.state.pending_s) == (12, 0)
+        assert len(loaded) >= 8
+
+
+def test_the_key_works_again_while_the_last_sentence_is_being_read(sound, say, blocked, tmp_path):
+    sentences = ["This is a secret.", "Please send me the report."]
+    with closing(Watched(tmp_path / "config")) as app:
+        for sentence in sentences:
+            app.start()
+            app.wait_until(Phase.LISTENING)
+            sound.play(say(sentence)).wait()
+            app.stop()
+            app.wait_until(Phase.FINISHING)
+        blocked.set()
+        app.wait_until(Phase.READY)
+    assert list(map(normalise, app.finals)) == list(map(normalise, sentences))

@@ -1,0 +1,33 @@
+"""Dictates while it keeps saving, until it is killed. It prints whatever the user would see."""
+
+import json
+import sys
+import time
+from itertools import count
+from pathlib import Path
+
+from dictation import Event, Hotword
+from dictation.app.controller import Controller
+from dictation.models.library import Library
+from dictation.storage.hotwords import HotwordList, SavedHotwords
+
+TERMS = 300
+
+
+def show(report):
+    if isinstance(report, Event) and report.text:
+        print(json.dumps([report.type, report.text, report.end - report.start]), flush=True)
+
+
+if __name__ == "__main__":
+    controller = Controller(Path(sys.argv[1]), Library())
+    controller.reports.connect(show)
+    controller.launch()
+    controller.start()
+    for number in count():
+        terms = tuple(Hotword(f"term {number} {index}") for index in range(TERMS))
+        controller.set_hotwords(SavedHotwords((HotwordList("Work", terms, enabled=False),)))
+        controller.change_settings(caption_font=f"font {number}", caption_file=f"file {number}")
+        if controller.settled_state().status == "listening":
+            print(json.dumps(["listening", "", 0]), flush=True)
+        time.sleep(0.01)

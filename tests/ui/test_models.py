@@ -1,0 +1,113 @@
+"""The model manager, with a hub on the loopback interface."""
+
+import shutil
+
+import pytest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from benchmarks.contestants import makers_assets
+from dictation.app.state import Phase
+from dictation.models.catalogue import catalogue
+from dictation.models.library import Library
+from dictation.models.speed import Speeds
+from dictation.ui.models.dialog import ModelsDialog
+
+YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+
+
+@pytest.fixture
+def manager(open_window, tmp_path, monkeypatch):
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: YES)
+    window = open_window(library=Library(tmp_path / "models"))
+    window.open_models()
+    return window.findChild(ModelsDialog)
+
+
+def cells(manager):
+    columns = range(manager.table.columnCount())
+    return [manager.table.item(manager.table.currentRow(), column).text() for column in columns]
+
+
+def test_download_cancel_resume_measure_use_and_remove(hub, manager, wait):
+    window, first = manager.parent(), manager.selected
+    hub.fault = "stalls"
+    manager.select("moonshine-tiny")
+    assert cells(manager) == ["Moonshine tiny", "English", "44 MB", "MIT", "", ""]
+    manager.main_button.click()
+    wait(lambda: manager.activity.bar.value() > 100)
+    manager.activity.action.click()
+    hub.fault = None
+    hub.unstall.set()
+    wait(lambda: manager.main_button.text() == "Resume" and manager.main_button.isEnabled())
+    assert cells(manager)[-1].endswith("% downloaded")
+    manager.main_button.click()
+    wait(lambda: cells(manager)[-1] == "Installed" and manager.measure_button.isEnabled())
+    assert any(hub.ranges)
+
+    manager.measure_button.click()
+    wait(lambda: cells(manager)[4])
+    assert float(cells(manager)[4].rstrip("×")) == pytest.approx(
+        Speeds().expected("moonshine-tiny"), abs=0.5
+    )
+    manager.select("whisper-small")
+    assert cells(manager)[4].startswith("about ")
+
+    window.controller.start()
+    manager.select("moonshine-tiny")
+    manager.main_button.click()
+    wait(lambda: cells(manager)[-1] == "In use" and window.state.phase is Phase.LISTENING)
+    assert not manager.remove_button.isEnabled()
+    window.controller.choose_model(first)
+    wait(manager.remove_button.isEnabled)
+    manager.remove_button.click()
+    wait(lambda: manager.main_button.text() == "Download")
+    assert list(window.controller.library.root.glob("[!.]*")) == []
+
+
+def test_a_restricted_licence_is_shown_before_anything_is_fetched(hub, manager, wait, monkeypatch):
+    questions, answers = [], [YES, NO]
+    monkeypatch.setattr(QMessageBox, "question", lambda *q: questions.append(q[2]) or answers.pop())
+    picker = manager.parent().pickers.model
+    assert picker.findData("moonshine-tiny-ja") < 0
+    manager.select("moonshine-tiny-ja")
+    assert cells(manager)[1:4] == ["Japanese", "72 MB", "Moonshine Community"]
+    manager.main_button.click()
+    assert "non-commercial" in questions[0]
+    assert (manager.activity.isHidden(), hub.ranges) == (True, [])
+    manager.main_button.click()
+    wait(lambda: picker.findData("moonshine-tiny-ja") >= 0)
+
+
+def test_a_folder_is_imported_and_one_without_a_model_is_refused(
+    manager, wait, tmp_path, monkeypatch
+):
+    stick = shutil.copytree(makers_assets() / "tiny-en", tmp_path / "stick" / "Mine")
+    chosen = [stick, stick.parent]
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(chosen.pop()))
+    manager.import_button.click()
+    wait(lambda: "holds no model" in manager.problem.text())
+    manager.import_button.click()
+    window = manager.parent()
+    wait(lambda: window.state.imported)
+    shutil.rmtree(stick)
+    manager.select(window.state.imported[0])
+    assert cells(manager)[::5] == ["Mine", "Imported"]
+    manager.main_button.click()
+    wait(lambda: window.state.settings.model == window.state.imported[0])
+
+
+@pytest.mark.parametrize(
+    ("speed", "language", "best"),
+    [
+        (20, "en", "whisper-base"),
+        (60, "de", "whisper-small"),
+        (4, "en", "moonshine-tiny"),
+        (0.5, "de", "whisper-tiny"),
+    ],
+)
+def test_the_best_model_that_keeps_up_is_recommended(speed, language, best, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert Speeds().recommend(language) is None
+    Speeds().note("whisper-base", speed)
+    assert Speeds().recommend(language) == best
+    assert catalogue()[best].licence == "MIT"
