@@ -1,0 +1,94 @@
+"""Gathers the licence of everything that is bundled, and refuses what would change ours."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+from installers.project import PACKAGING, ROOT, BuildError, files_in
+
+_TEXTS = PACKAGING / "licences"
+_LICENCE_FILE = re.compile(r"(?i)(licen[cs]e|copying|notice|thirdparty)(?!.*\.pyc?$)")
+# Permissive ones, and those that bind only their own files. LGPL parts stay replaceable.
+_ALLOWED = re.compile(
+    r"MIT|BSD|Apache|PSF|Python|Zlib|ISC|CC0|MPL|Mozilla|LGPL|GNU Lesser|blessing|bzip2"
+    r"|LicenseRef-Microsoft"
+)
+_FORBIDDEN_FILE = re.compile(r"(?i)^(lib)?(x26[45]|avcodec|readline|gdbm)|asio\.dll$")
+# Their wheels have no licence file.
+_TEXTS_FOR = {
+    "pyside6-essentials": ("Qt", "LGPL-3.0", "GPL-3.0"),
+    "shiboken6": ("LGPL-3.0",),
+    "flatbuffers": ("Apache-2.0",),
+}
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    licence: str
+    texts: tuple[Path, ...]
+
+    def __post_init__(self) -> None:
+        choices = (re.split(r" AND |; ", choice) for choice in self.licence.split(" OR "))
+        if not any(all(map(_ALLOWED.search, parts)) for parts in choices):
+            raise BuildError(f"{self.name} may not be bundled: its licence is “{self.licence}”.")
+        if not self.texts:
+            raise BuildError(f"{self.name} has no licence text. Add one to {_TEXTS}.")
+
+
+def of_conda(prefix: Path) -> Iterator[Component]:
+    for path in sorted(prefix.glob("conda-meta/*.json")):
+        record = json.loads(path.read_bytes())
+        if record["files"]:
+            texts = files_in(Path(record["extracted_package_dir"], "info", "licenses"))
+            texts = texts or [_TEXTS / f"{record['name']}.txt"]
+            name = f"{record['name']} {record['version']}"
+            yield Component(name, record["license"], tuple(filter(Path.exists, texts)))
+
+
+def of_wheels(site: Path) -> Iterator[Component]:
+    for wheel in sorted(distributions(path=[str(site)]), key=lambda each: each.name.lower()):
+        named = _TEXTS_FOR.get(wheel.name.lower().replace("_", "-"), ())
+        own = [site / file for file in wheel.files or () if _LICENCE_FILE.search(str(file))]
+        texts = [_TEXTS / f"{name}.txt" for name in named] or own
+        yield Component(f"{wheel.name} {wheel.version}", _licence_of(wheel), tuple(texts))
+
+
+def of_the_rest() -> Iterator[Component]:
+    yield Component("Whisper base", "MIT", (_TEXTS / "Whisper.txt", _TEXTS / "Apache-2.0.txt"))
+    yield Component("Silero VAD", "MIT", (ROOT / "dictation" / "assets" / "silero_vad.LICENSE",))
+    inside = tuple(files_in(_TEXTS / "inside"))
+    yield Component("Libraries inside Qt, soundfile and sounddevice", "BSD, MIT, LGPL", inside)
+
+
+def notices(components: list[Component]) -> str:
+    parts = [
+        (_TEXTS / "preface.txt").read_text("utf-8"),
+        *(f"{each.name}: {each.licence}" for each in components),
+    ]
+    for component in components:
+        parts.append(f"\n{'=' * 79}\n{component.name}\n{'=' * 79}")
+        parts += _contents(component.texts)
+    return "\n".join(parts)
+
+
+def check_files(runtime: Path) -> None:
+    for path in files_in(runtime):
+        if _FORBIDDEN_FILE.search(path.name):
+            raise BuildError(f"{path} may not be bundled: its licence would change ours.")
+
+
+def _contents(texts: Iterable[Path]) -> Iterator[str]:
+    for path in texts:
+        yield f"\n--- {path.name}\n\n{path.read_text('utf-8', errors='replace')}"
+
+
+def _licence_of(wheel: Distribution) -> str:
+    facts = wheel.metadata
+    classes = (each for each in facts.get_all("Classifier") or () if each.startswith("License ::"))
+    named = "; ".join(each.rpartition(" :: ")[2] for each in classes)
+    stated = (facts.get("License") or "").partition("\n")[0]
+    return facts.get("License-Expression") or named or stated
