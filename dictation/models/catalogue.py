@@ -41,6 +41,7 @@ class Entry:
     files: tuple[ModelFile, ...]
     language: str = ""
     """Empty if it knows many."""
+    language_count: int = 1
     cost: float = 1.0
     licence: str = MIT
     folder: str = ""

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtCore import QMimeData, QObject, QSize, Qt
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
     QAction,
     QGuiApplication,
     QKeySequence,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QDialog,
@@ -37,9 +38,23 @@ class ProgressBar(QProgressBar):
         self.setValue(int(self._STEPS * done / (total or 1)))
 
 
+class _WrappingLabel(QLabel):
+    """A window's smallest size counts one line for a plain label, and would cut the rest off."""
+
+    def minimumSizeHint(self) -> QSize:
+        hint = super().minimumSizeHint()
+        return QSize(hint.width(), self.heightForWidth(self.width())) if self.isVisible() else hint
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.updateGeometry()
+
+
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
     """Its text is never read as markup, so it may show what the user typed or said."""
-    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result = _WrappingLabel(text, wordWrap=True) if wrap else QLabel(text)
+    result.setTextFormat(Qt.TextFormat.PlainText)
     result.setProperty("role", role)
     return result
 

@@ -49,7 +49,7 @@ def build_deb() -> Path:
     control = filled("linux/control", depends=depends, size=size_kb(tree), maintainer=_MAINTAINER)
     write(tree / "DEBIAN" / "control", control).parent.chmod(0o755)
     package = DIST / f"dictation_{VERSION}_amd64.deb"
-    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", tree, package)
+    run("dpkg-deb", "--root-owner-group", "-Zgzip", "-z6", "--build", tree, package)
     return package
 
 

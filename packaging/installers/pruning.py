@@ -9,11 +9,13 @@ _OF_PYTHON = """conda-meta CACHEDIR.TAG include libs Scripts Tools man ssl etc x
     compiler_compat share/man share/doc share/info lib/pkgconfig lib/cmake lib/*.a lib/engines-3
     lib/ossl-modules lib/python3.1 *.pdb DLLs/*.pdb DLLs/_tk* DLLs/_test* DLLs/_ctypes_test*"""
 _OF_STANDARD_LIBRARY = """test idlelib tkinter turtle* ensurepip lib2to3 pydoc_data curses venv
+    cgi.py encodings/rot_13.py ctypes/macholib/fetch_macholib*
     config-* _sysconfigdata_*conda* *.orig lib-dynload/_tk* lib-dynload/_test* lib-dynload/xx*
     lib-dynload/_curses* lib-dynload/readline* lib-dynload/nis* lib-dynload/_crypt*"""
 # PortAudio's ASIO builds hold Steinberg's SDK, whose licence is not a free one.
 _OF_WHEELS = """bin .lock */direct_url.json */uv_*.json */sboms **/*.pyi **/*.lib **/*.a
     numpy/**/tests numpy/f2py numpy/_core/include numpy/distutils onnx/backend onnx/test
+    onnx/gen_proto.py onnx/defs/gen_doc.py tqdm/completion.sh
     onnx/reference onnx/**/*.h onnx/**/*.cc onnxruntime/transformers onnxruntime/quantization
     onnxruntime/tools onnxruntime/datasets onnxruntime/capi/libonnxruntime.* PyObjCTest
     onnxruntime/capi/onnxruntime.dll shiboken6/include _sounddevice_data/*/*asio*"""

@@ -1,23 +1,19 @@
 # shellcheck shell=bash disable=SC2154
-# Installs, transcribes, upgrades and uninstalls under Wine. Part of packaging/check.
-scripts/setup +wine +wine64 +xvfb
+# Installs, transcribes, upgrades, opens the window and uninstalls under Wine. Part of packaging/check.
+scripts/setup +gcc-mingw-w64-x86-64-win32 +wine +wine64 +xdotool +xvfb
 export WINEPREFIX=$work/wine WINEDEBUG=-all
 # Wine's own C library lacks functions that numpy needs.
-export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase=n,b'
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase,mscms=n,b'
 trap '/usr/lib/wine/wineserver -k || true; clean_up' EXIT
 
-# Wine can hang, and its services would keep a pipe open.
-wine() {
-    timeout 600 /usr/lib/wine/wine64 "$@" >"$work/output" 2>&1 </dev/null || {
-        cat "$work/output" >&2
-        return 1
-    }
-    cat "$work/output"
-}
+# Wine can hang. With that C library, Python takes pipes for its streams, but no files.
+wine() { true | timeout 600 /usr/lib/wine/wine64 "$@" 2>&1 | cat; }
 
 start_display
-wine wineboot --init >/dev/null
-wine winecfg -v win10
+# First, and for good: otherwise Wine's services would keep one of those pipes open.
+mkdir "$WINEPREFIX"
+/usr/lib/wine/wineserver --persistent &>/dev/null
+timeout 600 /usr/lib/wine/wine64 winecfg -v win10 &>/dev/null
 user=$WINEPREFIX/drive_c/users/$(id -un)
 installed=$user/AppData/Local/Programs/Dictation
 entry="$user/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Dictation.lnk"
@@ -31,7 +27,21 @@ for _ in first upgrade; do
     (cd "$user" && HF_HUB_OFFLINE=1 wine cmd /c 'AppData\Local\Programs\Dictation\dictation.cmd' transcribe clip.wav) | heard
 done
 
+# Qt asks Windows for two libraries that Wine 8 lacks, and does well without their answers.
+stand_in() {
+    objdump -p "$installed/runtime/Lib/site-packages/PySide6/$1" |
+        awk -v dll="DLL Name: $2" '$0 ~ dll {on = 1} !NF {on = 0}
+            on && $2 ~ /^[0-9]+$/ {print "__declspec(dllexport) void *" $3 "() { return 0; }"}' |
+        x86_64-w64-mingw32-gcc -shared -x c - -o "$installed/runtime/$2"
+}
+stand_in Qt6Core.dll icuuc.dll
+stand_in plugins/platforms/qwindows.dll mscms.dll
+wine start /unix "$entry" &
+window_opens
+
+# It has to end the running app first.
 wine "$installed/uninstall.exe" /S
-timeout 120 /usr/lib/wine/wineserver --wait # it goes on from a copy of itself
+# It goes on from a copy of itself.
+for _ in {1..120}; do [[ -e $entry ]] && sleep 1; done
 [[ ! -e $installed && ! -e $entry ]]
 cmp tests/storage/version-1/hotwords.json "$user/AppData/Roaming/dictation/hotwords.json"

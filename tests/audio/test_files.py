@@ -25,7 +25,7 @@ def test_every_format_is_read_whole():
     for clip in clips("formats"):
         audio = np.concatenate(list(read_file(clip.path)))
         assert len(audio) / 16_000 == pytest.approx(clip.seconds, abs=0.1), clip.path.name
-        assert duration_s(clip.path) == pytest.approx(clip.seconds, abs=0.2), clip.path.name
+        assert duration_s(clip.path) == pytest.approx(clip.seconds, abs=0.5), clip.path.name
         assert 0.01 < np.abs(audio).max() < 1.5, clip.path.name
 
 

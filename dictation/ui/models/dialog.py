@@ -35,6 +35,7 @@ class ModelsDialog(QDialog):
         self._models: list[str] = []
         self.setWindowTitle("Models")
         self.resize(860, 600)
+        self.setMinimumWidth(105 * self.fontMetrics().averageCharWidth())
         self.table = row_table("Models", len(_COLUMNS))
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.table.setHorizontalHeaderLabels(_COLUMNS)
@@ -101,7 +102,7 @@ class ModelsDialog(QDialog):
         times = f"{about}{speed:.{int(speed < 10)}f}×" if speed else ""
         if (entry := catalogue().get(model)) is None:
             return model_title(model), "", "", "", times, self._state_of(model)
-        languages = language_name(entry.language) if entry.language else "Many"
+        languages = language_name(entry.language) if entry.language else str(entry.language_count)
         size = f"{entry.size / 1e6:,.0f} MB"
         return model_title(model), languages, size, entry.licence, times, self._state_of(model)
 

@@ -102,7 +102,7 @@ def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
     page.add_switch("overlay", "Show the level and live words on screen")
     page.add_switch("sound", "Play a sound when listening begins")
     for switch in switches:
-        page.form.addRow("", switch)
+        page.add_row("", switch)
     return page
 
 

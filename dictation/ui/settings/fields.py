@@ -94,6 +94,9 @@ class Page(QWidget):
         self, name: str, title: str, field: QWidget, read: Callable[[], object], note: str
     ) -> None:
         self.fields[name], self._readers[name] = field, read
+        self.add_row(title, field, note)
+
+    def add_row(self, title: str, field: QWidget, note: str = "") -> None:
         if title:
             field.setAccessibleName(title)
         field.setAccessibleDescription(note)
