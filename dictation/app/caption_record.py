@@ -6,11 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-import platformdirs
-
 from dictation.app.state import Caption
 from dictation.errors import DictationError, reason
-from dictation.storage.files import export
+from dictation.storage.files import export, local_folder
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
 from dictation.text.formats import VTT_HEADER, vtt_cues
@@ -20,7 +18,7 @@ from dictation.transcript import Segment, Transcript
 
 
 def transcripts_folder() -> Path:
-    return platformdirs.user_data_path("dictation", appauthor=False) / "transcripts"
+    return local_folder() / "transcripts"
 
 
 class CaptionRecord:

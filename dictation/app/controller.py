@@ -54,7 +54,8 @@ def _queued(
 
 
 class Controller:
-    def __init__(self, folder: Path, library: Library) -> None:
+    def __init__(self, folder: Path, library: Library, sound_folder: Path | None = None) -> None:
+        """Pending speech is kept in `sound_folder`, or else with the rest."""
         self.reports = Outbox()
         self.commands: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self.folder = folder
@@ -75,7 +76,9 @@ class Controller:
             post=self.commands.put,
             report=self._report,
             keep=self._keep,
-            pending=PendingSpeech(folder, may_write=self._may_keep_sound, on_problem=self._report),
+            pending=PendingSpeech(
+                sound_folder or folder, may_write=self._may_keep_sound, on_problem=self._report
+            ),
             on_pending=self._tidy,
             sleeps=SleepWatch(),
         )

@@ -1,10 +1,11 @@
 """Finds microphones."""
 
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 
 from dictation.audio.portaudio import list_inputs
-from dictation.audio.pulse.server import list_sources
+from dictation.audio.pulse.server import Connection
 from dictation.errors import DictationError
 
 # Drivers that loop a Mac's sound back as an input.
@@ -82,7 +83,8 @@ def _devices() -> list[Device]:
 
 def _pulse_devices() -> list[Device] | None:
     try:
-        sources = list_sources()
+        with closing(Connection()) as server:
+            sources = server.sources()
     except TimeoutError as error:
         raise DictationError(
             "The sound server does not answer.", "Restart PulseAudio or PipeWire."

@@ -25,10 +25,10 @@ class Microphone:
     """Once it has been opened, it stays with that device, even if it was only the default."""
 
     can_wait = False
+    may_be_silent = False
 
-    def __init__(self, wanted: Device | str | None = None, *, may_be_silent: bool = False) -> None:
+    def __init__(self, wanted: Device | str | None = None) -> None:
         """`wanted` may be an id or a whole name."""
-        self.may_be_silent = may_be_silent
         self._wanted = wanted
 
     def blocks(self, stop: threading.Event) -> Blocks:

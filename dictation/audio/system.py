@@ -3,6 +3,8 @@
 import queue
 import sys
 import threading
+import time
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -10,7 +12,7 @@ from dictation.audio.capture import take_from, until_stopped
 from dictation.audio.devices import find_monitor
 from dictation.audio.microphone import Microphone
 from dictation.audio.resampler import Resampler
-from dictation.audio.sources import Blocks, Source
+from dictation.audio.sources import Blocks, Outage, Source
 from dictation.errors import DictationError, reason
 from dictation.transcript import Floats
 
@@ -18,6 +20,7 @@ SYSTEM_AUDIO = "@system"
 
 _RATE = 48_000
 _BLOCK = 1536
+_ASKS_AFTER_S = 2.0
 
 
 def system_audio() -> Source:
@@ -25,7 +28,27 @@ def system_audio() -> Source:
         import soundcard
 
         return Loopback(soundcard)
-    return Microphone(find_monitor(), may_be_silent=True)
+    find_monitor()  # so that its absence is told at once
+    return Monitor()
+
+
+class Monitor:
+    """The input that carries the default speakers' sound, whichever those are by now."""
+
+    can_wait = False
+    may_be_silent = True
+
+    def blocks(self, stop: threading.Event) -> Blocks:
+        while not stop.is_set():
+            device, asks_at = find_monitor(), time.monotonic() + _ASKS_AFTER_S
+            with closing(Microphone(device).blocks(stop)) as blocks:
+                for block in blocks:
+                    yield block
+                    is_silent = isinstance(block, Outage) or not block.any()
+                    if not is_silent or time.monotonic() > asks_at:
+                        asks_at = time.monotonic() + _ASKS_AFTER_S
+                        if is_silent and find_monitor().id != device.id:
+                            break
 
 
 class Loopback:

@@ -1,5 +1,6 @@
 """Notices the machine's sleep: from logind before it, and on every system from the clocks after."""
 
+import ctypes
 import sys
 import threading
 import time
@@ -77,9 +78,7 @@ class SleepWatch:
 def slept_s() -> float:
     """Since the machine started: a clock that runs on in its sleep, less one that does not."""
     if sys.platform == "win32":
-        import ctypes
-
-        kernel, awake = ctypes.WinDLL("kernel32"), ctypes.c_uint64()
+        kernel, awake = ctypes.windll.kernel32, ctypes.c_uint64()
         kernel.GetTickCount64.restype = ctypes.c_uint64
         kernel.QueryUnbiasedInterruptTime(ctypes.byref(awake))
         return float(kernel.GetTickCount64() / 1e3 - awake.value / 1e7)

@@ -42,7 +42,9 @@ class Listener:
         self._spool = spool
         self._on_event = on_event
         self._on_level = on_level
-        self._backlog = Backlog(agenda, spool, on_event, stays_live=stays_live)
+        self._backlog = Backlog(
+            agenda, spool, on_event, stays_live=stays_live, may_run_ahead=source.can_wait
+        )
         self._silence = SilenceWatch(source)
         self._heard = 0
         self._heard_at = time.time()  # the monotonic clock may stand still in the machine's sleep

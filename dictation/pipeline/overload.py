@@ -29,12 +29,19 @@ class Backlog:
     """The listener's way to hand in finals."""
 
     def __init__(
-        self, agenda: Agenda, spool: Spool, notify: Callable[[Notice], None], *, stays_live: bool
+        self,
+        agenda: Agenda,
+        spool: Spool,
+        notify: Callable[[Notice], None],
+        *,
+        stays_live: bool,
+        may_run_ahead: bool,
     ) -> None:
         self._agenda = agenda
         self._spool = spool
         self._notify = notify
         self._stays_live = stays_live
+        self._may_run_ahead = may_run_ahead
         self._began_at = time.monotonic()
         self._lagging_since: int | None = None
 
@@ -47,7 +54,7 @@ class Backlog:
             self._give_up(utterance, utterance.end)
             return
         # A pipe may bring sound long before its time, and that is not the model's fault.
-        spoken_at = self._began_at + utterance.end / SAMPLE_RATE
+        spoken_at = self._began_at + utterance.end / SAMPLE_RATE if self._may_run_ahead else 0
         self._agenda.add(Kind.FINAL, utterance, not_before=spoken_at, spooled=is_full)
 
     def watch(self, heard: int) -> None:

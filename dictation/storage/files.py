@@ -22,6 +22,11 @@ def config_folder() -> Path:
     return platformdirs.user_config_path("dictation", appauthor=False, roaming=True)
 
 
+def local_folder() -> Path:
+    """Unlike the settings, what is here does not follow the user to other machines."""
+    return platformdirs.user_data_path("dictation", appauthor=False)
+
+
 def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
     """A crash leaves the old content or the new, never a mix."""
     try:

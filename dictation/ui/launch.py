@@ -13,7 +13,7 @@ from dictation.app.remote import obey
 from dictation.desktop.launcher import APP_ID
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library
-from dictation.storage.files import config_folder
+from dictation.storage.files import config_folder, local_folder
 
 _TERMINAL_REMEDY = "Without a desktop, use “dictation listen” or “dictation transcribe”."
 
@@ -42,7 +42,7 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
             "There is no display to open the window on.",
             f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
         )
-    controller = Controller(config_folder(), Library())
+    controller = Controller(config_folder(), Library(), local_folder())
     # First, so that the model and the microphone get ready while Qt does.
     controller.launch()
     controller.join_desktop()

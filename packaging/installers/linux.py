@@ -64,8 +64,13 @@ def build_tar() -> Path:
     _set_modes(folder, folder)
     archive = DIST / f"dictation-{VERSION}-linux-x86_64.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
-        tar.add(folder, folder.name, filter=lambda i: i.replace(uid=0, gid=0, uname="", gname=""))
+        tar.add(folder, folder.name, filter=_without_owner)
     return archive
+
+
+def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    return member
 
 
 def _assemble(folder: Path) -> Needs:

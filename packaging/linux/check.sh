@@ -11,8 +11,7 @@ home="/home/Jérôme Антон 山田"
 
 dpkg-deb --raw-extract "$package" "$work/tree"
 desktop-file-validate "$work"/tree/usr/share/applications/*.desktop
-# The project has no home page to name.
-appstreamcli validate --no-net --override=url-homepage-missing=info "$work"/tree/usr/share/metainfo/*
+appstreamcli validate --no-net "$work"/tree/usr/share/metainfo/*
 lintian --allow-root --fail-on error,warning "$package"
 
 # The mounts go with their namespace, so removing the folder can never reach through them.

@@ -36,7 +36,7 @@ stand_in() {
 }
 stand_in Qt6Core.dll icuuc.dll
 stand_in plugins/platforms/qwindows.dll mscms.dll
-wine start /unix "$entry" &
+wine start /unix "$entry" >/dev/null &
 window_opens
 
 # It has to end the running app first.

@@ -1,6 +1,7 @@
 """Speech goes into a virtual microphone, through the real app, and out to another program."""
 
 import os
+import random
 import socket
 import stat
 import subprocess
@@ -15,6 +16,9 @@ from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from dictation.storage.settings import Profile
 from tests.desktop.conftest import CTRL_ALT_SPACE, SENTENCE, expect_words, on_x11
 from tests.rig.desktop import wait_for
+
+NOISE = [random.Random(size).randbytes(size) for size in range(1, 2000, 40)]
+NOISE += [len(noise).to_bytes(4) + noise for noise in NOISE]
 
 
 def test_start_types_into_the_focused_app_under_every_layout(desktop, launch, sound, sentence):
@@ -159,6 +163,7 @@ def test_private_mode_writes_no_word_anywhere(desktop, sound, sentence, launch, 
     assert app.process.wait(60) == 0
     written = [p for p in desktop.folder.rglob("*") if p.is_file() and p != target.path]
     assert app.folder / "settings.toml" in written
+    assert list(desktop.folder.rglob("pending")) == []
     assert [path for path in written if b"best of" in path.read_bytes()] == []
     assert [path.name for path in app.folder.iterdir() if path.name[0] != "."] == ["settings.toml"]
     assert "best of" not in "".join(capfd.readouterr())
@@ -202,7 +207,7 @@ def test_there_is_one_app_and_only_its_user_can_reach_it(desktop, launch):
     address = Path(address_file.read_text())
     assert stat.S_IMODE(address_file.stat().st_mode) == 0o600
     assert stat.S_IMODE(address.parent.stat().st_mode) == 0o700
-    for rubbish in (b"", b"\xff" * 64, b"\0\0\0\3abc", b"\x7f\xff\xff\xff"):
+    for rubbish in (b"", b"\xff" * 64, b"\0\0\0\3abc", b"\x7f\xff\xff\xff", *NOISE):
         with socket.socket(socket.AF_UNIX) as caller:
             caller.connect(str(address))
             caller.sendall(rubbish)

@@ -72,6 +72,7 @@ def test_hands_free_dictation_goes_on_after_a_sleep(desktop, launch, sound, sent
 )
 def test_dictation_goes_on_when_nothing_can_be_saved(desktop, sound, sentence, spoil):
     app, target = App(desktop, sound, mode="always"), desktop.editor()
+    desktop.environment["XDG_DATA_HOME"] = str(app.folder.parent)  # the same disk
     script = f"""settings=$(cat "$0/settings.toml") && mount -t tmpfs -o size=64k none "$0" &&
         echo "$settings" > "$0/settings.toml" && {{ {spoil}; exec "$@"; }}"""
     app.launch("--background", through=("unshare", "-rm", "sh", "-c", script, app.folder))
@@ -101,8 +102,9 @@ def test_the_app_tries_no_network_tells_no_log_and_keeps_its_files_to_itself(
     app.ask("start")
     app.wait_until("listening")
     sound.play(sentence).wait()
-    wait_for(lambda: list(app.folder.glob("pending/*")))
-    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in app.folder.rglob("*")}
+    data = desktop.folder / "data" / "dictation"
+    wait_for(lambda: list(data.glob("pending/*")))
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in data.rglob("*")}
     app.ask("stop")
     expect_words(target, SENTENCE)
     app.ask("show")
@@ -116,6 +118,7 @@ def test_the_app_tries_no_network_tells_no_log_and_keeps_its_files_to_itself(
     assert {name for name, mode in modes.items() if mode & 0o077} == set()
     files = [path for path in desktop.folder.rglob("*") if path.is_file() and path != target.path]
     assert [p.name for p in files if b"best of" in p.read_bytes()] == ["history.sqlite"]
+    assert list(data.glob("pending/*")) == []
     assert "best of" not in "".join(capfd.readouterr())
 
 

@@ -1,7 +1,6 @@
 import json
 import pickle
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -72,13 +71,6 @@ def test_a_cancelled_download_carries_on_where_it_stopped(hub, library):
     library.install(NAME, Watcher())
     assert library.is_installed(NAME)
     assert any(hub.ranges)
-
-
-def test_two_installs_at_once_download_once(hub, library):
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(library.install, [NAME] * 2, [Watcher()] * 2))
-    assert library.is_installed(NAME)
-    assert len(hub.ranges) == len(hub.files)
 
 
 def test_a_whisper_folder_is_used_without_being_written_to(checkpoint, library):

@@ -85,6 +85,16 @@ def test_a_stored_microphone_is_not_taken_for_part_of_another_s_name(sound, tmp_
     assert "no microphone called “micro”" in problem.cause
 
 
+def test_the_system_s_sound_follows_the_speakers_and_is_never_the_microphone(sound, say):
+    with closing(Listen("--input", "@system")) as listen:
+        first = sound.recordings()
+        sound.add_speakers()
+        wait_for(lambda: sound.recordings() not in ([], first))
+        sound.play(say(SECRET)).wait()
+        sound.play(say(REPORT), "speakers")
+        assert "secret" not in listen.expect("final")["text"]
+
+
 def test_zeros_are_told_also_after_speech(sound, say):
     with closing(Listen()) as listen:
         assert listen.expect("warning", "completely silent")["end"] < 2

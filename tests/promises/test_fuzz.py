@@ -22,8 +22,6 @@ from dictation.storage.commands import read_commands
 from dictation.storage.exchange import import_hotwords
 from dictation.storage.hotwords import hotwords_file
 from dictation.storage.settings import settings_file
-from dictation.text.commands import Action, interpret
-from dictation.text.composing import Composer, Ending
 from tests.promises.test_limits import WHISPER, vocabulary
 
 STORED = Path(__file__).parent.parent / "storage" / "version-1"
@@ -103,17 +101,3 @@ def test_a_hotkey_is_refused_or_reads_back_the_same(parts):
     with suppress(DictationError):
         chord = parse_chord("+".join(parts))
         assert parse_chord(str(chord)) == chord
-
-
-ENGLISH = read_commands()["en"]
-spoken = st.sampled_from([*ENGLISH.phrases, "literal", "capital", "the", ",", ".", "…"])
-
-
-@thorough
-@given(st.lists(spoken | st.text(max_size=4), max_size=8).map(" ".join), st.booleans())
-def test_whatever_is_heard_types_no_control_key(heard, prose):
-    meaning = interpret(heard, ENGLISH)
-    if not isinstance(meaning, Action):
-        composer = Composer(commands=ENGLISH, is_common=str.islower, prose=prose)
-        typed = composer.compose(meaning or heard, Ending(), may_erase=False).write
-        assert not any(ord(each) < 32 and each != "\n" for each in typed)

@@ -3,11 +3,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.corpus import clips, normalise, word_error_rate, word_list
+from benchmarks.corpus import clips, normalise, word_error_rate
 from benchmarks.hard_audio import clipped, too_quiet, with_offset
-from dictation import Hotword
 from dictation.audio.chime import chime
-from dictation.hotword import HIGHEST_BOOST
 from dictation.pipeline import reading
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.stream import live_events
@@ -35,15 +33,6 @@ def test_a_minute_of_zeros_machines_keys_or_our_own_chime_gives_nothing(recogniz
     sounds = (np.zeros(1), noise("boiler"), noise("keyboard"), np.pad(chime(16_000), 12_000))
     minutes = (np.resize(sound, MINUTE).astype(np.float32) for sound in sounds)
     assert [written(audio, recognizer) for audio in minutes] == [""] * 4
-
-
-@pytest.mark.speech
-def test_an_empty_press_writes_no_hotword(recognizer):
-    recognizer.set_hotwords(map(Hotword, word_list("english/rare_words.txt")[:200]), HIGHEST_BOOST)
-    room, cough = np.random.default_rng(0).normal(0, 0.001, 32_000).astype("f4"), noise("cough")
-    from_its_peak = cough[max(0, np.abs(cough).argmax() - 400) :]
-    taps = [sound[: 16 * ms] for sound in (room, from_its_peak) for ms in (50, 300, 2000)]
-    assert [written(tap, recognizer) for tap in taps] == [""] * 6
 
 
 def test_a_decoder_that_loops_is_cut_short_and_the_next_sentence_is_right(

@@ -69,6 +69,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "context_disconnect": (None, c_void_p),
     "context_unref": (None, c_void_p),
     "operation_get_state": (c_int, c_void_p),
+    "operation_cancel": (None, c_void_p),
     "operation_unref": (None, c_void_p),
     "channel_map_init_extend": (c_void_p, POINTER(ChannelMap), c_int, c_int),
     "stream_new": (c_void_p, c_void_p, c_char_p, POINTER(SampleSpec), POINTER(ChannelMap)),

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, suppress
 import numpy as np
 
 from dictation.audio.pulse.binding import BufferAttr, ChannelMap, SampleSpec
-from dictation.audio.pulse.server import Connection, list_sources
+from dictation.audio.pulse.server import Connection
 from dictation.transcript import Floats
 
 _FLOAT32LE = 5
@@ -48,7 +48,9 @@ class PulseCapture:
 
     def is_muted(self) -> bool:
         with suppress(OSError):
-            return any(s.is_muted for s in list_sources(_ASKING_S) if s.name == self._source)
+            return any(
+                s.is_muted for s in self._server.sources(_ASKING_S) if s.name == self._source
+            )
         return False
 
     def close(self) -> None:
