@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 from benchmarks import tables
 from benchmarks.corpus import clips
-from dictation.app.delivery import Delivery, Parcel
-from dictation.app.typist import Typist
+from dictation.app.dictating.delivery import Delivery, Parcel
+from dictation.app.dictating.typist import Typist
 from dictation.desktop.probe import open_desktop
 from dictation.storage.commands import read_commands
 from dictation.storage.history import History

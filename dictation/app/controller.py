@@ -8,19 +8,19 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from dictation.app.bindings import CANCEL, Bindings
-from dictation.app.caption_record import CaptionRecord
-from dictation.app.captioning import Captioning
+from dictation.app.captions.captioning import Captioning
+from dictation.app.captions.record import CaptionRecord
 from dictation.app.context import Context
-from dictation.app.delivery import Delivery
-from dictation.app.dictating import Dictating
-from dictation.app.input import Input
+from dictation.app.dictating.bindings import CANCEL, Bindings
+from dictation.app.dictating.delivery import Delivery
+from dictation.app.dictating.input import Input
+from dictation.app.dictating.takes import Dictating
+from dictation.app.dictating.typist import Typist
 from dictation.app.loader import Loader
 from dictation.app.outbox import Outbox
 from dictation.app.recovery import Recovery
 from dictation.app.state import Destination, Phase, State
 from dictation.app.tuning import Tuning
-from dictation.app.typist import Typist
 from dictation.desktop.probe import Desktop, open_desktop
 from dictation.desktop.sleep import SleepWatch
 from dictation.engines.protocols import Engine

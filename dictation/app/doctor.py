@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from dictation.app import channel
-from dictation.app.bindings import CANCEL, DICTATE
+from dictation.app.control import channel
+from dictation.app.dictating.bindings import CANCEL, DICTATE
 from dictation.audio.devices import find_device
 from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Outage

@@ -2,7 +2,7 @@
 
 import click
 
-from dictation.app.channel import send
+from dictation.app.control.channel import send
 from dictation.storage.files import config_folder
 
 HELP = {

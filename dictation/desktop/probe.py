@@ -29,14 +29,17 @@ class Desktop:
 def open_desktop(folder: Path, paste_key: Callable[[], str]) -> Desktop:
     """Nothing is grabbed, and no permission is asked for, until a part is used."""
     if sys.platform == "win32":
-        from dictation.desktop.windows import WindowsHotkeys, WindowsKeyboard, load_system
+        from dictation.desktop.windows.hotkeys import WindowsHotkeys
+        from dictation.desktop.windows.keyboard import WindowsKeyboard
+        from dictation.desktop.windows.system import load_system
 
         system = load_system()
         return Desktop(WindowsKeyboard(system), WindowsHotkeys(system))
     if sys.platform == "darwin":
         import Quartz
 
-        from dictation.desktop.macos import MacHotkeys, MacKeyboard
+        from dictation.desktop.macos.hotkeys import MacHotkeys
+        from dictation.desktop.macos.keyboard import MacKeyboard
 
         return Desktop(MacKeyboard(Quartz), MacHotkeys(Quartz))
     # XWayland would reach only some of the windows, so Wayland never falls back on X11.

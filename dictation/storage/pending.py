@@ -67,7 +67,7 @@ class PendingSpeech:
             raise DictationError(
                 f"Cannot read {self._folder / name} ({reason(error)}).", "Check its permissions."
             ) from error
-        return (np.frombuffer(data, "<i2", len(data) // 2) / 32768).astype(np.float32)
+        return np.asarray(np.frombuffer(data, "<i2", len(data) // 2) / 32768, np.float32)
 
     def write(self, name: str, audio: Floats, already: int) -> bool:
         """Make the file hold `audio`, of which the first `already` samples are there."""

@@ -131,9 +131,8 @@ class Composer:
         if self.prose and _SENTENCE_END.search(ending.text.rstrip(" “(")):
             return ending, word[0].upper() + word[1:] if word.islower() else word
         bare = re.split(r"\W", word)[0]
-        return ending, word[0].lower() + word[1:] if bare.istitle() and self.is_common(
-            bare
-        ) else word
+        is_common = bare.istitle() and self.is_common(bare)
+        return ending, word[0].lower() + word[1:] if is_common else word
 
     def _finished(self, ending: Ending) -> Ending:
         """Take off a full stop that the model wrote only because the sound ended."""

@@ -7,9 +7,9 @@ import threading
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 
-from dictation.app.channel import AlreadyRunningError, Channel, NotRunningError, send
+from dictation.app.control.channel import AlreadyRunningError, Channel, NotRunningError, send
+from dictation.app.control.remote import obey
 from dictation.app.controller import Controller
-from dictation.app.remote import obey
 from dictation.desktop.launcher import APP_ID
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library

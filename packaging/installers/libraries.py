@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
@@ -54,7 +55,8 @@ def _asked_for(path: Path) -> Iterator[str]:
     with path.open("rb") as file:
         for section in ELFFile(file).iter_sections():
             if isinstance(section, DynamicSection):
-                yield from (tag.needed for tag in section.iter_tags("DT_NEEDED"))
+                tags: Iterator[Any] = section.iter_tags("DT_NEEDED")
+                yield from (tag.needed for tag in tags)
             elif isinstance(section, GNUVerNeedSection):
                 yield from (
                     each.name for _, versions in section.iter_versions() for each in versions

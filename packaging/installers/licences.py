@@ -90,5 +90,5 @@ def _licence_of(wheel: Distribution) -> str:
     facts = wheel.metadata
     classes = (each for each in facts.get_all("Classifier") or () if each.startswith("License ::"))
     named = "; ".join(each.rpartition(" :: ")[2] for each in classes)
-    stated = (facts.get("License") or "").partition("\n")[0]
-    return facts.get("License-Expression") or named or stated
+    stated = facts.get_all("License", [""])[0].partition("\n")[0]
+    return facts.get_all("License-Expression", [""])[0] or named or stated

@@ -91,7 +91,7 @@ async def _install_python(target: Target, folder: Path) -> None:
     solved = await rattler.solve(
         ["conda-forge"],
         [f"python={PYTHON}"],
-        platforms=[target.conda, "noarch"],
+        platforms=[rattler.Subdir(target.conda), "noarch"],
         virtual_packages=[
             rattler.GenericVirtualPackage(
                 rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")

@@ -7,7 +7,8 @@ import pytest
 
 from dictation import DictationError
 from dictation.chord import parse_chord
-from dictation.desktop.macos import MacHotkeys, MacKeyboard
+from dictation.desktop.macos.hotkeys import MacHotkeys
+from dictation.desktop.macos.keyboard import MacKeyboard
 from dictation.desktop.protocols import Focus, Key
 
 SHIFT, CONTROL, OPTION, COMMAND = (1 << bit for bit in range(17, 21))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dictation import DictationError
-from dictation.app.typist import Typist
+from dictation.app.dictating.typist import Typist
 from dictation.chord import parse_chord
 from dictation.desktop.probe import open_desktop
 from dictation.desktop.protocols import Key

@@ -9,7 +9,9 @@ import pytest
 from dictation import DictationError
 from dictation.chord import parse_chord
 from dictation.desktop.protocols import Focus, Key
-from dictation.desktop.windows import HookedKey, Input, System, WindowsHotkeys, WindowsKeyboard
+from dictation.desktop.windows.hotkeys import WindowsHotkeys
+from dictation.desktop.windows.keyboard import WindowsKeyboard
+from dictation.desktop.windows.system import HookedKey, Input, System
 
 WINDOW, OTHER, OURSELVES = 0x1_0000_0010, 5, 7
 CTRL, ALT, SPACE = 0x11, 0x12, 0x20

@@ -16,7 +16,7 @@ import soundfile
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise
-from dictation.app.input import Input
+from dictation.app.dictating.input import Input
 from dictation.app.state import Phase
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.history import History

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.contestants import MAKERS_MOONSHINE
 from benchmarks.corpus import normalise
-from dictation.app.input import Input
+from dictation.app.dictating.input import Input
 from dictation.app.state import Phase
 from dictation.pipeline import overload, reading
 from dictation.pipeline.recognizer import Options, Recognizer

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation import DictationError
-from dictation.app.channel import send
+from dictation.app.control.channel import send
 from dictation.storage.history import History
 from dictation.storage.settings import Settings, settings_file
 from tests.rig.desktop import wait_for

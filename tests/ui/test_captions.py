@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from dictation import Event, Word
-from dictation.app.caption_record import transcripts_folder
+from dictation.app.captions.record import transcripts_folder
 from dictation.app.state import Caption, Destination, Health
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.settings import settings_file

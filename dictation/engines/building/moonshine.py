@@ -50,9 +50,8 @@ def _weights(path: Path, prefix: str) -> dict[str, Floats]:
             if node.op_type == "MatMul":
                 found[f"{layer}.weight"] = stored[node.input[1]].T
             elif layer == "groupnorm" and node.op_type in ("Mul", "Add"):
-                found[f"{layer}.{'weight' if node.op_type == 'Mul' else 'bias'}"] = stored[
-                    node.input[1]
-                ]
+                role = "weight" if node.op_type == "Mul" else "bias"
+                found[f"{layer}.{role}"] = stored[node.input[1]]
     return {prefix + _usual_name(name): value for name, value in found.items()}
 
 

@@ -1,6 +1,6 @@
 """Runs Moonshine's converted graphs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.decoder import Decoder, Heard
 from dictation.engines.growing import EncodedSoFar
+from dictation.engines.moonshine.encoding import MonolingualEncoding
 from dictation.engines.moonshine.files import START, MoonshineFiles, forbid_ending, padded
 from dictation.engines.protocols import Capabilities
 from dictation.engines.tree import TreeStepper
@@ -49,23 +50,15 @@ class _Follower:
             feed: dict[str, Tensor] = {"audio": padded(audio), "kept": np.array([kept], np.int64)}
             return Heard(self.so_far.extend(graph, feed, kept, len(audio)))
 
-        return _Encoding(self.decoder, self.encoder.use(hear), self.capabilities)
+        language = self.capabilities.languages[0]
+        return _Encoding(language, self.decoder, self.encoder.use(hear), self.capabilities)
 
 
 @dataclass(frozen=True)
-class _Encoding:
+class _Encoding(MonolingualEncoding):
     decoder: Decoder
     heard: Heard
     capabilities: Capabilities
-
-    def language_log_probs(self) -> Mapping[str, float]:
-        return {self.capabilities.languages[0]: 0.0}
-
-    def no_speech(self) -> float:
-        return 0.0
-
-    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> None:
-        return None
 
     def start(
         self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()

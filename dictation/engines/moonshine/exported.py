@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from dictation.engines.accelerators import CPU
+from dictation.engines.moonshine.encoding import MonolingualEncoding
 from dictation.engines.moonshine.files import START, MoonshineFiles, forbid_ending, padded
 from dictation.errors import DictationError
 from dictation.runtime import Graph, Tensor
@@ -33,7 +34,7 @@ class ExportedMoonshine:
         hidden = self._encoder.run(feed)[0]
         heard = {"encoder_hidden_states": hidden, "encoder_attention_mask": mask}
         language = self.capabilities.languages[0]
-        return _Encoding(self._decoder, _accepted(self._decoder, heard), language)
+        return _Encoding(language, self._decoder, _accepted(self._decoder, heard))
 
 
 def _accepted(graph: Graph, feed: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -69,19 +70,9 @@ class _Decoder(Graph):
 
 
 @dataclass(frozen=True)
-class _Encoding:
+class _Encoding(MonolingualEncoding):
     decoder: _Decoder
     heard: dict[str, Tensor]
-    language: str
-
-    def language_log_probs(self) -> Mapping[str, float]:
-        return {self.language: 0.0}
-
-    def no_speech(self) -> float:
-        return 0.0
-
-    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> None:
-        return None
 
     def start(
         self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()

@@ -37,14 +37,10 @@ class GrowingEncoder:
     def _run(self, audio: Floats, graph: Graph) -> Heard:
         size = self._checkpoint.window_positions
         if self._full_window:
-            window = features.full_window(size)
+            window, kept = features.full_window(size), 0
         else:
             window = features.thinned_window(len(audio), size, self._stride)
-        kept = (
-            0
-            if self._full_window
-            else self._so_far.kept_samples(len(audio)) // SAMPLES_PER_POSITION
-        )
+            kept = self._so_far.kept_samples(len(audio)) // SAMPLES_PER_POSITION
         new = len(window.positions) - kept
         lead = min(kept, _LEFT_CONTEXT_POSITIONS)
         levels = features.log_energies(

@@ -9,7 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from dictation.app.caption_record import transcripts_folder
+from dictation.app.captions.record import transcripts_folder
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.errors import DictationError

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dictation.app.context import Context
-from dictation.app.delivery import Delivery
-from dictation.app.routing import Route
+from dictation.app.dictating.delivery import Delivery
+from dictation.app.dictating.routing import Route
 from dictation.app.spooling import DiskSpool
 from dictation.app.state import Destination, Level, Phase
 from dictation.audio.chime import play_chime

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from dictation.app.dictating.typist import Typist
 from dictation.app.state import HeldError, NewHotword, Report
-from dictation.app.typist import Typist
 from dictation.desktop.protocols import Focus
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.text.commands import Action, Commands, Verbatim, interpret

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dictation.app.context import Context
-from dictation.app.delivery import Delivery, Parcel
+from dictation.app.dictating.delivery import Delivery, Parcel
 from dictation.app.state import Aside
 from dictation.decoding.tokens import TokenTable
 from dictation.desktop.protocols import Focus

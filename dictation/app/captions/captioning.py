@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from dictation.app.caption_record import CaptionRecord
+from dictation.app.captions.record import CaptionRecord
 from dictation.app.context import Context
 from dictation.app.spooling import DiskSpool
 from dictation.app.state import Caption, CaptionHealth, Health

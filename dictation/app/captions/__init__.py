@@ -1,0 +1,1 @@
+"""Live captions, and what is kept of them."""

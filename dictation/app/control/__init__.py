@@ -1,0 +1,1 @@
+"""How “dictation start” and its kin reach the running app."""

@@ -1,0 +1,1 @@
+"""From the hotkey to the text in another app."""

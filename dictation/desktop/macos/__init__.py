@@ -1,0 +1,1 @@
+"""macOS: Quartz events carry Unicode, and an event tap shows keys going down and up."""

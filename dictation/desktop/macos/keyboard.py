@@ -1,0 +1,83 @@
+"""Types into the app in front."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from dictation.desktop.macos.events import OURS, PERMISSION, held_modifiers
+from dictation.desktop.protocols import Focus, Key
+from dictation.errors import DictationError
+
+_KEYS = {Key.ENTER: 36, Key.BACKSPACE: 51}
+_MOST_UNITS = 20  # of UTF-16 in one event; the rest would be dropped
+_GAP_S = 0.002
+
+
+class MacKeyboard:
+    title = "macOS Quartz events"
+    knows_focus = True
+
+    def __init__(self, quartz: Any) -> None:
+        self._quartz = quartz
+
+    def focus(self) -> Focus | None:
+        quartz = self._quartz
+        shown = quartz.kCGWindowListOptionOnScreenOnly | quartz.kCGWindowListExcludeDesktopElements
+        # They come front to back, and layer 0 has the ordinary ones.
+        for window in quartz.CGWindowListCopyWindowInfo(shown, quartz.kCGNullWindowID) or ():
+            if window["kCGWindowLayer"] == 0:
+                return Focus(window["kCGWindowNumber"], str(window.get("kCGWindowOwnerName", "")))
+        return None
+
+    def modifiers_held(self) -> bool:
+        flags = self._quartz.CGEventSourceFlagsState(self._quartz.kCGEventSourceStateHIDSystemState)
+        return bool(held_modifiers(self._quartz, flags))
+
+    def prepare(self) -> None:
+        # Without the permission, events are dropped in silence.
+        if not (
+            self._quartz.CGPreflightPostEventAccess() or self._quartz.CGRequestPostEventAccess()
+        ):
+            raise DictationError("Dictation may not type into other apps.", PERMISSION)
+
+    def write(self, text: str) -> None:
+        self.prepare()
+        for index, line in enumerate(text.split("\n")):
+            if index:  # in a chat, Enter alone would send the message
+                self._strike(_KEYS[Key.ENTER], flags=self._quartz.kCGEventFlagMaskShift)
+            for piece in _pieces(line):
+                self._strike(0, piece)
+
+    def press(self, key: Key, times: int) -> None:
+        self.prepare()
+        for _ in range(times):
+            self._strike(_KEYS[key])
+
+    def close(self) -> None:
+        """Nothing is kept open."""
+
+    def _strike(self, code: int, text: str = "", flags: int = 0) -> None:
+        quartz = self._quartz
+        for down in (True, False):
+            event = quartz.CGEventCreateKeyboardEvent(None, code, down)
+            quartz.CGEventSetFlags(event, flags)
+            quartz.CGEventSetIntegerValueField(event, quartz.kCGEventSourceUserData, OURS)
+            if text:
+                quartz.CGEventKeyboardSetUnicodeString(event, _units(text), text)
+            quartz.CGEventPost(quartz.kCGSessionEventTap, event)
+        time.sleep(_GAP_S)
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _pieces(line: str) -> Iterator[str]:
+    piece = ""
+    for character in line:
+        if _units(piece + character) > _MOST_UNITS:
+            yield piece
+            piece = ""
+        piece += character
+    if piece:
+        yield piece

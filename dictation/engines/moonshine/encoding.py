@@ -1,0 +1,18 @@
+"""What a Moonshine model cannot tell about an utterance, however it is run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class MonolingualEncoding:
+    language: str
+
+    def language_log_probs(self) -> Mapping[str, float]:
+        return {self.language: 0.0}
+
+    def no_speech(self) -> float:
+        return 0.0
+
+    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> None:
+        return None
