@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QTextEdit
 
 from dictation.errors import DictationError
 from dictation.storage.files import write_atomically
+from dictation.ui.widgets import in_documents
 
 
 def copy_transcript(view: QTextEdit) -> None:
@@ -16,7 +17,9 @@ def copy_transcript(view: QTextEdit) -> None:
 
 def save_transcript(view: QTextEdit) -> bool:
     """Ask where, and say whether it was saved."""
-    name, _ = QFileDialog.getSaveFileName(view, "Save transcript", "Transcript.txt", "Text (*.txt)")
+    name, _ = QFileDialog.getSaveFileName(
+        view, "Save transcript", in_documents("Transcript.txt"), "Text (*.txt)"
+    )
     if not name:
         return False
     try:

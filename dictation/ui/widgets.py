@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, QSize, Qt
+from PySide6.QtCore import QMimeData, QObject, QSize, QStandardPaths, Qt
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
@@ -129,3 +129,11 @@ def on_wayland() -> bool:
 def qt_length(text: str) -> int:
     """In the UTF-16 units that Qt counts."""
     return len(text.encode("utf-16-le")) // 2
+
+
+def in_documents(name: str = "") -> str:
+    """Where a file dialog starts. The working directory may be the app's own, or the root."""
+    documents = Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    )
+    return str((documents if documents.is_dir() else Path.home()) / name.replace("/", " "))

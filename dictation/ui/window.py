@@ -46,7 +46,7 @@ from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
 from dictation.ui.transcript_view import TranscriptView
-from dictation.ui.widgets import add_action, button, local_files, open_dialog, row
+from dictation.ui.widgets import add_action, button, in_documents, local_files, open_dialog, row
 
 _COPIED_MS = 1500
 
@@ -221,6 +221,8 @@ class MainWindow(QMainWindow):
         self.record_bar.show_state(state)
         self.news.show_state(state)
         self.guide.show_state(state)
+        if before.captioning and not state.captioning:
+            self._offer_export()
         self.transcript.set_hint(_hint(state))
         if before.phase.in_session and not state.phase.in_session:
             self.transcript.show_partial(None)
@@ -253,6 +255,13 @@ class MainWindow(QMainWindow):
         if event.type == "final" and not self.state.settings.private:
             self.panel.count_hits(event.words)
 
+    def _offer_export(self) -> None:
+        if (record := self.controller.caption_record) and record.transcript().segments:
+            export = ("Export…", self.captions.export_action.trigger)
+            self.offer_banner.tell(
+                "The captions have ended. Keep them as text or subtitles?", export
+            )
+
     def _offer_hotword(self, heard: str, written: str) -> None:
         self.offer_banner.tell(
             f"Write “{written}” whenever it sounds like “{heard}”?",
@@ -270,7 +279,7 @@ class MainWindow(QMainWindow):
             each.setEnabled(not self.transcript.document().isEmpty())
 
     def _choose_files(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, "Choose audio or video files")
+        names, _ = QFileDialog.getOpenFileNames(self, "Choose audio or video files", in_documents())
         self.open_files(list(map(Path, names)))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -21,6 +21,7 @@ _FORBIDDEN_FILE = re.compile(r"(?i)^(lib)?(x26[45]|avcodec|readline|gdbm)|asio\.
 _TEXTS_FOR = {
     "pyside6-essentials": ("Qt", "LGPL-3.0", "GPL-3.0"),
     "shiboken6": ("LGPL-3.0",),
+    "pyobjc-core": ("PyObjC",),
     "flatbuffers": ("Apache-2.0",),
 }
 

@@ -65,11 +65,16 @@ def test_system_audio_is_captioned_saved_and_exported(
     wait(lambda: "while captions are on" in window.news.problem.message.text())
     window.captions.switch.trigger()
     wait(lambda: display.isHidden() and not sound.recordings())
-    for name in ("talk.srt", "talk.json"):
+    assert window.offer_banner.isVisible()
+    ways = {
+        "talk.srt": window.offer_banner.action.click,
+        "talk.json": window.captions.export_action.trigger,
+    }
+    for name, export in ways.items():
         monkeypatch.setattr(
             QFileDialog, "getSaveFileName", lambda *_, n=name: (str(tmp_path / n), "")
         )
-        window.captions.export_action.trigger()
+        export()
         wait((tmp_path / name).exists)
     assert (tmp_path / "talk.srt").read_text().startswith("1\n00:00:")
     assert "FailBetter" in json.loads((tmp_path / "talk.json").read_text())["text"]

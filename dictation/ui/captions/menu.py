@@ -18,7 +18,7 @@ from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
 from dictation.text.formats import SUFFIXES, formatted
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.window import CaptionWindow
-from dictation.ui.widgets import add_action, on_wayland
+from dictation.ui.widgets import add_action, in_documents, on_wayland
 
 _SOURCES = {
     MICROPHONE: "From the &microphone",
@@ -77,6 +77,7 @@ class CaptionMenu(QMenu):
         add_action(self, "&Appearance…", open_settings)
         self.addSeparator()
         self.export_action = add_action(self, "&Export transcript…", self._export)
+        self.export_action.setEnabled(False)
         add_action(self, "Saved t&ranscripts", self._open_folder)
         self.aboutToShow.connect(self._refresh)
         bridge.state.connect(self._show_state)
@@ -90,13 +91,13 @@ class CaptionMenu(QMenu):
         self.switch.setChecked(self._state.captioning)
         for (name, value), action in self._choices.items():
             action.setChecked(getattr(self._state.settings, name) == value)
-        self.export_action.setEnabled(self._controller.caption_record is not None)
         self._screens.clear()
         for screen in QGuiApplication.screens():
             add_action(self._screens, screen.name(), partial(self.display.move_to, screen))
 
     def _show_state(self, state: State) -> None:
         before, self._state = self._state, state
+        self.export_action.setEnabled(self._controller.caption_record is not None)
         if not state.captioning:
             self.display.hide()
         elif not before.captioning:
@@ -110,7 +111,7 @@ class CaptionMenu(QMenu):
         record = self._controller.caption_record
         # The dialog asks before it returns the name of a file that exists.
         name, chosen = QFileDialog.getSaveFileName(
-            self.parentWidget(), "Export transcript", "Captions", ";;".join(_FILTERS)
+            self.parentWidget(), "Export transcript", in_documents("Captions"), ";;".join(_FILTERS)
         )
         if name and record:
             path = Path(name)

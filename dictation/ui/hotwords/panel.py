@@ -33,7 +33,16 @@ from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.hotwords.trial import TrialDialog
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
-from dictation.ui.widgets import add_action, announce, button, label, local_files, open_dialog, row
+from dictation.ui.widgets import (
+    add_action,
+    announce,
+    button,
+    in_documents,
+    label,
+    local_files,
+    open_dialog,
+    row,
+)
 
 _EMPTY_HINT = "Add the names and jargon that you use, and they will be spelt your way."
 _LIST_FILES = "Text (*.txt);;CSV (*.csv)"
@@ -206,13 +215,15 @@ class HotwordPanel(QFrame):
 
     def _import(self) -> None:
         kinds = "Lists (*.txt *.csv *.tsv);;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self, "Import hotwords", "", kinds)
+        name, _ = QFileDialog.getOpenFileName(self, "Import hotwords", in_documents(), kinds)
         if name:
             self._bridge.in_background(partial(import_hotwords, Path(name)), self._try_adding)
 
     def _export(self) -> None:
         current = self.book.current
-        name, _ = QFileDialog.getSaveFileName(self, "Export", f"{current.name}.txt", _LIST_FILES)
+        name, _ = QFileDialog.getSaveFileName(
+            self, "Export", in_documents(f"{current.name}.txt"), _LIST_FILES
+        )
         if name:
             self._attempt(partial(export_hotwords, Path(name), current.hotwords))
 

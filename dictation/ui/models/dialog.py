@@ -19,7 +19,7 @@ from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import language_name, model_title
-from dictation.ui.widgets import button, label, row, row_table
+from dictation.ui.widgets import button, in_documents, label, row, row_table
 
 _COLUMNS = ("Model", "Languages", "Size", "Licence", "Speed here", "State")
 _SPEED_NOTE = f"From {KEEPS_UP:g}× real speed, words show as you speak. “About” is an estimate."
@@ -159,7 +159,8 @@ class ModelsDialog(QDialog):
             self._tasks.remove(self.selected)
 
     def _import(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder that holds a model"):
+        title = "Choose a folder that holds a model"
+        if folder := QFileDialog.getExistingDirectory(self, title, in_documents()):
             self._tasks.import_folder(Path(folder))
 
     def _confirms(self, question: str) -> bool:
