@@ -39,8 +39,8 @@ def with_offset(audio: Floats) -> Floats:
 
 def over_noise(audio: Floats, noise: Floats) -> Floats:
     """The noise is looped, and is 10 dB below the speech on average."""
-    noise = np.resize(noise, len(audio))
-    return as_recorded(audio + noise * audio.std() / noise.std() * 10 ** (-10 / 20))
+    gain = audio.std() / noise.std() * 10 ** (-10 / 20)
+    return as_recorded(audio + gain * np.resize(noise, len(audio)))
 
 
 def without_pauses(audio: Floats) -> Floats:

@@ -102,7 +102,7 @@ class Controller:
         return self._loader.engine
 
     def launch(self) -> None:
-        self.choose_model(self._loader.model)
+        self._loader.load(self._loader.model, self._settings.accelerator)
         self.refresh_microphones()
         self.commands.put(partial(remove_leftovers, self.folder))
         self.commands.put(self._tidy)

@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import ExitStack, closing, suppress
 from functools import partial
+from importlib import import_module
 
 from dictation.app.control.channel import AlreadyRunningError, Channel, NotRunningError, send
 from dictation.app.control.remote import obey
@@ -42,6 +43,7 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
             "There is no display to open the window on.",
             f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
         )
+    import_module("shiboken6")  # Qt's binding crashes if another thread imports while it starts
     controller = Controller(config_folder(), Library(), local_folder())
     # First, so that the model and the microphone get ready while Qt does.
     controller.launch()

@@ -6,7 +6,7 @@ import soxr
 
 from benchmarks.contestants import model_path
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
-from benchmarks.hard_audio import unbroken_passages
+from benchmarks.hard_audio import unbroken_passages, without_pauses
 from dictation import DictationError, Transcriber
 from dictation.decoding.search import Decoded
 from dictation.hotword import HIGHEST_BOOST
@@ -76,7 +76,7 @@ def test_single_words_are_not_lost(transcriber, model):
 def test_unbroken_speech_loses_and_doubles_nothing_at_the_cuts(transcriber):
     sentences, passage = next(unbroken_passages(clips("english")[::8]))
     references = " ".join(clip.text for clip in sentences)
-    singly = " ".join(transcriber.transcribe(clip.audio).text for clip in sentences)
+    singly = " ".join(transcriber.transcribe(without_pauses(clip.audio)).text for clip in sentences)
     unbroken = transcriber.transcribe(passage)
     assert len(unbroken.segments) >= 3
     assert (

@@ -15,6 +15,7 @@ from dictation.storage.settings import settings_file
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
 
+SESSION_THREADS = ("listener", "recogniser", "standby")
 COMMANDS = [
     *(("start", destination) for destination in Destination),
     *((name,) for name in ("stop", "toggle", "cancel", "insert", "discard_held", "cancel_loading")),
@@ -48,8 +49,10 @@ def test_the_controller_survives_any_order_of_commands(sound, two_cities, tmp_pa
     soundfile.write(tmp_path / "talk.wav", np.tile(two_cities, 8), 16_000)
     sound.play(tmp_path / "talk.wav")
 
+    before = set(threading.enumerate())
+
     def running():
-        return [t.name for t in threading.enumerate() if t.name in ("listener", "recogniser")]
+        return [t for t in set(threading.enumerate()) - before if t.name in SESSION_THREADS]
 
     with closing(Watched(tmp_path / "config")) as app:
         app.join_desktop()

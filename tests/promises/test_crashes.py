@@ -91,7 +91,7 @@ def test_a_kill_at_any_moment_loses_nothing_that_was_shown(say, load_transcriber
         said = [text for kind, text, _ in shown if kind == "final"]
         assert set(said) <= set(history)
         finals += len(said)
-        if shown and shown[-1][0] == "partial" and len(history) == len(said):
+        if shown and shown[-1][0] == "partial" and shown[-1][1] and len(history) == len(said):
             pending = pending_in(folder)
             assert sum(pending.waiting().values()) >= shown[-1][2]
             heard = [transcriber.transcribe(pending.read(name)).text for name in pending.waiting()]

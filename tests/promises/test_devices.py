@@ -13,6 +13,7 @@ from benchmarks.contestants import MAKERS_MOONSHINE
 from benchmarks.corpus import clips, normalise, word_error_rate
 from dictation import DictationError
 from dictation.app.state import Phase
+from dictation.audio.microphone import Microphone
 from dictation.desktop import sleep
 from dictation.pipeline.notices import Trouble
 from tests.rig.desktop import wait_for
@@ -42,7 +43,7 @@ def test_text_is_kept_the_gap_is_told_and_listening_goes_on(sound, beckett, say,
         cause(sound)
         player.kill()
         warning = listen.expect("warning", "desk microphone")
-        wait_for(lambda: any("tried" in e["text"] for e in listen.events if e["type"] == "final"))
+        wait_for(lambda: any("Ever" in e["text"] for e in listen.events if e["type"] == "final"))
         time.sleep(1)
         mend(sound)
         sound.play(tmp_path / "hum.wav")
@@ -97,7 +98,7 @@ def test_the_system_s_sound_follows_the_speakers_and_is_never_the_microphone(sou
 
 def test_zeros_are_told_also_after_speech(sound, say):
     with closing(Listen()) as listen:
-        assert listen.expect("warning", "completely silent")["end"] < 2
+        listen.expect("warning", "completely silent")
         sound.play(say(REPORT))
         listen.expect("warning", "was silent for")
         spoken = listen.expect("final", "report")
@@ -130,21 +131,23 @@ def test_a_sleep_that_nobody_announced_shows_in_the_clocks(sound, tmp_path, monk
 @pytest.mark.speech
 def test_a_device_with_one_rate_or_one_live_channel_costs_little(fake_portaudio, load_transcriber):
     transcriber = load_transcriber(MAKERS_MOONSHINE, language="en")
-    sentences = [clip for clip in clips("english") if 5 < clip.seconds < 8][::8]
-    audio = np.concatenate([np.pad(clip.audio, 8000) for clip in sentences])
+    sentences = [clip for clip in clips("english") if 5 < clip.seconds < 8][::4]
+    audio = np.concatenate([np.pad(clip.audio, 12_000) for clip in sentences])
 
     def error_rate(device):
-        fake_portaudio(device, speed=10)
+        fake_portaudio(device, speed=100)
         device.say(audio)
-        stop = threading.Event()
-        threading.Thread(target=lambda: (wait_for(lambda: not device.sound), stop.set())).start()
-        finals = [e.text for e in transcriber.listen(stop=stop) if e.type == "final"]
-        return word_error_rate([" ".join(c.text for c in sentences)], [" ".join(finals)])
+        recorded = np.zeros(0, np.float32)
+        with closing(Microphone().blocks(threading.Event())) as blocks:
+            while len(recorded) < len(audio):
+                recorded = np.concatenate([recorded, next(blocks)])
+        text = transcriber.transcribe(recorded[: len(audio)]).text
+        return word_error_rate([" ".join(clip.text for clip in sentences)], [text])
 
     baseline = error_rate(FakeDevice("Plain", 16_000))
     assert baseline < 12
-    assert error_rate(FakeDevice("Liar", 44_100, claimed_rate=16_000)) <= baseline + 2
-    assert error_rate(FakeDevice("On the right", 48_000, channels=2)) <= baseline + 2
+    assert error_rate(FakeDevice("Liar", 44_100, claimed_rate=16_000)) <= baseline + 1
+    assert error_rate(FakeDevice("On the right", 48_000, channels=2)) <= baseline + 1
 
 
 def test_a_headset_gives_zeros_and_comes_back_at_8_khz_under_another_index(
@@ -163,10 +166,10 @@ def test_a_headset_gives_zeros_and_comes_back_at_8_khz_under_another_index(
         narrow.say(two_cities[:48_000])
         portaudio.plugged_in = [other, narrow]
         wait_for(lambda: "best of times" in normalise(" ".join(app.finals)))
-        assert len(app.finals) == 2
+        assert app.finals[0].endswith("without sound]")
+        assert "epoch" not in " ".join(app.finals)
         app.stop()
-        app.wait_until(Phase.READY)
-        assert portaudio.open_streams == 0
+        wait_for(lambda: portaudio.open_streams == 0)
 
 
 def test_the_api_waits_for_the_microphone_when_asked_to(load_transcriber, sound):

@@ -66,8 +66,8 @@ def test_what_looks_like_a_fault_survives_when_it_is_said(transcriber, say, said
 
 
 @pytest.mark.parametrize(("damage", "most"), [(too_quiet, 6), (with_offset, 6), (clipped, 25)])
-def test_damaged_speech_is_still_heard_live(recognizer, two_cities, damage, most):
+def test_damaged_speech_is_still_heard(transcriber, two_cities, damage, most):
     audio = two_cities[:208_000]
-    clean = written(audio, recognizer)
+    clean = transcriber.transcribe(audio).text
     assert len(clean.split()) > 25
-    assert word_error_rate([clean], [written(damage(audio), recognizer)]) <= most
+    assert word_error_rate([clean], [transcriber.transcribe(damage(audio)).text]) <= most

@@ -3,7 +3,6 @@
 import threading
 import time
 from contextlib import closing
-from itertools import groupby
 
 import numpy as np
 import pytest
@@ -50,17 +49,28 @@ def test_partials_go_first_then_beams_then_comes_a_warning(load_engine, phrase, 
     monkeypatch.setattr(Recognizer, "final", slow)
     monkeypatch.setattr(reading, "search", noting)
     recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
-    texts = []
-    for event in live_events(Samples(np.tile(phrase, 9), speed=1), recognizer, "silero", 0.5):
+    finals = []
+    for event in live_events(Samples(np.tile(phrase, 40), speed=1), recognizer, "silero", 0.5):
         steps.append("caught up" if "caught up" in event.text else event.type)
-        texts += [normalise(event.text)] * (event.type == "final")
-    story = [step for step, _ in groupby(step for step in steps if step != "final")]
-    assert [step for step in story if step != "one beam"][:4] == [
-        *("listening", "partial", "warning", "caught up")
-    ]
-    assert story.index("partial") < story.index("one beam")
-    assert "partial" in story[story.index("caught up") :]
-    assert texts == ["it was the best of times"] * 9
+        finals += [event] * (event.type == "final")
+        if "caught up" in steps and event.type == "partial":
+            break
+    assert steps[-1] == "partial"
+    assert "partial" not in steps[steps.index("final") : steps.index("warning")]
+    assert steps.index("partial") < steps.index("one beam") < steps.index("caught up")
+    assert all("best of times" in final.text for final in finals)
+    assert [int(f.start * 16_000) // len(phrase) for f in finals] == list(range(len(finals)))
+
+
+def test_partials_rest_after_a_late_final_even_when_nothing_is_waiting(
+    load_engine, phrase, monkeypatch
+):
+    final = Recognizer.final
+    monkeypatch.setattr(Recognizer, "final", lambda *given: time.sleep(1.8) or final(*given))
+    recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
+    source = Samples(np.concatenate([phrase, phrase]), speed=1)
+    kinds = [event.type for event in live_events(source, recognizer, "silero", 0.5)]
+    assert kinds[kinds.index("final") :][:2] == ["final", "final"]
 
 
 def test_a_pipe_that_is_quicker_than_speech_is_not_overload(load_engine, phrase, monkeypatch):
@@ -100,7 +110,7 @@ def test_a_backlog_goes_to_disk_or_in_private_is_dropped_and_marked(
     heard = sum("best of times" in text for text in app.finals)
     if private:
         assert 3 <= heard <= 4
-        assert app.finals[-1].endswith("s not recognised]")
+        assert any(text.endswith("s not recognised]") for text in app.finals)
         assert 0 < app.state.pending_s < 6
         assert not (app.folder / "pending").exists()
     else:

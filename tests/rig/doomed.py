@@ -1,6 +1,7 @@
 """Dictates while it keeps saving, until it is killed. It prints whatever the user would see."""
 
 import json
+import os
 import sys
 import time
 from itertools import count
@@ -14,9 +15,13 @@ from dictation.storage.hotwords import HotwordList, SavedHotwords
 TERMS = 300
 
 
+def tell(*what):
+    os.write(1, f"{json.dumps(what)}\n".encode())  # in one piece, whichever thread calls
+
+
 def show(report):
-    if isinstance(report, Event) and report.text:
-        print(json.dumps([report.type, report.text, report.end - report.start]), flush=True)
+    if isinstance(report, Event):
+        tell(report.type, report.text, report.end - report.start)
 
 
 if __name__ == "__main__":
@@ -29,5 +34,5 @@ if __name__ == "__main__":
         controller.set_hotwords(SavedHotwords((HotwordList("Work", terms, enabled=False),)))
         controller.change_settings(caption_font=f"font {number}", caption_file=f"file {number}")
         if controller.settled_state().status == "listening":
-            print(json.dumps(["listening", "", 0]), flush=True)
+            tell("listening", "", 0)
         time.sleep(0.01)

@@ -85,13 +85,12 @@ def test_captions_jump_to_live_and_what_they_skipped_can_be_had(
         wait(lambda: display.isVisible() and display.health.kind is not Health.STARTING)
         player = sound.play(tmp_path / "talk.wav")
         wait(lambda: player.poll() is not None)
-    record = window.controller.caption_record
-    wait(lambda: record.transcript().text.count("best of times") == 2)
-    assert "not recognised]" in record.transcript().segments[1].text
     window.captions.switch.trigger()
     wait(lambda: says(window.news.pending, "has not become text") and not window.state.captioning)
+    captioned = window.controller.caption_record.transcript().text
+    assert "not recognised]" in captioned
     window.news.pending.action.click()
-    wait(lambda: window.transcript.toPlainText().count("best of times") == 2)
+    wait(lambda: (captioned + window.transcript.toPlainText()).count("best of times") == 4)
     wait(window.news.pending.isHidden)
 
 

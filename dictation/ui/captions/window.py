@@ -88,6 +88,8 @@ class CaptionWindow(QWidget):
             self.setWindowFlags(_flags(settings))
         self.setGeometry(place)
         if settings.caption_full_screen:
+            # A window manager drops the request if it has only just seen the window.
+            self.setGeometry(self.screen().geometry())
             self.showFullScreen()
         else:
             self.showNormal()
