@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # Installs, transcribes, upgrades, opens the window and uninstalls under Wine. Part of packaging/check.
 scripts/setup +gcc-mingw-w64-x86-64-win32 +wine +wine64 +xdotool +xvfb
+models=${DICTATION_MODELS:-.cache/models}
+unset DICTATION_MODELS
 export WINEPREFIX=$work/wine WINEDEBUG=-all
 # Wine's own C library lacks functions that numpy needs.
 export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase,mscms=n,b'
@@ -27,15 +29,21 @@ for _ in first upgrade; do
     (cd "$user" && HF_HUB_OFFLINE=1 wine cmd /c 'AppData\Local\Programs\Dictation\dictation.cmd' transcribe clip.wav) | heard
 done
 
-# Qt asks Windows for two libraries that Wine 8 lacks, and does well without their answers.
+# Wine 8 lacks three of Windows' libraries. What asks for them does well without their answers.
 stand_in() {
-    objdump -p "$installed/runtime/Lib/site-packages/PySide6/$1" |
+    objdump -p "$installed"/runtime/Lib/site-packages/"$1" |
         awk -v dll="DLL Name: $2" '$0 ~ dll {on = 1} !NF {on = 0}
             on && $2 ~ /^[0-9]+$/ {print "__declspec(dllexport) void *" $3 "() { return 0; }"}' |
-        x86_64-w64-mingw32-gcc -shared -x c - -o "$installed/runtime/$2"
+        sort -u | x86_64-w64-mingw32-gcc -shared -x c - -o "$installed/runtime/$2"
 }
-stand_in Qt6Core.dll icuuc.dll
-stand_in plugins/platforms/qwindows.dll mscms.dll
+stand_in PySide6/Qt6Core.dll icuuc.dll
+stand_in PySide6/plugins/platforms/qwindows.dll mscms.dll
+stand_in safetensors/_safetensors_rust.pyd bcryptprimitives.dll
+
+# A model from a folder takes the converter, which nothing else loads.
+wine "$installed/runtime/python.exe" -I -m dictation transcribe "$user/clip.wav" \
+    --model "$models/whisper-base" | heard
+
 wine start /unix "$entry" >/dev/null &
 window_opens
 
