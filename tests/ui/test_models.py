@@ -16,10 +16,11 @@ YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
 
 
 @pytest.fixture
-def manager(open_window, tmp_path, monkeypatch):
+def manager(open_window, wait, tmp_path, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", lambda *_: YES)
     window = open_window(library=Library(tmp_path / "models"))
     window.open_models()
+    wait(lambda: window.model_tasks.speeds.measured and not window.model_tasks.doing)
     return window.findChild(ModelsDialog)
 
 

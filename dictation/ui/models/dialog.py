@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.controller import Controller
+from dictation.app.state import Phase
 from dictation.models.catalogue import MIT, TERMS, catalogue
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.banner import Banner
@@ -68,6 +69,8 @@ class ModelsDialog(QDialog):
         tasks.changed.connect(self._refresh)
         self._refresh()
         self.select(controller.state.model)
+        if controller.state.phase is Phase.READY and not tasks.speeds.measured:
+            tasks.measure(controller.state.model)
 
     @property
     def selected(self) -> str:
