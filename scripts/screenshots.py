@@ -32,7 +32,7 @@ def photograph(sound: SoundServer, recording: Path, target: Path, terms: list[st
         with tempfile.TemporaryDirectory() as config:
             window = MainWindow(Controller(Path(config), Library()))
             window.controller.launch()
-            window.controller.change_settings(appearance=appearance)
+            window.controller.change_settings(appearance=appearance, guide=False)
             window.panel.book.add(
                 Hotword(term, sounds_like=tuple(forms))
                 for term, *forms in (text.split("=") for text in terms)
