@@ -15,9 +15,10 @@ _OF_STANDARD_LIBRARY = """test idlelib tkinter turtle* ensurepip lib2to3 pydoc_d
 # PortAudio's ASIO builds hold Steinberg's SDK, whose licence is not a free one.
 _OF_WHEELS = """bin .lock */direct_url.json */uv_*.json */sboms **/*.pyi **/*.lib **/*.a
     numpy/**/tests numpy/f2py numpy/_core/include numpy/distutils onnx/backend onnx/test
-    tqdm/completion.sh onnx/reference onnx/**/*.h onnx/**/*.cc onnxruntime/transformers onnxruntime/quantization
-    onnxruntime/tools onnxruntime/datasets onnxruntime/capi/libonnxruntime.* PyObjCTest
-    onnxruntime/capi/onnxruntime.dll shiboken6/include _sounddevice_data/*/*asio*"""
+    tqdm/completion.sh onnx/reference onnx/**/*.h onnx/**/*.cc PyObjCTest
+    onnxruntime/transformers onnxruntime/quantization onnxruntime/tools onnxruntime/datasets
+    onnxruntime/capi/libonnxruntime.* onnxruntime/capi/onnxruntime.dll shiboken6/include
+    _sounddevice_data/*/*asio*"""
 
 # A list of what to keep, because some of Qt's other modules are under the GPL alone.
 _QT_MODULES = "Core|Gui|Widgets|Svg|DBus|XcbQpa|WaylandClient"
