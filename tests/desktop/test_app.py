@@ -57,6 +57,10 @@ def test_holding_the_key_types_on_release_and_cancelling_types_nothing(
 
 @on_x11
 def test_the_last_word_survives_a_toggle_and_a_quit(desktop, launch, sound, sentence):
+    # On the feed, the chime would come out of the microphone on top of the first word.
+    sound.pactl("load-module", "module-null-sink", "sink_name=speakers")
+    sound.pactl("set-default-sink", "speakers")
+    sound.pactl("set-default-source", "mic")
     app = launch("--background", mode="toggle", hotkey="F9", pause=10, sound=True)
     target = desktop.editor()
     wait_for(lambda: app.ask("hotkey") == "F9")
