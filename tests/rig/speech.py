@@ -32,7 +32,7 @@ class Samples:
 
     def blocks(self, stop):
         began, given = time.monotonic(), 0
-        while given < len(self._audio):
+        while given < len(self._audio) and not (self._speed and stop.is_set()):
             due = given + 512
             if self._speed:
                 time.sleep(0.02)
