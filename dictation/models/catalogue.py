@@ -48,6 +48,10 @@ class Entry:
     """Within the repository."""
 
     @property
+    def size_text(self) -> str:
+        return f"{self.size / 1e6:,.0f} MB"
+
+    @property
     def size(self) -> int:
         return sum(file.size for file in self.files)
 

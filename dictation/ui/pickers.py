@@ -86,7 +86,7 @@ def _models(state: State) -> Choices:
     choices = []
     for name, entry in catalogue().items():
         here = name in state.installed or name == state.model
-        note = "" if here else f" ({entry.size / 1e6:,.0f} MB download)"
+        note = "" if here else f" ({entry.size_text} download)"
         if here or entry.licence == MIT:  # the manager shows the others' licence first
             choices.append((model_title(name) + note, name))
     folders = dict.fromkeys([*state.imported, state.model])

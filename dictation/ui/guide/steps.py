@@ -199,7 +199,7 @@ class SpeedStep(Step):
             title = model_title(self._recommended)
             keeps_up = (speeds.expected(self._recommended) or 0) >= KEEPS_UP
             verdict = f"{title} is the {'best that should keep up' if keeps_up else 'quickest'}."
-            size = f" ({catalogue()[self._recommended].size / 1e6:,.0f} MB download)"
+            size = f" ({catalogue()[self._recommended].size_text} download)"
             self.use_button.setText(f"Use {title}{'' if best in state.installed else size}")
         self.text.setText(f"{found} {verdict} File › Models has them all.")
 

@@ -106,8 +106,8 @@ class ModelsDialog(QDialog):
         if (entry := catalogue().get(model)) is None:
             return model_title(model), "", "", "", times, self._state_of(model)
         languages = language_name(entry.language) if entry.language else str(entry.language_count)
-        size = f"{entry.size / 1e6:,.0f} MB"
-        return model_title(model), languages, size, entry.licence, times, self._state_of(model)
+        published = (languages, entry.size_text, entry.licence)
+        return model_title(model), *published, times, self._state_of(model)
 
     def _state_of(self, model: str) -> str:
         state, library = self._controller.state, self._controller.library
