@@ -30,7 +30,7 @@ class RememberingEngine:
             self._encodings[key] = self._engine.encode(audio)
         return self._encodings[key]
 
-    def follow(self) -> Self:
+    def growing_encoder(self) -> Self:
         return self
 
     def forget(self) -> None:
@@ -48,7 +48,7 @@ class FlatlyBoosted:
     def encode(self, audio: Floats) -> Encoding:
         return _BoostedEncoding(self._engine.encode(audio), self.boosted)
 
-    def follow(self) -> Self:
+    def growing_encoder(self) -> Self:
         return self
 
 

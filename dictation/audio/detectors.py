@@ -56,7 +56,7 @@ class WebRtc:
         return float(self._detector.is_speech(pcm.tobytes(), SAMPLE_RATE))
 
 
-class Thrifty:
+class FrameSkippingDetector:
     """While nobody speaks and the room stays as loud as it was, asks only now and then."""
 
     _ASKS_EVERY = 4

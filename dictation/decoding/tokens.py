@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dictation.bounded import MALFORMED, read_at_most, read_json
 from dictation.decoding.spelling import fold, is_unspaced
 from dictation.errors import DictationError, reason
+from dictation.size_limits import MALFORMED, read_at_most, read_json
 
 _SPACE_MARK = "▁".encode()
 _RAW_BYTE = re.compile(r"<0x([0-9A-F]{2})>")

@@ -19,7 +19,7 @@ _HIDDEN = np.float32(-1e9)
 
 
 @dataclass(frozen=True)
-class Heard:
+class EncoderOutput:
     """What an encoder hands over."""
 
     cross: Cache
@@ -49,7 +49,7 @@ class Decoder:
         self._outputs = ["logits", *(f"next_{name}" for name in self.empty_cache)]
 
     def read(
-        self, heard: Heard, tokens: Sequence[int], layers: Sequence[int] = ()
+        self, heard: EncoderOutput, tokens: Sequence[int], layers: Sequence[int] = ()
     ) -> tuple[Floats, list[Floats]]:
         """The logits after a whole text, and for `layers` what each token asks of the sound."""
         feed = self._feed(heard, tokens, np.tri(len(tokens), dtype=np.bool_), wanted=1)
@@ -59,7 +59,7 @@ class Decoder:
 
     def step(
         self,
-        heard: Heard,
+        heard: EncoderOutput,
         cache: Cache,
         tokens: Sequence[int],
         visible: NDArray[np.bool_],
@@ -74,7 +74,7 @@ class Decoder:
         return logits[0], dict(zip(cache, present, strict=True))
 
     def _feed(
-        self, heard: Heard, tokens: Sequence[int], visible: NDArray[np.bool_], wanted: int
+        self, heard: EncoderOutput, tokens: Sequence[int], visible: NDArray[np.bool_], wanted: int
     ) -> dict[str, Tensor]:
         new = len(tokens)
         feed: dict[str, Tensor] = {

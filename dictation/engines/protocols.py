@@ -60,5 +60,5 @@ class Engine(Encoder, Protocol):
     def accelerator(self) -> str:
         """Where the encoder really runs."""
 
-    def follow(self) -> Encoder:
+    def growing_encoder(self) -> Encoder:
         """An encoder for one utterance as it grows. It may reuse its work on the start."""

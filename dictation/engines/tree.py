@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dictation.engines.decoder import Decoder, Heard
+from dictation.engines.decoder import Decoder, EncoderOutput
 from dictation.transcript import Floats
 
 _AHEAD_OF_BEST = 12
@@ -30,7 +30,7 @@ class TreeStepper:
     def __init__(
         self,
         decoder: Decoder,
-        heard: Heard,
+        heard: EncoderOutput,
         prompt: Sequence[int],
         draft: Sequence[int],
         context_tokens: int,

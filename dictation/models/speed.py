@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from dictation.bounded import MALFORMED, read_json
 from dictation.engines.protocols import Engine
 from dictation.models.catalogue import catalogue, recommendable
+from dictation.size_limits import MALFORMED, read_json
 from dictation.transcript import SAMPLE_RATE
 
 KEEPS_UP = 8.0

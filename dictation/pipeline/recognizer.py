@@ -174,7 +174,9 @@ class Recognizer:
             )
         ):
             stabilizer = Stabilizer(self.engine.tokens)
-            progress = _Progress(utterance.start, *choices, self.engine.follow(), stabilizer)
+            progress = _Progress(
+                utterance.start, *choices, self.engine.growing_encoder(), stabilizer
+            )
             self._progress = progress
         return progress
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from dictation.audio.detectors import Thrifty, make_detector
+from dictation.audio.detectors import FrameSkippingDetector, make_detector
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.sources import Source
 from dictation.errors import DictationError
@@ -22,7 +22,7 @@ LONGEST_PAUSE_S = 10.0
 def live_segmenter(recognizer: Recognizer, vad: str, pause_s: float) -> Segmenter:
     longest_s = recognizer.engine.capabilities.longest_s
     return Segmenter(
-        Thrifty(make_detector(vad)),
+        FrameSkippingDetector(make_detector(vad)),
         pause_s=pause_s,
         longest_s=longest_s,
         earliest_cut=EARLIEST_LIVE_CUT,

@@ -4,8 +4,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from dictation.bounded import check_toml, read_at_most
 from dictation.errors import DictationError, reason
+from dictation.size_limits import check_toml, read_at_most
 from dictation.storage.files import NewerFormatError, check_version
 from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
 

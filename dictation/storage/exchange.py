@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dictation.bounded import TooLargeError, read_at_most
 from dictation.errors import DictationError, reason
 from dictation.hotword import Hotword
+from dictation.size_limits import TooLargeError, read_at_most
 from dictation.storage.files import write_atomically
 from dictation.text.hotword_table import format_hotwords, parse_hotwords
 

@@ -10,8 +10,8 @@ from typing import Generic, TypeVar
 
 import platformdirs
 
-from dictation.bounded import MALFORMED, TooLargeError, check_size, read_at_most
 from dictation.errors import DictationError, reason
+from dictation.size_limits import MALFORMED, TooLargeError, check_size, read_at_most
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dictation.bounded import check_json
 from dictation.hotword import Hotword
+from dictation.size_limits import check_json
 from dictation.storage.files import StoredFile, check_version
 
 VERSION = 1

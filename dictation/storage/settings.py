@@ -9,8 +9,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from dictation.bounded import check_toml
 from dictation.hotword import DEFAULT_BOOST, check_boost
+from dictation.size_limits import check_toml
 from dictation.storage.files import StoredFile, check_version
 
 # A key may be added within a version: a missing one has its default, and an unknown one is kept.

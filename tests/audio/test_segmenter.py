@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dictation.audio.detectors import Silero, Thrifty
+from dictation.audio.detectors import FrameSkippingDetector, Silero
 from dictation.audio.segmenter import Segmenter
 
 RATE = 16_000
@@ -78,7 +78,7 @@ def test_a_thrifty_detector_asks_less_and_still_hears_the_first_word(two_cities,
     audio = np.concatenate([np.zeros(160_000, np.float32), two_cities[20_000:44_000]])
     audio += np.random.default_rng(0).normal(0, noise, len(audio)).astype(np.float32)
     counted = Mock(wraps=Silero(), frame_samples=Silero.frame_samples)
-    segmenter = Segmenter(Thrifty(counted), pause_s=0.5, longest_s=20)
+    segmenter = Segmenter(FrameSkippingDetector(counted), pause_s=0.5, longest_s=20)
     (heard,) = segmenter.push(audio) + segmenter.flush()
     assert 150_000 < heard.start < 159_000
     assert counted.call_count < 0.5 * len(audio) / Silero.frame_samples

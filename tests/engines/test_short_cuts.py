@@ -51,7 +51,7 @@ def test_a_growing_utterance_is_heard_much_as_a_whole_one(load_engine, two_citie
     engine = load_engine(name)
     whole = engine.encode(two_cities[:150_000])
     tokens = decode(engine, whole).tokens
-    follower, interrupt = engine.follow(), Interrupt()
+    follower, interrupt = engine.growing_encoder(), Interrupt()
     interrupt.trigger()
     for samples in (40_000, 70_001, 100_000, 160_000):
         follower.encode(two_cities[:samples])

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dictation.engines.accelerators import PlacedGraph
-from dictation.engines.decoder import Decoder, Heard
+from dictation.engines.decoder import Decoder, EncoderOutput
 from dictation.engines.growing import EncodedSoFar
 from dictation.engines.moonshine.encoding import MonolingualEncoding
 from dictation.engines.moonshine.files import START, MoonshineFiles, forbid_ending, padded
@@ -31,24 +31,24 @@ class Moonshine:
         return self._encoder.accelerator
 
     def encode(self, audio: Floats) -> "_Encoding":
-        return self.follow().encode(audio)
+        return self.growing_encoder().encode(audio)
 
-    def follow(self) -> "_Follower":
-        return _Follower(self._encoder, self._decoder, self.capabilities, EncodedSoFar())
+    def growing_encoder(self) -> "_GrowingEncoder":
+        return _GrowingEncoder(self._encoder, self._decoder, self.capabilities, EncodedSoFar())
 
 
 @dataclass(frozen=True)
-class _Follower:
+class _GrowingEncoder:
     encoder: PlacedGraph
     decoder: Decoder
     capabilities: Capabilities
     so_far: EncodedSoFar
 
     def encode(self, audio: Floats) -> "_Encoding":
-        def hear(graph: Graph) -> Heard:
+        def hear(graph: Graph) -> EncoderOutput:
             kept = self.so_far.kept_samples(len(audio)) // _SAMPLES_PER_POSITION
             feed: dict[str, Tensor] = {"audio": padded(audio), "kept": np.array([kept], np.int64)}
-            return Heard(self.so_far.extend(graph, feed, kept, len(audio)))
+            return EncoderOutput(self.so_far.extend(graph, feed, kept, len(audio)))
 
         language = self.capabilities.languages[0]
         return _Encoding(language, self.decoder, self.encoder.use(hear), self.capabilities)
@@ -57,7 +57,7 @@ class _Follower:
 @dataclass(frozen=True)
 class _Encoding(MonolingualEncoding):
     decoder: Decoder
-    heard: Heard
+    heard: EncoderOutput
     capabilities: Capabilities
 
     def start(

@@ -24,7 +24,7 @@ class ExportedMoonshine:
         self.tokens = files.read_tokens(self._decoder.vocabulary_size)
         self.capabilities = files.capabilities()
 
-    def follow(self) -> Self:
+    def growing_encoder(self) -> Self:
         return self
 
     def encode(self, audio: Floats) -> "_Encoding":

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dictation.bounded import MALFORMED, read_json
 from dictation.decoding.tokens import LARGEST_TOKENIZER
 from dictation.errors import DictationError, reason
+from dictation.size_limits import MALFORMED, read_json
 
 WEIGHTS = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from dictation.engines.accelerators import PlacedGraph
-from dictation.engines.decoder import Heard
+from dictation.engines.decoder import EncoderOutput
 from dictation.engines.growing import EncodedSoFar
 from dictation.engines.whisper import features
 from dictation.engines.whisper.checkpoint import Checkpoint
@@ -31,10 +31,10 @@ class GrowingEncoder:
         self._loudest = -math.inf
         self._so_far = EncodedSoFar()
 
-    def hear(self, audio: Floats) -> Heard:
+    def hear(self, audio: Floats) -> EncoderOutput:
         return self._graph.use(partial(self._run, audio))
 
-    def _run(self, audio: Floats, graph: Graph) -> Heard:
+    def _run(self, audio: Floats, graph: Graph) -> EncoderOutput:
         size = self._checkpoint.window_positions
         if self._full_window:
             window, kept = features.full_window(size), 0
@@ -57,4 +57,4 @@ class GrowingEncoder:
         }
         cross = self._so_far.extend(graph, feed, kept, len(audio))
         self._loudest = loudest
-        return Heard(cross, window.log_weights)
+        return EncoderOutput(cross, window.log_weights)

@@ -8,7 +8,7 @@ import numpy as np
 
 from dictation.decoding.tokens import TokenTable, read_pieces
 from dictation.engines.accelerators import PlacedGraph
-from dictation.engines.decoder import Decoder, Heard
+from dictation.engines.decoder import Decoder, EncoderOutput
 from dictation.engines.protocols import Capabilities
 from dictation.engines.tree import TreeStepper
 from dictation.engines.whisper.alignment import align
@@ -57,15 +57,15 @@ class Whisper:
         return self._encoder.accelerator
 
     def encode(self, audio: Floats) -> "_Encoding":
-        return self.follow().encode(audio)
+        return self.growing_encoder().encode(audio)
 
-    def follow(self) -> "_Follower":
+    def growing_encoder(self) -> "_GrowingEncoder":
         encoder = GrowingEncoder(self._encoder, self._checkpoint, self._full_window)
-        return _Follower(self._checkpoint, encoder, self._decoder)
+        return _GrowingEncoder(self._checkpoint, encoder, self._decoder)
 
 
 @dataclass(frozen=True)
-class _Follower:
+class _GrowingEncoder:
     checkpoint: Checkpoint
     encoder: GrowingEncoder
     decoder: Decoder
@@ -76,7 +76,7 @@ class _Follower:
 
 class _Encoding:
     def __init__(
-        self, checkpoint: Checkpoint, decoder: Decoder, heard: Heard, samples: int
+        self, checkpoint: Checkpoint, decoder: Decoder, heard: EncoderOutput, samples: int
     ) -> None:
         self._positions = max(1, samples // SAMPLES_PER_POSITION)
         self._checkpoint = checkpoint

@@ -1,4 +1,4 @@
-"""Reading what may be far larger than it should be."""
+"""Reads and checks files that may be far larger than they should be."""
 
 import json
 import re

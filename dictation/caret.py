@@ -1,0 +1,14 @@
+"""The text around the place where dictation will land."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Caret:
+    """Each side holds only the text nearest to the caret, or to the selection if there is one."""
+
+    before: str = ""
+    after: str = ""
+    selected: str = ""
+    is_password: bool = False
+    """If so, nothing was read."""
