@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.ui.bridge import Bridge
-from dictation.ui.guide.steps import HotkeyStep, SpeakStep, SpeedStep, Step, TryStep, WordsStep
+from dictation.ui.guide.model_step import SpeedStep
+from dictation.ui.guide.steps import HotkeyStep, SpeakStep, Step, TryStep, WordsStep
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.widgets import announce, button, label, row

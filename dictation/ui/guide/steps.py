@@ -1,27 +1,20 @@
 """Each step uses the real thing, so what is done here is done for good."""
 
-from functools import partial
-
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
-from dictation.app.state import Destination, Phase, State
+from dictation.app.state import Destination, State
 from dictation.chord import check_keys
 from dictation.errors import DictationError
-from dictation.models.catalogue import catalogue
-from dictation.models.speed import KEEPS_UP
 from dictation.pipeline.events import Event
 from dictation.storage.settings import ALWAYS, HOLD
 from dictation.text.hotword_table import parse_hotwords
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.panel import HotwordPanel
-from dictation.ui.models.tasks import ModelTasks
-from dictation.ui.news import spoken_language
-from dictation.ui.pickers import Picker, model_title
+from dictation.ui.pickers import Picker
 from dictation.ui.settings.dialog import MODES
 from dictation.ui.settings.fields import KeyField
-from dictation.ui.settings.system import SystemSwitch, system_switches
 from dictation.ui.widgets import announce, button, label, row
 
 
@@ -160,55 +153,5 @@ class WordsStep(Step):
                 self._panel.book.add(terms)
                 self.entry.clear()
                 self.tell("✓ They are in the Hotwords panel, where you can add more at any time.")
-        except DictationError as error:
-            self.tell(str(error))
-
-
-class SpeedStep(Step):
-    def __init__(self, controller: Controller, tasks: ModelTasks) -> None:
-        super().__init__("The best model for this computer")
-        self._controller = controller
-        self._tasks = tasks
-        self._checked = ""
-        self._recommended = ""
-        self.use_button = button("", lambda: controller.choose_model(self._recommended))
-        self.switches = system_switches()
-        self.body.addLayout(row(self.use_button, None))
-        self.body.addLayout(row(*self.switches, None))
-        for switch in self.switches:
-            switch.clicked.connect(partial(self._apply, switch))
-        tasks.changed.connect(self._refresh)
-
-    def show_state(self, state: State) -> None:
-        is_ready = state.phase not in (Phase.LOADING, Phase.NO_MODEL) and not state.progress
-        if is_ready and state.model != self._checked and not self._tasks.doing:
-            self._checked = state.model
-            self._tasks.measure(state.model)
-        speeds = self._tasks.speeds
-        speed, best = speeds.measured.get(state.model), speeds.recommend(spoken_language(state))
-        is_known = is_ready and speed is not None and not self._tasks.doing
-        self.use_button.setVisible(is_known and best not in (None, state.model))
-        if not (is_known and speed):
-            self.text.setText(self._tasks.problem or "Checking the speed, once the model is ready…")
-            return
-        found = f"{model_title(state.model)} runs here at {speed:.0f} times real speed."
-        if best in (None, state.model):
-            verdict = "It is the best one that keeps up." if speed >= KEEPS_UP else "It may lag."
-        else:
-            self._recommended = str(best)
-            title = model_title(self._recommended)
-            keeps_up = (speeds.expected(self._recommended) or 0) >= KEEPS_UP
-            verdict = f"{title} is the {'best that should keep up' if keeps_up else 'quickest'}."
-            size = f" ({catalogue()[self._recommended].size_text} download)"
-            self.use_button.setText(f"Use {title}{'' if best in state.installed else size}")
-        self.text.setText(f"{found} {verdict} File › Models has them all.")
-
-    def _refresh(self) -> None:
-        if self.isVisible():
-            self.show_state(self._controller.state)
-
-    def _apply(self, switch: SystemSwitch, _checked: bool = False) -> None:
-        try:
-            switch.apply()
         except DictationError as error:
             self.tell(str(error))
