@@ -8,8 +8,8 @@ from contextlib import closing
 from dictation.audio.segmenter import LEAD_S, Segmenter
 from dictation.audio.sources import Outage, Source
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.agenda import Agenda, Gap, Kind
 from dictation.pipeline.events import Event
+from dictation.pipeline.jobs import Gap, JobQueue, Kind
 from dictation.pipeline.notices import Trouble, begun
 from dictation.pipeline.overload import Backlog
 from dictation.pipeline.silence import SilenceWatch
@@ -18,7 +18,7 @@ from dictation.transcript import SAMPLE_RATE, Floats
 
 _PARTIAL_EVERY = SAMPLE_RATE // 4
 # An utterance begins with a lead of silence, which holds no word to show.
-_NOT_GUESSED = (Kind.PARTIAL, round(LEAD_S * SAMPLE_RATE))
+_LEAD = round(LEAD_S * SAMPLE_RATE)
 _MOST_WAITING_FINALS = 4
 # Between utterances, live sound is taken in batches: waking up costs more than the detector does.
 _DOZE_S = 0.2
@@ -29,7 +29,7 @@ class Listener:
         self,
         source: Source,
         segmenter: Segmenter,
-        agenda: Agenda,
+        jobs: JobQueue,
         spool: Spool,
         *,
         on_event: Callable[[Event], None],
@@ -38,18 +38,20 @@ class Listener:
     ) -> None:
         self._source = source
         self._segmenter = segmenter
-        self._agenda = agenda
+        self._jobs = jobs
         self._spool = spool
         self._on_event = on_event
         self._on_level = on_level
         self._backlog = Backlog(
-            agenda, spool, on_event, stays_live=stays_live, may_run_ahead=source.can_wait
+            jobs, spool, on_event, stays_live=stays_live, may_run_ahead=source.can_wait
         )
         self._silence = SilenceWatch(source)
         self._heard = 0
         self._heard_at = time.time()  # the monotonic clock may stand still in the machine's sleep
         self._is_out = False
-        self._guessed = _NOT_GUESSED
+        self._handed_in = _LEAD
+        """The length of the unfinished utterance when it last became a job."""
+        self._prepared_voice_end = 0
 
     def run(self, stop: threading.Event) -> None:
         """Whatever ends the input, what was said until then is handed in."""
@@ -81,7 +83,7 @@ class Listener:
             self._heard += round(max(0, time.time() - self._heard_at) * SAMPLE_RATE)
             self._segmenter.resume_at(self._heard)
             self._tell_silence_is_over()
-            self._agenda.add_gap(Gap(Trouble.NO_INPUT, "No sound came for {}.", start, self._heard))
+            self._jobs.add_gap(Gap(Trouble.NO_INPUT, "No sound came for {}.", start, self._heard))
 
     def _tell_silence_is_over(self) -> None:
         for notice in self._silence.interrupt(self._heard):
@@ -95,12 +97,12 @@ class Listener:
             self._on_event(notice)
         self._heard, self._heard_at = self._heard + len(block), time.time()
         self._hand_in(self._segmenter.push(block))
-        self._guess()
+        self._hand_in_unfinished()
 
     def _hand_in(self, finished: list[Utterance]) -> None:
         if not finished:
             return
-        self._guessed = _NOT_GUESSED
+        self._handed_in = _LEAD
         # The latest first: saving an utterance that was cut takes the rest off its end.
         if rest := self._segmenter.current():
             self._spool.save(rest.start, rest.audio)
@@ -108,20 +110,23 @@ class Listener:
         for utterance in finished:
             self._backlog.add(utterance, saved.pop())
 
-    def _guess(self) -> None:
-        kind = Kind.PREPARE if self._segmenter.resting else Kind.PARTIAL
-        last_kind, last_length = self._guessed
-        length = self._segmenter.open_samples
-        is_due = kind is not last_kind or length >= last_length + _PARTIAL_EVERY
-        if is_due and (current := self._segmenter.current()):
-            self._guessed = (kind, length)
-            self._spool.save(current.start, current.audio)
-            self._agenda.add(kind, current)
+    def _hand_in_unfinished(self) -> None:
+        """A partial at steady steps while the voice goes on, and the final once in each rest."""
+        is_resting, length = self._segmenter.resting, self._segmenter.open_samples
+        is_due = is_resting or length >= self._handed_in + _PARTIAL_EVERY
+        current = self._segmenter.current() if is_due else None
+        if current is None or current.voice_end == self._prepared_voice_end:
+            return
+        self._handed_in = length
+        if is_resting:
+            self._prepared_voice_end = current.voice_end
+        self._spool.save(current.start, current.audio)
+        self._jobs.add(Kind.PREPARE if is_resting else Kind.PARTIAL, current)
 
     def _pause(self, stop: threading.Event) -> None:
         self._backlog.watch(self._heard)
         if self._source.can_wait:
-            while not (stop.is_set() or self._agenda.wait_for_room(_MOST_WAITING_FINALS, 0.1)):
+            while not (stop.is_set() or self._jobs.wait_for_room(_MOST_WAITING_FINALS, 0.1)):
                 self._backlog.watch(self._heard)
         elif not self._segmenter.open_samples:
             stop.wait(_DOZE_S)

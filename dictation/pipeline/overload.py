@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.agenda import Agenda, Gap, Kind
+from dictation.pipeline.jobs import Gap, JobQueue, Kind
 from dictation.pipeline.notices import Notice, Trouble, begun, over
 from dictation.pipeline.spool import Spool
 from dictation.transcript import SAMPLE_RATE
@@ -30,14 +30,14 @@ class Backlog:
 
     def __init__(
         self,
-        agenda: Agenda,
+        jobs: JobQueue,
         spool: Spool,
         notify: Callable[[Notice], None],
         *,
         stays_live: bool,
         may_run_ahead: bool,
     ) -> None:
-        self._agenda = agenda
+        self._jobs = jobs
         self._spool = spool
         self._notify = notify
         self._stays_live = stays_live
@@ -46,19 +46,19 @@ class Backlog:
         self._lagging_since: int | None = None
 
     def add(self, utterance: Utterance, is_saved: bool) -> None:
-        if self._stays_live and self._agenda.lag_s > CAPTIONS_JUMP_S:
-            for job in self._agenda.skip_finals():
+        if self._stays_live and self._jobs.lag_s > CAPTIONS_JUMP_S:
+            for job in self._jobs.skip_finals():
                 self._give_up(job.utterance, job.end)
-        is_full = self._agenda.samples_in_memory > MOST_IN_MEMORY
+        is_full = self._jobs.samples_in_memory > MOST_IN_MEMORY
         if is_full and not is_saved:
             self._give_up(utterance, utterance.end)
             return
         # A pipe may bring sound long before its time, and that is not the model's fault.
         spoken_at = self._began_at + utterance.end / SAMPLE_RATE if self._may_run_ahead else 0
-        self._agenda.add(Kind.FINAL, utterance, not_before=spoken_at, spooled=is_full)
+        self._jobs.add(Kind.FINAL, utterance, not_before=spoken_at, spooled=is_full)
 
     def watch(self, heard: int) -> None:
-        lag_s = self._agenda.lag_s
+        lag_s = self._jobs.lag_s
         if self._lagging_since is None and lag_s > WARNING_S:
             self._lagging_since = heard
             self._notify(begun(Trouble.LAGGING, _LAGGING, heard))
@@ -70,4 +70,4 @@ class Backlog:
     def _give_up(self, utterance: Utterance, end: int) -> None:
         is_kept = self._spool.keep(utterance.start, utterance.audio)
         cause = "The model was too far behind. Use a smaller one."
-        self._agenda.add_gap(missed(cause, is_kept, utterance.start, end))
+        self._jobs.add_gap(missed(cause, is_kept, utterance.start, end))

@@ -7,8 +7,8 @@ from dictation.audio.detectors import FrameSkippingDetector, make_detector
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.sources import Source
 from dictation.errors import DictationError
-from dictation.pipeline.agenda import Agenda
 from dictation.pipeline.events import Event
+from dictation.pipeline.jobs import JobQueue
 from dictation.pipeline.listener import Listener
 from dictation.pipeline.recognizer import EARLIEST_LIVE_CUT, Recognizer
 from dictation.pipeline.spool import NoSpool, Spool
@@ -53,26 +53,26 @@ class Session:
             )
         spool = spool or NoSpool()
         self._on_end = on_end
-        self._agenda = Agenda()
+        self._jobs = JobQueue()
         self._stop = threading.Event()
         self._error: Exception | None = None
         self._listener = Listener(
             source,
             live_segmenter(recognizer, vad, pause_s),
-            self._agenda,
+            self._jobs,
             spool,
             on_event=on_event,
             on_level=on_level,
             stays_live=stays_live,
         )
-        self._worker = Worker(recognizer, self._agenda, spool, on_event)
+        self._worker = Worker(recognizer, self._jobs, spool, on_event)
         self._listening = threading.Thread(target=self._listen, name="listener", daemon=True)
         self._working = threading.Thread(target=self._work, name="recogniser", daemon=True)
 
     @property
     def lag_s(self) -> float:
         """How far the model is behind the sound."""
-        return self._agenda.lag_s
+        return self._jobs.lag_s
 
     def listen(self) -> None:
         """Open the input. Its speech waits for `recognise`."""
@@ -103,7 +103,7 @@ class Session:
         except Exception as error:
             self._error = error
         finally:
-            self._agenda.close()
+            self._jobs.close()
 
     def _work(self) -> None:
         try:

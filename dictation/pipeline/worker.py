@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from dictation.audio.utterance import Utterance
 from dictation.errors import explained
-from dictation.pipeline.agenda import Agenda, Gap, Job, Kind
 from dictation.pipeline.events import Event
+from dictation.pipeline.jobs import Gap, Job, JobQueue, Kind
 from dictation.pipeline.overload import NO_PARTIALS_S, ONE_BEAM_S, missed
 from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.spool import Spool
@@ -22,7 +22,7 @@ class Worker:
     def __init__(
         self,
         recognizer: Recognizer,
-        agenda: Agenda,
+        jobs: JobQueue,
         spool: Spool,
         on_event: Callable[[Event], None],
     ) -> None:
@@ -31,14 +31,14 @@ class Worker:
         self.may_begin = threading.Event()
         self.is_abandoned = False
         self._in_use: Recognizer | None = None
-        self._agenda = agenda
+        self._jobs = jobs
         self._spool = spool
         self._on_event = on_event
         self._shown = _NOTHING_SHOWN
         self._guesses_from = 0.0
 
     def run(self) -> None:
-        while job := self._agenda.take():
+        while job := self._jobs.take():
             self.may_begin.wait()
             if self.is_abandoned:
                 continue

@@ -9,7 +9,7 @@ from benchmarks.corpus import normalise, word_error_rate
 from dictation import DictationError, Hotword
 from dictation.engines.protocols import Capabilities
 from dictation.errors import CancelledError
-from dictation.pipeline.agenda import Agenda, Kind
+from dictation.pipeline.jobs import JobQueue, Kind
 from dictation.pipeline.language import LanguageTracker, resolve_language
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
@@ -109,17 +109,17 @@ def test_a_transcriber_serves_one_input_at_a_time(transcriber, beckett):
 
 
 def test_a_final_interrupts_a_partial_and_goes_first(load_engine, two_cities):
-    agenda = Agenda()
+    jobs = JobQueue()
     speech = utterance(two_cities[:16_000])
-    agenda.add(Kind.PARTIAL, speech)
-    running = agenda.take()
+    jobs.add(Kind.PARTIAL, speech)
+    running = jobs.take()
     for kind in (Kind.FINAL, Kind.PARTIAL, Kind.FINAL, Kind.PARTIAL, Kind.PARTIAL):
-        agenda.add(kind, speech)
+        jobs.add(kind, speech)
     with pytest.raises(CancelledError), running.interrupt.watching():
         load_engine("whisper-base").encode(speech.audio)
-    assert [agenda.take().kind for _ in range(3)] == [Kind.FINAL, Kind.FINAL, Kind.PARTIAL]
-    agenda.close()
-    assert agenda.take() is None
+    assert [jobs.take().kind for _ in range(3)] == [Kind.FINAL, Kind.FINAL, Kind.PARTIAL]
+    jobs.close()
+    assert jobs.take() is None
 
 
 @pytest.mark.parametrize(

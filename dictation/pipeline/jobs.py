@@ -1,4 +1,4 @@
-"""What the recogniser's thread does next: finals and gaps in order, then at most one guess."""
+"""What the recogniser's thread does next: finals and gaps in order, then the newest partial."""
 
 import threading
 import time
@@ -43,11 +43,12 @@ class Gap:
         return over(self.trouble, self.text, self.start, self.end)
 
 
-class Agenda:
+class JobQueue:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting: deque[Job | Gap] = deque()
-        self._guess: Job | None = None
+        self._unfinished: Job | None = None
+        """The newest job for the utterance that is still being spoken."""
         self._running: Job | None = None
         self._running_since = 0.0
         self._closed = False
@@ -74,7 +75,7 @@ class Agenda:
         with self._changed:
             if kind is Kind.FINAL:
                 self._waiting.append(job)
-            self._guess = None if kind is Kind.FINAL else job
+            self._unfinished = None if kind is Kind.FINAL else job
             if self._running and _outdates(job, self._running):
                 self._running.interrupt.trigger()
             self._changed.notify_all()
@@ -87,7 +88,7 @@ class Agenda:
                 self._waiting[-1] = replace(last, end=gap.end)
             else:
                 self._waiting.append(gap)
-            self._guess = None
+            self._unfinished = None
             self._changed.notify_all()
 
     def skip_finals(self) -> list[Job]:
@@ -101,7 +102,7 @@ class Agenda:
         """No more is coming. The finals are still handed out."""
         with self._changed:
             self._closed = True
-            self._guess = None
+            self._unfinished = None
             self._changed.notify_all()
 
     def wait_for_room(self, finals: int, timeout_s: float) -> bool:
@@ -115,23 +116,28 @@ class Agenda:
             if last and last.kind is Kind.PARTIAL:
                 rest_s = _REST_SHARE * (time.monotonic() - self._running_since)
                 self._changed.wait_for(self._is_urgent, rest_s)
-            self._changed.wait_for(lambda: self._is_urgent() or self._guess)
+            self._changed.wait_for(lambda: self._is_urgent() or self._unfinished)
             taken: Job | Gap | None
             if self._waiting:
                 taken = self._waiting.popleft()
             else:
-                taken, self._guess = self._guess, None
+                taken, self._unfinished = self._unfinished, None
             self._running = taken if isinstance(taken, Job) else None
             self._running_since = time.monotonic()
             self._changed.notify_all()
             return taken
 
     def _is_urgent(self) -> bool:
-        pausing = self._guess is not None and self._guess.kind is Kind.PREPARE
+        pausing = self._unfinished is not None and self._unfinished.kind is Kind.PREPARE
         return bool(self._waiting) or self._closed or pausing
 
 
 def _outdates(new: Job, running: Job) -> bool:
     if running.kind is Kind.PARTIAL:
         return new.kind is not Kind.PARTIAL
-    return running.kind is Kind.PREPARE and new.end != running.end
+    # A final that is being prepared is wasted only if more voice has followed, and a rest too.
+    return (
+        running.kind is Kind.PREPARE
+        and new.kind is not Kind.PARTIAL
+        and new.utterance.voice_end != running.utterance.voice_end
+    )
