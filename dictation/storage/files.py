@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import stat
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -27,23 +29,37 @@ def local_folder() -> Path:
     return platformdirs.user_data_path("dictation", appauthor=False)
 
 
-def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
-    """A crash leaves the old content or the new, never a mix."""
+def write_atomically(
+    path: Path, data: bytes, *, private: bool = True, keep_permissions: bool = True
+) -> None:
+    """A crash leaves the old content or the new, never a mix. `private` is for a new file."""
     try:
         target = path.resolve()  # write through a link, not over it
         temporary = target.with_name(_UNFINISHED + secrets.token_hex(8))
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-        descriptor = os.open(temporary, flags, 0o600 if private else 0o666)
+        replaces = target.exists()
+        descriptor = os.open(temporary, flags, 0o600 if private or replaces else 0o666)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(descriptor)
+            if replaces and keep_permissions:
+                _copy_permissions(target, temporary)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise _cannot_save(path, error) from error
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """Where that is refused, as on a FAT drive, the new file stays the user's alone."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            status = old.stat()
+            os.chown(new, -1, status.st_gid)  # the mode means something else for another group
+            new.chmod(stat.S_IMODE(status.st_mode))
 
 
 def remove_leftovers(folder: Path) -> None:
@@ -72,13 +88,20 @@ def set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not name.exists()))
 
 
+def damaged_copies(path: Path) -> list[Path]:
+    """Those that `set_aside` has made."""
+    return sorted(path.parent.glob(f"{path.name}.damaged-*"))
+
+
 class NewerFormatError(Exception):
     """A later release wrote the file."""
 
 
 def check_version(found: object, current: int) -> None:
-    if not isinstance(found, int) or found < 1:
+    if found is None:
         raise ValueError("it has no version number")
+    if not isinstance(found, int) or found < 1:
+        raise ValueError(f"its version is {found!r:.20}, and must be a whole number such as 1")
     if found > current:
         raise NewerFormatError
 
@@ -139,7 +162,7 @@ class StoredFile(Generic[T]):
             raise DictationError(
                 f"Cannot save {self._path}: {error}.", "Keep less in it."
             ) from error
-        write_atomically(self._path, data)
+        write_atomically(self._path, data, keep_permissions=False)
 
     def _parse_or_set_aside(self, data: bytes, may_move: bool) -> T:
         try:

@@ -1,11 +1,14 @@
 """The user's named lists of hotwords, in a JSON file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from dictation.errors import DictationError
 from dictation.hotword import Hotword
 from dictation.size_limits import check_json
 from dictation.storage.files import StoredFile, check_version
@@ -28,37 +31,65 @@ class SavedHotwords:
     """How often each term has been recognised."""
 
 
+class _StoredTerm(msgspec.Struct, forbid_unknown_fields=True):
+    term: str
+    strength: float = 1.0
+    sounds_like: tuple[str, ...] | str = ()
+    replacement: str | None = None
+
+
+class _StoredList(msgspec.Struct, kw_only=True):
+    name: Any
+    enabled: bool = True
+    terms: list[Any]
+    """Checked one by one, so that a message can quote the entry."""
+
+
+class _Document(msgspec.Struct):
+    version: int
+    lists: list[_StoredList]
+    hits: dict[str, int] = {}
+
+
 def hotwords_file(folder: Path) -> StoredFile[SavedHotwords]:
     return StoredFile(
-        folder / "hotwords.json", _parse, _dump, most_bytes=_MOST_BYTES, check=check_json
+        folder / "hotwords.json", parse_hotwords, _dump, most_bytes=_MOST_BYTES, check=check_json
     )
 
 
-def _parse(data: bytes) -> SavedHotwords:
-    document = json.loads(data)
-    check_version(document.get("version"), VERSION)
+def parse_hotwords(data: bytes) -> SavedHotwords:
+    """Raises NewerFormatError, or a ValueError that says which entry is wrong."""
+    content = msgspec.convert(json.loads(data), dict[str, Any])
+    check_version(content.get("version"), VERSION)
+    document = msgspec.convert(content, _Document, strict=False)
     lists = tuple(
-        HotwordList(
-            name=str(entry["name"]),
-            hotwords=tuple(Hotword(**term) for term in entry["terms"]),
-            enabled=bool(entry["enabled"]),
-        )
-        for entry in document["lists"]
+        HotwordList(str(each.name), tuple(_hotwords(each)), each.enabled) for each in document.lists
     )
-    hits = {term: int(count) for term, count in document.get("hits", {}).items()}
-    return SavedHotwords(lists or SavedHotwords().lists, hits)
+    return SavedHotwords(lists or SavedHotwords().lists, document.hits)
+
+
+def _hotwords(stored: _StoredList) -> Iterator[Hotword]:
+    for number, entry in enumerate(stored.terms, 1):
+        try:
+            yield Hotword(**msgspec.structs.asdict(msgspec.convert(entry, _StoredTerm)))
+        except (msgspec.ValidationError, DictationError) as error:
+            term = entry.get("term", entry) if isinstance(entry, dict) else entry
+            raise ValueError(
+                f"entry {number} of “{stored.name!s:.30}”, “{term!s:.30}”: {error}"
+            ) from error
 
 
 def _dump(saved: SavedHotwords) -> bytes:
     lists = [
-        {"name": each.name, "enabled": each.enabled, "terms": list(map(_fields, each.hotwords))}
+        _StoredList(name=each.name, enabled=each.enabled, terms=list(map(_stored, each.hotwords)))
         for each in saved.lists
     ]
-    document = {"version": VERSION, "lists": lists, "hits": dict(saved.hits)}
-    return json.dumps(document, ensure_ascii=False, indent=1).encode()
+    document = msgspec.to_builtins(_Document(VERSION, lists, dict(saved.hits)))
+    # Half of a surrogate pair cannot be UTF-8, and this writes it as the escape that JSON has.
+    return json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
 
 
-def _fields(hotword: Hotword) -> dict[str, Any]:
-    """Those that are not at their default."""
+def _stored(hotword: Hotword) -> dict[str, Any]:
+    """The fields that are not at their default."""
     defaults = {"term": None, "strength": 1, "sounds_like": (), "replacement": None}
     return {name: value for name, value in vars(hotword).items() if value != defaults[name]}

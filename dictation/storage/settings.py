@@ -1,37 +1,63 @@
 """The app's settings, in a TOML file that people may edit."""
 
+import os.path
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+import shlex
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_type_hints
 
 import tomlkit
+from msgspec import Meta
 from tomlkit.exceptions import TOMLKitError
 
-from dictation.hotword import DEFAULT_BOOST, check_boost
+from dictation.errors import DictationError
+from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST
 from dictation.size_limits import check_toml
-from dictation.storage.files import StoredFile, check_version
+from dictation.storage.edited_toml import Slip, comment_out_bad_lines, valid_values
+from dictation.storage.files import StoredFile, check_version, damaged_copies
 
 # A key may be added within a version: a missing one has its default, and an unknown one is kept.
 VERSION = 1
 _MOST_BYTES = 2**17
+_MOST_SLIPS_TOLD = 6
 
 HOLD, TOGGLE, ALWAYS = "hold", "toggle", "always"
 MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
+_ACCELERATORS = ("auto", "cpu", "cuda", "coreml", "openvino", "directml")
+PARTS = ("fillers", "corrections", "written_forms", "pauses", "caret", "editing")
 
-_CHOICES = {
-    "mode": (HOLD, TOGGLE, ALWAYS),
-    "paste_key": PASTE_KEYS,
-    "caption_source": (MICROPHONE, SYSTEM, BOTH),
+# For when these two cannot be read. The defaults would store words, or delete old ones.
+_CAUTIOUS: dict[str, tuple[Any, str]] = {
+    "private": (True, "Private mode is on, to be safe."),
+    "history_days": (0, "No history expires."),
 }
-LIMITS = {
-    "history_days": (0, 36_500),
-    "caption_size": (8, 200),
-    "caption_opacity": (0, 100),
-    "caption_lines": (1, 20),
-}
+
+
+def _between(low: float, high: float, kind: str = "number") -> Meta:
+    return Meta(ge=low, le=high, description=f"a {kind} from {low:g} to {high:g}")
+
+
+def _one_of(*choices: str) -> Meta:
+    wanted = " or ".join(f'"{choice}"' for choice in choices)
+    return Meta(pattern=rf"\A({'|'.join(map(re.escape, choices))})\Z", description=wanted)
+
+
+_Colour = Annotated[str, Meta(pattern=r"\A#[0-9a-fA-F]{6}\Z", description='like "#ffcc00"')]
+_Parts = Annotated[
+    tuple[Annotated[str, _one_of(*PARTS)], ...],
+    Meta(description=f"a list of some of {', '.join(PARTS)}"),
+]
+_Command = Annotated[
+    str,
+    Meta(
+        pattern=r"""\A([^'"\0]|'[^'\0]*'|"[^"\0]*")*\Z""",
+        description="a command in quotes, with its own quotes in pairs",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -45,6 +71,21 @@ class Profile:
     language: str = ""
     prose: bool = True
     line_breaks: bool = False
+    polish: bool = True
+    """False turns polishing off in this app."""
+    polish_off: _Parts = ()
+    """The parts that are off here, besides those that are off everywhere."""
+    last_step: _Command = ""
+    """A program and its arguments. It gets the text on standard input, and prints what to type."""
+    last_step_timeout: Annotated[float, _between(0.1, 120)] = 5
+
+    @property
+    def last_step_arguments(self) -> list[str]:
+        """Raises ValueError for a quote that is not closed."""
+        splitter = shlex.shlex(self.last_step, posix=True)
+        splitter.whitespace_split = True
+        splitter.escape = splitter.commenters = ""  # a backslash is part of a path on Windows
+        return list(map(os.path.expanduser, splitter))
 
 
 @dataclass(frozen=True)
@@ -54,31 +95,31 @@ class Settings:
     model: str = ""
     microphone: str = ""
     language: str = ""
-    appearance: str = ""
-    vad: str = "silero"
-    pause: float = 0.5
-    boost: float = DEFAULT_BOOST
-    accelerator: str = "auto"
+    appearance: Annotated[str, _one_of("", "light", "dark")] = ""
+    vad: Annotated[str, _one_of("silero", "webrtc")] = "silero"
+    pause: Annotated[float, _between(0.1, 10)] = 0.5
+    boost: Annotated[float, _between(0, HIGHEST_BOOST)] = DEFAULT_BOOST
+    accelerator: Annotated[str, _one_of(*_ACCELERATORS)] = "auto"
     hotkey: str = "Ctrl+Alt+Space"
     cancel_key: str = "Ctrl+Alt+X"
-    mode: str = HOLD
+    mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS)] = HOLD
     commands: bool = True
     overlay: bool = True
     sound: bool = False
     microphone_ready: bool = False
-    paste_key: str = PASTE_KEYS[0]
+    paste_key: Annotated[str, _one_of(*PASTE_KEYS)] = PASTE_KEYS[0]
     private: bool = False
-    history_days: float = 30
+    history_days: Annotated[float, _between(0, 36_500)] = 30
     translate: bool = False
     shortlist: tuple[str, ...] = ()
     """The languages to detect among, and to switch between."""
-    caption_source: str = MICROPHONE
+    caption_source: Annotated[str, _one_of(MICROPHONE, SYSTEM, BOTH)] = MICROPHONE
     caption_font: str = ""
-    caption_size: float = 22
-    caption_colour: str = "#ffffff"
-    caption_background: str = "#101216"
-    caption_opacity: float = 85
-    caption_lines: int = 3
+    caption_size: Annotated[float, _between(8, 200)] = 22
+    caption_colour: _Colour = "#ffffff"
+    caption_background: _Colour = "#101216"
+    caption_opacity: Annotated[float, _between(0, 100)] = 85
+    caption_lines: Annotated[int, _between(1, 20, "whole number")] = 3
     caption_click_through: bool = False
     caption_full_screen: bool = False
     caption_place: str = ""
@@ -87,72 +128,112 @@ class Settings:
     profiles: tuple[Profile, ...] = ()
     guide: bool = False
     """Whether the first steps are showing."""
+    unload_minutes: Annotated[float, _between(0, 1440)] = 0
+    """The idle time after which the model leaves memory; 0 for never."""
+    polish: bool = False
+    polish_offered: bool = False
+    """Whether the user has had polishing from the start, or has been asked about it."""
+    polish_off: _Parts = ()
 
     def profile_for(self, app: str) -> Profile:
         fitting = (each for each in self.profiles if each.app.casefold() in app.casefold())
         return next((each for each in fitting if each.app), Profile())
 
+    def polish_parts(self, profile: Profile) -> frozenset[str]:
+        """The parts of polishing that are on in the app that `profile` is for."""
+        if not (self.polish and profile.polish):
+            return frozenset()
+        return frozenset(PARTS).difference(self.polish_off, profile.polish_off)
 
-def settings_file(folder: Path) -> StoredFile[Settings]:
-    # Kept between reading and writing, so that the user's comments and other keys survive.
-    document = tomlkit.document()
-    on_disk: dict[str, Any] = {}
 
-    def parse(data: bytes) -> Settings:
-        nonlocal document, on_disk
+NEW_USER = Settings(guide=True, polish=True, polish_offered=True)
+
+
+def limits(name: str, kind: type = Settings) -> tuple[float, float]:
+    """The lowest and the highest value of a number."""
+    (rule,) = get_type_hints(kind, include_extras=True)[name].__metadata__
+    return rule.ge, rule.le
+
+
+class SettingsFile(StoredFile[Settings]):
+    """A value that is wrong has its default, and stays in the file for the user to mend."""
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / "settings.toml"
+        super().__init__(path, self._read, self._written, most_bytes=_MOST_BYTES, check=check_toml)
+        self.problem: DictationError | None = None
+        """Names the values that the last `load` could not use."""
+        # Kept between reading and writing, so that the user's comments and other keys survive.
+        self._document = tomlkit.document()
+        self._on_disk: dict[str, Any] = {}
+
+    def load_for_start(self) -> tuple[Settings, DictationError | None]:
+        """The settings to run with, whatever state the file is in, and what to tell the user."""
         try:
-            parsed = tomlkit.parse(data.decode("utf-8-sig"))
-        except TOMLKitError as error:  # a key that is given twice is no ValueError
+            if settings := self.load():
+                return settings, self.problem
+            if not (copies := damaged_copies(self._path)):
+                return NEW_USER, None
+            problem = DictationError(
+                f"The settings in {copies[-1]} could not be read.",
+                f"Choose them again, or quit, mend that file and name it {self._path.name}.",
+            )
+        except DictationError as error:
+            problem = error
+        return _with_caution(Settings(), problem, _CAUTIOUS)
+
+    def _read(self, data: bytes) -> Settings:
+        text, slips = comment_out_bad_lines(data.decode("utf-8-sig"))
+        try:
+            document = tomlkit.parse(text)
+        except TOMLKitError as error:  # not all of them are a ValueError
             raise ValueError(error) from error
-        values = parsed.unwrap()
-        check_version(values.get("version"), VERSION)
-        settings = Settings(**_known(Settings(), values))
-        check_boost(settings.boost)
-        document = parsed
-        on_disk = {name: value for name, value in asdict(settings).items() if name in values}
+        table = document.unwrap()
+        ends_early = slips and not text.endswith("\n") and "private" not in table
+        if ends_early or not table:
+            raise ValueError("it is cut short")
+        check_version(table.pop("version", VERSION), VERSION)
+        values, wrong = valid_values(Settings, table)
+        settings, slips = Settings(**values), slips + wrong
+        written = {slip.key.lower() for slip in slips}
+        doubted = [name for name in _CAUTIOUS if get_close_matches(name, written, cutoff=0.75)]
+        self._document = document
+        self._on_disk = {k: v for k, v in asdict(settings).items() if k in table.keys() - doubted}
+        self.problem = None
+        if slips:
+            settings, self.problem = _with_caution(settings, self._explained(slips), doubted)
         return settings
 
-    def dump(settings: Settings) -> bytes:
+    def _written(self, settings: Settings) -> bytes:
         for name, value in ({"version": VERSION} | asdict(settings)).items():
-            if on_disk.get(name) == value:
+            if self._on_disk.get(name) == value:
                 continue
-            on_disk[name] = value
+            self._on_disk[name] = value
             if value == ():  # an empty array would keep people from adding [[profiles]]
-                document.pop(name, None)
+                self._document.pop(name, None)
             else:
-                document[name] = list(value) if isinstance(value, tuple) else value
-        return tomlkit.dumps(document).encode()
+                self._document[name] = list(value) if isinstance(value, tuple) else value
+        return tomlkit.dumps(self._document).encode()
 
-    return StoredFile(
-        folder / "settings.toml", parse, dump, most_bytes=_MOST_BYTES, check=check_toml
-    )
+    def _explained(self, slips: list[Slip]) -> DictationError:
+        told = list(dict.fromkeys(slip.message for slip in slips))
+        if len(told) > _MOST_SLIPS_TOLD:
+            told[_MOST_SLIPS_TOLD:] = [f"and {len(told) - _MOST_SLIPS_TOLD:,} more"]
+        return DictationError(
+            f"In {self._path}, {'; '.join(told)}. The other settings are in use.",
+            "Quit and mend that file.",
+        )
 
 
-def _known(defaults: Settings | Profile, values: Mapping[str, Any]) -> dict[str, Any]:
-    names = (field.name for field in fields(defaults) if field.name in values)
-    return {name: _checked(name, values[name], getattr(defaults, name)) for name in names}
+def settings_file(folder: Path) -> SettingsFile:
+    return SettingsFile(folder)
 
 
-def _checked(name: str, value: Any, default: object) -> object:
-    if isinstance(default, tuple):
-        kind, example = (dict, "[[profiles]] tables") if name == "profiles" else (str, '["names"]')
-        if not isinstance(value, list) or not all(isinstance(each, kind) for each in value):
-            raise ValueError(f"{name} must be {example}")
-        return tuple(Profile(**_known(Profile(), v)) if kind is dict else v for v in value)
-    if isinstance(default, bool):
-        fits, wanted = isinstance(value, bool), "true or false"
-    elif name in _CHOICES:
-        fits, wanted = value in _CHOICES[name], " or ".join(_CHOICES[name])
-    elif name in LIMITS:
-        low, high = LIMITS[name]
-        kinds = int if name == "caption_lines" else int | float
-        fits, wanted = isinstance(value, kinds) and low <= value <= high, f"from {low} to {high}"
-    elif name in ("caption_colour", "caption_background"):
-        fits, wanted = bool(re.fullmatch("#[0-9a-fA-F]{6}", str(value))), 'like "#ffcc00"'
-    elif isinstance(default, str):
-        fits, wanted = isinstance(value, str), "in quotes"
-    else:
-        fits, wanted = isinstance(value, int | float), "a number"
-    if not fits:
-        raise ValueError(f"{name} must be {wanted}")
-    return value
+def _with_caution(
+    settings: Settings, problem: DictationError, doubted: Iterable[str]
+) -> tuple[Settings, DictationError]:
+    for name in doubted:
+        value, note = _CAUTIOUS[name]
+        settings = replace(settings, **{name: value})
+        problem = DictationError(f"{problem.cause} {note}", problem.remedy)
+    return settings, problem

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from dictation import DictationError, Hotword
+from dictation.storage.files import export, write_atomically
 from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from dictation.storage.settings import Profile, Settings, settings_file
 
@@ -84,9 +85,40 @@ def test_profiles_can_be_written_by_hand_and_survive_saving(folder):
 
 
 @pytest.mark.parametrize(
-    "line", ['mode = "held"', 'private = "yes"', "profiles = [1]", "history_days = -1"]
+    ("old", "new", "message"),
+    [
+        ("2.0", '"high"', "entry 2 of “Work”, “kubectl”: Expected `float`, got `str` .*strength"),
+        ("2.0", "40", "entry 2 of “Work”, “kubectl”: The strength .* is 40"),
+        ('"sounds_like"', '"sound_like"', "entry 2 of “Work”, “kubectl”: .*unknown .*sound_like"),
+        ('"cube control"', "7", "entry 2 of “Work”, “kubectl”: .*sounds_like"),
+        ('{"term": "hydralazine"}', '"hydralazine"', "entry 1 of “Clinic”, “hydralazine”"),
+        ('"hydralazine"', '"?"', "entry 1 of “Clinic”, “\\?”: .*no letter or digit"),
+        ('"enabled": false', '"enabled": "never"', r"Expected `bool`.*lists\[1\].enabled"),
+        ('"Zoë"},', '"Zoë"}', "line 9 column 5"),
+    ],
 )
-def test_a_wrong_setting_is_named(tmp_path, line):
-    (tmp_path / "settings.toml").write_text(f"version = 1\n{line}")
-    with pytest.raises(DictationError, match=f"{line.split()[0]} must be"):
-        settings_file(tmp_path).load()
+def test_a_wrong_hotword_is_named(folder, old, new, message):
+    path = folder / "hotwords.json"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(DictationError, match=message):
+        hotwords_file(folder).load()
+
+
+def test_hotwords_that_were_written_loosely_open_whole(folder):
+    terms = '[{"term": "Zoë", "strength": 2, "sounds_like": "zo ee", "replacement": null}]'
+    lists = f'[{{"name": 2026, "enabled": 0, "terms": {terms}}}]'
+    text = f'{{"version": 1, "lists": {lists}, "hits": {{"Zoë": "3"}}}}'
+    (folder / "hotwords.json").write_text(text, encoding="utf-8-sig")
+    expected = HotwordList("2026", (Hotword("Zoë", 2, ("zo ee",)),), enabled=False)
+    assert hotwords_file(folder).load() == SavedHotwords((expected,), {"Zoë": 3})
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
+def test_a_file_that_is_replaced_keeps_its_mode(tmp_path, mode):
+    path = tmp_path / "interview.txt"
+    path.touch()
+    path.chmod(mode)
+    export(path, "exported", overwrite=True)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("exported", mode)
+    write_atomically(path, b"saved")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("saved", mode)

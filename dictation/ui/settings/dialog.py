@@ -9,8 +9,7 @@ from dictation.app.controller import Controller
 from dictation.chord import check_keys
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
-from dictation.pipeline.session import LONGEST_PAUSE_S, SHORTEST_PAUSE_S
-from dictation.storage.settings import ALWAYS, HOLD, LIMITS, PASTE_KEYS, TOGGLE, Settings
+from dictation.storage.settings import ALWAYS, HOLD, PASTE_KEYS, TOGGLE, Settings, limits
 from dictation.ui.settings.fields import Page
 from dictation.ui.settings.profiles import ProfilesPage
 from dictation.ui.settings.system import SystemSwitch, system_switches
@@ -111,11 +110,11 @@ def _captions(settings: Settings) -> Page:
     page.form.setVerticalSpacing(6)
     fonts = [("As system", ""), *((family, family) for family in QFontDatabase.families())]
     page.add_choice("caption_font", "Font", fonts)
-    size = page.add_number("caption_size", "Size", "pt", LIMITS["caption_size"], 1, "")
-    page.add_number("caption_lines", "Height", "lines", LIMITS["caption_lines"], 1, "")
+    size = page.add_number("caption_size", "Size", "pt", limits("caption_size"), 1, "")
+    page.add_number("caption_lines", "Height", "lines", limits("caption_lines"), 1, "")
     ink = page.add_colour("caption_colour", "Text")
     paper = page.add_colour("caption_background", "Background")
-    opacity = page.add_number("caption_opacity", "Opacity", "%", LIMITS["caption_opacity"], 5, "")
+    opacity = page.add_number("caption_opacity", "Opacity", "%", limits("caption_opacity"), 5, "")
 
     def use_high_contrast() -> None:
         ink.choose(QColor("#ffff00"))
@@ -136,8 +135,9 @@ def _captions(settings: Settings) -> Page:
 
 def _recognition(settings: Settings, accelerator: str) -> Page:
     page = Page(settings)
-    limits = (SHORTEST_PAUSE_S, LONGEST_PAUSE_S)
-    page.add_number("pause", "Pause", "s", limits, 0.1, "The silence that ends a sentence.")
+    page.add_number(
+        "pause", "Pause", "s", limits("pause"), 0.1, "The silence that ends a sentence."
+    )
     page.add_text(
         "shortlist",
         "My languages",
@@ -154,7 +154,7 @@ def _recognition(settings: Settings, accelerator: str) -> Page:
 def _privacy(settings: Settings) -> Page:
     page = Page(settings)
     page.add_number(
-        "history_days", "Keep history", "days", LIMITS["history_days"], 1, "0 keeps it for good."
+        "history_days", "Keep history", "days", limits("history_days"), 1, "0 keeps it for good."
     )
     page.add_switch(
         "private", "Private mode", "Nothing that you say is written to disk, so a crash loses it."
