@@ -6,22 +6,24 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice, starmap
 from pathlib import Path
 
 from dictation.errors import DictationError, reason
 from dictation.storage.files import set_aside
 
-VERSION = 1
+VERSION = 2
 
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE entries (
-    id INTEGER PRIMARY KEY, at REAL NOT NULL, app TEXT NOT NULL, text TEXT NOT NULL
-);
-CREATE INDEX entries_by_time ON entries (at);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+# Each script brings a file from the version that is its index to the next.
+_MIGRATIONS = (
+    """
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, app TEXT NOT NULL, text TEXT NOT NULL
+    );
+    CREATE INDEX entries_by_time ON entries (at);
+    """,
+    "ALTER TABLE entries ADD COLUMN heard TEXT NOT NULL DEFAULT '';",
+)
 _DAY_S = 86_400
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -33,6 +35,17 @@ class Entry:
     """Seconds since 1970."""
     app: str
     text: str
+    heard: str = ""
+    """The words before polishing; empty if they are those of `text`."""
+
+    @property
+    def as_spoken(self) -> str:
+        return self.heard or self.text
+
+    def holds(self, words: Iterable[str]) -> bool:
+        """`words` are in folded case. SQLite's own LIKE knows that of English letters only."""
+        everything = f"{self.text} {self.heard} {self.app}".casefold()
+        return all(word in everything for word in words)
 
 
 class History:
@@ -42,23 +55,23 @@ class History:
         self._path = folder / "history.sqlite"
         self._lock = threading.Lock()
 
-    def add(self, text: str, app: str) -> None:
+    def add(self, text: str, app: str, heard: str = "") -> None:
+        row = (time.time(), app, text, "" if heard.strip() == text.strip() else heard)
         try:
-            self._insert(text, app)
+            self._insert(row)
         except _SetAsideError:
-            self._insert(text, app)
+            self._insert(row)
             raise
 
     def search(self, wanted: str, limit: int) -> list[Entry]:
-        """The newest entries that hold all the words of `wanted`, in any case."""
+        """The newest entries that hold all the words of `wanted`, as typed or as heard."""
         if not self._path.exists():
             return []
         words = wanted.casefold().split()
-        with self._opened() as database:
-            # SQLite's own LIKE knows the case of English letters only.
-            database.create_function("fits", 1, lambda t: all(w in t.casefold() for w in words))
-            query = "SELECT * FROM entries WHERE fits(text || ' ' || app) ORDER BY id DESC LIMIT ?"
-            return [Entry(*row) for row in database.execute(query, (limit,))]
+        query = "SELECT * FROM entries ORDER BY id DESC"
+        with self._opened(at_least=1) as database, closing(database.execute(query)) as rows:
+            entries = (entry for entry in starmap(Entry, rows) if entry.holds(words))
+            return list(islice(entries, limit))
 
     def delete(self, ids: Iterable[int]) -> None:
         self._erase("id = ?", ids)
@@ -71,39 +84,41 @@ class History:
         if days:
             self._erase("at < ?", [time.time() - days * _DAY_S])
 
-    def _insert(self, text: str, app: str) -> None:
-        with self._opened() as database:
-            database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?)", (time.time(), app, text))
+    def _insert(self, row: tuple[float, str, str, str]) -> None:
+        with self._opened(at_least=VERSION) as database:
+            database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", row)
 
     def _erase(self, condition: str, values: Iterable[float]) -> None:
         if self._path.exists():
-            with self._opened() as database:
+            with self._opened(at_least=1) as database:
                 database.executemany(f"DELETE FROM entries WHERE {condition}", zip(values))
 
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
+    def _opened(self, at_least: int) -> Iterator[sqlite3.Connection]:
+        """A file is migrated only when it must be, so an old one opens on a full disk too."""
         with self._lock:
             try:
                 self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if not self._path.exists():
                     self._path.touch(mode=0o600)
                 with closing(sqlite3.connect(self._path)) as database, database:
-                    self._check_version(database)
+                    self._migrate(database, at_least)
                     # Otherwise deleted text stays readable in the file.
                     database.execute("PRAGMA secure_delete = ON")
                     yield database
             except (sqlite3.Error, OSError) as error:
                 raise self._explained(error) from error
 
-    def _check_version(self, database: sqlite3.Connection) -> None:
+    def _migrate(self, database: sqlite3.Connection, at_least: int) -> None:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise DictationError(
                 f"{self._path} is from a newer release. It is not used or changed.",
                 "Update Dictation to keep a history again.",
             )
-        if version == 0:
-            database.executescript(_SCHEMA)
+        if version < at_least:
+            scripts = "".join(_MIGRATIONS[version:])
+            database.executescript(f"BEGIN; {scripts} PRAGMA user_version = {VERSION}; COMMIT;")
 
     def _explained(self, error: Exception) -> DictationError:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:

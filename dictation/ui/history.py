@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QDateTime, QLocale, Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QHeaderView,
     QLineEdit,
@@ -41,6 +42,8 @@ class HistoryDialog(QDialog):
         self.resize(640, 500)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the history")
+        self.as_spoken = QCheckBox("As spoken")
+        self.as_spoken.setToolTip("Show, copy and insert the words as heard, before polishing")
         self.list = _table()
         self.note = label(role="note", wrap=True)
         self.insert_button = button("Insert again", self._insert_again)
@@ -50,11 +53,13 @@ class HistoryDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
-        for widget in (self.search, self.list, self.note):
+        layout.addLayout(row(self.search, self.as_spoken, stretch=self.search))
+        for widget in (self.list, self.note):
             layout.addWidget(widget)
         on_selection = (self.insert_button, self.copy_button, self.delete_button)
         layout.addLayout(row(*on_selection, self.clear_button, None, button("Close", self.reject)))
         self.search.textChanged.connect(lambda: self._refresh())
+        self.as_spoken.toggled.connect(self._show_texts)
         self.list.itemSelectionChanged.connect(self._enable_buttons)
         QShortcut(QKeySequence.StandardKey.Delete, self.list, self._delete)
         self._refresh()
@@ -84,11 +89,18 @@ class HistoryDialog(QDialog):
             when = QLocale().toString(moment, QLocale.FormatType.ShortFormat)
             origin = QTableWidgetItem(f"{when}\n{entry.app}".strip())
             origin.setForeground(self.palette().placeholderText())
-            self.list.setItem(index, 0, QTableWidgetItem(entry.text.strip()))
             self.list.setItem(index, 1, origin)
+        self._show_texts()
         self.list.selectRow(0)
         self.note.setText(self._summary())
         self._enable_buttons()
+
+    def _show_texts(self) -> None:
+        for index, entry in enumerate(self._entries):
+            self.list.setItem(index, 0, QTableWidgetItem(self._text_of(entry).strip()))
+
+    def _text_of(self, entry: Entry) -> str:
+        return entry.as_spoken if self.as_spoken.isChecked() else entry.text
 
     def _summary(self) -> str:
         days = self._settings.history_days
@@ -112,10 +124,10 @@ class HistoryDialog(QDialog):
             each.setEnabled(bool(self.list.selectedIndexes()))
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(join(entry.text for entry in self._selected()))
+        QGuiApplication.clipboard().setText(join(map(self._text_of, self._selected())))
 
     def _insert_again(self) -> None:
-        text = join(entry.text for entry in self._selected())
+        text = join(map(self._text_of, self._selected()))
         self.accept()
         self._insert(text)
 

@@ -18,6 +18,11 @@ def history(tmp_path):
     return History(tmp_path)
 
 
+def version(folder):
+    with closing(sqlite3.connect(folder / "history.sqlite")) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
 def texts(history, wanted=""):
     return [entry.text for entry in history.search(wanted, 10)]
 
@@ -27,6 +32,42 @@ def test_version_1_opens_whole(history):
         (1_798_200_060, "", "Привет, Straße 100%"),
         (1_798_200_000, "XTerm", "Dear Ann,\nthanks."),
     ]
+
+
+def test_version_1_is_migrated_by_the_first_new_text_and_keeps_its_entries(history, tmp_path):
+    before = history.search("", 10)
+    assert (tmp_path / "history.sqlite").read_bytes() == SAMPLE.read_bytes()
+    history.add("At 7:30.", "Mail", heard="Um, at seven thirty.")
+    new, *old = history.search("", 10)
+    assert (version(tmp_path), old) == (2, before)
+    assert (new.text, new.as_spoken) == ("At 7:30.", "Um, at seven thirty.")
+    assert [entry.as_spoken for entry in old] == [entry.text for entry in old]
+
+
+def test_a_migration_that_is_refused_changes_nothing(history, tmp_path):
+    (tmp_path / "history.sqlite-journal").symlink_to(tmp_path / "no folder" / "journal")
+    with pytest.raises(DictationError, match="cannot be used"):
+        history.add("One", "", heard="Um, one")
+    (tmp_path / "history.sqlite-journal").unlink(missing_ok=True)
+    assert (tmp_path / "history.sqlite").read_bytes() == SAMPLE.read_bytes()
+    history.add("One", "", heard="Um, one")
+    assert len(texts(history)) == 3
+
+
+def test_version_2_opens_whole(tmp_path):
+    shutil.copy(SAMPLE.parents[1] / "version-2" / "history.sqlite", tmp_path)
+    assert [(e.at, e.app, e.text, e.as_spoken) for e in History(tmp_path).search("", 10)] == [
+        (1_798_200_120, "Mail", "Das kostet 12,50 €.", "Ähm, das kostet zwölf Euro fünfzig."),
+        (1_798_200_060, "", "Привет, Straße 100%", "Привет, Straße 100%"),
+        (1_798_200_000, "XTerm", "Dear Ann,\nthanks.", "Dear Ann,\nthanks."),
+    ]
+
+
+def test_the_words_as_heard_are_found_and_deleted_with_the_text(history, tmp_path):
+    history.add("Send it to Maria.", "", heard="Send it to Gudrun, sorry, to Maria.")
+    assert texts(history, "GUDRUN") == texts(history, "maria") == ["Send it to Maria."]
+    history.delete([history.search("Maria", 1)[0].id])
+    assert not any(b"Gudrun" in path.read_bytes() for path in tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -70,7 +111,7 @@ def test_a_damaged_history_is_set_aside_and_the_new_text_kept(tmp_path):
 
 def test_a_newer_history_is_left_alone(history, tmp_path):
     with closing(sqlite3.connect(tmp_path / "history.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = (tmp_path / "history.sqlite").read_bytes()
     for use in (lambda: history.add("One", ""), history.clear):
         with pytest.raises(DictationError, match="newer release"):

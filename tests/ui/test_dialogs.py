@@ -61,3 +61,18 @@ def test_the_history_is_searched_copied_and_deleted(qtbot, wait, window):
     dialog.delete_button.click()
     wait(lambda: dialog.list.rowCount() == 0)
     assert [entry.text for entry in history.search("", 9)] == ["A pear."]
+
+
+def test_the_history_gives_back_the_words_as_spoken(qtbot, wait, window):
+    window.controller.history.add("At 7:30.", "Mail", heard="Um, at seven thirty.")
+    window.controller.history.add("Thanks.", "Mail")
+    inserted = []
+    dialog = HistoryDialog(window, window.controller, window.bridge, inserted.append)
+    wait(lambda: dialog.list.rowCount() == 2)
+    assert dialog.list.item(1, 0).text() == "At 7:30."
+    dialog.list.selectAll()
+    dialog.as_spoken.click()
+    assert dialog.list.item(1, 0).text() == "Um, at seven thirty."
+    dialog.copy_button.click()
+    dialog.insert_button.click()
+    assert inserted == [QGuiApplication.clipboard().text()] == ["Um, at seven thirty. Thanks."]
