@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from dictation.audio.detectors import make_detector
+from dictation.audio.levelling import levelled
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.language import AUTO
@@ -32,6 +33,6 @@ def transcribe_blocks(blocks: Iterable[Floats], recognizer: Recognizer, vad: str
 
 
 def _utterances(blocks: Iterable[Floats], segmenter: Segmenter) -> Iterator[Utterance]:
-    for block in blocks:
+    for block in levelled(blocks):
         yield from segmenter.push(block)
     yield from segmenter.flush()

@@ -14,7 +14,7 @@ from dictation.storage.settings import Settings, settings_file
 _CAPPED = """
 import resource, signal, sys
 from pathlib import Path
-import av, bs4
+import bs4, soundfile
 from dictation import DictationError
 from dictation.audio.files import read_file
 from dictation.decoding.tokens import read_pieces
