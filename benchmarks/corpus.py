@@ -10,10 +10,11 @@ from pathlib import Path
 import jiwer
 import numpy as np
 import soundfile
+import soxr
 from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from dictation.transcript import Floats
+from dictation.transcript import SAMPLE_RATE, Floats
 
 SPEECH_VARIABLE = "DICTATION_SPEECH"
 
@@ -29,7 +30,10 @@ class Clip:
 
     @cached_property
     def audio(self) -> Floats:
-        return np.asarray(soundfile.read(self.path, dtype="float32")[0])
+        samples, rate = soundfile.read(self.path, dtype="float32")
+        return np.asarray(
+            samples if rate == SAMPLE_RATE else soxr.resample(samples, rate, SAMPLE_RATE)
+        )
 
 
 def speech_folder() -> Path:

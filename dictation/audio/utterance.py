@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dictation.transcript import SAMPLE_RATE, Floats
 
@@ -10,6 +11,7 @@ from dictation.transcript import SAMPLE_RATE, Floats
 VOICED_AT = 0.35
 # A dip shorter than this may be the closure of a stop consonant inside a word.
 _GAP_S = 0.2
+_QUIET_SHARE = 0.005  # 23 dB down
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,19 @@ class Utterance:
         frames = self.audio[: len(self.voice) * self.frame_samples].reshape(len(self.voice), -1)
         return np.asarray(frames.var(axis=1), np.float32)
 
+    def speech_frames(self) -> NDArray[np.intp]:
+        """Those with a voice, less the short pauses and breaths that detectors carry on through."""
+        power = self.frame_power()
+        is_loud = power >= _QUIET_SHARE * np.percentile(power, 90)
+        return np.flatnonzero((self.voice >= VOICED_AT) & is_loud)
+
+    def between(self, start_s: float, end_s: float) -> "Utterance":
+        """A part of it, in whole frames. The times count from its own start."""
+        per_s = SAMPLE_RATE / self.frame_samples
+        return self._frames(
+            max(0, round(start_s * per_s)), round(min(end_s, self.duration_s) * per_s)
+        )
+
     def quietest_frame(self, earliest: float, latest: float) -> int:
         """The frame likeliest to lie between words, between two shares of the length."""
         count = len(self.voice)
@@ -57,12 +72,13 @@ class Utterance:
         return first + int(loudness[first:last].argmin())
 
     def halves(self) -> tuple["Utterance", "Utterance"]:
-        frame, size = self.quietest_frame(0.3, 0.7), self.frame_samples
-        cut = frame * size
-        return (
-            Utterance(self.start, self.audio[:cut], self.voice[:frame], size),
-            Utterance(self.start + cut, self.audio[cut:], self.voice[frame:], size),
-        )
+        frame = self.quietest_frame(0.3, 0.7)
+        return self._frames(0, frame), self._frames(frame, len(self.voice) + 1)
+
+    def _frames(self, first: int, end: int) -> "Utterance":
+        size = self.frame_samples
+        audio = self.audio[first * size : end * size]
+        return Utterance(self.start + first * size, audio, self.voice[first:end], size)
 
     def _voiced_frames(self) -> list[int]:
         frames: list[int] = np.flatnonzero(self.voice >= VOICED_AT).tolist()

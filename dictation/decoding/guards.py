@@ -30,6 +30,11 @@ class Voicing:
         return self.sustained and self.peak >= CLEAR_PEAK
 
     @property
+    def is_word_like(self) -> bool:
+        """It may be brief, but it is a voice with a pitch."""
+        return self.peak >= 0.8 and self.periodicity >= 0.65
+
+    @property
     def absent(self) -> bool:
         return self.peak < 0.55
 
@@ -46,7 +51,7 @@ def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing)
     stock = bool(_STOCK_PHRASE.fullmatch(text))
     if voicing.sustained:
         return stock
-    if voicing.peak >= 0.8 and voicing.periodicity >= 0.65:
+    if voicing.is_word_like:
         return stock and voicing.peak < CLEAR_PEAK
     # Moonshine is fluent once it has started, so its doubt shows in the first token alone.
     return stock or mean_log_prob < -1 or decoded.log_probs[0] < -0.7

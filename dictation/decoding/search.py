@@ -38,10 +38,24 @@ class Decoded:
     """The model's own, without any bonus: one for each token, and one for the end if `ended`."""
     ended: bool
     """False if the token budget ran out first."""
+    times_s: tuple[float, ...] = ()
+    """When each token was heard, if the model tells as it decodes."""
 
     def followed_by(self, rest: "Decoded") -> "Decoded":
         log_probs = self.log_probs[: len(self.tokens)] + rest.log_probs
-        return Decoded(self.tokens + rest.tokens, log_probs, rest.ended)
+        times_s = self.times_s + rest.times_s
+        return Decoded(self.tokens + rest.tokens, log_probs, rest.ended, times_s)
+
+    def until(self, end: int) -> "Decoded":
+        return Decoded(self.tokens[:end], self.log_probs[:end], False, self.times_s[:end])
+
+    def since(self, start: int) -> "Decoded":
+        return Decoded(
+            self.tokens[start:], self.log_probs[start:], self.ended, self.times_s[start:]
+        )
+
+
+NOTHING = Decoded((), (), ended=False)
 
 
 class _Hypothesis(NamedTuple):

@@ -120,7 +120,7 @@ def _json_pieces(document: Any) -> list[bytes]:
     to_latin1 = _byte_level_alphabet()
     pieces = [b""] * size
     for spelling, token in vocabulary.items():
-        if token in added:
+        if token in added and spelling.startswith("<"):  # Parakeet's digits are added tokens too
             continue
         if byte_level:
             pieces[token] = spelling.translate(to_latin1).encode("latin-1")

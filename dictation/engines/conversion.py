@@ -4,20 +4,15 @@ import subprocess
 import threading
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from dictation.engines.family import Family
 from dictation.errors import CancelledError, DictationError
 from dictation.program import module_command
 from dictation.runtime import Precision
 
-# Raise this when the graphs change: they are then rebuilt from the download, which is kept.
-GRAPH_VERSION = 2
-
 ENCODER = "encoder.onnx"
 DECODER = "decoder.onnx"
 EMBEDDINGS = "embeddings.npy"
-
-Family = Literal["whisper", "moonshine"]
 
 
 @dataclass(frozen=True)
@@ -29,20 +24,15 @@ class Conversion:
 
     @property
     def name(self) -> str:
-        return f"graphs-{GRAPH_VERSION}-{self.precision}{'-encoder' if self.encoder_only else ''}"
+        parts = "-encoder" if self.encoder_only else ""
+        return f"graphs-{self.family.graph_version}-{self.precision}{parts}"
 
 
 def convert(conversion: Conversion, target: Path, cancel: threading.Event) -> None:
     """Write the graphs into the folder `target`."""
     program = module_command("dictation.engines.building")
     parts = "encoder" if conversion.encoder_only else "all"
-    arguments = [
-        conversion.family,
-        str(conversion.source),
-        str(target),
-        conversion.precision,
-        parts,
-    ]
+    arguments = [str(conversion.source), str(target), conversion.precision, parts]
     with subprocess.Popen(
         program + arguments,
         stdin=subprocess.DEVNULL,

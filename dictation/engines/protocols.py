@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self, runtime_checkable
 
 from dictation.decoding.search import Stepper
 from dictation.decoding.tokens import TokenTable
@@ -46,6 +46,26 @@ class Encoding(Protocol):
 
     def align(self, language: str, translate: bool, tokens: Sequence[int]) -> list[float] | None:
         """The seconds at which each token starts, then the end; None if the model cannot tell."""
+
+
+class TimedStepper(Stepper, Protocol):
+    def times_s(self, tokens: Sequence[int]) -> list[float]:
+        """When each token was heard, for a text that the search went along."""
+
+
+@runtime_checkable
+class TimedEncoding(Encoding, Protocol):
+    """From a model that writes each token at a moment of the sound, so that times cost nothing."""
+
+    def start(
+        self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
+    ) -> TimedStepper: ...
+
+    def resuming_at(self, time_s: float) -> Self:
+        """For a prefix whose last token was heard then."""
+
+    def insisting_on(self, spans: Sequence[tuple[float, float]]) -> Self:
+        """Readier to write something in those stretches."""
 
 
 class Encoder(Protocol):

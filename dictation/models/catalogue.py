@@ -1,6 +1,7 @@
 """The models that can be fetched by name."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,13 +10,16 @@ from dictation.errors import DictationError
 
 DEFAULT_MODEL = "whisper-base"
 MIT = "MIT"
+CC_BY = "CC BY 4.0"
 TERMS = {
     MIT: "It may be used for any purpose.",
+    CC_BY: "It may be used for any purpose. Whoever passes it on must credit its makers.",
     "Moonshine Community": "It is free for non-commercial use. Commercial use needs registration "
     "with Moonshine AI, revenue below USD 1 million, and the notice “Powered by Moonshine AI”.",
 }
 # Those worth recommending, the most accurate first.
 _BY_ACCURACY = (
+    "parakeet-v3",
     "whisper-large-v3-turbo",
     "whisper-small",
     "whisper-base",
@@ -39,21 +43,35 @@ class Entry:
     repository: str
     revision: str
     files: tuple[ModelFile, ...]
-    language: str = ""
-    """Empty if it knows many."""
-    language_count: int = 1
+    languages: Sequence[str] = ()
+    """Empty if it knows about all: `language_count` of them."""
+    language_count: int = 0
     cost: float = 1.0
     licence: str = MIT
+    credit: str = ""
+    """What its licence asks us to say."""
     folder: str = ""
     """Within the repository."""
 
     @property
+    def is_restricted(self) -> bool:
+        return self.licence not in (MIT, CC_BY)
+
+    def knows(self, language: str) -> bool:
+        """`language` may be several codes with commas. Only a model for all knows "auto"."""
+        return not self.languages or set(language.split(",")) <= set(self.languages)
+
+    @property
     def size_text(self) -> str:
-        return f"{self.size / 1e6:,.0f} MB"
+        return size_text(self.size)
 
     @property
     def size(self) -> int:
         return sum(file.size for file in self.files)
+
+
+def size_text(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB"
 
 
 @cache
@@ -75,7 +93,7 @@ def find_entry(name: str) -> Entry:
 
 def recommendable(language: str) -> list[Entry]:
     """The most accurate first."""
-    return [e for e in map(find_entry, _BY_ACCURACY) if e.language in ("", language)]
+    return [entry for entry in map(find_entry, _BY_ACCURACY) if entry.knows(language)]
 
 
 def quicker_than(model: str, language: str) -> str | None:

@@ -57,12 +57,30 @@ def making(folder: Path) -> Iterator[Path]:
 
 
 def publish(staging: Path, folder: Path) -> None:
-    # After a power cut, the new name must not stand for files that never reached the disk.
-    for path in filter(Path.is_file, staging.rglob("*")):
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
+    _flush(staging)
     shutil.rmtree(folder, ignore_errors=True)
     staging.rename(folder)
+
+
+def publish_files(staging: Path, folder: Path) -> None:
+    """Like `publish`, but what else `folder` holds stays: graphs there may be in use."""
+    if not folder.is_dir():
+        publish(staging, folder)
+        return
+    for path in _flush(staging):
+        target = folder / path.relative_to(staging)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(target)
+    shutil.rmtree(staging)
+
+
+def _flush(folder: Path) -> list[Path]:
+    """After a power cut, a new name must not stand for files that never reached the disk."""
+    paths = list(filter(Path.is_file, folder.rglob("*")))
+    for path in paths:
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+    return paths
 
 
 def delete(folder: Path) -> bool:

@@ -1,7 +1,9 @@
 """Decodes one utterance, behind the guards."""
 
+import math
+from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,11 +11,17 @@ import numpy as np
 from dictation.audio.utterance import Utterance
 from dictation.decoding import guards
 from dictation.decoding.bias import Bias
-from dictation.decoding.search import Decoded, Stepper, search
-from dictation.engines.protocols import Encoding, Engine
+from dictation.decoding.search import NOTHING, Decoded, Stepper, search
+from dictation.engines.protocols import Encoding, Engine, TimedEncoding
+from dictation.pipeline.gaps import Span, wordless_speech
+from dictation.transcript import SAMPLE_RATE
 
 # Two halves differ a little from the whole even when it skipped nothing.
 _RECOVERED_SHARE = 1.12
+# A stretch that is heard by itself gets this much sound on each side.
+_AROUND_GAP_S = 0.4
+# A word's first token can come this long before its sound.
+_ONSET_S = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,32 +38,77 @@ class Reader:
         utterance: Utterance,
         encoding: Encoding,
         voicing: guards.Voicing,
-        prefix: Sequence[int] = (),
+        prefix: Decoded = NOTHING,
         draft: Sequence[int] = (),
     ) -> Decoded | None:
         """What follows `prefix`; None if nothing was said."""
-        if prefix or voicing.clear:
-            decoded = self._decode(utterance, encoding, self.bias, prefix, draft)
-            return decoded if prefix or self._is_speech(decoded, encoding, voicing) else None
+        if prefix.tokens or voicing.clear:
+            decoded = self._decode_all(utterance, encoding, self.bias, prefix, draft)
+            return decoded if prefix.tokens or self._is_speech(decoded, encoding, voicing) else None
         # A doubtful sound is judged without hotwords, so that they never turn noise into text.
-        plain = self._decode(utterance, encoding, None, draft=draft)
+        decode = self._decode_all if voicing.is_word_like else self._decode
+        plain = decode(utterance, encoding, None, NOTHING, draft)
         if not self._is_speech(plain, encoding, voicing):
             return None
-        return (
-            self._decode(utterance, encoding, self.bias, (), plain.tokens) if self.bias else plain
-        )
+        return decode(utterance, encoding, self.bias, NOTHING, plain.tokens) if self.bias else plain
 
     def recover_skipped(self, utterance: Utterance, decoded: Decoded, settled: Decoded) -> Decoded:
         """If there is too little text for so much voice, see whether two halves give more."""
+        if decoded.times_s:  # `read` has seen to every stretch
+            return decoded
         fuller = self._by_halves(utterance, decoded)
         if fuller is decoded or not settled.tokens:
             return fuller
         after = _end_of_likest_start(settled.tokens, fuller.tokens)
-        starts_word = self.engine.tokens.starts_word
-        rest = range(after, len(fuller.tokens))
-        cut = next((index for index in rest if starts_word(fuller.tokens[index])), rest.stop)
-        spliced = settled.followed_by(Decoded(fuller.tokens[cut:], fuller.log_probs[cut:], True))
+        spliced = settled.followed_by(fuller.since(self._next_word(fuller, after)))
         return spliced if len(spliced.tokens) > len(decoded.tokens) else decoded
+
+    def _decode_all(
+        self,
+        utterance: Utterance,
+        encoding: Encoding,
+        bias: Bias | None,
+        prefix: Decoded,
+        draft: Sequence[int],
+    ) -> Decoded:
+        """Where the model gives times, speech that got no words is searched, then heard, again."""
+        decoded = self._decode(utterance, encoding, bias, prefix, draft)
+        if not isinstance(encoding, TimedEncoding):
+            return decoded
+        after_s = max(prefix.times_s, default=-math.inf)
+        if gaps := wordless_speech(utterance, decoded.times_s, after_s):
+            decoded = self._decode(utterance, encoding.insisting_on(gaps), bias, prefix)
+            for gap in wordless_speech(utterance, decoded.times_s, after_s):
+                decoded = self._with_gap_filled(utterance, decoded, gap, bias)
+        return decoded
+
+    def _with_gap_filled(
+        self, utterance: Utterance, decoded: Decoded, gap: Span, bias: Bias | None
+    ) -> Decoded:
+        place = self._next_word(decoded, bisect(decoded.times_s, gap[0]))
+        part = utterance.between(gap[0] - _AROUND_GAP_S, gap[1] + _AROUND_GAP_S)
+        encoding = self.engine.encode(part.audio)
+        assert isinstance(encoding, TimedEncoding)
+        found = self._decode(part, encoding, bias)
+        if gaps := wordless_speech(part, found.times_s, -math.inf):
+            found = self._decode(part, encoding.insisting_on(gaps), bias)
+        offset_s = (part.start - utterance.start) / SAMPLE_RATE
+        found = replace(found, times_s=tuple(offset_s + time_s for time_s in found.times_s))
+        # The words around the gap were heard too, and are there already.
+        first, end = (
+            self._next_word(found, bisect(found.times_s, edge - _ONSET_S)) for edge in gap
+        )
+        return (
+            decoded.until(place)
+            .followed_by(found.until(end).since(first))
+            .followed_by(decoded.since(place))
+        )
+
+    def _next_word(self, decoded: Decoded, start: int) -> int:
+        """The first token from `start` on that begins a word, or the end."""
+        rest = range(start, len(decoded.tokens))
+        starts_word = self.engine.tokens.starts_word
+        return next((index for index in rest if starts_word(decoded.tokens[index])), rest.stop)
 
     def _by_halves(self, utterance: Utterance, decoded: Decoded) -> Decoded:
         if not guards.may_have_skipped(self.engine.tokens.text(decoded.tokens), utterance.voiced_s):
@@ -73,26 +126,31 @@ class Reader:
         utterance: Utterance,
         encoding: Encoding,
         bias: Bias | None,
-        prefix: Sequence[int] = (),
+        prefix: Decoded = NOTHING,
         draft: Sequence[int] = (),
     ) -> Decoded:
         capabilities = self.engine.capabilities
         budget = capabilities.token_budget(utterance.duration_s, self.language, self.tokens_per_s)
-
-        def start() -> Stepper:
-            stepper = encoding.start(self.language, self.translate, prefix, draft)
-            if prefix:  # it ends with a settled word, which must stay as it is
-                stepper.logits[0, self.engine.tokens.extending] = -np.inf
-            return stepper
-
         run = partial(
             search,
             table=self.engine.tokens,
-            budget=budget - len(prefix),
+            budget=budget - len(prefix.tokens),
             width=self.width,
             bias=bias,
-            prefix=prefix,
+            prefix=prefix.tokens,
         )
+        if isinstance(encoding, TimedEncoding):
+            resumed = encoding.resuming_at(max(prefix.times_s, default=0.0))
+            timed = resumed.start(self.language, self.translate, prefix.tokens)
+            decoded = run(timed)
+            return replace(decoded, times_s=tuple(timed.times_s(decoded.tokens)))
+
+        def start() -> Stepper:
+            stepper = encoding.start(self.language, self.translate, prefix.tokens, draft)
+            if prefix.tokens:  # it ends with a settled word, which must stay as it is
+                stepper.logits[0, self.engine.tokens.extending] = -np.inf
+            return stepper
+
         decoded = run(start())
         if guards.has_looped(decoded):
             # Cutting the loop off would lose whatever was said after it.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,10 +20,9 @@ from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
 from dictation.pipeline.timing import Timing
 from dictation.text import words
+from dictation.text.everyday import is_everyday
 from dictation.transcript import SAMPLE_RATE, Segment
 
-# Tokens are numbered by frequency. These cover "will" and "mark", but not "python".
-_EVERYDAY_TOKENS = 12_000
 _LANGUAGE_IS_SURE_S = 3.0
 
 EARLIEST_LIVE_CUT = 0.75
@@ -94,7 +94,6 @@ class Recognizer:
         self.hurried = False
         """Whether to search with one beam only."""
         self._options = options
-        self._everyday = frozenset(engine.tokens.pieces[:_EVERYDAY_TOKENS])
         self.set_hotwords(())
         self.reset()
 
@@ -116,15 +115,17 @@ class Recognizer:
         bias = Bias(lexicon, self.engine.tokens, boost) if check_boost(boost) and lexicon else None
         self._vocabulary = _Vocabulary(lexicon, bias)
 
-    def reset(self) -> None:
-        """Begin a new input."""
-        self._languages = LanguageTracker()
+    def reset(self, *, keep_language: bool = False) -> None:
+        """Begin a new input. With `keep_language`, what was detected so far still counts."""
+        if not keep_language:
+            self._languages = LanguageTracker()
         self._progress: _Progress | None = None
 
     def warm_up(self) -> None:
         """Pay for the first run now, not when the first word is waiting."""
         silence = np.zeros(SAMPLE_RATE // 4, np.float32)
         measure_voicing(silence)
+        is_everyday("", self._task.languages[0])
         stepper = self.engine.encode(silence).start(self.engine.capabilities.languages[0], False)
         stepper.logits[0, self.engine.tokens.extending] = 0
 
@@ -140,7 +141,7 @@ class Recognizer:
         stabilizer = progress.stabilizer
         known = len(stabilizer.settled.tokens)
         stabilizer.update(
-            Decoded(decoded.tokens[known:], decoded.log_probs[known:], decoded.ended),
+            decoded.since(known),
             utterance.duration_s,
             lambda tokens: decoded.ended and self._may_settle(tokens, utterance, progress),
         )
@@ -157,7 +158,7 @@ class Recognizer:
         if reading.language_log_probs:
             self._languages.remember(reading.language_log_probs, utterance.duration_s)
         boundaries = None
-        if self.aligned and reading.encoding:
+        if self.aligned and reading.encoding and not reading.decoded.times_s:
             boundaries = reading.encoding.align(
                 progress.language, progress.task.translate, reading.decoded.tokens
             )
@@ -203,7 +204,7 @@ class Recognizer:
         else:
             progress.language, log_probs = self._detect(encoding, utterance, progress.task)
         reader = self._reader(progress)
-        rest = reader.read(utterance, encoding, progress.voicing, settled.tokens, draft)
+        rest = reader.read(utterance, encoding, progress.voicing, settled, draft)
         return _Reading(utterance.end, rest and settled.followed_by(rest), log_probs, encoding)
 
     def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
@@ -244,10 +245,15 @@ class Recognizer:
         progress: _Progress,
         boundaries: Sequence[float] | None = None,
     ) -> Segment:
+        if decoded.times_s:
+            boundaries = (*decoded.times_s, utterance.duration_s)
         pieces = [self.engine.tokens.pieces[token] for token in decoded.tokens]
         letters = words.letters_of(pieces, decoded.log_probs)
         if lexicon := progress.vocabulary.lexicon:
-            letters = words.with_hotwords(letters, lexicon, self._is_everyday)
+            written_in = "en" if progress.task.translate else progress.language
+            letters = words.with_hotwords(
+                letters, lexicon, partial(is_everyday, language=written_in)
+            )
         start = round(utterance.voice_start / SAMPLE_RATE, 3)
         end = round(utterance.voice_end / SAMPLE_RATE, 3)
         return Segment(
@@ -259,6 +265,3 @@ class Recognizer:
                 letters, Timing(utterance, boundaries).place, estimated=boundaries is None
             ),
         )
-
-    def _is_everyday(self, word: str) -> bool:
-        return b" " + word.encode() in self._everyday

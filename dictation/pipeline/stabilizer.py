@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from dictation.decoding.search import Decoded
+from dictation.decoding.search import NOTHING, Decoded
 from dictation.decoding.tokens import TokenTable
 
 # The newest words were cut off by the end of the audio, and may be the start of a hotword.
@@ -18,7 +18,7 @@ class Stabilizer:
 
     def __init__(self, table: TokenTable) -> None:
         self._table = table
-        self.settled = Decoded((), (), ended=False)
+        self.settled = NOTHING
         self.unsettled: tuple[int, ...] = ()
         self._since_s: list[float] = []
 
@@ -35,7 +35,7 @@ class Stabilizer:
         starts = [index for index, token in enumerate(tokens) if self._table.starts_word(token)]
         ends = (end for end in reversed(starts[: 1 - _WORDS_HELD_BACK]) if 0 < end <= ripe)
         count = next((end for end in ends if may_settle(self.settled.tokens + tokens[:end])), 0)
-        self.settled = self.settled.followed_by(Decoded(tokens[:count], log_probs[:count], False))
+        self.settled = self.settled.followed_by(continuation.until(count))
         self.unsettled, self._since_s = tokens[count:], since_s[count:]
 
 

@@ -5,13 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from dictation.audio.utterance import VOICED_AT, Utterance
+from dictation.audio.utterance import Utterance
 from dictation.text.words import Letter, Span
 from dictation.transcript import SAMPLE_RATE
 
 # A gap shorter than this may lie inside a word.
 _PAUSE_S = 0.12
-_QUIET_SHARE = 0.005  # 23 dB down
 
 
 class Timing:
@@ -21,12 +20,9 @@ class Timing:
         self._offset = utterance.start / SAMPLE_RATE
         self._frame_s = utterance.frame_samples / SAMPLE_RATE
         self._boundaries = boundaries
-        # Detectors carry on through short pauses and breaths, which are much quieter.
-        power = utterance.frame_power()
-        is_loud = power >= _QUIET_SHARE * np.percentile(power, 90)
-        frames = np.flatnonzero((utterance.voice >= VOICED_AT) & is_loud)
+        frames = utterance.speech_frames()
         frames = frames if len(frames) else np.zeros(1, np.intp)
-        self._voiced, self._power = frames * self._frame_s, power[frames]
+        self._voiced, self._power = frames * self._frame_s, utterance.frame_power()[frames]
 
     def place(self, letters: list[Letter], first_share: float, last_share: float) -> Span:
         if self._boundaries is None:

@@ -12,6 +12,7 @@ from py_compile import PycInvalidationMode
 import rattler
 
 from dictation.engines.conversion import Conversion
+from dictation.engines.registry import family_of
 from dictation.models.catalogue import DEFAULT_MODEL, find_entry
 from dictation.models.library import BUNDLED, Library
 from dictation.models.progress import Watcher
@@ -128,7 +129,7 @@ def _add_model(folder: Path) -> None:
     library = Library()
     library.install(DEFAULT_MODEL, Watcher())
     source = library.root / DEFAULT_MODEL
-    graphs = Conversion("whisper", source, Precision.INT8).name
+    graphs = Conversion(family_of(source), source, Precision.INT8).name
     shutil.copytree(source / graphs, folder / graphs)
     for file in find_entry(DEFAULT_MODEL).files:
         if file.path.endswith(".json"):

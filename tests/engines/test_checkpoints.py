@@ -9,8 +9,8 @@ import torch
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperForConditionalGeneration
 
 from dictation import DictationError, Transcriber
-from dictation.engines.building import builder, whisper
-from dictation.engines.building.__main__ import build
+from dictation.engines.building import builder
+from dictation.engines.whisper import graphs
 from dictation.engines.whisper.checkpoint import read_checkpoint
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
@@ -92,7 +92,7 @@ def test_turbo_names_a_model_that_can_translate(make_v3, tmp_path, monkeypatch):
 
 def test_weights_past_the_size_of_one_file_go_beside_it(make_v3, tmp_path, monkeypatch):
     monkeypatch.setattr(builder, "MOST_INLINE_BYTES", 50_000)
-    build(whisper.plan(make_v3()[0]), tmp_path, Precision.INT8, encoder_only=False)
+    builder.build(graphs.plan(make_v3()[0]), tmp_path, Precision.INT8, encoder_only=False)
     assert (tmp_path / "decoder.onnx").stat().st_size < 400_000
     assert "logits" in Graph(tmp_path / "decoder.onnx").outputs
 

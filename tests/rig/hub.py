@@ -22,7 +22,7 @@ class Hub(ThreadingHTTPServer):
             ModelFile(path, len(data), hashlib.sha256(data).hexdigest())
             for path, data in self.files.items()
         )
-        return Entry(name, "", "makers/model", "0" * 40, files, language="en")
+        return Entry(name, "", "makers/model", "0" * 40, files, languages=["en"])
 
     def close(self):
         self.unstall.set()

@@ -1,7 +1,7 @@
 """An ONNX graph in the making, with float or quantised weights."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, external_data_helper, helper, numpy_helper
+from onnx import StringStringEntryProto, TensorProto, helper, numpy_helper
 
+from dictation.engines.conversion import EMBEDDINGS, ENCODER
 from dictation.runtime import Precision
 from dictation.transcript import Floats
 
@@ -22,15 +23,16 @@ _CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention", "Ro
 _MIXED_CHANNELS = 32
 # One ONNX file holds at most 2 GB. Further weights go beside it.
 MOST_INLINE_BYTES = 2**30
+_ALIGNMENT = 64
 
 
 class GraphBuilder:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, weight: Callable[[str], Floats], precision: Precision, path: Path) -> None:
+    def __init__(self, plan: "Plan", precision: Precision, path: Path) -> None:
         self._path = path
-        self._bytes = 0
-        self.weight = weight
+        self._room = 0 if plan.weights_beside else MOST_INLINE_BYTES
+        self.weight = plan.weight
         self.precision = precision
         self._half = precision is Precision.HALF
         self._names = (f"t{number}" for number in count())
@@ -56,14 +58,27 @@ class GraphBuilder:
         if value.dtype.kind == "f":
             value = value.astype(np.float16 if self._half else np.float32)
         name = next(self._names)
-        tensor = numpy_helper.from_array(value, name)
-        self._bytes += value.nbytes
-        if self._bytes > MOST_INLINE_BYTES and value.ndim > 1:
-            external_data_helper.set_external_data(tensor, f"{self._path.stem}.weights")
-            external_data_helper.save_external_data(tensor, str(self._path.parent))
-            tensor.ClearField("raw_data")
-        self._constants.append(tensor)
+        self._room -= value.nbytes
+        store = self._write_beside if self._room < 0 and value.ndim > 1 else numpy_helper.from_array
+        self._constants.append(store(value, name))
         return name
+
+    def _write_beside(self, value: NDArray[Any], name: str) -> TensorProto:
+        path = self._path.with_suffix(".weights")
+        with path.open("ab") as file:
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            place = {"location": path.name, "offset": file.tell(), "length": value.nbytes}
+            file.write(value.tobytes())
+        return TensorProto(
+            name=name,
+            dims=value.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(value.dtype),
+            data_location=TensorProto.EXTERNAL,
+            external_data=[StringStringEntryProto(key=k, value=str(v)) for k, v in place.items()],
+        )
+
+    def integers(self, *values: int) -> str:
+        return self.constant(np.array(values, np.int64))
 
     def parameter(self, name: str) -> str:
         return self.constant(self.weight(name))
@@ -78,7 +93,7 @@ class GraphBuilder:
         return names
 
     def reshape(self, x: str, *shape: int) -> str:
-        return self.node("Reshape", x, self.constant(np.array(shape, np.int64)))
+        return self.node("Reshape", x, self.integers(*shape))
 
     def norm(self, x: str, layer: str, *, biased: bool = True) -> str:
         shift = [self.parameter(f"{layer}.bias")] if biased else []
@@ -144,8 +159,22 @@ class Plan:
 
     weight: Callable[[str], Floats]
     """By its name in the transformers library, without the leading "model."."""
-    encoder: Callable[[GraphBuilder], None]
-    decoder: Callable[[GraphBuilder], None]
+    graphs: Mapping[str, Callable[[GraphBuilder], None]]
+    """By the name of their file."""
+    embeddings: str = ""
+    """A weight to keep outside the graphs, where only the rows in use take memory."""
+    weights_beside: bool = False
+    """Write each weight out at once, so that a large model is never in memory as a whole."""
+
+
+def build(plan: Plan, target: Path, precision: Precision, encoder_only: bool) -> None:
+    for name in [ENCODER] if encoder_only else plan.graphs:
+        graph = GraphBuilder(plan, precision, target / name)
+        plan.graphs[name](graph)
+        graph.save()
+    if plan.embeddings and not encoder_only:
+        kind = np.float32 if precision is Precision.FLOAT else np.float16
+        np.save(target / EMBEDDINGS, plan.weight(plan.embeddings).astype(kind))
 
 
 def _hadamard(size: int) -> Floats:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from dictation.app.controller import Controller
 from dictation.app.state import Phase
-from dictation.models.catalogue import MIT, TERMS, catalogue
+from dictation.models.catalogue import TERMS, catalogue
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
@@ -105,7 +105,8 @@ class ModelsDialog(QDialog):
         times = f"{about}{speed:.{int(speed < 10)}f}×" if speed else ""
         if (entry := catalogue().get(model)) is None:
             return model_title(model), "", "", "", times, self._state_of(model)
-        languages = language_name(entry.language) if entry.language else str(entry.language_count)
+        count = entry.language_count or len(entry.languages)
+        languages = language_name(entry.languages[0]) if count == 1 else str(count)
         published = (languages, entry.size_text, entry.licence)
         return model_title(model), *published, times, self._state_of(model)
 
@@ -154,7 +155,7 @@ class ModelsDialog(QDialog):
             return
         licence = catalogue()[model].licence
         question = f"{model_title(model)} has the {licence} licence. {TERMS[licence]} Download it?"
-        if licence == MIT or self._confirms(question):
+        if not catalogue()[model].is_restricted or self._confirms(question):
             self._tasks.download(model)
 
     def _remove(self) -> None:

@@ -8,6 +8,7 @@ from safetensors import safe_open
 
 from dictation.engines.building.attention import Attention
 from dictation.engines.building.builder import GraphBuilder, Plan
+from dictation.engines.conversion import DECODER, ENCODER
 from dictation.engines.whisper.checkpoint import Checkpoint, read_checkpoint
 from dictation.transcript import Floats
 
@@ -23,11 +24,11 @@ def plan(folder: Path) -> Plan:
         file, stored = homes["decoder.embed_tokens.weight" if tied else name]
         return np.asarray(file.get_tensor(stored), np.float32)
 
-    return Plan(
-        weight=weight,
-        encoder=lambda graph: encoder(graph, checkpoint),
-        decoder=lambda graph: decoder(graph, checkpoint),
-    )
+    graphs = {
+        ENCODER: lambda graph: encoder(graph, checkpoint),
+        DECODER: lambda graph: decoder(graph, checkpoint),
+    }
+    return Plan(weight, graphs, embeddings="decoder.embed_tokens.weight")
 
 
 def encoder(graph: GraphBuilder, checkpoint: Checkpoint) -> None:

@@ -9,6 +9,7 @@ from onnx import numpy_helper
 
 from dictation.engines.building.attention import Attention
 from dictation.engines.building.builder import GraphBuilder, Plan
+from dictation.engines.conversion import DECODER, ENCODER
 from dictation.engines.moonshine.files import find_files
 from dictation.transcript import Floats
 
@@ -30,11 +31,11 @@ def plan(folder: Path) -> Plan:
         return [name for name in names if f"{name}.input_layernorm.weight" in weights]
 
     width = len(weights["decoder.norm.weight"])
-    return Plan(
-        weight=weights.__getitem__,
-        encoder=lambda graph: _encoder(graph, width, layers("encoder"), layers("decoder")),
-        decoder=lambda graph: _decoder(graph, width, layers("decoder")),
-    )
+    graphs = {
+        ENCODER: lambda graph: _encoder(graph, width, layers("encoder"), layers("decoder")),
+        DECODER: lambda graph: _decoder(graph, width, layers("decoder")),
+    }
+    return Plan(weights.__getitem__, graphs, embeddings="decoder.embed_tokens.weight")
 
 
 def _weights(path: Path, prefix: str) -> dict[str, Floats]:

@@ -1,0 +1,48 @@
+"""What the library of models asks of each kind of model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dictation.engines.accelerators import PlacedGraph
+from dictation.engines.protocols import Engine
+
+if TYPE_CHECKING:
+    from dictation.engines.building.builder import Plan
+
+
+class Family(ABC):
+    """Models that share their files' layout, their graphs and their engine."""
+
+    name: str
+    expected_files: str
+    """What its folder holds, to finish "Choose a folder with …"."""
+    graph_version: int
+    """Raise it when the graphs change. They are then built again from the weights."""
+
+    @abstractmethod
+    def recognises(self, folder: Path) -> bool:
+        """Whether the folder is meant to hold such a model, whole or not."""
+
+    @abstractmethod
+    def files(self, folder: Path) -> list[Path]:
+        """Those that it needs, weights first. It raises if the model is not whole or not usable."""
+
+    @abstractmethod
+    def is_only_for_building(self, file: str) -> bool:
+        """Whether the model runs without the file of that name, once its graphs are built."""
+
+    @abstractmethod
+    def plan(self, folder: Path) -> "Plan":
+        """How to build the graphs. Only the converter calls it, so it may import onnx."""
+
+    @abstractmethod
+    def load(self, folder: Path, graphs: Path, encoder: PlacedGraph, full_window: bool) -> Engine:
+        """The engine for the graphs that were built from `folder`."""
+
+    def direct_loader(
+        self, folder: Path, *, from_catalogue: bool, float_weights: bool
+    ) -> Callable[[], Engine] | None:
+        """For a model that runs as published, on the CPU. None if graphs are to be built."""
+        return None

@@ -1,0 +1,88 @@
+"""Feeds Parakeet's encoder the part of an utterance that it has not finished with."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from dictation.engines.accelerators import PlacedGraph
+from dictation.engines.parakeet.checkpoint import CONVOLUTION_REACH, MOST_FRAMES, Checkpoint
+from dictation.engines.parakeet.features import HOP, Features
+from dictation.runtime import Graph, Tensor
+from dictation.transcript import SAMPLE_RATE, Floats
+
+STEPS_PER_FRAME = 8
+FRAME_S = STEPS_PER_FRAME * HOP / SAMPLE_RATE
+
+# A frame that was encoded with this many after it, 2 s, is kept as it is. With 1 s, word errors
+# are three times as many.
+OPEN_FRAMES = 25
+# The subsampling convolutions look this far back.
+_LEFT_CONTEXT_FRAMES = 1
+
+
+class GrowingEncoder:
+    def __init__(self, graph: PlacedGraph, checkpoint: Checkpoint) -> None:
+        self._graph = graph
+        self._features = Features()
+        self._frames = np.zeros((0, checkpoint.predictor_width), np.float32)
+        self._cache = _Cache(checkpoint)
+
+    def hear(self, audio: Floats) -> Floats:
+        """[frames, width]. The first run is exact, as is every run of a graph with no cache."""
+        return self._graph.use(partial(self._run, self._features.of(audio)))
+
+    def _run(self, features: Floats, graph: Graph) -> Floats:
+        total = math.ceil(len(features) / STEPS_PER_FRAME)
+        kept = self._cache.keep(min(len(self._frames), total) - OPEN_FRAMES)
+        start = max(0, kept - _LEFT_CONTEXT_FRAMES) * STEPS_PER_FRAME
+        feed: dict[str, Tensor] = {
+            "features": features[None, None, start:],
+            "past": np.array([kept], np.int64),
+            "new": np.array([total - kept], np.int64),
+        }
+        if len(graph.outputs) > 1:
+            feed |= self._cache.inputs()
+        outputs = dict(zip(graph.outputs, graph.run(feed), strict=True))
+        # Nothing of this run is stored before here, so an interrupted one leaves the last whole.
+        self._frames = np.concatenate([self._frames[:kept], outputs.pop("encoded")[0]])
+        self._cache.offer(outputs)
+        return self._frames
+
+
+class _Cache:
+    """What each layer needs of the frames that are kept: keys, values and convolution inputs."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._layers = range(checkpoint.layers)
+        # Only the part that is written takes memory.
+        shape = (MOST_FRAMES, checkpoint.heads, checkpoint.width // checkpoint.heads)
+        names = [f"{kind}.{layer}" for kind in ("keys", "values") for layer in self._layers]
+        self._attended = {name: np.empty(shape, np.float32) for name in names}
+        silence = np.zeros((CONVOLUTION_REACH, checkpoint.width), np.float32)
+        self._gated: dict[str, Tensor] = {f"gated.{layer}": silence for layer in self._layers}
+        self._kept = 0
+        self._offered: dict[str, Tensor] = {}
+
+    def offer(self, outputs: dict[str, Tensor]) -> None:
+        """A run's results for the frames after the kept ones. They are copied only if wanted."""
+        self._offered = {name.removeprefix("new_"): tensor for name, tensor in outputs.items()}
+
+    def keep(self, frames: int) -> int:
+        """Hold the first `frames`, as far as that can be done, and say how many are held."""
+        more = frames - self._kept
+        if more < -OPEN_FRAMES // 2:  # the sound was cut short, which is rare: start again
+            self._gated = {name: np.zeros_like(rows) for name, rows in self._gated.items()}
+            self._kept, self._offered = 0, {}
+        elif more > 0 and self._offered:
+            for name, rows in self._attended.items():
+                rows[self._kept : frames] = self._offered[name][:more]
+            for name, rows in self._gated.items():
+                joined = np.concatenate([rows, self._offered[name][:more][-CONVOLUTION_REACH:]])
+                self._gated[name] = joined[-CONVOLUTION_REACH:]
+            self._kept = frames
+            self._offered = {name: rows[more:] for name, rows in self._offered.items()}
+        return self._kept
+
+    def inputs(self) -> dict[str, Tensor]:
+        return {name: rows[: self._kept] for name, rows in self._attended.items()} | self._gated
