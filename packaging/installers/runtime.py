@@ -29,9 +29,8 @@ _UNWANTED_CONDA = (
     *("readline", "ncurses", "tk", "tzdata", "libnsl", "libxcrypt", "ca-certificates", "pip"),
     *("ld_impl", "zstd", "libgcc", "libgomp", "_openmp_mutex", "vcomp"),
 )
-# PyAV carries GPL encoders, and soundfile takes its place. Our downloader does not use Xet.
-_UNWANTED_WHEELS = ("av", "hf-xet")
-_MORE_WHEELS = ("soundfile",)
+# That FFmpeg carries GPL encoders, so the system's is used. Our downloader does not use Xet.
+_UNWANTED_WHEELS = ("imageio-ffmpeg", "hf-xet")
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ def _install_wheels(target: Target, site: Path) -> None:
             *("--python", sys.executable, "--python-platform", target.wheels, "--target", site),
             *("--overrides", write(Path(temporary, "overrides.txt"), never)),
             *("--only-binary=:all:", "--no-binary=dictation", "--reinstall-package=dictation"),
-            *(ROOT, *_MORE_WHEELS),
+            ROOT,
         )
 
 
