@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+MOST_CHARACTERS = 1000
+"""On each side, and of the selection."""
+
 
 @dataclass(frozen=True)
 class Caret:

@@ -1,31 +1,43 @@
 """The editable transcript."""
 
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QMimeData, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
-    QInputMethodEvent,
-    QTextBlock,
+    QBrush,
+    QPainter,
+    QPaintEvent,
+    QRegion,
+    QResizeEvent,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
     QTextLayout,
+    QTextLine,
+    QTextOption,
 )
 from PySide6.QtWidgets import QTextEdit
 
+from dictation.caret import MOST_CHARACTERS, Caret
+from dictation.decoding.spelling import is_unspaced
 from dictation.pipeline.events import Event
 from dictation.text.spacing import gap
 from dictation.transcript import Word
 from dictation.ui.widgets import local_files, qt_length
 
 _LINE_HEIGHT_PERCENT = 135
+_MARGIN = 16
+_RIGHT_TO_LEFT = Qt.LayoutDirection.RightToLeft
 
 
 class TranscriptView(QTextEdit):
     """Finals are appended wherever the user is editing. The partial trails them.
 
-    The partial is drawn as Qt draws text that an input method is composing: it is not in the
-    document, so it cannot be edited, saved or undone.
+    The partial is painted after the document and is no part of it, so it cannot be edited, saved
+    or undone. Inside it, each partial would have Qt lay out the whole last paragraph again.
     """
 
     files_dropped = Signal(list)
@@ -34,56 +46,68 @@ class TranscriptView(QTextEdit):
         super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText=hint)
         self._hint = hint
         self._partial: Event | None = None
-        self._partial_block: QTextBlock | None = None
-        self._composing = False
-        self._hits: list[QTextCursor] = []
+        self.partial_layout: QTextLayout | None = None
+        """The last line of the transcript, without ink, and then the partial."""
+        self._hits: list[tuple[QTextCursor, str]] = []
+        """Where each hotword is, and the text that was written there."""
         self.setAccessibleName(name)
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 1.35)
         self.setFont(font)
-        self.document().setDocumentMargin(16)
+        self.document().setDocumentMargin(_MARGIN)
         spacing = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight
         spacing.setLineHeight(_LINE_HEIGHT_PERCENT, proportional.value)
         QTextCursor(self.document()).setBlockFormat(spacing)
         self.document().clearUndoRedoStacks()
         self.document().setModified(False)
-        self.textChanged.connect(self._draw_partial)
+        self.textChanged.connect(self._forget_changed_hits)
+        self.verticalScrollBar().valueChanged.connect(self._mark_hits)
+        self.document().documentLayout().update.connect(self._place_partial)
+        self.verticalScrollBar().rangeChanged.connect(self._fit_scroll_range)
 
     def set_hint(self, hint: str) -> None:
-        if hint != self._hint:
-            self._hint = hint
-            self._draw_partial()
+        self._hint = hint
+        self.setPlaceholderText("" if self._partial else hint)
 
     def show_partial(self, event: Event | None) -> None:
         following = self._at_bottom()
         self._partial = event if event and event.text else None
-        self._draw_partial()
+        self.set_hint(self._hint)
+        self._place_partial()
         self._follow(following)
 
+    def caret(self) -> Caret:
+        """Dictation lands at the end, wherever the user's own cursor is."""
+        return Caret(before=self.toPlainText()[-MOST_CHARACTERS:])
+
     def append_final(self, text: str, words: Sequence[Word]) -> None:
+        self.replace_end("", gap(self.caret().before, text) + text, words)
+
+    def replace_end(self, erase: str, write: str, words: Sequence[Word] = ()) -> None:
+        """`erase` goes only if the text ends with it. The hotwords among `words` are marked."""
         following = self._at_bottom()
         self.show_partial(None)
-        end = QTextCursor(self.document())
-        end.movePosition(QTextCursor.MoveOperation.End)
-        # A selection that reaches the end must not grow over the new text.
-        selection = self.textCursor()
-        anchor, position = selection.anchor(), selection.position()
-        space = gap(end.block().text(), text)
-        start = end.position() + len(space)
-        end.beginEditBlock()  # one step of undo for each sentence
-        end.insertText(space + text)
-        end.endEditBlock()
-        if anchor != position:
-            self.setTextCursor(self._span(anchor, position))
-        marked = [(first, last) for word, first, last in _places(text, words) if word.hotword]
-        self._hits += [self._span(start + first, start + last) for first, last in marked]
-        self._draw_hits()
+        start = end = self._end()
+        if self.toPlainText().endswith(erase.replace("\xa0", " ")):  # as Qt gives it back
+            start -= qt_length(erase)
+        anchor, position = self.textCursor().anchor(), self.textCursor().position()
+        ending = self._span(start, end)
+        ending.beginEditBlock()  # one step of undo for each sentence
+        ending.insertText(write)
+        ending.endEditBlock()
+        if anchor != position:  # a selection that reaches the end must not grow over the new text
+            self.setTextCursor(self._span(min(anchor, start), min(position, start)))
+        for offset, hotword in _hotwords_in(write, words):
+            hit = self._span(start + offset, start + offset + qt_length(hotword))
+            hit.setKeepPositionOnInsert(True)
+            self._hits.append((hit, hotword))
+        self._mark_hits()
         self._follow(following)
 
     def erase(self) -> None:
         """Unlike `clear`, this can be undone."""
-        self._span(0, self.document().characterCount() - 1).removeSelectedText()
+        self._span(0, self._end()).removeSelectedText()
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return bool(local_files(source)) or super().canInsertFromMimeData(source)
@@ -97,15 +121,24 @@ class TranscriptView(QTextEdit):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() is QEvent.Type.PaletteChange and hasattr(self, "_hits"):
-            self._draw_hits()
-            self._draw_partial()
+            self._mark_hits()
+            self._place_partial()
 
-    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        """There is one place for text that is being composed, and the user's comes first."""
-        self._composing = True
-        self._clear_partial()
-        super().inputMethodEvent(event)
-        self._composing = bool(event.preeditString())
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._mark_hits()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Painting any part of a paragraph costs Qt more the longer that is.
+        if not self.partial_layout or not (event.region() - self._after_the_text()).isEmpty():
+            super().paintEvent(event)
+        if self.partial_layout:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().text().color())
+                self.partial_layout.draw(painter, QPointF(0, -self.verticalScrollBar().value()))
+
+    def _end(self) -> int:
+        return self.document().characterCount() - 1
 
     def _span(self, anchor: int, position: int) -> QTextCursor:
         cursor = QTextCursor(self.document())
@@ -113,11 +146,21 @@ class TranscriptView(QTextEdit):
         cursor.setPosition(position, QTextCursor.MoveMode.KeepAnchor)
         return cursor
 
-    def _draw_hits(self) -> None:
-        self._hits = [hit for hit in self._hits if hit.hasSelection()]
+    def _forget_changed_hits(self) -> None:
+        """A cursor outlives its text, and would grow over whatever is written in its place."""
+        self._hits = [(hit, text) for hit, text in self._hits if hit.selectedText() == text]
+        self._mark_hits()
+
+    def _mark_hits(self) -> None:
+        """Those in sight, since Qt goes through the whole paragraph to paint each one."""
+        top = self.cursorForPosition(QPoint(0, 0))
+        top.movePosition(QTextCursor.MoveOperation.StartOfLine)
+        bottom = self.cursorForPosition(self.viewport().rect().bottomRight())
+        bottom.movePosition(QTextCursor.MoveOperation.EndOfLine)
+        first = bisect_left(self._hits, top.position(), key=lambda hit: hit[0].position())
+        last = bisect_right(self._hits, bottom.position(), key=lambda hit: hit[0].anchor())
         selections = []
-        for hit in self._hits:
-            hit.setKeepPositionOnInsert(True)
+        for hit, _ in self._hits[first:last]:
             selection = QTextEdit.ExtraSelection()
             selection.cursor = hit
             selection.format.setBackground(self.palette().alternateBase())
@@ -125,35 +168,67 @@ class TranscriptView(QTextEdit):
             selections.append(selection)
         self.setExtraSelections(selections)
 
-    def _clear_partial(self) -> None:
-        block, self._partial_block = self._partial_block, None
-        if block is not None and block.isValid():
-            self._set_trailing_text(block, "", [])
+    def _place_partial(self) -> None:
+        # Text that the user is composing with an input method needs that place more.
+        is_composing = self.document().lastBlock().layout().preeditAreaText()
+        shown = None if is_composing else self._partial
+        self.partial_layout = self._lay_out(shown) if shown else None
+        self._fit_scroll_range()
+        self.viewport().update(self._after_the_text())
 
-    def _draw_partial(self) -> None:
-        self._clear_partial()
-        self.setPlaceholderText("" if self._partial else self._hint)
-        if self._partial is None or self._composing:
-            return
-        block = self._partial_block = self.document().lastBlock()
-        text = gap(block.text(), self._partial.text) + " ".join(self._partial.text.split())
-        unsettled = list(_places(text, self._partial.words))[self._partial.settled :]
-        lighter = []
-        if unsettled:
-            span = QTextLayout.FormatRange()
-            span.start = block.length() - 1 + unsettled[0][1]
-            span.length = unsettled[-1][2] - unsettled[0][1]
-            span.format = QTextCharFormat()
-            span.format.setForeground(self.palette().placeholderText())
-            lighter.append(span)
-        self._set_trailing_text(block, text, lighter)
+    def _last_line(self) -> tuple[QTextLine, QRectF]:
+        """The document's last line, and where its text is in the document."""
+        block = self.document().lastBlock()
+        top = self.document().documentLayout().blockBoundingRect(block).top()
+        line = block.layout().lineAt(block.layout().lineCount() - 1)
+        return line, line.naturalTextRect().translated(_MARGIN, top)
 
-    def _set_trailing_text(
-        self, block: QTextBlock, text: str, formats: list[QTextLayout.FormatRange]
-    ) -> None:
-        block.layout().setPreeditArea(block.length() - 1 if text else -1, text)
-        block.layout().setFormats(formats)
-        self.document().markContentsDirty(block.position(), block.length())
+    def _after_the_text(self) -> QRegion:
+        """The part of the viewport that only a partial draws in."""
+        text = self._last_line()[1].translated(0, -self.verticalScrollBar().value()).toAlignedRect()
+        rest = self.viewport().rect()
+        rest.setTop(max(0, text.top()))
+        cursor = 0 if self.document().isEmpty() else self.cursorWidth()
+        return QRegion(rest) - QRegion(text.adjusted(-cursor, 0, cursor, 0))
+
+    def _lay_out(self, partial: Event) -> QTextLayout:
+        """With the last line before it, it wraps and takes its direction as its final will."""
+        block = self.document().lastBlock()
+        last_line, place = self._last_line()
+        before = self._span(block.position() + last_line.textStart(), self._end()).selectedText()
+        space = gap(before, partial.text)
+        if before and _is_right_to_left(partial.text) != (block.textDirection() is _RIGHT_TO_LEFT):
+            space = "\N{LINE SEPARATOR}"  # on the same line, it would move the words before it
+        text = before + space + " ".join(partial.text.split())
+        layout = QTextLayout(text, self.font())
+        layout.setFormats(
+            [
+                _inked(0, qt_length(before), QBrush(Qt.GlobalColor.transparent)),
+                _inked(
+                    _unsettled_at(text, partial), qt_length(text), self.palette().placeholderText()
+                ),
+            ]
+        )
+        option = QTextOption(block.layout().textOption())
+        if not before.strip():
+            option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
+        layout.setTextOption(option)
+        top = place.top()
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(self.viewport().width() - 2 * _MARGIN)
+            line.setPosition(QPointF(_MARGIN, top))
+            top += line.height() * _LINE_HEIGHT_PERCENT / 100
+        layout.endLayout()
+        return layout
+
+    def _fit_scroll_range(self) -> None:
+        """Qt's own range leaves the partial out."""
+        bottom = self.document().size().height()
+        if self.partial_layout:
+            line = self.partial_layout.lineAt(self.partial_layout.lineCount() - 1)
+            bottom = max(bottom, line.y() + line.height() * _LINE_HEIGHT_PERCENT / 100 + _MARGIN)
+        self.verticalScrollBar().setMaximum(max(0, round(bottom) - self.viewport().height()))
 
     def _at_bottom(self) -> bool:
         return self.verticalScrollBar().value() >= self.verticalScrollBar().maximum() - 4
@@ -163,12 +238,30 @@ class TranscriptView(QTextEdit):
             self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
 
 
-def _places(text: str, words: Sequence[Word]) -> Iterator[tuple[Word, int, int]]:
-    """Where each word starts and ends, in the UTF-16 units that Qt counts."""
-    end = 0
+def _inked(start: int, end: int, ink: QBrush) -> QTextLayout.FormatRange:
+    span = QTextLayout.FormatRange()
+    span.start, span.length, span.format = start, end - start, QTextCharFormat()
+    span.format.setForeground(ink)
+    return span
+
+
+def _is_right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+def _unsettled_at(text: str, partial: Event) -> int:
+    """Where the words that may still change begin, in the UTF-16 units that Qt counts."""
+    for word in reversed(partial.words[partial.settled :]):
+        text = text.rstrip().removesuffix(word.text)
+    return qt_length(text)
+
+
+def _hotwords_in(text: str, words: Sequence[Word]) -> Iterator[tuple[int, str]]:
+    """Each with its place in Qt's units. Polishing may have dropped or changed other words."""
+    searched = 0
     for word in words:
-        start = text.index(word.text, end)
-        end = start + len(word.text)
-        bare = word.text.rstrip(".,;:!?") if word.hotword else word.text
-        first = qt_length(text[:start])
-        yield word, first, first + qt_length(bare)
+        if word.hotword and (bare := word.text.rstrip(".,;:!?")):
+            whole = "{}" if is_unspaced(bare[0]) else r"(?<!\w){}(?!\w)"
+            if found := re.compile(whole.format(re.escape(bare))).search(text, searched):
+                searched = found.end()
+                yield qt_length(text[: found.start()]), bare

@@ -14,12 +14,12 @@ from dictation.ui.hotwords.trial import TrialDialog
 def trailing(window):
     """The partial as it is drawn, and whether part of it is lighter than the text."""
     view = window.transcript
-    layout = view.document().lastBlock().layout()
+    if (layout := view.partial_layout) is None:
+        return "", False
+    last_line, unsettled = layout.formats()
     ink = view.palette().text().color().lightness()
-    lighter = any(
-        span.format.foreground().color().lightness() > ink + 50 for span in layout.formats()
-    )
-    return layout.preeditAreaText(), lighter
+    lighter = unsettled.length > 0 and unsettled.format.foreground().color().lightness() > ink + 50
+    return layout.text()[last_line.length :], lighter
 
 
 def marked(window):
