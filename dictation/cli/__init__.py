@@ -10,7 +10,7 @@ from dictation.cli.control import HELP, control_command
 from dictation.errors import DictationError
 
 # Each is in a module of its name, which is imported only when it is needed.
-_HEAVY_COMMANDS = ("listen", "transcribe", "models", "doctor")
+_HEAVY_COMMANDS = ("listen", "transcribe", "polish", "models", "doctor")
 
 
 class _Commands(click.Group):

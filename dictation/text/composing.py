@@ -6,13 +6,17 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from dictation.text.commands import MOST_PHRASE_WORDS, Commands, Verbatim, key
+from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
+from dictation.text.interpreting import Verbatim
 from dictation.text.spacing import gap
 
 _PUNCTUATION = ".,;:!?…。，、；：！？"
 _ELLIPSES = ("...", "…")
 _SENTENCE_END = re.compile(r"(?:[.!?。！？][\"”’)»]*|\n)$")
 _REMEMBERED = 16
+_MOST_NAME_WORDS = 6
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_WRITING = (Action.SPELL, Action.SNAKE, Action.CAMEL, Action.UPPER)
 
 
 @dataclass(frozen=True)
@@ -113,7 +117,7 @@ class Composer:
         # The model sets a word off with punctuation where the speaker paused.
         paused_before = not index or words[index - 1][-1] in _PUNCTUATION
         paused_after = not rest or phrase[-1][-1] in _PUNCTUATION
-        if not paused_before and self.commands.is_word_after(name, words[index - 1]):
+        if not paused_before and self.commands.is_word_after(name, words[index - 1].lower()):
             return 0
         if name not in self.commands.doubtful:
             return length
@@ -173,3 +177,45 @@ def _with_mark(ending: Ending, mark: str) -> Ending:
         return ending
     space = gap(ending.text, sign) if mark[0] == " " and not ending.glued else ""
     return Ending(ending.text + space + sign, glued=mark[-1] != " ")
+
+
+def interpret(text: str, commands: Commands) -> Action | Verbatim | None:
+    """What an utterance asks for as a whole; None if it is ordinary text."""
+    action = commands.actions.get(key(text))
+    if action and action not in _WRITING and tuple(Action).index(action) < 10:
+        return action
+    words = _WORD.findall(re.sub(r"(?i)\bx-ray", "xray", text))
+    for length in range(1, min(len(words), MOST_PHRASE_WORDS + 1)):
+        action = commands.actions.get(key("".join(words[:length])))
+        if action in _WRITING and (written := _written(action, words[length:], commands)):
+            return Verbatim(written)
+    return None
+
+
+def _written(action: Action, words: Sequence[str], commands: Commands) -> str | None:
+    if action is Action.SPELL:
+        return _spelt(words, commands)
+    if len(words) > _MOST_NAME_WORDS:
+        return None
+    if action is Action.UPPER:
+        return " ".join(words).upper()
+    first, *rest = map(key, words)
+    if action is Action.SNAKE:
+        return "_".join([first, *rest])
+    return "".join([first, *map(str.capitalize, rest)])
+
+
+def _spelt(words: Sequence[str], commands: Commands) -> str | None:
+    """None unless every word is a letter, as in "spell it out"."""
+    spelt, is_capital = "", False
+    for word in words:
+        if key(word) in commands.capital:
+            is_capital = True
+            continue
+        is_letters = len(word) == 1 or word.isupper() or word.isdigit()
+        letters = word.lower() if is_letters else commands.letters.get(key(word))
+        if letters is None:
+            return None
+        spelt += letters.capitalize() if is_capital else letters
+        is_capital = False
+    return spelt

@@ -4,8 +4,10 @@ import pytest
 
 from dictation import DictationError
 from dictation.storage.commands import MOST_BYTES, read_commands
-from dictation.text.commands import Action, interpret
-from dictation.text.composing import Composer, Ending
+from dictation.text.commands import Action
+from dictation.text.steps import steps_of
+from dictation.text.style import Style
+from tests.text.speaking import dictate, heard
 
 SAMPLES = Path(__file__).parent / "version-1"
 
@@ -20,14 +22,14 @@ SAMPLES = Path(__file__).parent / "version-1"
     ],
 )
 def test_version_1_extends_and_translates_the_commands(language, speech, text):
-    composer = Composer(commands=read_commands(SAMPLES)[language], is_common=lambda _: False)
-    assert composer.compose(speech, Ending(), may_erase=True).write == text
+    assert dictate(speech, commands=read_commands(SAMPLES)[language]) == text
 
 
 def test_the_user_s_commands_are_obeyed_and_listened_for():
     commands = read_commands(SAMPLES)
-    assert interpret("Streich das!", commands["de"]) is Action.SCRATCH
-    assert {"Komma", "neue Zeile", "streich das"} == set(commands["de"].to_listen_for())
+    [step] = steps_of(heard("Streich das!"), Style(language="de", commands=commands["de"]))
+    assert step.action is Action.SCRATCH
+    assert {"Komma", "neue Zeile", "streich das"} <= set(commands["de"].to_listen_for())
     assert not {"colon", "spell", "dash"} & set(commands["en"].to_listen_for())
 
 
@@ -37,11 +39,11 @@ def test_the_user_s_commands_are_obeyed_and_listened_for():
         ("[en.marks", "line 1|end of document"),
         ("version = 2", "newer release"),
         ('comma = ","', "heading"),
-        ('[en.mark]\na = "b"', "none of marks"),
+        ('[en.mark]\na = "b"', "unknown field `mark`"),
         ("[en.marks]\na = 1", "in quotes"),
         ('[en.marks]\nrun = "\\r"', "visible"),
         ('[en.marks]\n"?" = "?"', "1 to 5 words"),
-        ('[en.actions]\nundo = "undo"', "none of scratch"),
+        ('[en.actions]\nredo = "redo"', "none of scratch"),
         pytest.param("#" * (MOST_BYTES + 1), "larger than 256 kB", id="huge"),
     ],
 )

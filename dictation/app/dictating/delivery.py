@@ -12,8 +12,9 @@ from dictation.app.dictating.typist import Typist
 from dictation.app.state import HeldError, NewHotword, Report
 from dictation.desktop.protocols import Focus
 from dictation.errors import CancelledError, DictationError, explained
-from dictation.text.commands import Action, Commands, Verbatim, interpret
-from dictation.text.composing import Composer, Ending
+from dictation.text.commands import Action, Commands
+from dictation.text.composing import Composer, Ending, interpret
+from dictation.text.interpreting import Verbatim
 from dictation.text.spacing import join
 
 _MOST_HOTWORD_WORDS = 4

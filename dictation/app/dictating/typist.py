@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from dictation.desktop.probe import Desktop
 from dictation.desktop.protocols import Focus, Key, Keyboard
 from dictation.errors import CancelledError, DictationError
-from dictation.text.commands import Verbatim
 from dictation.text.composing import Composer, Edit, Ending
+from dictation.text.interpreting import Verbatim
 
 _POLL_S = 0.005
 _MODIFIERS_S = 30.0

@@ -6,29 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dictation.storage.commands import read_commands
-from dictation.text.commands import Action, interpret
-from dictation.text.composing import Composer, Ending
-
-ENGLISH = read_commands()["en"]
-
-
-@pytest.fixture(scope="module")
-def write(load_engine):
-    is_common = load_engine("whisper-base").tokens.prefers_lower_case
-
-    def compose(speech, may_erase=True, **options):
-        composer = Composer(commands=ENGLISH, is_common=is_common, **options)
-        text, ending = "", Ending()
-        for utterance in speech.split("|"):
-            said = interpret(utterance, ENGLISH) or utterance
-            erase, written, ending = composer.compose(said, ending, may_erase=may_erase)
-            assert text.endswith(erase)
-            assert may_erase or not erase
-            text = text.removesuffix(erase) + written
-        return text
-
-    return compose
+from dictation.text.commands import Action
+from dictation.text.steps import Verbatim, steps_of, text_of
+from dictation.text.style import Style
+from tests.text.speaking import dictate, heard, style_of
 
 
 @pytest.mark.parametrize(
@@ -66,8 +47,8 @@ def write(load_engine):
         ("Uppercase read me.", "READ ME"),
     ],
 )
-def test_speech_becomes_text(write, speech, text):
-    assert write(speech) == text
+def test_speech_becomes_text(speech, text):
+    assert dictate(speech) == text
 
 
 @pytest.mark.parametrize(
@@ -83,7 +64,6 @@ def test_speech_becomes_text(write, speech, text):
         "It measures 5 mm, at 120 mm Hg.",
         "She was sent to the ER.",
         "Take one tab daily.",
-        "Um carro, er, um dia.",
         "We sell a new line of shoes.",
         "Try something new. Line up here.",
         "The car came to a full stop.",
@@ -92,11 +72,20 @@ def test_speech_becomes_text(write, speech, text):
         "Spell it out for me.",
         "Please scratch that off the list.",
         "You press enter to go on.",
+        "Type your name and press enter.",
+        "To go on, press enter.",
+        "The children should go to sleep.",
+        "It is late, go to sleep.",
+        "Good morning. Wake up.",
+        "You cannot undo that.",
+        "Replace the battery with a new one.",
+        "The first bullet point is wrong.",
+        "Cats scratch that sofa.",
         "Upper case letters are much harder to read than these.",
     ],
 )
-def test_ordinary_speech_survives(write, speech):
-    assert write(speech) == speech
+def test_ordinary_speech_survives(speech):
+    assert dictate(speech) == speech
 
 
 @pytest.mark.parametrize(
@@ -110,26 +99,53 @@ def test_ordinary_speech_survives(write, speech):
     ],
 )
 def test_whole_utterances_are_commands(speech, action):
-    assert interpret(speech, ENGLISH) is action
+    assert [step.action for step in steps_of(heard(speech), style_of())] == [action]
 
 
 @pytest.mark.parametrize(
     ("speech", "options", "text"),
     [
         ("List files.|Now.", {"prose": False}, "list files now"),
-        ("Use the|Period app.", {"kept": {"Period"}}, "Use the Period app."),
         ("Done.|iPhone next.", {}, "Done. iPhone next."),
         ("Yours,\nAnn", {}, "Yours, Ann"),
         ("Yours,\nAnn", {"line_breaks": True}, "Yours,\nAnn"),
-        ("Done.|Period.|and more.", {"may_erase": False}, "Done. And more."),
+        ("Done.|Period.|and more.", {"may_mend": False}, "Done. And more."),
     ],
 )
-def test_options(write, speech, options, text):
-    assert write(speech, **options) == text
+def test_options(speech, options, text):
+    assert dictate(speech, **options) == text
+
+
+@pytest.mark.parametrize(
+    ("speech", "text"),
+    [
+        ("<Upper Case Coffee>", "Upper Case Coffee"),
+        ("Use the|<Period> app.", "Use the Period app."),
+        ("<Scratch That>.", "Scratch That."),
+        ("It is at <New Line Cinema> today.", "It is at New Line Cinema today."),
+        ("Ask, <um>, today.", "Ask, um, today."),
+        ("I like <Twenty One Pilots>.", "I like Twenty One Pilots."),
+        ("I like <The The> a lot.", "I like The The a lot."),
+        ("Play Tuesday, <No Wait>, Wednesday.", "Play Tuesday, No Wait, Wednesday."),
+        ("Hello <comma> world <new line> bye", "Hello, world\nBye"),
+    ],
+)
+def test_only_the_hotwords_that_listen_for_commands_are_commands(speech, text):
+    assert dictate(speech) == text
+
+
+def test_a_language_without_data_keeps_its_words():
+    speech = "Um carro, er, um dia dia."
+    assert text_of(steps_of(heard(speech), Style(language="pt")), Style(language="pt")) == speech
+
+
+@pytest.mark.parametrize(("line_breaks", "text"), [(False, "ls rm x"), (True, "ls\nrm x")])
+def test_inserted_text_obeys_the_rule_for_line_breaks(line_breaks, text):
+    assert text_of([Verbatim("ls\r\nrm\x1bx")], style_of(line_breaks=line_breaks)) == text
 
 
 @given(
     st.lists(st.text() | st.sampled_from(["comma", "|", "literal", "period", "...", "\x1b\r\n"]))
 )
-def test_no_speech_gives_a_control_character(write, words):
-    assert not [c for c in write(" ".join(words)) if unicodedata.category(c) == "Cc"]
+def test_no_speech_gives_a_control_character(words):
+    assert not [c for c in dictate(" ".join(words)) if unicodedata.category(c) == "Cc"]

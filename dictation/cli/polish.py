@@ -1,0 +1,75 @@
+"""`dictation polish`: text in, and what dictation would type out."""
+
+import io
+import re
+import sys
+from collections.abc import Sequence
+
+import click
+
+from dictation.caret import Caret
+from dictation.errors import DictationError
+from dictation.pipeline.language import AUTO, system_language
+from dictation.storage.commands import read_commands
+from dictation.storage.files import config_folder
+from dictation.text.commands import Action, Commands
+from dictation.text.edit import Press
+from dictation.text.language import language_codes
+from dictation.text.page import Page
+from dictation.text.steps import Command, Step, steps_of
+from dictation.text.style import Style
+from dictation.transcript import Segment
+
+_KEYS = {None: "", Press.ENTER: "\n", Press.TAB: "\t"}
+# These act on the running app, and type nothing here.
+_SILENT = (Action.SLEEP, Action.INSERT, Action.REMEMBER)
+
+
+@click.command()
+@click.option("--language", metavar="CODE", help="Of the text. The default is the system's.")
+@click.option("--before", default="", metavar="TEXT", help="The text before the caret.")
+@click.option("--after", default="", metavar="TEXT", help="The text after the caret.")
+def polish(language: str | None, before: str, after: str) -> None:
+    """Print what dictation would type for each line of standard input."""
+    code = _code(language)
+    try:
+        commands = read_commands(config_folder())
+    except DictationError as error:
+        click.echo(f"Warning: {error}", err=True)
+        commands = read_commands()
+    style = Style(language=code, commands=commands.get(code, Commands()))
+    caret = Caret(before, after)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
+    for number, line in enumerate(sys.stdin or (), 1):
+        if re.search("[\0\udc80-\udcff]", line):
+            raise DictationError(f"Line {number} is not UTF-8 text.", "Save the text as UTF-8.")
+        segment = Segment(text=line.strip(), start=0, end=0, language=code, words=())
+        click.echo(_typed(steps_of(segment, style), caret, style, number).replace("\n", "\\n"))
+
+
+def _code(asked: str | None) -> str:
+    if asked is None:
+        return "en" if system_language() == AUTO else system_language()
+    known = ", ".join(language_codes())
+    if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_].*)?", asked.strip().lower())):
+        raise DictationError(f"{asked!r} is not a language code.", f"Use one such as {known}.")
+    if found[1] not in language_codes():
+        click.echo(f"Warning: Words are polished only in {known}, not in {found[1]}.", err=True)
+    return found[1]
+
+
+def _typed(steps: Sequence[Step], caret: Caret, style: Style, line_number: int) -> str:
+    """What a command erases of the text before the caret does not show."""
+    page, typed = Page(), ""
+    page.see(caret)
+    for step in steps:
+        if isinstance(step, Command) and step.action in _SILENT:
+            continue
+        try:
+            edit = page.edit(step, style)
+        except DictationError as error:
+            click.echo(f"Warning: Line {line_number}: {error.cause}", err=True)
+            continue
+        typed = typed[: max(len(typed) - len(edit.erase), 0)] + edit.write + _KEYS[edit.press]
+    return typed

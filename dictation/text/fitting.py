@@ -1,0 +1,162 @@
+"""Fits the spaces, capitals and final stop of a phrase to the text on both sides of the caret."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from dictation.text.edit import Join
+from dictation.text.interpreting import Phrase, Verbatim
+from dictation.text.language import load_language
+from dictation.text.spacing import gap
+from dictation.text.style import Style
+from dictation.text.tokens import PUNCTUATION, Mark, Token, without_controls
+
+_NEAR = 40
+_LIST_CHARACTERS = 2000
+_SENTENCE_END = re.compile(r"(?:[.!?。！？][\"”“’)»\xa0]*|\n)$")
+_ITEM_START = re.compile(r"(?:^|\n)[ \t]*(?:[-*•>#]+|\d+[.)]) $")
+_TAKES_NO_SPACE = re.compile(r"(?:[(\[{„¿¡/@]|\w-|(?:^|[\s(\[])[\"'“‘«#$£])$")
+_CLOSES = re.compile(r"[.,;:!?…。，、；：！？)\]}”»]|[\"'’](?!\w)|['’]s\b")
+_ENDS_IN_INITIALS = re.compile(r"(?:\w\.){2}$")
+
+
+@dataclass(frozen=True)
+class Place:
+    """The text around the caret. The default is a place of which nothing is known."""
+
+    before: str = ""
+    after: str = ""
+    guessed: int = 0
+    """How many of the last characters of `before` are punctuation that the model chose."""
+    glued: bool = False
+    """The next word follows with no space."""
+
+
+def fit(said: Phrase | Verbatim, place: Place, style: Style, join: Join | None = None) -> Place:
+    """The place once this is written. Of what was there, only guessed punctuation may go."""
+    writer = _Writer(place, style)
+    if isinstance(said, Verbatim):
+        text = without_controls(said.text.replace("\r\n", "\n"))
+        writer.write(text if style.line_breaks else re.sub(r" *\n[ \n]*", " ", text))
+    elif said.pieces:
+        writer.write_phrase(said, join)
+    return writer.finished() if writer.has_written else place
+
+
+class _Writer:
+    def __init__(self, place: Place, style: Style) -> None:
+        self.has_written = False
+        self._text = list(place.before)
+        self._after = place.after
+        self._guessed = place.guessed
+        self._glued = place.glued or bool(_TAKES_NO_SPACE.search(self._tail))
+        self._style = style
+        self._language = load_language(style.language)
+
+    @property
+    def _tail(self) -> str:
+        return "".join(self._text[-_NEAR:])
+
+    def write(self, word: str) -> None:
+        if word:
+            self._append(("" if self._glued else gap(self._tail, word)) + word)
+
+    def write_phrase(self, phrase: Phrase, join: Join | None) -> None:
+        is_inserted = bool(self._tail.strip()) and not self._begins_sentence()
+        follows_word = False
+        for piece in phrase.pieces:
+            if isinstance(piece, Mark):
+                self._write_mark(piece)
+            elif follows_word:
+                self._write_token(piece)
+            elif join and not self.has_written and self._may_rejoin():
+                self._write_token(self._rejoined(piece, join))
+            else:
+                self._write_token(self._recased(piece))
+            follows_word = isinstance(piece, Token)
+        if self._ends_too_soon(is_inserted):
+            self._drop_guess()
+
+    def finished(self) -> Place:
+        if not self._glued and not _CLOSES.match(self._after) and gap(self._tail, self._after):
+            self._append(" ")
+        return Place("".join(self._text), self._after, self._guessed, self._glued)
+
+    def _append(self, text: str) -> None:
+        self._text += text
+        self._guessed, self._glued, self.has_written = 0, False, True
+
+    def _drop_guess(self) -> None:
+        del self._text[len(self._text) - self._guessed :]
+        self._guessed = 0
+
+    def _write_token(self, token: Token) -> None:
+        if token.line_breaks and self._style.line_breaks:
+            self._append("\n" * token.line_breaks)
+        self.write(token.written)
+        self._guessed = len(token.closing) - len(token.closing.rstrip(PUNCTUATION + " \xa0"))
+
+    def _write_mark(self, mark: Mark) -> None:
+        sign = self._item(mark) if mark.begins_item else mark.text.strip(" ")
+        # The model's mark gives way to the spoken one, but a sentence still ends before a break.
+        opens = sign[0] in "\n¿¡" or unicodedata.category(sign[0]) in ("Ps", "Pi")
+        ends = _SENTENCE_END.search(self._tail) or (mark.begins_item and self._tail.endswith(":"))
+        if not (opens and ends):
+            self._drop_guess()
+        if sign in PUNCTUATION and self._tail.endswith(sign):
+            return
+        takes_space = mark.text[0] == " " and not self._glued
+        self._append((gap(self._tail, sign) if takes_space else "") + sign)
+        self._glued = mark.text[-1] != " "
+
+    def _item(self, mark: Mark) -> str:
+        above = "".join(self._text[-_LIST_CHARACTERS:])
+        last = re.match(r"(\d{1,4})\. ", above.removesuffix("\n").rpartition("\n")[2])
+        sign = re.sub(r"\d+", str(int(last[1]) + 1), mark.text) if last else mark.text
+        return sign if not above or above.endswith("\n") else "\n" + sign
+
+    def _begins_sentence(self) -> bool:
+        if _ITEM_START.search(self._tail):
+            return True
+        tail = self._tail.rstrip(" \t\xa0(„«¿¡")
+        tail = re.sub(r"(?<=\s)[\"“]$", "", tail).rstrip(" ")
+        last_word = tail.rpartition(" ")[2].lower()
+        return bool(_SENTENCE_END.search(tail)) and last_word not in self._language.abbreviations
+
+    def _may_rejoin(self) -> bool:
+        """Not after a mark that the user asked for."""
+        tail = self._tail
+        return self._style.prose and not self._glued and bool(self._guessed or tail[-1:].isalnum())
+
+    def _rejoined(self, token: Token, join: Join) -> Token:
+        self._drop_guess()
+        self._append(join.mark)
+        if join.is_capital or self._begins_sentence():
+            return token.capitalised()
+        return token.lowered() if token.text[1:].islower() or len(token.text) == 1 else token
+
+    def _recased(self, token: Token) -> Token:
+        """The model cannot know what came before this word, so its case may be wrong."""
+        if token.key and token.text.islower() and self._guessed and self._tail.endswith("."):
+            self._drop_guess()  # the pause was in mid-sentence
+            return token
+        if self._style.prose:
+            tail = self._tail.rstrip(" ")
+            if not tail.strip(' \t"“„«(¿¡') or _ENDS_IN_INITIALS.search(tail):
+                is_abbreviated = tail.rpartition(" ")[2].lower() in self._language.abbreviations
+                if not is_abbreviated:  # "p.m." may or may not end its sentence
+                    return token
+            elif self._begins_sentence():
+                return token.capitalised()
+        return token.lowered() if self._language.is_usually_small(token.text) else token
+
+    def _ends_too_soon(self, is_inserted: bool) -> bool:
+        """Whether the last mark is there only because the sound ended."""
+        tail = self._tail
+        bare, guess = tail[: len(tail) - self._guessed], tail[len(tail) - self._guessed :]
+        rest_of_line = self._after.partition("\n")[0].strip()
+        if guess in ("...", "…") or rest_of_line.startswith(tuple(PUNCTUATION)):
+            return True
+        goes_on = rest_of_line[:1].islower() or (is_inserted and bool(rest_of_line))
+        is_unfinished = bare.rpartition(" ")[2] in self._style.commands.unfinished
+        return guess in (".", "。") and (goes_on or is_unfinished or not self._style.prose)

@@ -1,0 +1,234 @@
+"""Remembers what was written to one target, and works out each edit to it."""
+
+import re
+from collections import deque
+from dataclasses import dataclass, replace
+
+from dictation.caret import Caret
+from dictation.decoding.spelling import is_unspaced
+from dictation.errors import DictationError
+from dictation.text.commands import Action
+from dictation.text.edit import Edit, Join, Press
+from dictation.text.fitting import Place, fit
+from dictation.text.interpreting import Command, Phrase, Step
+from dictation.text.language import load_language
+from dictation.text.polishing import polish
+from dictation.text.style import Part, Style
+from dictation.text.tokens import Piece, Token
+
+_REMEMBERED_CHARACTERS = 2000
+_REMEMBERED_CHANGES = 50
+# An app gives only the text near the caret. This much of it, if it agrees, shows that it is ours.
+_ENOUGH_CHARACTERS = 200
+_KEYS = {Action.ENTER: Press.ENTER, Action.TAB: Press.TAB}
+_LAST_WORD = re.compile(r"(?<!\S)\S+(?:[ \xa0][?!;:»])?\s*\Z")
+_SENTENCE_END = re.compile(r"[.!?][\"”’)»]*(?=\s)|[。！？\n]")
+
+
+@dataclass(frozen=True)
+class _Change:
+    old: Place
+    new: Place
+    replaced: str = ""
+    """The selection that it was written over."""
+    phrase: Phrase | None = None
+    join: Join | None = None
+
+
+class Page:
+    """Make a new one when the caret may have moved unseen, or an edit could not be applied."""
+
+    def __init__(self) -> None:
+        self.last_text = ""
+        """What was dictated last, by itself."""
+        self._place = Place()
+        self._selected = ""
+        self._is_password = False
+        self._changes: deque[_Change] = deque(maxlen=_REMEMBERED_CHANGES)
+        self._scratched: list[_Change] = []
+
+    def see(self, caret: Caret) -> None:
+        """Go by what is really there. If that is not what was written, none of it is taken back."""
+        believed, real = self._place.before, caret.before
+        agrees = real.endswith(believed) or (
+            len(real) >= _ENOUGH_CHARACTERS and believed.endswith(real)
+        )
+        if caret.selected or caret.is_password or not agrees:
+            self._forget()
+        self._place = replace(self._place, before=real, after=caret.after)
+        self._selected, self._is_password = caret.selected, caret.is_password
+
+    def edit(
+        self, step: Step, style: Style, join: Join | None = None, may_mend: bool = True
+    ) -> Edit:
+        """The edit is taken to be applied. Without `may_mend`, new words change no earlier ones."""
+        if isinstance(step, Command):
+            return self._obey(step, style)
+        if self._is_password:
+            return Edit(write=fit(step, Place(), replace(style, prose=False)).before)
+        self.last_text = fit(step, Place(), style).before
+        if not (may_mend and self._changes):
+            self._place, join = replace(self._place, guessed=0), None
+        elif isinstance(step, Phrase) and (both := self._with_last_phrase(step, style, join)):
+            self._place = self._changes[-1].new
+            return self._change(both)
+        phrase = step if isinstance(step, Phrase) else None
+        return self._change(fit(step, self._place, style, join), phrase, join)
+
+    def _forget(self) -> None:
+        self._place, self._selected = Place(), ""
+        self._changes.clear()
+        self._scratched.clear()
+
+    def _change(self, new: Place, phrase: Phrase | None = None, join: Join | None = None) -> Edit:
+        # Typing it back must not send a message, so a selection of several lines is not kept.
+        replaced = "" if "\n" in self._selected else self._selected
+        change = _Change(self._place, new, replaced, phrase, join)
+        self._changes.append(change)
+        self._scratched.clear()
+        return self._move(change.old, new)
+
+    def _move(self, old: Place, new: Place) -> Edit:
+        same = _shared(old, new)
+        self._place = replace(new, before=new.before[-_REMEMBERED_CHARACTERS:])
+        self._selected = ""
+        return Edit(old.before[same:], new.before[same:])
+
+    def _with_last_phrase(self, phrase: Phrase, style: Style, join: Join | None) -> Place | None:
+        """The two written as one, if a pause has cut a number or a correction in two."""
+        last = self._changes[-1]
+        if Part.PAUSES not in style.parts or not (last.phrase and phrase.unpolished):
+            return None
+        first, second = list(last.phrase.unpolished), list(phrase.unpolished)
+        if not (first and isinstance(first[-1], Token) and isinstance(second[0], Token)):
+            return None
+        if join:
+            first[-1] = replace(first[-1], closing=join.mark)
+            second[0] = second[0] if join.is_capital else second[0].lowered()
+        both = Phrase(polish([*first, *second], style), (*first, *second))
+        if _words(both.pieces) == _words(last.phrase.pieces + phrase.pieces):
+            return None
+        new = fit(both, last.old, style, last.join)
+        erased = last.new.before[_shared(last.new, new) :]
+        return None if "\n" in erased else new  # an earlier line may have been sent or run
+
+    def _obey(self, command: Command, style: Style) -> Edit:
+        action = command.action
+        if action in _KEYS:
+            self._forget()
+            return Edit(press=_KEYS[action])
+        if action is Action.UNDO and self._scratched:
+            self._changes.append(change := self._scratched.pop())
+            return self._move(_undone(change), change.new)
+        if action in (Action.SCRATCH, Action.UNDO):
+            return self._take_back(is_scratch=action is Action.SCRATCH)
+        if action is Action.CAPITALISE:
+            return self._capitalise()
+        if action in (Action.DELETE_WORD, Action.DELETE_SENTENCE):
+            return self._delete(action, style)
+        replaced = self._replace(command, style) if action is Action.REPLACE else None
+        return replaced or self.edit(command.as_text, style)
+
+    def _take_back(self, *, is_scratch: bool) -> Edit:
+        if not self._changes:
+            raise DictationError(
+                f"There is nothing to {'scratch' if is_scratch else 'undo'} here.",
+                "It works right after dictating, before you type, click or change windows.",
+            )
+        change = self._changes.pop()
+        if is_scratch:
+            self._scratched.append(change)
+        return self._move(change.new, _undone(change))
+
+    def _known_text(self) -> str:
+        if self._selected or not self._place.before.strip():
+            raise DictationError(
+                "No text is known before the caret, so nothing is changed.",
+                "Put the caret after the words with nothing selected, or use the keyboard.",
+            )
+        return self._place.before
+
+    def _rewrite(self, before: str) -> Edit:
+        return self._change(Place(before, self._place.after))
+
+    def _capitalise(self) -> Edit:
+        """The selection, or else what was written last, or else the last word."""
+        if self._selected and "\n" not in self._selected:
+            return self._rewrite(self._place.before + _with_capitals(self._selected))
+        text = self._known_text()
+        if self._changes and (written := _written_by(self._changes[-1])).strip():
+            start = max(len(text) - len(written.rpartition("\n")[2]), 0)
+        else:
+            start = _last_word_start(text)
+        capitalised = text[:start] + _with_capitals(text[start:])
+        return self._change(replace(self._place, before=capitalised))
+
+    def _delete(self, action: Action, style: Style) -> Edit:
+        text = self._known_text()
+        if action is Action.DELETE_WORD:
+            start = _last_word_start(text)
+        else:
+            start = _last_sentence_start(text, load_language(style.language).abbreviations)
+        after = self._place.after
+        # Between two words one space stays.
+        return self._rewrite(text[:start] if after[:1].isalnum() else text[:start].rstrip(" "))
+
+    def _replace(self, command: Command, style: Style) -> Edit | None:
+        """None if the old words are not in this line: then it is a sentence about replacing."""
+        text = "" if self._selected else self._place.before
+        line_start = text.rfind("\n") + 1
+        for old in (command.old.pieces, command.old.unpolished):
+            words = r"\W+".join(map(re.escape, _words(old)))
+            pattern = re.compile(rf"(?<![\w'’])(?<!\d[.,:]){words}(?!\w|[.,:]\d)", re.IGNORECASE)
+            if words and (found := list(pattern.finditer(text, line_start))):
+                start, end = found[-1].span()
+                as_said = replace(style, prose=True)
+                new = fit(command.new, Place(), as_said).before
+                if text[start].isupper() and re.search(r"(?:^|[.!?]\s|\n)\s*$", text[:start]):
+                    new = new[:1].upper() + new[1:]
+                guessed = min(self._place.guessed, len(text) - end)
+                before = text[:start] + new + text[end:]
+                return self._change(replace(self._place, before=before, guessed=guessed))
+        return None
+
+
+def _words(pieces: tuple[Piece, ...]) -> list[str]:
+    return [piece.text.lower() for piece in pieces if isinstance(piece, Token)]
+
+
+def _shared(old: Place, new: Place) -> int:
+    """How many characters at the start are the same."""
+    pairs = enumerate(zip(old.before, new.before, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(old.before), len(new.before)))
+
+
+def _written_by(change: _Change) -> str:
+    return change.new.before[_shared(change.old, change.new) :]
+
+
+def _undone(change: _Change) -> Place:
+    return replace(change.old, before=change.old.before + change.replaced)
+
+
+def _with_capitals(text: str) -> str:
+    return re.sub(r"(?<![\w'’.@])[^\W\d]", lambda letter: letter[0].upper(), text)
+
+
+def _last_word_start(text: str) -> int:
+    """In a script without spaces, that of the last letter."""
+    found = _LAST_WORD.search(text)
+    start = found.start() if found else 0
+    unspaced = [
+        at for at in range(start, len(text)) if text[at].isalpha() and is_unspaced(text[at])
+    ]
+    return unspaced[-1] if unspaced else start
+
+
+def _last_sentence_start(text: str, abbreviations: frozenset[str]) -> int:
+    start = 0
+    for end in _SENTENCE_END.finditer(text.rstrip()[:-1]):
+        last_word = text[: end.end()].rpartition(" ")[2].lower()
+        goes_on = text[end.end() :].lstrip()[:1].islower() and end[0] == "."
+        if not goes_on and last_word not in abbreviations:
+            start = end.end()
+    return start + len(text[start:]) - len(text[start:].lstrip(" "))

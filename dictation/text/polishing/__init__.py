@@ -1,0 +1,56 @@
+"""Drops fillers and retracted words, and changes how words are written.
+
+It never adds a word or changes a value, and in doubt it leaves the words alone.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from dictation.text.language import Language, load_language
+from dictation.text.polishing.corrections import without_retracted
+from dictation.text.polishing.fillers import without_fillers, without_repeats
+from dictation.text.polishing.forms import with_spaced_marks, with_written_forms
+from dictation.text.style import Part, Style
+from dictation.text.tokens import Piece, Token, tokens_of, with_tokens
+from dictation.transcript import Segment
+
+# Corrections come first, since a filler is often part of their cue.
+_RULES = (
+    (Part.CORRECTIONS, without_retracted),
+    (Part.FILLERS, without_fillers),
+    (Part.FILLERS, without_repeats),
+    (Part.WRITTEN_FORMS, with_written_forms),
+    (Part.WRITTEN_FORMS, with_spaced_marks),
+)
+_MOST_ROUNDS = 8
+
+
+def polish(pieces: Sequence[Piece], style: Style) -> tuple[Piece, ...]:
+    """No rule reaches across a spoken mark."""
+    language = load_language(style.language)
+    polished: list[Piece] = []
+    for are_words, group in groupby(pieces, lambda piece: isinstance(piece, Token)):
+        run = list(group)
+        words = [piece for piece in run if isinstance(piece, Token)]
+        polished += _polish_words(words, language, style.parts) if are_words else run
+    return tuple(polished)
+
+
+def polish_segment(segment: Segment, parts: frozenset[Part] = frozenset(Part)) -> Segment | None:
+    """For files and captions, where nothing is a command. None if only fillers were said."""
+    heard = tokens_of(segment.text, segment.words)
+    polished = _polish_words(heard, load_language(segment.language), parts)
+    if polished == heard:
+        return segment
+    return with_tokens(segment, polished) if polished else None
+
+
+def _polish_words(words: list[Token], language: Language, parts: frozenset[Part]) -> list[Token]:
+    """One rule can make work for another, so all are applied until nothing changes."""
+    for _ in range(_MOST_ROUNDS if language.code else 0):
+        unchanged = words
+        for part, rule in _RULES:
+            words = rule(words, language) if part in parts else words
+        if words == unchanged:
+            break
+    return words

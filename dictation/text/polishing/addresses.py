@@ -1,0 +1,196 @@
+"""Reads e-mail addresses, web addresses and file names: "info at example dot com"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from dictation.text.language import Language
+from dictation.text.polishing.numbers import Reading, digit_groups
+from dictation.text.tokens import Token
+
+_DOMAINS = [
+    "com",
+    "org",
+    "net",
+    "edu",
+    "gov",
+    "io",
+    "ai",
+    "co",
+    "app",
+    "dev",
+    "info",
+    "biz",
+    "eu",
+    "uk",
+    "us",
+    "ca",
+    "au",
+    "nz",
+    "ie",
+    "de",
+    "at",
+    "ch",
+    "fr",
+    "be",
+    "es",
+    "mx",
+    "ar",
+    "cl",
+    "it",
+    "nl",
+    "se",
+    "no",
+    "dk",
+    "fi",
+    "pl",
+    "pt",
+    "br",
+    "ru",
+    "jp",
+    "cn",
+    "in",
+    "tv",
+    "me",
+    "fm",
+    "ly",
+    "xyz",
+    "tech",
+]
+_EXTENSIONS = [
+    "pdf",
+    "txt",
+    "doc",
+    "docx",
+    "xls",
+    "xlsx",
+    "ppt",
+    "pptx",
+    "odt",
+    "csv",
+    "tsv",
+    "json",
+    "xml",
+    "yaml",
+    "yml",
+    "toml",
+    "ini",
+    "cfg",
+    "md",
+    "html",
+    "css",
+    "js",
+    "ts",
+    "py",
+    "rs",
+    "go",
+    "java",
+    "c",
+    "cpp",
+    "h",
+    "sh",
+    "sql",
+    "log",
+    "zip",
+    "tar",
+    "gz",
+    "png",
+    "jpg",
+    "jpeg",
+    "gif",
+    "svg",
+    "mp3",
+    "mp4",
+    "wav",
+    "mov",
+    "exe",
+]
+_PROVIDERS = re.compile(r"(?:gmail|googlemail|outlook|hotmail|yahoo|icloud|proton\w*|aol|gmx)\.")
+
+_HOST = r"(?:[^\W_]+(?:-[^\W_]+)*\.)+(?P<ending>[^\W_]+)"
+_NAME = r"[^\W_]+(?:[-._+][^\W_]+)*"
+_MAIL = re.compile(rf"(?P<name>{_NAME})@(?P<host>{_HOST})")
+_WEB = re.compile(rf"(?P<scheme>https?://)?{_HOST}(?::\d+)?(?:/{_NAME})*(?:\?\w+=\w+)?")
+_FILE = re.compile(rf"{_NAME}\.(?P<ending>[^\W_]+)")
+_MOST_WORDS = 60
+_CONTEXT_WORDS = 8
+
+
+def addresses(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+    """Longest first."""
+    for end, text in reversed(list(_joined(words, start, language))):
+        if written := _written(text, words, start, end, language):
+            yield end, written
+
+
+def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+    """Ever more of the words, written together. Two whole words need a sign between them."""
+    text, end, has_word, has_sign = "", start, False, False
+    while end < min(len(words), start + _MOST_WORDS):
+        word = words[end]
+        after, part = next(language.addresses.spoken.at(words, end), (end + 1, word.text))
+        groups = digit_groups(words, end, language)
+        if part != word.text and not part[-1].isalnum():
+            if not text:
+                return
+            has_word, has_sign = False, True
+        elif groups and len(word.key) > 1 and word.key not in language.numbers.zeros:
+            after, part = groups[-1][0], "".join(digits for _, digits in groups)
+        elif not word.key or not re.fullmatch(r"[\w.@:/+-]+", part):
+            return
+        elif len(part) > 1 and not part.isdigit():
+            if has_word or (text[-1:].isalpha() and not has_sign):
+                return
+            has_word = True
+        elif has_word and part.isalpha():
+            return
+        text, end = text + part, after
+        if has_sign and part[-1].isalnum():
+            yield end, text
+        if words[end - 1].closing:
+            return
+
+
+def _written(text: str, words: Sequence[Token], start: int, end: int, language: Language) -> str:
+    """Empty if it is no address."""
+    small, first = text.lower(), words[start]
+    is_spelt = len(words[end - 1].key) == 1
+    if found := _MAIL.fullmatch(small):
+        is_domain = found["ending"] in _DOMAINS or (is_spelt and len(found["ending"]) == 2)
+        return small if is_domain and _is_mailbox(found, words, start, language) else ""
+    is_word = (
+        language.grammar.is_function_word(first.key) or first.key in language.addresses.not_names
+    )
+    if is_word and re.split(r"\W", small)[0] == first.key:
+        return ""  # "the dot com bubble"
+    if found := _WEB.fullmatch(small):
+        ending = found["ending"]
+        if found["scheme"] or small.startswith("www."):
+            return small if ending in _DOMAINS or (is_spelt and ending.isalpha()) else ""
+        is_last = end == len(words) or words[end - 1].closing or not small.endswith(ending)
+        if ending in language.addresses.doubtful_endings and not is_last:
+            return ""
+        if ending in _DOMAINS or (is_spelt and len(ending) == 2 and "/" in small):
+            return small
+    if (found := _FILE.fullmatch(text)) and (ending := found["ending"].lower()) in _EXTENSIONS:
+        is_last = end == len(words) or words[end - 1].closing
+        if is_last or ending not in language.addresses.doubtful_endings:
+            return text[: found.start("ending")] + ending
+    return ""
+
+
+def _is_mailbox(
+    address: re.Match[str], words: Sequence[Token], start: int, language: Language
+) -> bool:
+    """ "Info at example.com" is one, but not "available at example.com"."""
+    name, known = address["name"], language.addresses
+    if not name.isalpha() or name != words[start].key or name in known.mailboxes:
+        return True
+    if len(name) == 1:
+        return name != "i"
+    if language.grammar.is_function_word(name) or name in known.not_names:
+        return False
+    if _PROVIDERS.match(address["host"]) or not language.is_usually_small(name.title()):
+        return not address["host"].startswith("www.")
+    before = words[max(start - _CONTEXT_WORDS, 0) : start]
+    follows_article = start and words[start - 1].key in language.grammar.articles
+    return not follows_article and any(word.key in known.mail_words for word in before)

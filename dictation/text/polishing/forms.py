@@ -1,0 +1,212 @@
+"""Writes numbers, times, sums and addresses as people type them, by a language's patterns.
+
+The English polishing.toml says how a pattern is written.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from dictation.text.language import Language
+from dictation.text.polishing.numbers import Reading, is_number_word
+from dictation.text.polishing.slots import SLOTS
+from dictation.text.tokens import Token, merged, tokens_of
+
+_PATTERN = re.compile(r"(?:\((\S+)\) )?(.+?)(?: \((\S+)\))?")
+_PAUSE = "^"
+
+
+class Form(NamedTuple):
+    start: int
+    end: int
+    written: str
+    """Empty for words that must stay as they are."""
+
+
+@dataclass(frozen=True)
+class _Element:
+    """One word or slot of a pattern."""
+
+    choices: tuple[str, ...]
+    is_optional: bool = False
+    is_negated: bool = False
+
+
+@dataclass(frozen=True)
+class _Pattern:
+    before: _Element | None
+    elements: tuple[_Element, ...]
+    after: _Element | None
+    template: str
+
+
+def with_written_forms(words: Sequence[Token], language: Language) -> list[Token]:
+    result: list[Token] = []
+    done = 0
+    for start, end, written in find_forms(words, language):
+        if written and written != " ".join(word.text for word in words[start:end]):
+            result += [*words[done:start], *_rewritten(words[start:end], written)]
+            done = end
+    return [*result, *words[done:]]
+
+
+def with_spaced_marks(words: Sequence[Token], language: Language) -> list[Token]:
+    """French has a space before "?", which models now and then leave out."""
+    signs = tuple(language.space_before)
+    return [
+        replace(word, closing="\xa0" + word.closing) if word.closing.startswith(signs) else word
+        for word in words
+    ]
+
+
+def find_forms(words: Sequence[Token], language: Language) -> Iterator[Form]:
+    """From left to right. The longest match wins, and of two as long the earlier pattern."""
+    matcher = _Matcher(words, language)
+    start = 0
+    while start < len(words):
+        form = max(matcher.forms_at(start), key=lambda form: form.end, default=None)
+        if form:
+            yield form
+        start = form.end if form else start + 1
+
+
+def _rewritten(said: Sequence[Token], written: str) -> list[Token]:
+    """The new words share the time of the old ones."""
+    heard = merged([word.heard for word in said])
+    if said[0].text.istitle() and written.lower().startswith(said[0].key + " "):
+        written = written[0].upper() + written[1:]
+    closing = said[-1].closing
+    if written.endswith(".") and not closing.startswith("..."):
+        closing = closing.removeprefix(".")
+    new = tokens_of(said[0].opening + written + closing)
+    share = (heard.end - heard.start) / len(new)
+    times = [round(heard.start + share * index, 3) for index in range(len(new))] + [heard.end]
+    new[0] = replace(new[0], line_breaks=said[0].line_breaks)
+    return [
+        replace(word, heard=replace(heard, start=times[index], end=times[index + 1]))
+        for index, word in enumerate(new)
+    ]
+
+
+@cache
+def _patterns(language: Language) -> dict[str, list[tuple[int, _Pattern]]]:
+    """By each word or slot with which they can begin, with their places in the file."""
+    by_start: dict[str, list[tuple[int, _Pattern]]] = {}
+    for place, (text, template) in enumerate(language.forms.items()):
+        parts = _PATTERN.fullmatch(text)
+        assert parts
+        before, after = (_element(part) if part else None for part in (parts[1], parts[3]))
+        pattern = _Pattern(before, tuple(map(_element, parts[2].split())), after, template)
+        for element in pattern.elements:
+            for choice in element.choices:
+                by_start.setdefault(choice, []).append((place, pattern))
+            if not element.is_optional:
+                break
+    return by_start
+
+
+def _element(text: str) -> _Element:
+    if text.startswith("~"):
+        return _Element((text,))
+    choices = text.removeprefix("!").removesuffix("?").split("|")
+    return _Element(tuple(choices), text.endswith("?"), text.startswith("!"))
+
+
+class _Matcher:
+    def __init__(self, words: Sequence[Token], language: Language) -> None:
+        self._words, self._language = words, language
+        self._patterns = _patterns(language)
+        self._open_starts = [start for start in self._patterns if start[0] in "{~"]
+        self._readings: dict[tuple[str, int], list[Reading]] = {}
+
+    def forms_at(self, start: int) -> Iterator[Form]:
+        word = self._words[start]
+        candidates = dict(self._patterns.get(word.key, ()))
+        for choice in self._open_starts if self._may_open(start) else ():
+            if self._read(choice, start):
+                candidates.update(self._patterns[choice])
+        for _, pattern in sorted(candidates.items()):
+            if not self._fits_before(pattern.before, start):
+                continue
+            for end, values in self._matches(pattern.elements, start, start):
+                if self._fits_after(pattern.after, end) and self._stands_alone(start, end):
+                    yield Form(start, end, pattern.template.format(*values))
+
+    def _may_open(self, start: int) -> bool:
+        """A quick test that spares most words the slots: a number or a sign is here or next."""
+        language = self._language
+        return any(
+            len(word.key) == 1
+            or is_number_word(word, language, or_ordinal=True)
+            or word.key in language.numbers.zeros
+            or any(language.addresses.spoken.at(self._words, index))
+            for index, word in enumerate(self._words[start : start + 2], start)
+        )
+
+    def _matches(
+        self, elements: Sequence[_Element], start: int, index: int
+    ) -> Iterator[tuple[int, list[str]]]:
+        """Each way to match from `index` on, with what its slots and groups are written as."""
+        if not elements:
+            yield index, []
+            return
+        element = elements[0]
+        for choice in element.choices:
+            for middle, value in self._read(choice, index):
+                if self._is_unbroken(start, middle):
+                    values = (
+                        value.split("\n") if choice[0] in "{~" or len(element.choices) > 1 else []
+                    )
+                    for end, later in self._matches(elements[1:], start, middle):
+                        yield end, (values if not element.is_optional else []) + later
+        if element.is_optional:
+            yield from self._matches(elements[1:], start, index)
+
+    def _read(self, choice: str, index: int) -> list[Reading]:
+        words, language = self._words, self._language
+        if not 0 <= index < len(words):
+            return []
+        if choice[0] == "~":
+            found = re.fullmatch(choice[1:], words[index].key)
+            return [(index + 1, "\n".join(found.groups()))] if found else []
+        if choice[0] != "{":
+            return [(index + 1, words[index].text)] if words[index].key == choice else []
+        if (choice, index) not in self._readings:
+            name = choice[1:-1]
+            table = language.words.get(name)
+            readings = table.at(words, index) if table else SLOTS[name](words, index, language)
+            self._readings[choice, index] = list(readings)
+        return self._readings[choice, index]
+
+    def _is_unbroken(self, start: int, end: int) -> bool:
+        words = self._words
+        return not any(
+            words[at - 1].closing or words[at].opening or words[at].line_breaks
+            for at in range(start + 1, end)
+        )
+
+    def _is_pause_at(self, index: int) -> bool:
+        return index in (0, len(self._words)) or not self._is_unbroken(index - 1, index + 1)
+
+    def _fits_before(self, context: _Element | None, start: int) -> bool:
+        return context is None or self._fits(context, start, start - 1)
+
+    def _fits_after(self, context: _Element | None, end: int) -> bool:
+        return context is None or self._fits(context, end, end)
+
+    def _fits(self, context: _Element, edge: int, neighbour: int) -> bool:
+        if self._is_pause_at(edge):
+            return (_PAUSE in context.choices) != context.is_negated
+        return any(self._read(c, neighbour) for c in context.choices) != context.is_negated
+
+    def _stands_alone(self, start: int, end: int) -> bool:
+        """Part of a row of numbers is not written: "two three hundred" has no certain value."""
+        words, language = self._words, self._language
+        return not any(
+            not self._is_pause_at(edge)
+            and is_number_word(words[edge - 1], language)
+            and is_number_word(words[edge], language)
+            for edge in (start, end)
+        )
