@@ -7,10 +7,11 @@ from importlib import import_module
 import click
 
 from dictation.cli.control import HELP, control_command
+from dictation.cli.output import print_error
 from dictation.errors import DictationError
 
 # Each is in a module of its name, which is imported only when it is needed.
-_HEAVY_COMMANDS = ("listen", "transcribe", "polish", "models", "doctor")
+_HEAVY_COMMANDS = ("listen", "transcribe", "polish", "hotwords", "models", "doctor")
 
 
 class _Commands(click.Group):
@@ -46,5 +47,5 @@ def main() -> None:
     try:
         command(prog_name="dictation")
     except DictationError as error:
-        click.echo(f"Error: {error}", err=True)
+        print_error(error)
         sys.exit(1)

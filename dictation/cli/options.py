@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 import click
 
 from dictation.audio.detectors import DETECTORS
-from dictation.cli.output import model_progress
+from dictation.cli.hotwords import encoding_option
+from dictation.cli.output import model_progress, print_warning
 from dictation.engines import accelerators
 from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.pipeline.recognizer import Options, Recognizer
-from dictation.storage.exchange import import_hotwords
+from dictation.storage.import_export import import_hotwords
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -36,8 +37,9 @@ _OPTIONS = [
         "--hotwords",
         metavar="FILE",
         type=Path,
-        help="A term on each line, then optionally its strength and how it sounds.",
+        help="A list of terms. “dictation hotwords show” prints it as it is understood.",
     ),
+    encoding_option,
     click.option(
         "--boost",
         metavar="X",
@@ -84,6 +86,7 @@ class Recognition:
     language: str | None
     translate: bool
     hotwords: Path | None
+    encoding: str | None
     boost: float
     vad: str
     accelerator: str
@@ -94,7 +97,9 @@ class Recognition:
     def load(self, *, aligned: bool = False) -> Recognizer:
         # What can be wrong with the arguments comes out before any download.
         check_boost(self.boost)
-        hotwords = import_hotwords(self.hotwords) if self.hotwords else ()
+        hotwords = (
+            import_hotwords(self.hotwords, self.encoding, print_warning) if self.hotwords else ()
+        )
         options = Options(
             language=self.language,
             translate=self.translate,

@@ -1,6 +1,8 @@
 """What the commands print."""
 
 import json
+import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,16 +10,52 @@ from typing import Any
 
 import click
 
-from dictation.errors import DictationError
+from dictation.errors import DictationError, reason
 from dictation.models.progress import Progress, Watcher
+
+# What a terminal obeys, or a reader takes for the end of a line, and what reverses the text.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e]")
+
+
+class OutputError(DictationError):
+    """Standard output takes nothing more, so there is no use in going on."""
+
+
+def echo(text: str, *, err: bool = False, nl: bool = True) -> None:
+    """Prints text that may be the user's. Tabs and line feeds are the only controls let through."""
+    try:
+        click.echo(printable(text), err=err, nl=nl)
+    except OSError as error:
+        if err or isinstance(error, BrokenPipeError):
+            raise  # click ends quietly when the reader has gone
+        # Or Python would try to write the rest, and fail again, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OutputError(
+            f"Cannot write to standard output ({reason(error)}).",
+            "Check that the disk has room, or send it elsewhere.",
+        ) from error
+
+
+def printable(text: str) -> str:
+    """Controls are spelt as in JSON, so JSON stays valid."""
+    return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def print_json(record: dict[str, Any]) -> None:
-    click.echo(json.dumps(record, ensure_ascii=False))
+    echo(json.dumps(record, ensure_ascii=False))
 
 
 def print_error(error: DictationError) -> None:
-    click.echo(f"Error: {error}", err=True)
+    _print_message(f"Error: {error}")
+
+
+def print_warning(notice: object) -> None:
+    _print_message(f"Warning: {notice}")
+
+
+def _print_message(message: str) -> None:
+    """On one line, whatever a name in it holds."""
+    echo(message.replace("\n", "\\n"), err=True)
 
 
 @contextmanager
@@ -34,9 +72,7 @@ def model_progress(model: str) -> Iterator[Watcher]:
                     from tqdm import tqdm
 
                     if not sys.stderr.isatty():
-                        click.echo(
-                            f"Downloading {model} ({progress.total / 1e6:.0f} MB)…", err=True
-                        )
+                        echo(f"Downloading {model} ({progress.total / 1e6:.0f} MB)…", err=True)
                     bar = tqdm(
                         desc=model, total=progress.total, unit="B", unit_scale=True, disable=None
                     )
@@ -45,6 +81,6 @@ def model_progress(model: str) -> Iterator[Watcher]:
             elif progress.stage == "preparing" and not preparing:
                 preparing = True
                 bars.close()
-                click.echo(f"Preparing {model}. This is done once.", err=True)
+                echo(f"Preparing {model}. This is done once.", err=True)
 
-        yield Watcher(show, on_notice=lambda notice: click.echo(f"Warning: {notice}", err=True))
+        yield Watcher(show, on_notice=print_warning)

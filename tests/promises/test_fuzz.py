@@ -19,8 +19,8 @@ from dictation.chord import parse_chord
 from dictation.decoding.tokens import read_pieces
 from dictation.engines.whisper.checkpoint import read_checkpoint
 from dictation.storage.commands import read_commands
-from dictation.storage.exchange import import_hotwords
 from dictation.storage.hotwords import hotwords_file
+from dictation.storage.import_export import import_hotwords
 from dictation.storage.settings import settings_file
 from tests.promises.test_limits import WHISPER, vocabulary
 

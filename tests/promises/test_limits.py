@@ -20,7 +20,7 @@ from dictation.audio.files import read_file
 from dictation.decoding.tokens import read_pieces
 from dictation.engines.whisper.checkpoint import read_checkpoint
 from dictation.storage.commands import read_commands
-from dictation.storage.exchange import import_hotwords
+from dictation.storage.import_export import import_hotwords
 from dictation.storage.hotwords import hotwords_file
 from dictation.storage.settings import settings_file
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 from dictation import Hotword
 from dictation.app.hotword_book import active_hotwords
 from dictation.ui.hotwords.editor import HotwordEditor
+from dictation.ui.hotwords.preview import ImportPreview
 from dictation.ui.hotwords.suggest import SuggestDialog
 
 
@@ -85,22 +86,75 @@ def test_ten_thousand_terms_are_pasted_searched_and_removed(qtbot, wait, window)
     assert panel.summary.text() == "9,989 terms"
 
 
-def test_a_refused_import_leaves_the_list_untouched(wait, add, window, monkeypatch, tmp_path):
-    path = tmp_path / "terms.csv"
+@pytest.fixture
+def preview_of(wait, window, monkeypatch, tmp_path):
+    def start_import(content=None):
+        if content:
+            (tmp_path / "terms.csv").write_bytes(content)
+        choose(window.panel, "&Import…")
+        preview = window.findChildren(ImportPreview)[-1]
+        wait(lambda: preview.hotwords or preview.problem.text())
+        return preview
+
     for dialog in ("getOpenFileName", "getSaveFileName"):
-        monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+        monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(tmp_path / "terms.csv"), ""))
+    return start_import
+
+
+def pick(picker, value):
+    picker.setCurrentIndex(picker.findData(value))
+    picker.activated.emit(picker.currentIndex())
+
+
+def test_nothing_is_imported_before_it_is_shown_and_accepted(add, window, preview_of):
     panel = window.panel
     add(panel, "Zoë")
     choose(panel, "&Export…")
     panel.undo_button.click()
-    choose(panel, "&Import…")
-    wait(lambda: shown(panel) == ["Zoë"])
-
-    path.write_text("fine\nkubectl,cube control\n")
-    choose(panel, "&Import…")
-    wait(window.news.problem.isVisible)
-    assert "Line 2" in window.news.problem.message.text()
+    preview_of().reject()
+    preview = preview_of()
+    assert (preview.terms.model().index(0, 0).data(), shown(panel)) == ("Zoë", [])
+    assert not preview.encoding.isVisible()
+    preview.import_button.click()
     assert shown(panel) == ["Zoë"]
+    refused = preview_of(b"%PDF-1.7")
+    assert "PDF" in refused.problem.text()
+    assert not refused.import_button.isEnabled()
+
+
+def test_the_preview_takes_the_users_columns_and_encoding(wait, window, preview_of):
+    preview = preview_of("Miasto,Wymowa\nŁódź,woodge\nWałęsa,va wen sa\n".encode("cp1250"))
+    assert "Line 1" in preview.problem.text()
+    assert not preview.import_button.isEnabled()
+    preview.skip_first.click()
+    pick(preview.column_pickers[1], "sounds like")
+    wait(preview.import_button.isEnabled)
+    assert (preview.hotwords[0].term, preview.encoding.isVisible()) == ("£ódŸ", True)
+    pick(preview.encoding, "cp1250")
+    wait(preview.import_button.isEnabled)
+    preview.import_button.click()
+    assert window.panel.book.current.hotwords == (
+        Hotword("Łódź", 1, ("woodge",)),
+        Hotword("Wałęsa", 1, ("va wen sa",)),
+    )
+
+
+def test_a_paste_that_needs_a_guess_is_shown_first(wait, window):
+    QGuiApplication.clipboard().setText("kubectl - a tool\nPySide6 - Qt for Python")
+    window.panel.entry.paste()
+    wait(lambda: (preview := window.findChild(ImportPreview)) and preview.hotwords)
+    assert "definition" in window.findChild(ImportPreview).notices.text()
+    assert shown(window.panel) == []
+
+
+def test_a_million_pasted_lines_are_refused_and_never_enter_the_field(wait, window):
+    held = []
+    window.panel.entry.textChanged.connect(lambda text: held.append(len(text)))
+    QGuiApplication.clipboard().setText("\n".join(f"term{n}" for n in range(1_000_000)))
+    window.panel.entry.paste()
+    wait(window.news.problem.isVisible)
+    assert "100,000 hotwords" in window.news.problem.message.text()
+    assert (max(held), shown(window.panel)) == (20_000, [])
 
 
 def test_a_correction_is_offered_and_not_learned_silently(qtbot, wait, window):

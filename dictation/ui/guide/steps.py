@@ -9,7 +9,7 @@ from dictation.chord import check_keys
 from dictation.errors import DictationError
 from dictation.pipeline.events import Event
 from dictation.storage.settings import ALWAYS, HOLD
-from dictation.text.hotword_table import parse_hotwords
+from dictation.text.word_lists import parse_hotwords
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.pickers import Picker

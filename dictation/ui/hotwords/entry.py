@@ -1,20 +1,38 @@
 """The field in which terms are typed or pasted."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QClipboard, QGuiApplication
 from PySide6.QtWidgets import QLineEdit
+
+from dictation.ui.widgets import qt_length
+
+# A text field takes about 100 bytes for each character, so it is never given a long paste.
+_MOST_CHARACTERS = 20_000
 
 
 class TermEntry(QLineEdit):
     pasted_lines = Signal(str)
 
     def __init__(self) -> None:
-        # The default limit would cut a long paste short without a word.
-        super().__init__(placeholderText="Add a name or term, or paste a list", maxLength=2**31 - 1)
+        super().__init__(
+            placeholderText="Add a name or term, or paste a list", maxLength=_MOST_CHARACTERS
+        )
         self.setAccessibleName("New hotword")
         self.setAcceptDrops(False)  # the panel takes them
         self.textEdited.connect(self._take_lines)
 
     def _take_lines(self, text: str) -> None:
-        if len(text.strip().splitlines()) > 1:
+        is_cut_short = qt_length(text) >= _MOST_CHARACTERS - 1
+        if is_cut_short or len(text.strip().splitlines()) > 1:
             self.clear()
-            self.pasted_lines.emit(text)
+            self.pasted_lines.emit(_whole_paste(text) if is_cut_short else text)
+
+
+def _whole_paste(text: str) -> str:
+    """`text` is what was typed before, and as much of the paste as the field could hold."""
+    for mode in (QClipboard.Mode.Clipboard, QClipboard.Mode.Selection):
+        pasted = QGuiApplication.clipboard().text(mode)
+        opening = pasted[: _MOST_CHARACTERS // 4]
+        if len(opening) < len(pasted) and opening in text:
+            return text[: text.index(opening)] + pasted
+    return text

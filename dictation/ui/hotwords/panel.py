@@ -20,14 +20,15 @@ from dictation.app.controller import Controller
 from dictation.app.hotword_book import HotwordBook
 from dictation.errors import DictationError
 from dictation.hotword import Hotword
-from dictation.storage.exchange import export_hotwords, import_hotwords, read_text
-from dictation.text.hotword_table import parse_hotwords
+from dictation.storage.import_export import export_hotwords, read_text
 from dictation.text.suggestions import suggest_terms
+from dictation.text.word_lists import table_of_text
 from dictation.transcript import Word
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.boost import BoostSlider
 from dictation.ui.hotwords.editor import HotwordEditor
 from dictation.ui.hotwords.entry import TermEntry
+from dictation.ui.hotwords.preview import ImportPreview
 from dictation.ui.hotwords.suggest import SuggestDialog, Suggestions
 from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.hotwords.trial import TrialDialog
@@ -45,7 +46,11 @@ from dictation.ui.widgets import (
 )
 
 _EMPTY_HINT = "Add the names and jargon that you use, and they will be spelt your way."
-_LIST_FILES = "Text (*.txt);;CSV (*.csv)"
+_IMPORTED = (
+    "Lists (*.txt *.csv *.tsv *.md *.xlsx *.xls *.ods *.json *.xml *.plist *.dic *.pws *.prepl "
+    "*.talon-list *.zip);;All files (*)"
+)
+_EXPORTED = "Text (*.txt);;CSV (*.csv)"
 
 
 class HotwordPanel(QFrame):
@@ -202,7 +207,19 @@ class HotwordPanel(QFrame):
             self.entry.clear()
 
     def _add_pasted(self, text: str) -> None:
-        self._bridge.in_background(partial(parse_hotwords, text), self._try_adding)
+        def read() -> Sequence[Hotword] | None:
+            """None if something had to be assumed, which the user should see first."""
+            table = table_of_text(text)
+            return None if table.notices else table.hotwords()
+
+        self._bridge.in_background(
+            read, lambda found: self._preview(text) if found is None else self._try_adding(found)
+        )
+
+    def _preview(self, source: Path | str) -> None:
+        preview = ImportPreview(self, self._bridge, source)
+        preview.accepted.connect(lambda: self._try_adding(preview.hotwords))
+        open_dialog(preview)
 
     def _edit(self) -> None:
         if len(selected := self.table.selected()) == 1:
@@ -214,15 +231,14 @@ class HotwordPanel(QFrame):
         self.table.selectRow(min(place, len(self.table.terms.rows) - 1))
 
     def _import(self) -> None:
-        kinds = "Lists (*.txt *.csv *.tsv);;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self, "Import hotwords", in_documents(), kinds)
+        name, _ = QFileDialog.getOpenFileName(self, "Import hotwords", in_documents(), _IMPORTED)
         if name:
-            self._bridge.in_background(partial(import_hotwords, Path(name)), self._try_adding)
+            self._preview(Path(name))
 
     def _export(self) -> None:
         current = self.book.current
         name, _ = QFileDialog.getSaveFileName(
-            self, "Export", in_documents(f"{current.name}.txt"), _LIST_FILES
+            self, "Export", in_documents(f"{current.name}.txt"), _EXPORTED
         )
         if name:
             self._attempt(partial(export_hotwords, Path(name), current.hotwords))

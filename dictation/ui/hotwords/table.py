@@ -69,10 +69,11 @@ class HotwordTable(QTableView):
     edit_requested = Signal()
     remove_requested = Signal()
 
-    def __init__(self, hits: Mapping[str, int]) -> None:
+    def __init__(self, hits: Mapping[str, int] | None) -> None:
+        """Without `hits`, their column is left out."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
-        self.terms = HotwordModel(hits)
+        self.terms = HotwordModel({} if hits is None else hits)
         self.hint = ""
         self.setModel(self.terms)
         self.setAccessibleName("Hotwords")
@@ -88,6 +89,7 @@ class HotwordTable(QTableView):
                 header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
             else:
                 header.resizeSection(column, self.fontMetrics().horizontalAdvance(title) + 18)
+        self.setColumnHidden(_TITLES.index("Hits"), hits is None)
         self.doubleClicked.connect(self.edit_requested)
 
     def selected(self) -> list[Hotword]:

@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -7,8 +9,9 @@ from hypothesis import strategies as st
 
 from dictation import DictationError, Hotword
 from dictation.hotword import merge
-from dictation.storage.exchange import LARGEST_FILE, export_hotwords, import_hotwords
-from dictation.text.hotword_table import format_hotwords, parse_hotwords
+from dictation.storage.import_export import LARGEST_FILE, export_hotwords, import_hotwords
+from dictation.text.word_lists import parse_hotwords
+from dictation.text.word_lists.writing import as_csv, as_lines
 
 CLEAN = "Zoë\nkubectl,1.5,cube control\nO’Brien\n"
 EXPECTED = (Hotword("Zoë"), Hotword("kubectl", 1.5, ("cube control",)), Hotword("O’Brien"))
@@ -82,8 +85,10 @@ def test_plain_lists(read, text, terms):
         ("a\n" + "x" * 201, "Line 2: .* has 201 characters"),
         pytest.param("x" * 1_000_000, "Line 1", id="one long line"),
         pytest.param("\n".join(f"w{n}" for n in range(100_001)), "more than 100,000", id="many"),
+        pytest.param("w\n" * 1_000_000, "over 300,000 lines", id="a million"),
+        ("Zoë,Ng,Sales\nTom,Li,Legal\n", "Line 1 has “Ng” where the strength belongs"),
+        ("Term,Sounds like\n,zo ee\n", "Line 2 has no term"),
         pytest.param(b"a" * (LARGEST_FILE + 1), "larger than 20 MB", id="large"),
-        ("Синергия\nДом".encode("cp1251"), "Save it in UTF-8"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not plain text"),
     ],
 )
@@ -92,8 +97,41 @@ def test_what_is_ambiguous_or_too_much_is_refused(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize(
+    ("terms", "encoding"),
+    [
+        ("Łódź\nWałęsa", "cp1250"),
+        ("Синергия\nДом", "cp1251"),
+        ("幽霊\n東京", "cp932"),
+        ("Zoë\nMüller", "cp850"),
+        ("Zoë\nMüller", "mac_roman"),
+    ],
+)
+def test_a_file_that_is_not_unicode_gets_a_notice_and_is_right_once_named(
+    tmp_path, terms, encoding
+):
+    path, notices = tmp_path / "terms.txt", []
+    path.write_bytes(terms.encode(encoding))
+    assert import_hotwords(path, encoding, notices.append) == tuple(map(Hotword, terms.split()))
+    assert notices == []
+    with suppress(DictationError):  # the wrong letters may be no letters at all
+        import_hotwords(path, None, notices.append)
+    assert re.search("not Unicode, and is read as (windows-1252|iso-8859-1)", notices[0])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("utf-8", "not in utf-8"), ("klingon", "no encoding called"), ("hex", "no encoding called")],
+)
+def test_a_named_encoding_is_used_or_refused(tmp_path, encoding, message):
+    (tmp_path / "terms.txt").write_bytes("Zoë".encode("cp1252"))
+    with pytest.raises(DictationError, match=message):
+        import_hotwords(tmp_path / "terms.txt", encoding)
+
+
 awkward = st.text("ab1é東 ,;\t\"'=+-@#|\\", max_size=6).filter(lambda t: any(map(str.isalnum, t)))
-terms = awkward | st.sampled_from(["term", "Words", "sep=a", "# a", "=SUM(A1)"])
+terms = awkward | st.sampled_from(["term", "Words", "sep=a", "# a", "=SUM(A1)", "1. a", "* a"])
+terms |= st.sampled_from(["a:2", "a - b", "a\\b", "7", "[[a]]", "`a`", "a:", "#LID 1", "{\\rtf"])
 hotwords = st.builds(
     Hotword,
     terms,
@@ -104,16 +142,14 @@ hotwords = st.builds(
 
 
 @settings(max_examples=500)
-@given(st.lists(hotwords, max_size=4).map(merge), st.booleans())
-def test_an_export_imports_back_unchanged(listed, as_csv):
-    assert parse_hotwords(format_hotwords(listed, as_csv=as_csv)) == listed
+@given(st.lists(hotwords, max_size=4).map(merge), st.sampled_from([as_csv, as_lines]))
+def test_an_export_imports_back_unchanged(listed, written):
+    assert parse_hotwords(written(listed)) == listed
 
 
 @given(st.lists(hotwords, max_size=4))
 def test_no_exported_text_is_a_formula(listed):
-    for term, _strength, *rest in (
-        [*row, ""] for row in csv.reader(io.StringIO(format_hotwords(listed, as_csv=True)))
-    ):
+    for term, _strength, *rest in ([*row, ""] for row in csv.reader(io.StringIO(as_csv(listed)))):
         assert not any(cell.startswith(tuple("=+-@")) for cell in (term, *rest))
 
 

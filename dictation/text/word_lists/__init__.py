@@ -1,0 +1,51 @@
+"""Lists of hotwords as people type them and as other programs save them.
+
+Every format is read into a `Table`, whose columns the user may choose, and that gives the hotwords.
+"""
+
+import re
+from itertools import islice
+
+from dictation.errors import DictationError
+from dictation.hotword import Hotword
+from dictation.text.word_lists.other_tools import tool_table
+from dictation.text.word_lists.refusal import refuse_other_text
+from dictation.text.word_lists.structured import structured_table
+from dictation.text.word_lists.table import MOST_ROWS, Table, too_many_rows
+from dictation.text.word_lists.typed import typed_table
+
+LONGEST_TEXT = 20_000_000
+_LONGEST_LINE = 2_000_000
+_FILLED_LINE = re.compile(r"[^\s,;].*")
+
+
+def parse_hotwords(text: str) -> tuple[Hotword, ...]:
+    """All of it or nothing: an error names the line."""
+    return table_of_text(text).hotwords()
+
+
+def table_of_text(text: str, suffix: str = "") -> Table:
+    """`suffix` is that of the file, if the text comes from one."""
+    if len(text) > LONGEST_TEXT:
+        raise DictationError(f"That is over {LONGEST_TEXT:,} characters.", "Use a shorter list.")
+    # Joined files have byte-order marks inside, and those from DOS end in Ctrl+Z.
+    text = text.replace("\ufeff", "").rstrip("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    refuse_other_text(text, suffix)
+    if table := structured_table(text, suffix):
+        return table
+    _check_lines(text)
+    return tool_table(text, suffix) or typed_table(text)
+
+
+def _check_lines(text: str) -> None:
+    lines = _FILLED_LINE.finditer(text)
+    for line in islice(lines, MOST_ROWS):
+        if line.end() - line.start() > _LONGEST_LINE:
+            number = text.count("\n", 0, line.start()) + 1
+            raise DictationError(
+                f"Line {number} has over {_LONGEST_LINE:,} characters.",
+                "Put one term on each line.",
+            )
+    if next(lines, None):
+        raise too_many_rows()
