@@ -1,23 +1,18 @@
 """The editable transcript."""
 
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Signal
 from PySide6.QtGui import (
-    QBrush,
     QPainter,
     QPaintEvent,
     QRegion,
     QResizeEvent,
     QTextBlockFormat,
-    QTextCharFormat,
     QTextCursor,
     QTextLayout,
-    QTextLine,
-    QTextOption,
 )
 from PySide6.QtWidgets import QTextEdit
 
@@ -26,11 +21,10 @@ from dictation.decoding.spelling import is_unspaced
 from dictation.pipeline.events import Event
 from dictation.text.spacing import gap
 from dictation.transcript import Word
+from dictation.ui.partial_layout import LINE_HEIGHT, bottom_of, last_line, lay_out_partial
 from dictation.ui.widgets import local_files, qt_length
 
-_LINE_HEIGHT_PERCENT = 135
 _MARGIN = 16
-_RIGHT_TO_LEFT = Qt.LayoutDirection.RightToLeft
 
 
 class TranscriptView(QTextEdit):
@@ -57,7 +51,7 @@ class TranscriptView(QTextEdit):
         self.document().setDocumentMargin(_MARGIN)
         spacing = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight
-        spacing.setLineHeight(_LINE_HEIGHT_PERCENT, proportional.value)
+        spacing.setLineHeight(100 * LINE_HEIGHT, proportional.value)
         QTextCursor(self.document()).setBlockFormat(spacing)
         self.document().clearUndoRedoStacks()
         self.document().setModified(False)
@@ -169,65 +163,31 @@ class TranscriptView(QTextEdit):
         self.setExtraSelections(selections)
 
     def _place_partial(self) -> None:
+        document, last = self.document(), last_line(self.document())
         # Text that the user is composing with an input method needs that place more.
-        is_composing = self.document().lastBlock().layout().preeditAreaText()
-        shown = None if is_composing else self._partial
-        self.partial_layout = self._lay_out(shown) if shown else None
+        is_composing = document.lastBlock().layout().preeditAreaText()
+        self.partial_layout = None
+        if self._partial and last and not is_composing:
+            lighter = self.palette().placeholderText()
+            self.partial_layout = lay_out_partial(self._partial, document, last, lighter)
         self._fit_scroll_range()
         self.viewport().update(self._after_the_text())
 
-    def _last_line(self) -> tuple[QTextLine, QRectF]:
-        """The document's last line, and where its text is in the document."""
-        block = self.document().lastBlock()
-        top = self.document().documentLayout().blockBoundingRect(block).top()
-        line = block.layout().lineAt(block.layout().lineCount() - 1)
-        return line, line.naturalTextRect().translated(_MARGIN, top)
-
     def _after_the_text(self) -> QRegion:
         """The part of the viewport that only a partial draws in."""
-        text = self._last_line()[1].translated(0, -self.verticalScrollBar().value()).toAlignedRect()
+        if (last := last_line(self.document())) is None:
+            return QRegion()
+        text = last.place.translated(0, -self.verticalScrollBar().value()).toAlignedRect()
         rest = self.viewport().rect()
         rest.setTop(max(0, text.top()))
-        cursor = 0 if self.document().isEmpty() else self.cursorWidth()
+        cursor = self.cursorWidth() if last.text else 0
         return QRegion(rest) - QRegion(text.adjusted(-cursor, 0, cursor, 0))
-
-    def _lay_out(self, partial: Event) -> QTextLayout:
-        """With the last line before it, it wraps and takes its direction as its final will."""
-        block = self.document().lastBlock()
-        last_line, place = self._last_line()
-        before = self._span(block.position() + last_line.textStart(), self._end()).selectedText()
-        space = gap(before, partial.text)
-        if before and _is_right_to_left(partial.text) != (block.textDirection() is _RIGHT_TO_LEFT):
-            space = "\N{LINE SEPARATOR}"  # on the same line, it would move the words before it
-        text = before + space + " ".join(partial.text.split())
-        layout = QTextLayout(text, self.font())
-        layout.setFormats(
-            [
-                _inked(0, qt_length(before), QBrush(Qt.GlobalColor.transparent)),
-                _inked(
-                    _unsettled_at(text, partial), qt_length(text), self.palette().placeholderText()
-                ),
-            ]
-        )
-        option = QTextOption(block.layout().textOption())
-        if not before.strip():
-            option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-        layout.setTextOption(option)
-        top = place.top()
-        layout.beginLayout()
-        while (line := layout.createLine()).isValid():
-            line.setLineWidth(self.viewport().width() - 2 * _MARGIN)
-            line.setPosition(QPointF(_MARGIN, top))
-            top += line.height() * _LINE_HEIGHT_PERCENT / 100
-        layout.endLayout()
-        return layout
 
     def _fit_scroll_range(self) -> None:
         """Qt's own range leaves the partial out."""
         bottom = self.document().size().height()
         if self.partial_layout:
-            line = self.partial_layout.lineAt(self.partial_layout.lineCount() - 1)
-            bottom = max(bottom, line.y() + line.height() * _LINE_HEIGHT_PERCENT / 100 + _MARGIN)
+            bottom = max(bottom, bottom_of(self.partial_layout) + _MARGIN)
         self.verticalScrollBar().setMaximum(max(0, round(bottom) - self.viewport().height()))
 
     def _at_bottom(self) -> bool:
@@ -236,24 +196,6 @@ class TranscriptView(QTextEdit):
     def _follow(self, following: bool) -> None:
         if following:
             self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
-
-
-def _inked(start: int, end: int, ink: QBrush) -> QTextLayout.FormatRange:
-    span = QTextLayout.FormatRange()
-    span.start, span.length, span.format = start, end - start, QTextCharFormat()
-    span.format.setForeground(ink)
-    return span
-
-
-def _is_right_to_left(text: str) -> bool:
-    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
-
-
-def _unsettled_at(text: str, partial: Event) -> int:
-    """Where the words that may still change begin, in the UTF-16 units that Qt counts."""
-    for word in reversed(partial.words[partial.settled :]):
-        text = text.rstrip().removesuffix(word.text)
-    return qt_length(text)
 
 
 def _hotwords_in(text: str, words: Sequence[Word]) -> Iterator[tuple[int, str]]:

@@ -144,3 +144,13 @@ def test_hotwords_are_marked_as_they_come_into_sight(view):
     view.resize(1000, 700)
     QApplication.processEvents()
     assert marked(view) == ["Ann", "Zoë"]
+
+
+def test_a_partial_waits_until_the_view_is_laid_out(qtbot):
+    view = TranscriptView()
+    qtbot.addWidget(view)
+    view.show_partial(partial("Early words"))
+    assert view.partial_layout is None
+    with qtbot.waitExposed(view):
+        view.show()
+    assert view.partial_layout.text() == "Early words"
