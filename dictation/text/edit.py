@@ -24,5 +24,5 @@ class Join:
 
     mark: str
     """The punctuation between them, if any."""
-    is_capital: bool
-    """Whether the second begins with a capital."""
+    is_capital: bool | None
+    """Whether the second begins with a capital; None if its first word was read otherwise."""

@@ -133,7 +133,8 @@ class _Writer:
         self._append(join.mark)
         if join.is_capital or self._begins_sentence():
             return token.capitalised()
-        return token.lowered() if token.text[1:].islower() or len(token.text) == 1 else token
+        is_small = join.is_capital is False or self._language.is_usually_small(token.text)
+        return token.lowered() if is_small and token.text.istitle() else token
 
     def _recased(self, token: Token) -> Token:
         """The model cannot know what came before this word, so its case may be wrong."""

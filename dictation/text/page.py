@@ -104,7 +104,7 @@ class Page:
             return None
         if join:
             first[-1] = replace(first[-1], closing=join.mark)
-            second[0] = second[0] if join.is_capital else second[0].lowered()
+            second[0] = second[0].lowered() if join.is_capital is False else second[0]
         both = Phrase(polish([*first, *second], style), (*first, *second))
         if _words(both.pieces) == _words(last.phrase.pieces + phrase.pieces):
             return None

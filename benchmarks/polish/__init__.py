@@ -1,0 +1,1 @@
+"""How well speech is polished into text that can be sent."""

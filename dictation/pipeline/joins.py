@@ -1,0 +1,105 @@
+"""Finds out whether a pause ended a sentence, by reading across it with the pause taken out.
+
+A model ends every utterance with a full stop and begins the next with a capital, since it hears
+nothing on the other side.
+"""
+
+import copy
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from dictation.audio.utterance import Utterance
+from dictation.pipeline.recognizer import Recognizer
+from dictation.text.commands import key
+from dictation.text.edit import Join
+from dictation.text.tokens import PUNCTUATION, Token, tokens_of
+from dictation.transcript import SAMPLE_RATE, Segment
+
+_LONGEST_PAUSE_S = 10.0
+_BEFORE_S = 5.0
+_AFTER_S = 3.0
+# Of the quiet on each side of the pause, this much is left in.
+_KEPT_AFTER_VOICE_S = 0.05
+_KEPT_BEFORE_VOICE_S = 0.1
+_COMPARED_WORDS = 12
+
+
+class Joins:
+    """For one input. It is called on the recogniser's thread."""
+
+    def __init__(self, recognizer: Recognizer) -> None:
+        self._recognizer = recognizer
+        self._previous: tuple[Utterance, Segment] | None = None
+        self._across: tuple[int, str] | None = None
+        """The start of an utterance, and what was read across the pause before it."""
+
+    def read_ahead(self, utterance: Utterance) -> None:
+        """Call it with an unfinished utterance, and `read` will have no need of the model."""
+        if utterance.end - utterance.voice_start >= _AFTER_S * SAMPLE_RATE:
+            self._text_across(utterance)
+
+    def read(self, utterance: Utterance, segment: Segment) -> Join | None:
+        """How a final meets the one before. None if there is none, or it cannot be told."""
+        previous = self._previous
+        try:
+            across = self._text_across(utterance)
+        finally:
+            self._previous, self._across = (utterance, segment), None
+        if not (previous and across) or previous[1].language != segment.language:
+            return None
+        return find_join(previous[1].text, segment.text, across)
+
+    def _text_across(self, utterance: Utterance) -> str:
+        if self._previous is None:
+            return ""
+        earlier = self._previous[0]
+        if not 0 <= utterance.voice_start - earlier.voice_end <= _LONGEST_PAUSE_S * SAMPLE_RATE:
+            return ""
+        if self._across is None or self._across[0] != utterance.start:
+            # A copy, so that the utterance in progress and the detected language stay as they are.
+            recognizer = copy.copy(self._recognizer)
+            recognizer.reset()
+            recognizer.set_language(self._previous[1].language)
+            recognizer.hurried, recognizer.aligned = True, False
+            segment = recognizer.final(_spliced(earlier, utterance))
+            self._across = (utterance.start, segment.text if segment else "")
+        return self._across[1]
+
+
+def _spliced(first: Utterance, second: Utterance) -> Utterance:
+    end_s = (first.voice_end - first.start) / SAMPLE_RATE + _KEPT_AFTER_VOICE_S
+    start_s = (second.voice_start - second.start) / SAMPLE_RATE - _KEPT_BEFORE_VOICE_S
+    parts = (first.between(end_s - _BEFORE_S, end_s), second.between(start_s, start_s + _AFTER_S))
+    audio = np.concatenate([part.audio[: len(part.voice) * part.frame_samples] for part in parts])
+    return Utterance(0, audio, np.concatenate([part.voice for part in parts]), first.frame_samples)
+
+
+def find_join(first: str, second: str, across: str) -> Join | None:
+    """Look up the place between two texts in a reading of their sound as one."""
+    before, after = tokens_of(first)[-_COMPARED_WORDS:], tokens_of(second)[:_COMPARED_WORDS]
+    words = tokens_of(across)
+    matcher = SequenceMatcher(None, _keys(before + after), _keys(words), autojunk=False)
+    places = {
+        block.a + offset: block.b + offset
+        for block in matcher.get_matching_blocks()
+        for offset in range(block.size)
+    }
+    # Words at the edge of an utterance are often misheard, so the nearest that agree are used.
+    last = max((at for at in places if at < len(before)), default=None)
+    following = min((at for at in places if at >= len(before)), default=None)
+    if last is None or following is None:
+        return None
+    between = words[places[last] : places[following]]
+    marks = ["".join(c for c in word.closing if c in PUNCTUATION + " \xa0") for word in between]
+    ends = [mark for mark, word in zip(marks, between, strict=True) if word.ends_sentence]
+    if ends:
+        return Join(ends[-1], is_capital=True)
+    is_same_word = following == len(before)
+    is_capital = words[places[following]].text[0].isupper() if is_same_word else None
+    return Join("," if "," in marks else "", is_capital)
+
+
+def _keys(words: Sequence[Token]) -> list[str]:
+    return [key(word.text) for word in words]
