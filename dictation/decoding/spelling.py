@@ -19,7 +19,17 @@ _JOINT = re.compile(
     r"|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z]{2})"
 )
 _MOST_JOINTS = 3
-_SPOKEN_SYMBOLS = (("#", " sharp"), ("++", " plus plus"), ("&", " and "))
+# Each symbol with the ways to say it. Parakeet has no token for any of them but the full stop.
+_SPOKEN_SYMBOLS = {
+    "#": (" sharp ", " hash "),
+    "+": (" plus ",),
+    "&": (" and ",),
+    "@": (" at ",),
+    "_": (" ", " underscore "),
+    ".": (".", " dot "),
+}
+_UNSPOKEN_SYMBOLS = str.maketrans(dict.fromkeys('"();[]“”', " "))
+_SCRIPTS = {"bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}
 
 
 @lru_cache(maxsize=8192)
@@ -59,10 +69,21 @@ def spellings(term: str) -> list[str]:
             forms.append("".join(a + b for a, b in zip(parts, (*gaps, ""), strict=True)))
     elif len(parts) > 1:
         forms += ["".join(parts), " ".join(parts)]
-    forms += [term.replace(symbol, said) for symbol, said in _SPOKEN_SYMBOLS if symbol in term]
+    forms += _as_spoken(term)
     if not term.isascii():
         forms += [_without_latin_accents(form) for form in forms]
     return list(dict.fromkeys(" ".join(fold(form).split()) for form in forms))
+
+
+def _as_spoken(term: str) -> list[str]:
+    if not any(map(str.isalnum, term)):
+        return []
+    forms = [term.translate(_UNSPOKEN_SYMBOLS)]
+    for symbol, ways in _SPOKEN_SYMBOLS.items():
+        # The full stop of an abbreviation is not said.
+        if symbol in term and not (symbol == "." and (term.endswith(".") or ". " in term)):
+            forms = [form.replace(symbol, said) for form in forms for said in ways]
+    return forms
 
 
 def _without_latin_accents(text: str) -> str:
@@ -76,3 +97,14 @@ def plural_ending(hotword: Hotword) -> str:
     if hotword.replacement or len(term) < 3 or not "a" <= term[-1] <= "z":
         return ""
     return "es" if term.endswith(("s", "x", "z", "ch", "sh")) else "s"
+
+
+def script_of(language: str) -> str:
+    """Of a European language, as `scripts_in` names it."""
+    return _SCRIPTS.get(language, "LATIN")
+
+
+def scripts_in(text: str) -> set[str]:
+    """Those of its letters, such as LATIN or CYRILLIC."""
+    letters = filter(str.isalpha, set(unicodedata.normalize("NFKD", text)))
+    return {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}

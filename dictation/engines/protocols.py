@@ -82,3 +82,11 @@ class Engine(Encoder, Protocol):
 
     def growing_encoder(self) -> Encoder:
         """An encoder for one utterance as it grows. It may reuse its work on the start."""
+
+
+@runtime_checkable
+class LanguageBlindEngine(Engine, Protocol):
+    """A model that is told no language and reports none. Only its text shows which it chose."""
+
+    def steered_encoder(self, language: str) -> Encoder:
+        """A growing encoder whose encodings lean to `language`, and keep to its script."""

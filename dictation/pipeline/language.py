@@ -4,19 +4,24 @@ import locale
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from dictation.engines.protocols import Capabilities
 from dictation.errors import DictationError
 
 AUTO = "auto"
 
+_WHISPER_LANGUAGES = 99
 _WHISPER_NAMES = {"nb": "no", "jv": "jw", "fil": "tl"}
-# In nat-seconds. It decides only for a word or two, which could be in many languages.
-_ENGLISH_HEAD_START = 1.0
+# For English and the system's language, in nat-seconds.
+# It decides only for a word or two, which could be in many languages.
+_HEAD_START = 1.0
 _MOST_WEIGHT_S = 5.0
 _LEAST_LOG_PROB = -6.0
 _MEMORY = 0.5
+_CLEAR_LEAD = 3.0  # nats
+_LEAST_CLEAR_S = 3.0
 
 
 def resolve_languages(asked: str | None, capabilities: Capabilities) -> tuple[str, ...]:
@@ -44,6 +49,12 @@ def resolve_language(asked: str | None, capabilities: Capabilities) -> str:
             raise DictationError(
                 "This model does not know Cantonese.", "Use whisper-large-v3-turbo."
             )
+        if len(known) < _WHISPER_LANGUAGES:
+            raise DictationError(
+                f"This model does not know the language “{asked}”.",
+                f"Use whisper-base or whisper-small, which know {_WHISPER_LANGUAGES} languages. "
+                f"This one takes auto or one of: {', '.join(sorted(known))}.",
+            )
         raise DictationError(
             f"This model knows no language with the code “{asked}”.",
             f"Use auto or one of: {', '.join(sorted(known))}.",
@@ -66,11 +77,35 @@ def _code(name: str) -> str:
     return _WHISPER_NAMES.get(code, code)
 
 
+def among(languages: Collection[str], log_probs: Mapping[str, float]) -> dict[str, float]:
+    """Relative to the best of `languages`, or all of a shortlist could seem equally unlikely."""
+    best = max(log_probs[code] for code in languages)
+    return {code: log_probs[code] - best for code in languages}
+
+
+class SpokenLanguages:
+    """Counts the seconds of speech that were clearly in each language."""
+
+    def __init__(self) -> None:
+        self._clear_s: defaultdict[str, float] = defaultdict(float)
+        self._all_s = 0.0
+
+    def add(self, log_probs: Mapping[str, float], voiced_s: float) -> None:
+        self._all_s += voiced_s
+        best, *others = sorted(log_probs, key=log_probs.__getitem__, reverse=True)
+        if others and log_probs[best] - log_probs[others[0]] >= _CLEAR_LEAD:
+            self._clear_s[best] += voiced_s
+
+    def clear_majority(self) -> str | None:
+        enough_s = max(_LEAST_CLEAR_S, self._all_s / 2)
+        return next((code for code, seconds in self._clear_s.items() if seconds > enough_s), None)
+
+
 class LanguageTracker:
     """Weighs each utterance with those before, so that a short one does not flip the language."""
 
     def __init__(self) -> None:
-        self._history = {"en": _ENGLISH_HEAD_START}
+        self._history = dict.fromkeys(("en", system_language()), _HEAD_START)
 
     def guess(self, log_probs: Mapping[str, float], duration_s: float) -> str:
         scores = self._scores(log_probs, duration_s)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from dictation.audio.utterance import Utterance
 from dictation.decoding import guards
 from dictation.decoding.bias import Bias
 from dictation.decoding.search import NOTHING, Decoded, Stepper, search
-from dictation.engines.protocols import Encoding, Engine, TimedEncoding
+from dictation.engines.protocols import Encoder, Encoding, Engine, TimedEncoding
 from dictation.pipeline.gaps import Span, wordless_speech
 from dictation.transcript import SAMPLE_RATE
 
@@ -32,6 +32,8 @@ class Reader:
     tokens_per_s: float | None
     bias: Bias | None
     width: int
+    new_encoder: Callable[[], Encoder]
+    """For a part of the utterance that is heard again by itself."""
 
     def read(
         self,
@@ -87,7 +89,7 @@ class Reader:
     ) -> Decoded:
         place = self._next_word(decoded, bisect(decoded.times_s, gap[0]))
         part = utterance.between(gap[0] - _AROUND_GAP_S, gap[1] + _AROUND_GAP_S)
-        encoding = self.engine.encode(part.audio)
+        encoding = self.new_encoder().encode(part.audio)
         assert isinstance(encoding, TimedEncoding)
         found = self._decode(part, encoding, bias)
         if gaps := wordless_speech(part, found.times_s, -math.inf):
@@ -114,7 +116,9 @@ class Reader:
         if not guards.may_have_skipped(self.engine.tokens.text(decoded.tokens), utterance.voiced_s):
             return decoded
         first, second = (
-            self._by_halves(half, self._decode(half, self.engine.encode(half.audio), self.bias))
+            self._by_halves(
+                half, self._decode(half, self.new_encoder().encode(half.audio), self.bias)
+            )
             for half in utterance.halves()
         )
         joined = first.followed_by(second)

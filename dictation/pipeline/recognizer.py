@@ -1,6 +1,6 @@
 """Turns utterances into text. Synchronous: files, tests and the live session all use it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,15 +12,24 @@ from dictation.decoding.bias import Bias
 from dictation.decoding.guards import Voicing
 from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.search import Decoded
-from dictation.engines.protocols import Encoder, Encoding, Engine
+from dictation.engines.protocols import Encoder, Encoding, Engine, LanguageBlindEngine
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
-from dictation.pipeline.language import AUTO, LanguageTracker, resolve_languages
+from dictation.pipeline.holding import LanguageHold
+from dictation.pipeline.language import (
+    AUTO,
+    LanguageTracker,
+    SpokenLanguages,
+    among,
+    resolve_languages,
+)
 from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
 from dictation.pipeline.timing import Timing
+from dictation.pipeline.told_language import ToldLanguage
 from dictation.text import words
 from dictation.text.everyday import is_everyday
+from dictation.text.written_language import log_likelihoods
 from dictation.transcript import SAMPLE_RATE, Segment
 
 _LANGUAGE_IS_SURE_S = 3.0
@@ -77,7 +86,7 @@ class _Progress:
     start: int
     vocabulary: _Vocabulary
     task: _Task
-    encoder: Encoder
+    chooser: ToldLanguage | LanguageHold
     stabilizer: Stabilizer
     language: str = AUTO
     voicing: Voicing | None = None
@@ -119,12 +128,20 @@ class Recognizer:
         """Begin a new input. With `keep_language`, what was detected so far still counts."""
         if not keep_language:
             self._languages = LanguageTracker()
+        self._spoken = SpokenLanguages()
         self._progress: _Progress | None = None
+
+    def other_language(self) -> str | None:
+        """The one that the finals since `reset` were clearly in, if it is not a chosen one."""
+        spoken = self._spoken.clear_majority()
+        return None if spoken in self._task.languages else spoken
 
     def warm_up(self) -> None:
         """Pay for the first run now, not when the first word is waiting."""
         silence = np.zeros(SAMPLE_RATE // 4, np.float32)
         measure_voicing(silence)
+        if isinstance(self.engine, LanguageBlindEngine):  # its word lists take a moment to read
+            log_likelihoods("", self.engine.capabilities.languages, self._task.languages)
         is_everyday("", self._task.languages[0])
         stepper = self.engine.encode(silence).start(self.engine.capabilities.languages[0], False)
         stepper.logits[0, self.engine.tokens.extending] = 0
@@ -155,8 +172,10 @@ class Recognizer:
         self._progress = None  # only now: another try must start with the same words
         if reading.decoded is None:
             return None
-        if reading.language_log_probs:
-            self._languages.remember(reading.language_log_probs, utterance.duration_s)
+        self._languages.remember(
+            among(progress.task.languages, reading.language_log_probs), utterance.duration_s
+        )
+        self._spoken.add(reading.language_log_probs, utterance.voiced_s)
         boundaries = None
         if self.aligned and reading.encoding and not reading.decoded.times_s:
             boundaries = reading.encoding.align(
@@ -175,11 +194,14 @@ class Recognizer:
             )
         ):
             stabilizer = Stabilizer(self.engine.tokens)
-            progress = _Progress(
-                utterance.start, *choices, self.engine.growing_encoder(), stabilizer
-            )
+            progress = _Progress(utterance.start, *choices, self._chooser(*choices), stabilizer)
             self._progress = progress
         return progress
+
+    def _chooser(self, vocabulary: _Vocabulary, task: _Task) -> ToldLanguage | LanguageHold:
+        if isinstance(self.engine, LanguageBlindEngine):
+            return LanguageHold(self.engine, task.languages, self._languages, vocabulary.lexicon)
+        return ToldLanguage(self.engine, task.languages, self._languages)
 
     def _read(self, utterance: Utterance, progress: _Progress, *, thorough: bool) -> _Reading:
         reading = progress.reading
@@ -187,25 +209,28 @@ class Recognizer:
             reading = progress.reading = self._decode(utterance, progress)
         clear = progress.voicing is not None and progress.voicing.clear
         if thorough and clear and reading.decoded and not reading.thorough:
-            settled = progress.stabilizer.settled
-            decoded = self._reader(progress).recover_skipped(utterance, reading.decoded, settled)
+            reader = self._reader(progress, progress.language, self.engine.growing_encoder)
+            decoded = reader.recover_skipped(
+                utterance, reading.decoded, progress.stabilizer.settled
+            )
             reading = progress.reading = replace(reading, decoded=decoded, thorough=True)
         return reading
 
     def _decode(self, utterance: Utterance, progress: _Progress) -> _Reading:
         if progress.voicing is None or not progress.voicing.clear:
             progress.voicing = measure_voicing(utterance.audio)
-        if progress.voicing.absent:
+        if (voicing := progress.voicing).absent:
             return _Reading(utterance.end)
-        encoding = progress.encoder.encode(utterance.audio)
         settled, draft = progress.stabilizer.settled, progress.stabilizer.unsettled
-        if settled.tokens and progress.reading:
-            log_probs = progress.reading.language_log_probs
-        else:
-            progress.language, log_probs = self._detect(encoding, utterance, progress.task)
-        reader = self._reader(progress)
-        rest = reader.read(utterance, encoding, progress.voicing, settled, draft)
-        return _Reading(utterance.end, rest and settled.followed_by(rest), log_probs, encoding)
+
+        def read(encoding: Encoding, language: str, new: Callable[[], Encoder]) -> Decoded | None:
+            reader = self._reader(progress, language, new)
+            return reader.read(utterance, encoding, voicing, settled, draft)
+
+        rest = progress.chooser.read(utterance, settled, read)
+        progress.language = rest.language
+        decoded = rest.decoded and settled.followed_by(rest.decoded)
+        return _Reading(utterance.end, decoded, rest.log_probs, rest.encoding)
 
     def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
         return (
@@ -217,25 +242,15 @@ class Recognizer:
             and not progress.vocabulary.lexicon.may_span_end(self.engine.tokens.text(tokens))
         )
 
-    def _detect(
-        self, encoding: Encoding, utterance: Utterance, task: _Task
-    ) -> tuple[str, Mapping[str, float]]:
-        if len(task.languages) == 1:
-            return task.languages[0], {}
-        heard = encoding.language_log_probs()
-        # Relative to the best that is allowed, or all of a shortlist could seem equally unlikely.
-        best = max(heard[code] for code in task.languages)
-        log_probs = {code: heard[code] - best for code in task.languages}
-        return self._languages.guess(log_probs, utterance.duration_s), log_probs
-
-    def _reader(self, progress: _Progress) -> Reader:
+    def _reader(self, progress: _Progress, language: str, new: Callable[[], Encoder]) -> Reader:
         return Reader(
             engine=self.engine,
-            language=progress.language,
+            language=language,
             translate=progress.task.translate,
             tokens_per_s=self._options.tokens_per_s,
             bias=progress.vocabulary.bias,
             width=1 if self.hurried else self._options.beam_width,
+            new_encoder=new,
         )
 
     def _segment(

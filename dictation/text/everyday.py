@@ -1,16 +1,32 @@
 """How common a word is in a language, from the wordfreq library's lists."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import chain, islice
 
 # These cover "will", "mark" and "apple", but not "swift" or "python".
-_EVERYDAY_WORDS = 5000
+EVERYDAY_WORDS = 5000
 _LIST_NAMES = {"hr": "sh", "bs": "sh", "sr": "sh", "no": "nb", "nn": "nb", "tl": "fil"}
+# The library has none for these. Their commonest words are enough to tell them from the others.
+_SHORT_LISTS = {
+    "et": "ja on ei et ta see oli ka kui ma mis aga oma siis nii või ning seda kes mida kas veel "
+    "nad me sa selle kuid juba pole ole väga mitte nagu kõik üks ainult nüüd oleks olen tema mina "
+    "meie kus sest välja midagi miks kuidas saab pärast vaid üle tuleb olid jah palun tere aitäh",
+    "mt": "il l u li ta' tal ma fil għal dan minn biex f kien jew din hu lil fuq ma' jekk kif meta "
+    "wkoll xi aktar kollha għandu hemm se qed mill lill bil għall fl huwa hija kienet dawn iżda "
+    "imma mhux jien aħna għax wara bħala issa ħafna kull sena biss fejn ħaġa iva le grazzi bonġu",
+}
 
 
 def is_everyday(word: str, language: str) -> bool:
     """A language that has no list is judged by the English one, for the terms that it borrows."""
-    ranks = word_ranks(language) or word_ranks("en")
-    return ranks.get(word.casefold(), _EVERYDAY_WORDS) < _EVERYDAY_WORDS
+    return word.casefold() in (everyday_ranks(language) or everyday_ranks("en"))
+
+
+@cache
+def everyday_ranks(language: str) -> dict[str, int]:
+    """The start of `word_ranks`, which is small enough to keep for many languages."""
+    return {word: rank for rank, word in enumerate(islice(_words(language), EVERYDAY_WORDS))}
 
 
 @lru_cache(maxsize=4)
@@ -19,12 +35,12 @@ def word_ranks(language: str) -> dict[str, int]:
 
     Empty if there is no list for the language.
     """
+    return {word: rank for rank, word in enumerate(_words(language))}
+
+
+def _words(language: str) -> Iterator[str]:
     import wordfreq  # late: it takes a fifth of a second
 
-    path = wordfreq.available_languages("small").get(_LIST_NAMES.get(language, language))
-    words = (
-        (word for equally_common in wordfreq.read_cBpack(path) for word in equally_common)
-        if path
-        else ()
-    )
-    return {word: rank for rank, word in enumerate(words)}
+    if path := wordfreq.available_languages("small").get(_LIST_NAMES.get(language, language)):
+        return chain.from_iterable(wordfreq.read_cBpack(path))
+    return iter(_SHORT_LISTS.get(language, "").split())

@@ -28,7 +28,13 @@ def test_a_recording_longer_than_the_model_s_limit(transcriber, two_cities):
 def test_speech_that_the_model_skipped_is_read_again(model, load_engine, two_cities):
     engine = load_engine(model)
     reader = Reader(
-        engine=engine, language="en", translate=False, tokens_per_s=None, bias=None, width=4
+        engine=engine,
+        language="en",
+        translate=False,
+        tokens_per_s=None,
+        bias=None,
+        width=4,
+        new_encoder=engine.growing_encoder,
     )
     gave_up = Decoded((engine.tokens.pieces.index(b" It"),), (0.0, 0.0), ended=True)
     words = tuple(map(engine.tokens.pieces.index, (b" That", b" was", b" the")))

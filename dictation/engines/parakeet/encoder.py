@@ -6,7 +6,12 @@ from functools import partial
 import numpy as np
 
 from dictation.engines.accelerators import PlacedGraph
-from dictation.engines.parakeet.checkpoint import CONVOLUTION_REACH, MOST_FRAMES, Checkpoint
+from dictation.engines.parakeet.checkpoint import (
+    CONVOLUTION_REACH,
+    MEL_BINS,
+    MOST_FRAMES,
+    Checkpoint,
+)
 from dictation.engines.parakeet.features import HOP, Features
 from dictation.runtime import Graph, Tensor
 from dictation.transcript import SAMPLE_RATE, Floats
@@ -19,18 +24,25 @@ FRAME_S = STEPS_PER_FRAME * HOP / SAMPLE_RATE
 OPEN_FRAMES = 25
 # The subsampling convolutions look this far back.
 _LEFT_CONTEXT_FRAMES = 1
+_NO_PRIMER = np.zeros((0, MEL_BINS), np.float32)
 
 
 class GrowingEncoder:
-    def __init__(self, graph: PlacedGraph, checkpoint: Checkpoint) -> None:
+    def __init__(
+        self, graph: PlacedGraph, checkpoint: Checkpoint, primer: Floats = _NO_PRIMER
+    ) -> None:
+        """`primer` is the features of a sound that it hears first, and gives no frames for."""
         self._graph = graph
+        self._primer_frames = len(primer) // STEPS_PER_FRAME
+        self._primer = primer[: self._primer_frames * STEPS_PER_FRAME]
         self._features = Features()
         self._frames = np.zeros((0, checkpoint.predictor_width), np.float32)
         self._cache = _Cache(checkpoint)
 
     def hear(self, audio: Floats) -> Floats:
         """[frames, width]. The first run is exact, as is every run of a graph with no cache."""
-        return self._graph.use(partial(self._run, self._features.of(audio)))
+        features = np.concatenate([self._primer, self._features.of(audio)])
+        return self._graph.use(partial(self._run, features))[self._primer_frames :]
 
     def _run(self, features: Floats, graph: Graph) -> Floats:
         total = math.ceil(len(features) / STEPS_PER_FRAME)

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from dictation.decoding.bias import TokenIds
 from dictation.decoding.tokens import TokenTable, read_pieces
 from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.parakeet.checkpoint import BLANK, TOKENIZER, read_checkpoint
 from dictation.engines.parakeet.encoder import FRAME_S, GrowingEncoder
+from dictation.engines.parakeet.steering import primer, tokens_of_other_scripts
 from dictation.engines.parakeet.transducer import Sound, Transducer, TransducerStepper
 from dictation.engines.protocols import Capabilities
 from dictation.errors import DictationError
@@ -41,6 +44,7 @@ class Parakeet:
                 "Use the tokenizer that came with the weights.",
             )
         self.tokens = TokenTable(pieces, end=BLANK)
+        self._foreign = cache(partial(tokens_of_other_scripts, self.tokens))
 
     @property
     def accelerator(self) -> str:
@@ -51,7 +55,11 @@ class Parakeet:
 
     def growing_encoder(self) -> "_GrowingEncoder":
         encoder = GrowingEncoder(self._encoder, self._checkpoint)
-        return _GrowingEncoder(encoder, self._transducer, self.tokens)
+        return _GrowingEncoder(encoder, self._transducer, self.tokens, np.zeros(0, np.intp))
+
+    def steered_encoder(self, language: str) -> "_GrowingEncoder":
+        encoder = GrowingEncoder(self._encoder, self._checkpoint, primer(language))
+        return _GrowingEncoder(encoder, self._transducer, self.tokens, self._foreign(language))
 
 
 @dataclass(frozen=True)
@@ -59,11 +67,12 @@ class _GrowingEncoder:
     encoder: GrowingEncoder
     transducer: Transducer
     tokens: TokenTable
+    banned: TokenIds
 
     def encode(self, audio: Floats) -> "_Encoding":
         frames = self.encoder.hear(audio)
-        weights, banned = np.ones(len(frames), np.float32), np.zeros(0, np.intp)
-        return _Encoding(self.transducer, Sound(frames, weights, banned, self.tokens.extending))
+        sound = Sound(frames, np.ones(len(frames), np.float32), self.banned, self.tokens.extending)
+        return _Encoding(self.transducer, sound)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,34 @@
+"""Tells which European language a text is in, by how common its words are in each."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+
+from dictation.decoding.spelling import script_of, scripts_in
+from dictation.text.everyday import everyday_ranks, word_ranks
+
+# As the lists have them: "don't" is one word, and "l'homme" two.
+_WORD = re.compile(r"[^\W\d_]{3,}'[^\W\d_]+|[^\W\d_]+(?:'(?:s|t|m|d|re|ve|ll)\b)?")
+_UNLISTED_RANK = 30_000
+# By Zipf's law a word's share of all text is about 1 / (rank + this).
+_RANK_OFFSET = 10
+_OTHER_SCRIPT = -5.0
+_MOST_LONG_LISTS = 3
+
+
+def log_likelihoods(
+    text: str, languages: Iterable[str], expected: Collection[str] = ()
+) -> dict[str, float]:
+    """In nats, up to a constant. The rarer words of a few `expected` languages count too."""
+    words = _WORD.findall(text.casefold())
+    scripts = list(map(scripts_in, words))
+    scores = {}
+    for language in languages:
+        is_long = language in expected and len(expected) <= _MOST_LONG_LISTS
+        ranks = word_ranks(language) if is_long else everyday_ranks(language)
+        listed = (min(ranks[word], _UNLISTED_RANK) for word in words if word in ranks)
+        own = {script_of(language)}
+        scores[language] = _OTHER_SCRIPT * sum(each != own for each in scripts) + sum(
+            math.log((_UNLISTED_RANK + _RANK_OFFSET) / (rank + _RANK_OFFSET)) for rank in listed
+        )
+    return scores
