@@ -25,6 +25,8 @@ from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.events import Event
+from dictation.pipeline.finishing import Finishing
+from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.session import DEFAULT_PAUSE_S
@@ -48,10 +50,13 @@ class Transcriber:
         full_window: bool = False,
         tokens_per_second: float | None = None,
         accelerator: Literal["auto", "cpu", "cuda", "coreml", "openvino", "directml"] = "auto",
+        polish: bool = False,
     ) -> None:
         """`model` is a name, fetched on first use, or a folder.
 
-        `language` is a code, "auto", or a shortlist such as "de,en"; by default, the system's.
+        `language` is a code, "auto", or a shortlist such as "de,en". By default a recording's is
+        detected, and live speech is in the system's.
+        `polish` drops fillers and retracted words, and writes numbers and the like as usual.
         `float_weights` and `full_window` turn off Whisper's two short cuts.
         `tokens_per_second` overrides the limit on how much text a second of speech may give.
         An `accelerator` that is missing or fails gives way to the CPU, with a `RuntimeWarning`.
@@ -60,12 +65,14 @@ class Transcriber:
         options = Options(language=language, translate=translate, tokens_per_s=tokens_per_second)
         engine = Library().load(
             model if isinstance(model, str) else Path(model),
-            Watcher(on_notice=lambda notice: warnings.warn(str(notice), RuntimeWarning, 1)),
+            Watcher(on_notice=_warn),
             float_weights=float_weights,
             full_window=full_window,
             accelerator=accelerator,
         )
         self._vad = vad
+        self._options = options
+        self._finishing = Finishing(polish=polish, translated=translate, language=language)
         self._boost = boost
         self._busy = threading.Lock()
         self._recognizer = Recognizer(engine, options)
@@ -87,17 +94,26 @@ class Transcriber:
         self._boost = boost
 
     def transcribe(
-        self, audio: str | os.PathLike[str] | ArrayLike, *, sample_rate: int = SAMPLE_RATE
+        self,
+        audio: str | os.PathLike[str] | ArrayLike,
+        *,
+        sample_rate: int = SAMPLE_RATE,
+        track: int | None = None,
     ) -> Transcript:
-        """A file, or samples: [n] or [n, channels], floats from -1 to 1 or signed integers."""
+        """A file, or samples: [n] or [n, channels], floats from -1 to 1 or signed integers.
+
+        `track` counts a file's sound tracks from 1. A `RuntimeWarning` tells of other tracks, of
+        sound that could not be read, and of speech in another language than the chosen one.
+        """
         blocks: Iterator[Floats]
         if isinstance(audio, str | os.PathLike):
-            blocks = read_file(Path(audio))
+            blocks = read_file(Path(audio), track, _warn)
         else:
             blocks = resample_all(np.asarray(audio), sample_rate)
         with self._exclusive():
             self._recognizer.aligned = True
-            return transcribe_blocks(blocks, self._recognizer, self._vad)
+            self._set_language(default=AUTO)
+            return transcribe_blocks(blocks, self._recognizer, self._vad, self._finishing)
 
     def listen(
         self,
@@ -117,11 +133,20 @@ class Transcriber:
             raise DictationError("Both a microphone and a file were given.", "Give only one.")
         with self._exclusive(), ExitStack() as cleanup:
             source: Source
-            source = Microphone(find_device(microphone)) if file is None else PlayedFile(Path(file))
+            if file is None:
+                source = Microphone(find_device(microphone))
+            else:
+                source = PlayedFile(Path(file), _warn)
             if reconnect and file is None:
                 source = Reconnecting(source, cleanup.enter_context(closing(SleepWatch())))
             self._recognizer.aligned = False  # someone is waiting
-            yield from live_events(source, self._recognizer, self._vad, pause, stop)
+            self._set_language(default=None)
+            for event in live_events(source, self._recognizer, self._vad, pause, stop):
+                yield self._finishing.event(event)
+
+    def _set_language(self, *, default: str | None) -> None:
+        options = self._options
+        self._recognizer.set_language(options.language or default, translate=options.translate)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
@@ -134,3 +159,7 @@ class Transcriber:
             yield
         finally:
             self._busy.release()
+
+
+def _warn(notice: object) -> None:
+    warnings.warn(str(notice), RuntimeWarning, stacklevel=1)

@@ -14,6 +14,7 @@ import pytest
 import soundfile
 
 from benchmarks.contestants import MAKERS_MOONSHINE, makers_assets, model_path
+from dictation import Transcriber
 
 COMMAND = Path(sys.executable).with_name("dictation")
 ROOT = Path(__file__).parent.parent
@@ -80,6 +81,95 @@ def test_hotwords_come_from_a_file(beckett, quick, tmp_path):
     (tmp_path / "terms.txt").write_text("FailBetter™, 1, fail better\n")
     result = run("transcribe", *quick, beckett, "--hotwords", tmp_path / "terms.txt", LC_ALL="C")
     assert "FailBetter™" in result.stdout
+
+
+def test_a_list_is_shown_as_it_is_understood(tmp_path):
+    path = tmp_path / "terms.csv"
+    path.write_bytes("Begriff;Aussprache\nŁódź;woodge\nAcme, Inc.;\n".encode("cp1250"))
+    named = run("hotwords", "show", "--encoding", "cp1250", path)
+    header = "term,strength,sounds like,replacement\n"
+    assert (named.stdout, named.stderr) == (f'{header}Łódź,1,woodge\n"Acme, Inc."\n', "")
+    unnamed = run("hotwords", "show", path)
+    assert (unnamed.returncode, "£ódŸ" in unnamed.stdout) == (0, True)
+    assert "read as windows-1252" in unnamed.stderr
+
+
+def test_a_list_fails_alike_wherever_it_is_named(beckett, tmp_path):
+    (tmp_path / "terms.txt").write_bytes("Zoë".encode("cp1252"))
+    for command in (["hotwords", "show"], ["transcribe", beckett, "--hotwords"]):
+        assert_refused(run(*command, tmp_path / "terms.txt", "--encoding=utf-8"), "not in utf-8")
+
+
+HOSTILE = "\x1b]0;title\x07\x9b2J"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["transcribe"], ["transcribe", "--format=json"], ["transcribe", "--format=srt"]],
+)
+def test_no_escape_in_a_name_or_a_replacement_reaches_the_terminal(
+    command, sentence, quick, tmp_path
+):
+    (tmp_path / "terms.txt").write_text(f'times,0,,"one{HOSTILE}\ntwo\u2028three"')
+    talk = sentence.rename(tmp_path / f"talk{HOSTILE}.wav")
+    result = run(*command, talk, "--hotwords", tmp_path / "terms.txt", *quick)
+    assert "title" in result.stdout
+    assert result.stdout.replace("\n", "").isprintable()
+    if "--format=srt" not in command:
+        assert len(result.stdout.splitlines()) == 1
+    if "--format=json" in command:
+        assert json.loads(result.stdout)["file"] == str(talk)
+
+
+def test_listen_gives_one_harmless_line_for_each_sentence(sentence, quick, tmp_path):
+    (tmp_path / "terms.txt").write_text(f'times,0,,"one{HOSTILE}\ntwo"')
+    result = run("listen", "--input", sentence, "--hotwords", tmp_path / "terms.txt", *quick)
+    assert "title" in result.stdout
+    assert result.stdout.removesuffix("\n").isprintable()
+
+
+def test_no_escape_in_a_message_reaches_the_terminal(tmp_path):
+    (tmp_path / "terms.txt").write_text(f"a\nb,c{HOSTILE} d\n")
+    for arguments in (
+        ["hotwords", "show", tmp_path / "terms.txt"],
+        ["transcribe", f"gone\n{HOSTILE}.wav"],
+        ["transcribe", f"--no{HOSTILE}"],
+        ["hotwords", "show", "a", f"extra{HOSTILE}"],
+    ):
+        result = run(*arguments)
+        assert "title" in result.stderr.splitlines()[-1]
+        assert result.stderr.replace("\n", "").isprintable()
+
+
+def test_a_full_disk_on_standard_output_is_one_line(sentence, quick, tmp_path):
+    (tmp_path / "terms.txt").write_text("Zoë")
+    for arguments in (
+        ["transcribe", sentence, sentence, *quick],
+        ["listen", "--json", "--input", sentence, *quick],
+        ["hotwords", "show", tmp_path / "terms.txt"],
+        ["models", "list"],
+    ):
+        with Path("/dev/full").open("w") as full:
+            result = subprocess.run(
+                [COMMAND, *arguments], stdout=full, stderr=subprocess.PIPE, text=True
+            )
+        (message,) = result.stderr.splitlines()
+        assert (result.returncode, "No space left" in message) == (1, True)
+
+
+def test_text_is_polished_only_on_request(say):
+    said = say("The price went up by twenty five percent, I mean, by thirty percent.")
+    polished = "The price went up by 30%.\n"
+    assert "I mean" in run("transcribe", said).stdout
+    assert run("transcribe", said, "--polish").stdout == polished
+    assert (
+        run("listen", "--input", said, "--pause=2", "--language=en", "--polish").stdout == polished
+    )
+    transcriber = Transcriber(language="en", polish=True)
+    (segment,) = transcriber.transcribe(said).segments
+    *_, final = transcriber.listen(file=said, pause=2)
+    for result in (segment, final):
+        assert [word.text for word in result.words] == result.text.split() == polished.split()
 
 
 def test_listen_says_when_it_is_ready_and_finishes_with_its_input(two_cities, quick):

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import subprocess
 import sys
 
@@ -17,9 +18,9 @@ from dictation import DictationError
 STARTS = {"best": 1.74, "times": 2.2, "it": 3.02}
 
 
-def transcribe(*arguments):
+def transcribe(*arguments, **environment):
     command = [sys.executable, "-m", "dictation", "transcribe", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True)
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
 
 
 def cue_starts(path):
@@ -67,9 +68,42 @@ def test_no_output_is_overwritten_unasked_and_a_bad_file_stops_nothing(tmp_path,
     assert "--overwrite" in result.stderr
     written = {path.name: path.read_text()[:4] for path in (tmp_path / "out").iterdir()}
     assert written == {"beckett.txt": "mine", "talk.wav.txt": "Ever", "talk.wav (2).txt": "Ever"}
+    (tmp_path / "out" / "beckett.txt").chmod(0o600)
     assert transcribe(beckett, *options, "--overwrite").returncode == 0
+    assert (tmp_path / "out" / "beckett.txt").stat().st_mode & 0o777 == 0o600
     assert (tmp_path / "out" / "beckett.txt").read_text().startswith("Ever")
     assert transcribe(*twins, "--format", "srt").returncode == 2
+
+
+def test_a_folder_is_a_queue_that_one_bad_file_does_not_stop(tmp_path, sentence):
+    folder, out = tmp_path / "talks", tmp_path / "out"
+    for name in ("a.MP3", "notes.txt", "._b.wav", ".trash/c.wav", "day 2/b.wav"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("not audio")
+    sentence.replace(folder / "day 2" / "b.wav")
+    out.mkdir()
+    result = transcribe(out, folder, "--format=markdown", "--output-dir", out)
+    empty, bad = result.stderr.splitlines()
+    assert (result.returncode, "holds no audio" in empty, "a.MP3" in bad) == (1, True, True)
+    (written,) = out.iterdir()
+    assert written.read_text().startswith("# b\n\n**00:00:00** It was the best of times")
+
+
+def test_other_tracks_are_told_of_and_can_be_chosen(tmp_path, sentence, beckett):
+    video = tmp_path / "talk.mkv"
+    tracks = ["-map", "0", "-map", "1", "-disposition:0", "0", "-disposition:1", "default"]
+    subprocess.run(["ffmpeg", "-v", "0", "-i", beckett, "-i", sentence, *tracks, video], check=True)
+    default, first = transcribe(video), transcribe(video, "--track", 1)
+    assert "best of times" in default.stdout
+    assert default.stderr.count("2 sound tracks") == 1
+    assert ("Ever tried" in first.stdout, first.stderr) == (True, "")
+
+
+@pytest.mark.speech
+def test_a_files_language_is_detected_unless_one_is_chosen():
+    spanish = speech_folder() / "formats" / "spanish-48k-mono.opus"
+    result = transcribe(spanish, "--format=json", LC_ALL="en_US.UTF-8")
+    assert (json.loads(result.stdout)["language"], result.stderr) == ("es", "")
 
 
 @pytest.mark.speech

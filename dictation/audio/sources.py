@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -49,11 +49,12 @@ class PlayedFile:
     can_wait = True
     may_be_silent = False
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, on_notice: Callable[[str], object] = lambda _: None) -> None:
         self._path = path
+        self._on_notice = on_notice
 
     def blocks(self, stop: threading.Event) -> Blocks:
-        decoded = read_file(self._path)
+        decoded = read_file(self._path, on_notice=self._on_notice)
         first = list(islice(decoded, 1))  # a bad file fails before it is said to be open
         yield np.zeros(0, np.float32)
         started = time.monotonic()

@@ -1,5 +1,6 @@
 """The `dictation` command. Results go to standard output, and all else to standard error."""
 
+import errno
 import io
 import sys
 from importlib import import_module
@@ -7,7 +8,7 @@ from importlib import import_module
 import click
 
 from dictation.cli.control import HELP, control_command
-from dictation.cli.output import print_error
+from dictation.cli.output import echo, give_up_output, print_error
 from dictation.errors import DictationError
 
 # Each is in a module of its name, which is imported only when it is needed.
@@ -45,7 +46,17 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        command(prog_name="dictation")
+        sys.exit(command(prog_name="dictation", standalone_mode=False))
+    except click.ClickException as error:
+        error.show(message := io.StringIO())
+        echo(message.getvalue(), err=True, nl=False)  # it may quote an argument
+        sys.exit(error.exit_code)
+    except click.Abort:
+        echo("Aborted!", err=True)
     except DictationError as error:
         print_error(error)
-        sys.exit(1)
+    except OSError as error:  # from what prints without `echo`, such as --help
+        if error.errno != errno.ENOSPC:
+            raise
+        print_error(give_up_output(error))
+    sys.exit(1)

@@ -12,13 +12,13 @@ from typing import Any
 import click
 
 from dictation.audio.devices import find_device
-from dictation.audio.files import check_readable
+from dictation.audio.files import SUFFIXES, check_readable
 from dictation.audio.microphone import Microphone
 from dictation.audio.reconnecting import Reconnecting
 from dictation.audio.sources import PcmPipe, PlayedFile, Source
 from dictation.audio.system import SYSTEM_AUDIO, system_audio
 from dictation.cli.options import Recognition, recognition_options
-from dictation.cli.output import print_json
+from dictation.cli.output import echo, one_line, print_json, print_warning, printable
 from dictation.desktop.sleep import SleepWatch
 from dictation.models.catalogue import quicker_than
 from dictation.pipeline.events import Event
@@ -28,18 +28,6 @@ from dictation.pipeline.stream import live_events
 from dictation.text.subtitles import width
 
 _ERASE_LINE = "\r\x1b[K"
-_FILE_SUFFIXES = {
-    ".aac",
-    ".aiff",
-    ".flac",
-    ".m4a",
-    ".mp3",
-    ".mp4",
-    ".ogg",
-    ".opus",
-    ".wav",
-    ".webm",
-}
 
 
 @click.command()
@@ -71,7 +59,7 @@ def listen(input_name: str | None, as_json: bool, pause: float, **options: Any) 
     for event in live_events(source, recognizer, recognition.vad, pause, _stop_on_signals()):
         if quicker and isinstance(event, Notice) and event.is_lag:
             event = replace(event, text=f"{event.text} Try --model {quicker}.")
-        show(event)
+        show(recognition.finishing.event(event))
 
 
 def _source(name: str | None) -> Source:
@@ -80,9 +68,9 @@ def _source(name: str | None) -> Source:
         return PcmPipe(0)
     if name == SYSTEM_AUDIO:
         return Reconnecting(system_audio(), SleepWatch())
-    if name and (os.path.lexists(name) or Path(name).suffix.lower() in _FILE_SUFFIXES):
+    if name and (os.path.lexists(name) or Path(name).suffix.lower() in SUFFIXES):
         check_readable(Path(name))
-        return PlayedFile(Path(name))
+        return PlayedFile(Path(name), print_warning)
     return Reconnecting(Microphone(find_device(name)), SleepWatch())
 
 
@@ -110,16 +98,16 @@ def _print_as_text(event: Event) -> None:
         case "listening":
             click.echo("Listening. Press Ctrl+C to stop.", err=True)
         case "warning":
-            click.echo(f"Warning: {event.text}", err=True)
+            print_warning(event.text)
         case "final":
-            click.echo(event.text)
+            echo(one_line(event.text))
         case "partial" if interactive:
             click.secho(_last_line(event.text), dim=True, err=True, nl=False)
 
 
 def _last_line(text: str) -> str:
     """As much of the end as fits on one line, since a wrapped line cannot be erased."""
-    text = " ".join(text.split())
+    text = printable(" ".join(text.split()))
     room = shutil.get_terminal_size().columns - 2
     for index in reversed(range(len(text))):
         room -= width(text[index])

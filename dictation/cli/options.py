@@ -14,6 +14,8 @@ from dictation.engines import accelerators
 from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
+from dictation.pipeline.finishing import Finishing
+from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.storage.import_export import import_hotwords
 
@@ -30,9 +32,15 @@ _OPTIONS = [
     click.option(
         "--language",
         metavar="CODE|auto",
-        help="The system's by default. Several, as in de,en, are a shortlist to detect among.",
+        help="By default a file's is detected, and live speech is in the system's. "
+        "Several, as in de,en, are a shortlist to detect among.",
     ),
     click.option("--translate", is_flag=True, help="Write English, whatever is spoken."),
+    click.option(
+        "--polish",
+        is_flag=True,
+        help="Drop fillers and retracted words, and write numbers, times and addresses as usual.",
+    ),
     click.option(
         "--hotwords",
         metavar="FILE",
@@ -85,6 +93,7 @@ class Recognition:
     model: str
     language: str | None
     translate: bool
+    polish: bool
     hotwords: Path | None
     encoding: str | None
     boost: float
@@ -94,14 +103,18 @@ class Recognition:
     full_window: bool
     tokens_per_second: float | None
 
-    def load(self, *, aligned: bool = False) -> Recognizer:
+    @property
+    def finishing(self) -> Finishing:
+        return Finishing(polish=self.polish, translated=self.translate, language=self.language)
+
+    def load(self, *, for_files: bool = False, aligned: bool = False) -> Recognizer:
         # What can be wrong with the arguments comes out before any download.
         check_boost(self.boost)
         hotwords = (
             import_hotwords(self.hotwords, self.encoding, print_warning) if self.hotwords else ()
         )
         options = Options(
-            language=self.language,
+            language=self.language or (AUTO if for_files else None),
             translate=self.translate,
             tokens_per_s=self.tokens_per_second,
             aligned=aligned,

@@ -28,12 +28,21 @@ def echo(text: str, *, err: bool = False, nl: bool = True) -> None:
     except OSError as error:
         if err or isinstance(error, BrokenPipeError):
             raise  # click ends quietly when the reader has gone
-        # Or Python would try to write the rest, and fail again, as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise OutputError(
-            f"Cannot write to standard output ({reason(error)}).",
-            "Check that the disk has room, or send it elsewhere.",
-        ) from error
+        raise give_up_output(error) from error
+
+
+def give_up_output(error: OSError) -> OutputError:
+    # Or Python would try to write the rest, and fail again, as it exits.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return OutputError(
+        f"Cannot write to standard output ({reason(error)}).",
+        "Check that the disk has room, or send it elsewhere.",
+    )
+
+
+def one_line(text: str) -> str:
+    """A replacement may hold line breaks, but readers of the output count its lines."""
+    return " ".join(filter(None, text.splitlines()))
 
 
 def printable(text: str) -> str:

@@ -1,96 +1,142 @@
 """`dictation transcribe`."""
 
 import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 from tqdm import tqdm
 
-from dictation.app.batch import output_paths, transcribe_file
+from dictation.app.batch import FileTranscriber, is_folder, output_paths, recordings_in, save
 from dictation.audio.files import check_readable, duration_s
 from dictation.cli.options import Recognition, recognition_options
-from dictation.cli.output import print_error
+from dictation.cli.output import OutputError, echo, one_line, print_error, print_warning, printable
 from dictation.errors import DictationError, reason
-from dictation.storage.files import export
-from dictation.text.formats import SUFFIXES, formatted
+from dictation.text.formats import SUFFIXES, TIMED_BY_WORD, formatted
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+_ONE_LINE_EACH = ("text", "json")
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("names", metavar="FILE|FOLDER...", nargs=-1, required=True)
 @click.option(
     "--format",
     "kind",
     type=click.Choice(list(SUFFIXES)),
     default="text",
     show_default=True,
-    help="text and json give a line for each file, in order; srt and vtt are subtitles.",
+    help="text and json give a line for each file, in order; srt and vtt are subtitles; "
+    "the others are paragraphs with their times.",
 )
 @click.option("--output-dir", metavar="DIR", type=Path, help="Write a file there for each input.")
 @click.option("--overwrite", is_flag=True, help="Replace files that are there already.")
+@click.option(
+    "--track",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="The sound track, counted from 1. By default, the one that a player would play.",
+)
 @recognition_options
 def transcribe(
-    files: tuple[str, ...], kind: str, output_dir: Path | None, overwrite: bool, **options: Any
+    names: tuple[str, ...],
+    kind: str,
+    output_dir: Path | None,
+    overwrite: bool,
+    track: int | None,
+    **options: Any,
 ) -> None:
     """Turn audio or video files into text. A bad file is named and skipped."""
     recognition = Recognition(**options)
-    targets: list[Path | None] = [None] * len(files)
-    if output_dir:
-        _make_folder(output_dir)
-        targets = list(output_paths(list(map(Path, files)), output_dir, SUFFIXES[kind]))
-    elif kind in ("srt", "vtt") and len(files) > 1:
-        raise click.UsageError("Subtitles for several files need --output-dir.")
-    jobs = [job for job in zip(files, targets, strict=True) if _is_ready(*job, overwrite)]
-    if not jobs:
-        raise SystemExit(1)
-    recognizer = recognition.load(aligned=kind != "text")
-    failed = len(jobs) < len(files)
-    lengths = [duration_s(Path(file)) for file, _ in jobs]
-    # It shows only on a terminal.
-    with tqdm(total=sum(lengths), bar_format=_BAR, leave=False, disable=None, smoothing=0) as bar:
-        for index, (file, target) in enumerate(jobs):
-            bar.set_description_str(Path(file).name[:30])
-            done = sum(lengths[: index + 1])
-            try:
-                transcript = transcribe_file(
-                    Path(file),
-                    recognizer,
-                    recognition.vad,
-                    lambda s, done=done: bar.update(min(s, done - bar.n)),  # type: ignore[misc]
-                )
-                bar.clear()
+    failures = _Failures()
+    files: list[str] = []
+    for name in names:
+        with failures.skipping():
+            files += map(str, recordings_in(Path(name))) if is_folder(Path(name)) else [name]
+    jobs = []
+    for file, target in zip(files, _targets(files, kind, output_dir), strict=True):
+        with failures.skipping():
+            _check(file, track, None if overwrite else target)
+            jobs.append((file, target))
+    if jobs:
+        recognizer = recognition.load(for_files=True, aligned=kind in TIMED_BY_WORD)
+        transcriber = FileTranscriber(recognizer, recognition.vad, recognition.finishing, track)
+        for (file, target), advance in zip(jobs, _progress([f for f, _ in jobs]), strict=True):
+            with failures.skipping():
+                transcript = transcriber.transcribe(Path(file), _warn, advance)
                 if target:
-                    export(target, formatted(transcript, kind, file), overwrite=overwrite)
+                    save(transcript, kind, file, target, overwrite=overwrite)
                 else:
-                    click.echo(formatted(transcript, kind, file), nl=False)
-            except DictationError as error:
-                bar.clear()
-                print_error(error)
-                failed = True
-            bar.update(done - bar.n)
-    if failed:
+                    _print(formatted(transcript, kind, file), kind)
+    if failures.count:
         raise SystemExit(1)
 
 
-def _make_folder(folder: Path) -> None:
+class _Failures:
+    count = 0
+
+    @contextmanager
+    def skipping(self) -> Iterator[None]:
+        """Tells of a file's failure, so that the next file can have its turn."""
+        try:
+            yield
+        except OutputError:
+            raise
+        except DictationError as error:
+            self.count += 1
+            with tqdm.external_write_mode():
+                print_error(error)
+
+
+def _targets(files: Sequence[str], kind: str, folder: Path | None) -> Sequence[Path | None]:
+    """None is standard output."""
+    if folder is None:
+        if kind == "docx":
+            raise click.UsageError("A Word document needs --output-dir.")
+        if kind not in _ONE_LINE_EACH and len(files) > 1:
+            raise click.UsageError(f"Several files as {kind} need --output-dir.")
+        return [None] * len(files)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DictationError(
             f"Cannot make the folder {folder} ({reason(error)}).", "Choose another --output-dir."
         ) from error
+    return output_paths(list(map(Path, files)), folder, SUFFIXES[kind])
 
 
-def _is_ready(file: str, target: Path | None, overwrite: bool) -> bool:
-    try:
-        check_readable(Path(file))
-        if target and not overwrite and os.path.lexists(target):
-            raise DictationError(
-                f"{target} exists already, so {file} is skipped.", "Add --overwrite to replace it."
-            )
-    except DictationError as error:
-        print_error(error)
-        return False
-    return True
+def _check(file: str, track: int | None, new_target: Path | None) -> None:
+    check_readable(Path(file), track)
+    if new_target and os.path.lexists(new_target):
+        raise DictationError(
+            f"{new_target} exists already, so {file} is skipped.", "Add --overwrite to replace it."
+        )
+
+
+def _progress(files: Sequence[str]) -> Iterator[Callable[[float], object]]:
+    """For each file in turn, what moves the bar on by some seconds. Only a terminal shows it."""
+    lengths = [duration_s(Path(file)) for file in files]
+    end = 0.0
+
+    def advance(seconds: float) -> None:
+        bar.update(min(seconds, end - bar.n))
+
+    with tqdm(total=sum(lengths), bar_format=_BAR, leave=False, disable=None, smoothing=0) as bar:
+        for number, (file, length) in enumerate(zip(files, lengths, strict=True), 1):
+            count = f"{number}/{len(files)} " if len(files) > 1 else ""
+            bar.set_description_str(count + printable(one_line(Path(file).name[:30])))
+            end += length
+            yield advance
+            advance(length)
+
+
+def _warn(notice: str) -> None:
+    with tqdm.external_write_mode():
+        print_warning(notice)
+
+
+def _print(text: str, kind: str) -> None:
+    with tqdm.external_write_mode():
+        echo(one_line(text) + "\n" if kind == "text" else text, nl=False)

@@ -7,6 +7,7 @@ from dictation.audio.detectors import make_detector
 from dictation.audio.levelling import levelled
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
+from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Recognizer
 from dictation.text.spacing import join
@@ -16,11 +17,14 @@ from dictation.transcript import Floats, Transcript
 _PAUSE_S = 1.0
 
 
-def transcribe_blocks(blocks: Iterable[Floats], recognizer: Recognizer, vad: str) -> Transcript:
+def transcribe_blocks(
+    blocks: Iterable[Floats], recognizer: Recognizer, vad: str, finishing: Finishing | None = None
+) -> Transcript:
     recognizer.reset()
     longest_s = recognizer.engine.capabilities.longest_s
     segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
-    segments = tuple(filter(None, map(recognizer.final, _utterances(blocks, segmenter))))
+    heard = filter(None, map(recognizer.final, _utterances(blocks, segmenter)))
+    segments = tuple(filter(None, map(finishing.segment, heard)) if finishing else heard)
     spoken: Counter[str] = Counter()
     for segment in segments:
         spoken[segment.language] += round(1000 * (segment.end - segment.start))

@@ -43,6 +43,8 @@ def import_hotwords(
     table = read_table(path, encoding, tell_of_encoding)
     for notice in table.notices:
         on_notice(f"{path}: {notice}")
+    if not table.rows:
+        on_notice(f"{path} holds no terms.")
     with _naming(path):
         return table.hotwords()
 

@@ -6,17 +6,32 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from itertools import groupby
+from pathlib import PurePath
 
+from dictation.text.paragraphs import as_docx, as_markdown, as_text, paragraphs_of
 from dictation.text.spacing import join
 from dictation.text.subtitles import Cue, cues_of
 from dictation.transcript import Transcript
 
 SUFFIXES = {"text": ".txt", "json": ".json", "srt": ".srt", "vtt": ".vtt"}
+SUFFIXES |= {"paragraphs": ".txt", "markdown": ".md", "docx": ".docx"}
+TIMED_BY_WORD = ("json", "srt", "vtt")
 VTT_HEADER = "WEBVTT\n\n"
 
 
-def formatted(transcript: Transcript, kind: str, file: str) -> str:
+def file_contents(transcript: Transcript, kind: str, file: str) -> bytes:
     """`kind` is one of SUFFIXES, and `file` is what was transcribed."""
+    if kind == "docx":
+        return as_docx(paragraphs_of(transcript.segments), _title(file))
+    return formatted(transcript, kind, file).encode(errors="backslashreplace")
+
+
+def formatted(transcript: Transcript, kind: str, file: str) -> str:
+    """`file_contents` as text, for every kind but docx."""
+    if kind == "paragraphs":
+        return as_text(paragraphs_of(transcript.segments))
+    if kind == "markdown":
+        return as_markdown(paragraphs_of(transcript.segments), _title(file))
     if kind == "json":
         record = {"file": file, "language": transcript.language} | asdict(transcript)
         return json.dumps(record, ensure_ascii=False) + "\n"
@@ -40,6 +55,10 @@ def formatted(transcript: Transcript, kind: str, file: str) -> str:
 
 def vtt_cues(cues: Iterable[Cue]) -> str:
     return "".join(_block(cue, ".", lambda line: html.escape(line, quote=False)) for cue in cues)
+
+
+def _title(file: str) -> str:
+    return PurePath(file).stem or "Transcript"
 
 
 def _block(cue: Cue, point: str, escape: Callable[[str], str]) -> str:

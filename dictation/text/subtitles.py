@@ -2,12 +2,13 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from dictation.text.spacing import join
-from dictation.transcript import Segment, Word
+from wcwidth import wcwidth
+
+from dictation.text.phrases import Phrase, phrases_of
+from dictation.transcript import Segment
 
 LINE_WIDTH = 42
 LONGEST_S = 7.0
@@ -26,8 +27,8 @@ class Cue:
 
 
 def width(text: str) -> int:
-    """Chinese, Japanese and Korean characters take the room of two."""
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    """Chinese, Japanese and Korean characters take the room of two, and accents none."""
+    return sum(max(0, wcwidth(character)) for character in text)
 
 
 def cues_of(segments: Iterable[Segment]) -> list[Cue]:
@@ -52,9 +53,9 @@ def _lingering(cue: Cue, until: float) -> Cue:
 
 def _cues(segment: Segment) -> list[Cue]:
     """The cheapest way to cut it, where each cue and each awkward break has a cost."""
-    words = [piece for word in segment.words for piece in _fitting(word)]
+    words = [piece for word in phrases_of(segment) for piece in _fitting(word)]
     if segment.source and words:
-        words[0] = replace(words[0], text=f"{segment.source}: {words[0].text}")
+        words[0] = words[0]._replace(text=f"{segment.source}: {words[0].text}")
         words[:1] = _fitting(words[0])
     best: list[tuple[float, list[Cue]]] = [(0.0, [])]
     for end in range(1, len(words) + 1):
@@ -74,27 +75,27 @@ def _cues(segment: Segment) -> list[Cue]:
     return best[-1][1]
 
 
-def _fitting(word: Word) -> Iterator[Word]:
+def _fitting(word: Phrase) -> Iterator[Phrase]:
     """A word that is longer than a line, in pieces."""
     text = word.text
     while text:
         size = min(len(text), LINE_WIDTH)
         while width(text[:size]) > LINE_WIDTH:
             size -= 1
-        yield replace(word, text=text[:size])
-        text = text[size:]
+        yield word._replace(text=text[:size])
+        word, text = word._replace(gap=""), text[size:]
 
 
-def _lines(words: Sequence[Word]) -> tuple[float, tuple[str, ...]] | None:
+def _lines(words: Sequence[Phrase]) -> tuple[float, tuple[str, ...]] | None:
     """The best one or two lines, with their cost; None if the words do not fit."""
     texts = [word.text for word in words]
-    whole = join(texts)
+    whole = _joined(words)
     inner_ends = 2.0 * sum(text[-1] in ".!?。！？" for text in texts[:-1])
     if width(whole) <= LINE_WIDTH:
         return inner_ends, (whole,)
     options = []
     for cut in range(1, len(words)):
-        lines = (join(texts[:cut]), join(texts[cut:]))
+        lines = (_joined(words[:cut]), _joined(words[cut:]))
         upper, lower = map(width, lines)
         if max(upper, lower) <= LINE_WIDTH:
             cost = _break_cost(words[cut - 1], words[cut]) / 2 + abs(upper - lower) / 20
@@ -102,7 +103,11 @@ def _lines(words: Sequence[Word]) -> tuple[float, tuple[str, ...]] | None:
     return min(options, default=None)
 
 
-def _break_cost(before: Word, after: Word) -> float:
+def _joined(words: Sequence[Phrase]) -> str:
+    return "".join(word.gap + word.text for word in words).lstrip()
+
+
+def _break_cost(before: Phrase, after: Phrase) -> float:
     last = before.text.rstrip('"”’)»」』')[-1:]
     if last in ".!?…。！？؟" or after.start - before.end > 0.5:
         return 0

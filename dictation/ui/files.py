@@ -7,30 +7,47 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QVBoxLayout, QWidget
 
-from dictation.app.batch import first_free, output_paths, transcribe_file
+from dictation.app.batch import (
+    FileTranscriber,
+    first_free,
+    is_folder,
+    output_paths,
+    recordings_in,
+    save,
+)
 from dictation.app.controller import Controller
 from dictation.audio.files import duration_s
-from dictation.errors import CancelledError, explained
-from dictation.storage.files import export
-from dictation.text.formats import SUFFIXES, formatted
+from dictation.errors import CancelledError, DictationError, explained
+from dictation.pipeline.finishing import Finishing
+from dictation.pipeline.language import AUTO
+from dictation.text.formats import SUFFIXES, TIMED_BY_WORD
 from dictation.ui.bridge import Bridge
 from dictation.ui.pickers import Picker
 from dictation.ui.widgets import ProgressBar, announce, button, label, row
 
-_KINDS = [("Text", "text"), ("Subtitles (SRT)", "srt"), ("WebVTT", "vtt"), ("JSON", "json")]
+_KINDS = [
+    ("Paragraphs with times", "paragraphs"),
+    ("Word document", "docx"),
+    ("Markdown", "markdown"),
+    ("Plain text", "text"),
+    ("Subtitles (SRT)", "srt"),
+    ("WebVTT", "vtt"),
+    ("JSON", "json"),
+]
 _REPORT_EVERY_S = 0.25
 
 
 class FilesDialog(QDialog):
     def __init__(
-        self, parent: QWidget, controller: Controller, bridge: Bridge, files: Sequence[Path]
+        self, parent: QWidget, controller: Controller, bridge: Bridge, paths: Sequence[Path]
     ) -> None:
+        """`paths` are files and folders."""
         super().__init__(parent)
         self._controller = controller
         self._bridge = bridge
-        self._files = files
+        self._files: Sequence[Path] = ()
         self._cancel = threading.Event()
         self._is_running = False
         self.setWindowTitle("Transcribe files")
@@ -39,10 +56,11 @@ class FilesDialog(QDialog):
         self.list.setAccessibleName("Files")
         self.list.setWordWrap(True)
         self.list.ensurePolished()
-        self.list.addItems([file.name for file in files])
         self.kind = Picker("Format", lambda _: None)
-        self.kind.offer(_KINDS, "text")
-        self.kind.setMinimumWidth(160)
+        self.kind.offer(_KINDS, "paragraphs")
+        self.kind.setMinimumWidth(200)
+        self.polish = QCheckBox("Polish")
+        self.polish.setToolTip("Drop fillers and retracted words, and write numbers as usual")
         self.bar = ProgressBar()
         self.note = label(
             "Each is saved beside its recording. No file is replaced.", role="note", wrap=True
@@ -55,7 +73,8 @@ class FilesDialog(QDialog):
         layout.setSpacing(10)
         for widget in (self.list, self.bar, self.note):
             layout.addWidget(widget)
-        layout.addLayout(row(self.kind, None, self.start_button, self.close_button))
+        layout.addLayout(row(self.kind, self.polish, None, self.start_button, self.close_button))
+        self._list_files(paths)
 
     def reject(self) -> None:
         """While it runs, this cancels. The files that are done stay."""
@@ -63,16 +82,31 @@ class FilesDialog(QDialog):
         if not self._is_running:
             super().reject()
 
+    def _list_files(self, paths: Sequence[Path]) -> None:
+        def show(found: tuple[list[Path], list[str]]) -> None:
+            if self._cancel.is_set():  # the dialog has been closed
+                return
+            self._files, problems = found
+            self.list.addItems([file.name for file in self._files] + problems)
+            self.start_button.setEnabled(bool(self._files))
+
+        if any(map(is_folder, paths)):  # a large one takes a while to go through
+            self.start_button.setEnabled(False)
+            self._bridge.in_background(partial(_files_in, paths), show)
+        else:
+            show((list(paths), []))
+
     def _start(self) -> None:
         self._cancel.clear()
         self._set_running(True, "Starting…")
-        work = partial(self._work, self.kind.currentData())
+        work = partial(self._work, self.kind.currentData(), self.polish.isChecked())
         self._bridge.in_background(work, partial(self._set_running, False))
 
     def _set_running(self, running: bool, note: str) -> None:
         self._is_running = running
         self.start_button.setEnabled(not running)
         self.kind.setEnabled(not running)
+        self.polish.setEnabled(not running)
         self.close_button.setText("Cancel" if running else "Close")
         self.note.setText(note)
         announce(self, note)
@@ -86,12 +120,21 @@ class FilesDialog(QDialog):
 
     def _show_outcome(self, index: int, outcome: str) -> None:
         self.list.item(index).setText(f"{self._files[index].name}\n{outcome}")
+        self.list.scrollToItem(self.list.item(index))
 
-    def _work(self, kind: str) -> str:
+    def _transcriber(self, kind: str, polish: bool) -> FileTranscriber:
+        settings = self._controller.state.settings
+        recognizer = self._controller.file_recognizer(aligned=kind in TIMED_BY_WORD)
+        if not settings.language:  # a recording need not be in the system's language
+            recognizer.set_language(AUTO, translate=settings.translate)
+        finishing = Finishing(polish=polish, translated=settings.translate)
+        return FileTranscriber(recognizer, settings.vad, finishing)
+
+    def _work(self, kind: str, polish: bool) -> str:
         """On another thread. Gives the summary."""
-        later, settings = self._bridge.call_soon, self._controller.state.settings
+        later = self._bridge.call_soon
         try:
-            recognizer = self._controller.file_recognizer(aligned=kind != "text")
+            transcriber = self._transcriber(kind, polish)
         except Exception as error:
             return str(explained(error))
         lengths = list(map(duration_s, self._files))
@@ -116,15 +159,29 @@ class FilesDialog(QDialog):
         targets = output_paths(self._files, None, SUFFIXES[kind])
         for index, (file, wanted) in enumerate(zip(self._files, targets, strict=True)):
             heard_s = sum(lengths[:index])
+            later(partial(self._show_outcome, index, "Transcribing…"))
+            notices: list[str] = []
             try:
-                transcript = transcribe_file(file, recognizer, settings.vad, advance)
+                transcript = transcriber.transcribe(file, notices.append, advance)
                 target = first_free(wanted, os.path.lexists)
-                export(target, formatted(transcript, kind, str(file)), overwrite=False)
+                save(transcript, kind, str(file), target, overwrite=False)
                 outcome, saved = f"Saved as {target.name}", saved + 1
             except CancelledError:
+                later(partial(self._show_outcome, index, "Cancelled"))
                 return f"Cancelled. {saved} of {len(targets)} saved."
             except Exception as error:
                 outcome = str(explained(error))
-            later(partial(self._show_outcome, index, outcome))
+            later(partial(self._show_outcome, index, "\n".join([outcome, *notices])))
         later(partial(self.bar.show_progress, 1, 1))
         return f"{saved} of {len(targets)} saved."
+
+
+def _files_in(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """The recordings, and what is wrong with the folders that gave none."""
+    files, problems = [], []
+    for path in paths:
+        try:
+            files += recordings_in(path) if is_folder(path) else [path]
+        except DictationError as error:
+            problems.append(str(error))
+    return files, problems

@@ -12,6 +12,14 @@ from dictation.audio.files.messages import FORMATS_REMEDY, no_such_track
 from dictation.errors import DictationError, reason
 from dictation.transcript import Floats
 
+SUFFIXES = frozenset(
+    {".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".au", ".caf", ".ds2", ".dss"}
+    | {".flac", ".m4a", ".m4b", ".mka", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"}
+    | {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts"}
+    | {".ogv", ".ts", ".webm", ".wmv"}
+)
+"""Those by which a recording is told from other things. Reading goes by the contents alone."""
+
 
 def check_readable(path: Path, track: int | None = None) -> None:
     """Fail now, before a model is fetched or loaded for nothing."""

@@ -1,6 +1,7 @@
 """Rows of cells with a meaning for each column, and the hotwords that they give."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -80,7 +81,7 @@ class Table:
 
         where = f"{self.row_name} {row.number}"
         term = " ".join(_unescape(visible(cell)) for part in TERM_PARTS for cell in cells(part))
-        strength = visible(next(cells(Column.STRENGTH), ""))
+        strength = unicodedata.normalize("NFKC", visible(next(cells(Column.STRENGTH), "")))
         sounds = [form for cell in cells(Column.SOUNDS_LIKE) for form in _spoken_forms(cell)]
         replacement = _unescape(next(cells(Column.REPLACEMENT), ""))
         self._check(row, where, term, strength)
@@ -94,6 +95,10 @@ class Table:
             raise DictationError(f"{where}: {error.cause}", error.remedy) from error
 
     def _check(self, row: Row, where: str, term: str, strength: str) -> None:
+        if strength and not NUMBER.fullmatch(strength) and not self.delimiter:
+            raise DictationError(
+                f"{where} has “{strength[:40]}” as a strength.", "Use a number, or leave it empty."
+            )
         if strength and not NUMBER.fullmatch(strength):
             mark = self.delimiter if self.delimiter in ("\t", ";") else ","
             raise DictationError(

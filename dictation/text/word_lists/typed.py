@@ -24,7 +24,7 @@ from dictation.text.word_lists.table import (
 )
 
 _QUOTED = re.compile(r'(?<![^\n,;\t ])"(?:[^"]++|"")*+"')
-_COMMENT = re.compile(r"#+(\s|$)|sep=.?$")
+_COMMENT = re.compile(r"#+(\s|$)|sep=.?$|```\w*$")
 # Word's bullets come as U+F0B7 and its like, from the Symbol font.
 _BULLET = (
     r"(?:[-*+–—·]|o(?=\t))[ \t\xa0]+(?:\[[ xX]\] )?(?=\S)|[•‣⁃◦▪▫■●○►➢✓\uf0a7\uf0b7][ \t\xa0]*"

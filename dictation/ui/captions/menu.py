@@ -9,13 +9,13 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from dictation.app.batch import save
 from dictation.app.captions.record import transcripts_folder
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.errors import DictationError
-from dictation.storage.files import export
 from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
-from dictation.text.formats import SUFFIXES, formatted
+from dictation.text.formats import SUFFIXES
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.window import CaptionWindow
 from dictation.ui.widgets import add_action, in_documents, on_wayland
@@ -121,9 +121,7 @@ class CaptionMenu(QMenu):
             kind = typed or _FILTERS.get(chosen, "srt")
             target = path if typed else path.with_name(path.name + SUFFIXES[kind])
             self._bridge.in_background(
-                lambda: export(
-                    target, formatted(record.transcript(), kind, ""), overwrite=bool(typed)
-                ),
+                lambda: save(record.transcript(), kind, "", target, overwrite=bool(typed)),
                 lambda _: None,
             )
 
