@@ -80,7 +80,7 @@ def print_live_error_rate(model: str, sentences: list[Clip]) -> None:
 def _live_finals(audio: Floats, recognizer: Recognizer) -> Iterator[str]:
     """With a partial every half second, however quick this machine is."""
     recognizer.reset()
-    segmenter = live_segmenter(recognizer, "silero", DEFAULT_PAUSE_S)
+    segmenter = live_segmenter(recognizer.engine.capabilities, "silero", DEFAULT_PAUSE_S)
     for start in range(0, len(audio), SAMPLE_RATE // 2):
         finished = segmenter.push(audio[start : start + SAMPLE_RATE // 2])
         yield from (segment.text for segment in map(recognizer.final, finished) if segment)

@@ -28,7 +28,6 @@ from benchmarks.hard_audio import without_pauses
 from dictation.app.controller import Controller
 from dictation.app.state import Phase
 from dictation.models.library import Library
-from dictation.pipeline.events import Event
 from dictation.storage.settings import Settings, settings_file
 from dictation.transcript import SAMPLE_RATE
 from dictation.ui.window import MainWindow
@@ -68,8 +67,8 @@ class Soak:
         self.utterances = 0
         self._window, self._controller, self._sound = window, window.controller, sound
         self._finals: list[float] = []
-        window.bridge.recognition.connect(self._note)
-        window.bridge.caption.connect(lambda caption: self._note(caption.event))
+        window.bridge.transcript_edit.connect(lambda _edit: self._note())
+        window.bridge.caption.connect(lambda each: each.event.type == "final" and self._note())
 
     def play(self, number: int, passage: Path, ends: list[float]) -> tuple[str, str, list[float]]:
         """Gives the model, the use, and the wait from the end of each sentence to its text."""
@@ -90,10 +89,9 @@ class Soak:
         lags = [arrivals[bisect(arrivals, end)] - end for end in ends if end < arrivals[-1]]
         return model, "captions" if captions else "dictation", lags
 
-    def _note(self, event: Event) -> None:
-        if event.type == "final":
-            self.utterances += 1
-            self._finals.append(time.monotonic())
+    def _note(self) -> None:
+        self.utterances += 1
+        self._finals.append(time.monotonic())
 
 
 def run(soak: Soak, folder: Path, rounds: int, round_s: float) -> None:

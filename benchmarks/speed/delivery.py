@@ -10,49 +10,39 @@ from unittest.mock import patch
 
 from benchmarks import tables
 from benchmarks.corpus import clips
-from dictation.app.dictating.delivery import Delivery, Parcel
-from dictation.app.dictating.typist import Typist
-from dictation.desktop.probe import open_desktop
-from dictation.storage.commands import read_commands
-from dictation.storage.history import History
-from dictation.text.composing import Composer
 from tests.rig.desktop import X11, Sway, Target, wait_for
+from tests.rig.road import Speaker
 
 _SENTENCES = 30
 
 
 def measure_delivery(_arguments: Namespace) -> None:
-    title = f"Delivery of {_SENTENCES} sentences, with the history on"
+    title = f"Delivery of {_SENTENCES} sentences, with the history and polishing on"
     tables.heading(title, "Desktop", "Into", "Median ms", "95% ms")
     for kind, program in product((X11, Sway), ("editor", "terminal")):
         with closing(kind()) as desktop, patch.dict(os.environ, desktop.environment):
             target = getattr(desktop, program)()
             if kind is X11:
                 desktop.copy_text("Something that the user copied")
-            with closing(open_desktop(desktop.folder, str)) as back_end:
-                keep = History(desktop.folder).add
-                delivery = Delivery(
-                    Typist(back_end), keep=keep, report=print, on_change=lambda: None
-                )
-                waits = _waits(delivery, target)
-                delivery.close(5)
+            with closing(Speaker(desktop.folder / "settings", polish=True)) as speaker:
+                waits = _waits(speaker, target)
         tables.row(kind.__name__, program, *tables.milliseconds(waits))
 
 
-def _waits(delivery: Delivery, target: Target) -> list[float]:
-    composer = Composer(commands=read_commands()["en"], is_common=lambda _: False)
+def _waits(speaker: Speaker, target: Target) -> list[float]:
     texts = [f"{clip.text.capitalize()}!" for clip in clips("english") if 3 <= clip.seconds <= 10]
-    delivery.prepare()
+    speaker.apps.prepare()
     waits = []
     for text in texts[:_SENTENCES]:
-        wait_for(lambda: not delivery.busy)
+        speaker.wait()
         time.sleep(0.3)
+        begun, before = speaker.begin(), target.text
         started = time.perf_counter()
-        delivery.deliver(Parcel(text, composer, delivery.typist.focus()))
-        wait_for(partial(_ends_with, target, text), poll_s=0.002)
+        speaker.send(text, begun)
+        wait_for(partial(_has_another, target, before), poll_s=0.002)
         waits.append(time.perf_counter() - started)
     return waits
 
 
-def _ends_with(target: Target, text: str) -> bool:
-    return target.text.endswith(text)
+def _has_another(target: Target, before: str) -> bool:
+    return target.text.count("!") > before.count("!")

@@ -1,44 +1,48 @@
-"""The application's state machine. Its methods return at once, and may be called from anywhere."""
+"""The application's state machine. Its methods return at once, and may be called from anywhere.
 
-import queue
-import threading
+A command only notes what is wanted. After each, `_reconcile` brings the parts in line with that
+and with the settings, and the state is published. Whatever waits is done on other threads.
+"""
+
+import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec
 
 from dictation.app.captions.captioning import Captioning
 from dictation.app.captions.record import CaptionRecord
-from dictation.app.context import Context
 from dictation.app.dictating.bindings import CANCEL, Bindings
-from dictation.app.dictating.delivery import Delivery
-from dictation.app.dictating.input import Input
-from dictation.app.dictating.takes import Dictating
-from dictation.app.dictating.typist import Typist
+from dictation.app.dictating.dictating import Dictating
 from dictation.app.loader import Loader
-from dictation.app.outbox import Outbox
+from dictation.app.preferences import Preferences
+from dictation.app.recognizers import RecognizerSettings
 from dictation.app.recovery import Recovery
-from dictation.app.state import Destination, Phase, State
-from dictation.app.tuning import Tuning
-from dictation.desktop.probe import Desktop, open_desktop
+from dictation.app.road.app_output import AppOutput
+from dictation.app.road.road import Road
+from dictation.app.road.target import Target
+from dictation.app.road.transcript_output import TranscriptOutput
+from dictation.app.services import Services
+from dictation.app.state import Destination, Outbox, Phase, State
+from dictation.app.work_thread import WorkThread
+from dictation.desktop.probe import open_desktop
 from dictation.desktop.sleep import SleepWatch
 from dictation.engines.protocols import Engine
-from dictation.errors import DictationError, explained
+from dictation.errors import DictationError
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
+from dictation.pipeline.language import system_language
 from dictation.pipeline.recognizer import Options, Recognizer
-from dictation.storage.commands import read_commands
 from dictation.storage.files import remove_leftovers
 from dictation.storage.history import History
-from dictation.storage.hotwords import SavedHotwords, hotwords_file
 from dictation.storage.pending import PendingSpeech
-from dictation.storage.settings import ALWAYS, HOLD, Settings, settings_file
+from dictation.storage.settings import ALWAYS, HOLD, Settings
+from dictation.text.everyday import is_everyday
 
 P = ParamSpec("P")
-T = TypeVar("T")
 
 _CLOSING_S = 5.0
+_EXPIRING_EVERY_S = 600.0
 
 
 def _queued(
@@ -48,7 +52,7 @@ def _queued(
 
     @wraps(method)
     def enqueue(self: "Controller", /, *args: P.args, **kwargs: P.kwargs) -> None:
-        self.commands.put(partial(method, self, *args, **kwargs))
+        self._control.post(partial(method, self, *args, **kwargs))
 
     return enqueue
 
@@ -56,97 +60,115 @@ def _queued(
 class Controller:
     def __init__(self, folder: Path, library: Library, sound_folder: Path | None = None) -> None:
         """Pending speech is kept in `sound_folder`, or else with the rest."""
-        self.reports = Outbox()
-        self.commands: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self.folder = folder
         self.library = library
+        self.reports = Outbox()
+        report = self.reports.put
+        self._control = WorkThread("controller", report, self._reconcile, self._publish)
+        self._disk = WorkThread("disk", report)
+        self._preferences = Preferences(folder, self._disk, report)
+        self.hotwords = self._preferences.hotwords
         self.history = History(folder)
-        self._report = self.reports.put
-        self._settings_file = settings_file(folder)
-        self._hotwords_file = hotwords_file(folder)
-        # Settings that cannot be read may have asked for privacy.
-        self._settings = self._attempt(
-            lambda: self._settings_file.load() or Settings(guide=True)
-        ) or Settings(private=True)
-        saved: SavedHotwords | None = self._attempt(self._hotwords_file.load)
-        self.hotwords = saved or SavedHotwords()
-        self._spoken = self._attempt(partial(read_commands, folder)) or read_commands()
-        self._context = context = Context(
-            settings=lambda: self._settings,
-            post=self.commands.put,
-            report=self._report,
-            keep=self._keep,
-            pending=PendingSpeech(
-                sound_folder or folder, may_write=self._may_keep_sound, on_problem=self._report
-            ),
-            on_pending=self._tidy,
-            sleeps=SleepWatch(),
-        )
+        self.transcript = TranscriptOutput(report)
         model = self._settings.model or DEFAULT_MODEL
-        self._loader = Loader(library, model, self.commands.put, self._on_loaded, self._notify)
-        self._input = Input(context.sleeps)
-        self._dictating = Dictating(context, self._spoken)
-        self._recovery = Recovery(context)
-        self._desktop: Desktop | None = None
-        self._bindings: Bindings | None = None
-        self._tuned_to: object = None
-        self._sleeps = context.sleeps.count
+        self._loader = Loader(library, model, self._control.post, self._on_loaded, report)
+        self.road = Road(self._preferences, self.history, report, self._republish)
+        self._pending = PendingSpeech(
+            sound_folder or folder,
+            may_write=lambda: not self._settings.private,
+            on_problem=report,
+            on_change=self._republish,
+        )
+        self._sleeps = SleepWatch()
+        self._services = Services(
+            preferences=self._preferences,
+            loader=self._loader,
+            road=self.road,
+            pending=self._pending,
+            sleeps=self._sleeps,
+            report=report,
+            control=self._control,
+        )
+        self._dictating = Dictating(self._services, self.transcript)
+        self.targets = self._dictating.targets
+        self._recovery = Recovery(self._services, self.transcript)
         self._captioning: Captioning | None = None
+        self._bindings: Bindings | None = None
+        self._hotkeys_paused = False
+        self._applied = self._settings
+        self._idle_since: float | None = None
         self.caption_record: CaptionRecord | None = None
         self.is_closed = False
         self.state = State(Phase.LOADING, self._settings, model)
-        self._thread = threading.Thread(target=self._run, name="controller", daemon=True)
 
     @property
     def engine(self) -> Engine | None:
-        return self._loader.engine
+        """None also while the model is unloaded."""
+        return model.engine if (model := self._loader.model) else None
+
+    @property
+    def _settings(self) -> Settings:
+        return self._preferences.settings
 
     def launch(self) -> None:
-        self._loader.load(self._loader.model, self._settings.accelerator)
+        self.choose_model(self._loader.name)
         self.refresh_microphones()
-        self.commands.put(partial(remove_leftovers, self.folder))
-        self.commands.put(self._tidy)
-        self._thread.start()
+        self._disk.post(partial(remove_leftovers, self.folder))
+        self._disk.post(self._expire)
+
+    def join_desktop(self) -> None:
+        """Take the hotkeys, and get ready to type into other apps. This waits for the desktop."""
+        desktop = open_desktop(self.folder, lambda: self._settings.paste_key)
+        self.targets.apps = AppOutput(desktop, self._sleeps, self.reports.put)
+        if not isinstance(desktop.hotkeys, DictationError):
+            self._bindings = Bindings(
+                desktop.hotkeys, self._sleeps, self._on_hotkey, self._republish, self.reports.put
+            )
+        self._republish()
+        if self._settings.mode == ALWAYS:
+            self.start(Destination.FOCUSED_APP)
 
     def close(self) -> None:
-        """Wait for what is being saved or typed. Speech that is not yet text stays pending."""
+        """Wait for what is being typed or saved. Speech that is not yet text stays pending."""
+        if self.is_closed:
+            return
         self.is_closed = True
         self.cancel_loading()
-        self.commands.put(None)
-        self._thread.join(_CLOSING_S)
+        self._control.close(_CLOSING_S)
         sessions = [take.session for take in self._dictating.takes]
         sessions += self._captioning.sessions if self._captioning else []
+        self._recovery.cancel()
         for session in sessions:
             session.abandon()
         for session in sessions:
             session.wait(_CLOSING_S)
-        self._input.close()
-        self._context.sleeps.close()
-        if (delivery := self._dictating.delivery) and self._desktop:
-            delivery.close(_CLOSING_S)
-            self._desktop.close()
-            self._desktop = None
-        self._recovery.close(_CLOSING_S)
+        self._dictating.input.close()
+        self.road.close(_CLOSING_S)
+        self._sleeps.close()
+        if self._bindings:
+            self._bindings.close()
+        if apps := self.targets.apps:
+            apps.close()
+        self._preferences.save()
+        self._disk.close(_CLOSING_S)
+        self._recovery.wait(_CLOSING_S)
         self._loader.wait(_CLOSING_S)
 
     def settled_state(self) -> State:
-        """The state once the commands given so far have been taken. Unlike the rest, it waits."""
-        taken = threading.Event()
-        self.commands.put(taken.set)
-        taken.wait(_CLOSING_S)
+        """The state once the commands given so far have been taken. This waits."""
+        self._control.catch_up(_CLOSING_S)
         return self.state
 
     def knows_word(self, word: str) -> bool:
-        """Whether the model has one token for it. Without a model, no word counts as rare."""
-        engine = self.engine
-        return engine is None or f" {word}".encode() in engine.tokens.by_spelling
+        """Whether it is too common to need a hotword."""
+        return is_everyday(word, self._settings.language or system_language())
 
     def file_recognizer(self, *, aligned: bool = False) -> Recognizer:
-        """With the present model and choices, for the caller's own thread."""
-        if (engine := self.engine) is None:
-            raise DictationError("The model is not ready.", "Wait for it, then try again.")
-        recognizer = Recognizer(engine, Options(aligned=aligned))
-        Tuning.of(self._settings, self.hotwords.lists).apply(recognizer)
+        """With the present model and choices, for the caller's own thread. This waits."""
+        recognizer = Recognizer(self._loader.model_in_use().load(), Options(aligned=aligned))
+        self._restart_idle_time()
+        target = Target(output=self.transcript, settings=self._settings)
+        RecognizerSettings.of(target, self.hotwords.lists).apply(recognizer, self.reports.put)
         return recognizer
 
     @_queued
@@ -156,21 +178,8 @@ class Controller:
             self._captioning.stopping = not on
         elif on:
             self._dictating.wanted = False
-            self._captioning = Captioning(self._context)
+            self._captioning = Captioning(self._services)
             self.caption_record = self._captioning.record
-
-    @_queued
-    def join_desktop(self) -> None:
-        """Take the hotkeys, and get ready to type into other apps."""
-        self._desktop = desktop = open_desktop(self.folder, lambda: self._settings.paste_key)
-        self._dictating.delivery = Delivery(
-            Typist(desktop), keep=self._keep, report=self._report, on_change=self._notify
-        )
-        if not isinstance(desktop.hotkeys, DictationError):
-            self._bindings = Bindings(desktop.hotkeys, self._on_hotkey, self._notify)
-            self._bindings.bind(self._settings.hotkey, self._settings.cancel_key)
-        if self._settings.mode == ALWAYS:
-            self._start(Destination.FOCUSED_APP)
 
     @_queued
     def start(self, destination: Destination = Destination.TRANSCRIPT) -> None:
@@ -192,13 +201,11 @@ class Controller:
     @_queued
     def insert(self, text: str | None = None) -> None:
         """Type `text`, or what is held, into the next app to have the focus."""
-        if (delivery := self._dictating.delivery) and not self._captioning:
-            delivery.insert(text)
+        if not self._captioning:
+            self._dictating.insert(text)
 
-    @_queued
     def discard_held(self) -> None:
-        if delivery := self._dictating.delivery:
-            delivery.discard_held()
+        self.road.discard_held()
 
     @_queued
     def retry_pending(self) -> None:
@@ -206,19 +213,16 @@ class Controller:
 
     @_queued
     def discard_pending(self) -> None:
-        self._recovery.discard()
+        self._recovery.cancel()
+        self._disk.post(self._pending.delete_waiting)
 
     @_queued
     def pause_hotkeys(self, paused: bool) -> None:
         """So that the present keys can be pressed in the settings, too."""
-        if self._bindings and not self._bindings.asks_the_user:
-            keys = ("", "") if paused else (self._settings.hotkey, self._settings.cancel_key)
-            self._bindings.bind(*keys)
+        self._hotkeys_paused = paused
 
-    @_queued
     def set_own_window_active(self, active: bool) -> None:
-        if delivery := self._dictating.delivery:
-            delivery.own_window_is_active = active
+        self.targets.own_window_is_active = active
 
     @_queued
     def choose_model(self, model: str) -> None:
@@ -227,7 +231,7 @@ class Controller:
     @_queued
     def cancel_loading(self) -> None:
         self._loader.cancel()
-        self._dictating.wanted &= self.engine is not None
+        self._dictating.wanted &= self._loader.model is not None
 
     @_queued
     def refresh_models(self) -> None:
@@ -235,71 +239,22 @@ class Controller:
 
     @_queued
     def change_settings(self, /, **changes: Any) -> None:
-        changed = {
-            name for name, value in changes.items() if getattr(self._settings, name) != value
-        }
-        self._settings = settings = replace(self._settings, **changes)
-        if changed & {"microphone", "microphone_ready", "language", "pause", "vad"}:
-            self._dictating.end_take()
-        if "accelerator" in changed:
-            self._loader.load(self._loader.model, settings.accelerator)
-        if changed & {"hotkey", "cancel_key"} and self._bindings:
-            self._bindings.bind(settings.hotkey, settings.cancel_key)
-        if "mode" in changed and settings.mode == ALWAYS:
-            self._attempt(partial(self._start, Destination.FOCUSED_APP))
-        elif "mode" in changed and self._dictating.destination is Destination.FOCUSED_APP:
-            self._dictating.wanted = False
-        if changed:
-            self._settings_file.save(settings)
-        if "history_days" in changed:
-            self._tidy()
-
-    @_queued
-    def set_hotwords(self, hotwords: SavedHotwords) -> None:
-        before, self.hotwords = self.hotwords, hotwords
-        if before != hotwords:
-            self._hotwords_file.save(hotwords)
+        self._preferences.change_settings(**changes)
 
     @_queued
     def refresh_microphones(self) -> None:
-        self._input.refresh(is_in_use=bool(self._dictating.takes))
-
-    def _run(self) -> None:
-        while command := self.commands.get():
-            for step in (command, self._wake, self._reconcile, self._publish, self._tune):
-                self._attempt(step)
-
-    def _attempt(self, work: Callable[[], T]) -> T | None:
-        try:
-            return work()
-        except Exception as error:
-            self._report(explained(error))
-            return None
+        self._dictating.input.refresh(is_in_use=bool(self._dictating.takes))
 
     @_queued
-    def _notify(self, problem: DictationError | None = None) -> None:
+    def _republish(self) -> None:
         """Like every command, this has the state published afterwards."""
-        if problem:
-            raise problem
 
-    def _start(self, destination: Destination) -> None:
-        if self._captioning:
-            raise DictationError(
-                "Nothing is dictated while captions are on.", "Turn them off first."
-            )
-        self._dictating.want(destination)
-        if self.engine is None and self._loader.progress is None:
-            self._loader.load(self._loader.model, self._settings.accelerator)
-
-    def _toggle(self) -> None:
-        if self._dictating.wanted:
-            self._dictating.wanted = False
-        else:
-            self._start(Destination.FOCUSED_APP)
+    @_queued
+    def _restart_idle_time(self) -> None:
+        self._idle_since = None
 
     @_queued
     def _on_hotkey(self, name: str, down: bool) -> None:
-        self._sleeps = self._context.sleeps.count  # this key has been seen since the last one
         if name == CANCEL:
             if down:
                 self._dictating.cancel()
@@ -307,102 +262,110 @@ class Controller:
             if down:
                 self._toggle()
         elif down:
-            self._start(Destination.FOCUSED_APP)
+            self._start(Destination.FOCUSED_APP, is_key_held=True)
         else:
             self._dictating.wanted = False
 
-    def _wake(self) -> None:
-        before, self._sleeps = self._sleeps, self._context.sleeps.count
-        if before != self._sleeps and self._bindings:
-            self._bindings.release_all()
+    def _on_loaded(self, error: Exception | None) -> None:
+        if error:
+            self._dictating.wanted &= self._loader.model is not None
+            raise error
+        self._dictating.release_model()
+        if self._loader.name != (self._settings.model or DEFAULT_MODEL):
+            self._preferences.change_settings(model=self._loader.name)
+
+    def _start(self, destination: Destination, *, is_key_held: bool = False) -> None:
+        if self._captioning:
+            raise DictationError(
+                "Nothing is dictated while captions are on.", "Turn them off first."
+            )
+        self._dictating.want(destination, is_key_held=is_key_held)
+        if self._loader.model is None and self._loader.progress is None:
+            self._loader.load(self._loader.name, self._settings.accelerator)
+
+    def _toggle(self) -> None:
+        if self._dictating.wanted:
+            self._dictating.wanted = False
+        else:
+            self._start(Destination.FOCUSED_APP)
 
     def _reconcile(self) -> None:
-        dictating, settings = self._dictating, self._settings
-        if not dictating.wanted:
-            dictating.end_take()
-        if captioning := self._captioning:
-            if dictating.takes:
-                return
-            self._input.close()
-            captioning.reconcile(self.engine)
-            if not captioning.stopping or captioning.sessions:
-                return
-            self._captioning = self._tuned_to = None
-        if dictating.is_due or not dictating.takes:
-            self._input.choose(settings.microphone, settings.microphone_ready)
-        if dictating.is_due and self.engine:
-            dictating.begin(self._input.source(), self.engine)
+        self._apply_settings()
+        if self._captioning and not self._dictating.takes:
+            self._dictating.input.close()
+            self._captioning.reconcile()
+            if self._captioning.stopping and not self._captioning.sessions:
+                self._captioning = None
+        if self._dictating.takes or not self._captioning:
+            self._dictating.reconcile()
+        self._unload_when_idle()
 
-    def _tune(self) -> None:
-        """This is slow with long lists, so it comes once the microphone is listening."""
-        take = next(iter(self._dictating.takes), None)
-        if take and take.phase is not Phase.OPENING:
-            aim = take.route.aim
-            self._tune_to([take.recognizer], *((aim.profile, self._spoken) if aim else ()))
-            take.session.recognise(take.recognizer)
-        elif self._captioning and not take:
-            self._tune_to(self._captioning.recognizers)
-            self._captioning.recognise()
+    def _apply_settings(self) -> None:
+        """Those that a session or an utterance does not read for itself as it begins."""
+        before, settings, self._applied = self._applied, self._settings, self._settings
+        if self._bindings:
+            self._bindings.reconcile(settings, paused=self._hotkeys_paused)
+        if settings.accelerator != before.accelerator:
+            self._loader.load(self._loader.name, settings.accelerator)
+        if settings.history_days != before.history_days:
+            self._disk.post(self._expire)
+        if settings.mode != before.mode and settings.mode == ALWAYS:
+            self._start(Destination.FOCUSED_APP)
+        elif settings.mode != before.mode:
+            self._dictating.wanted &= self._dictating.destination is not Destination.FOCUSED_APP
 
-    def _tune_to(self, recognizers: list[Recognizer], *particulars: Any) -> None:
-        tuning = Tuning.of(self._settings, self.hotwords.lists, *particulars)
-        if (recognizers, tuning) != self._tuned_to:
-            self._tuned_to = (recognizers, tuning)
-            for recognizer in recognizers:
-                self._attempt(partial(tuning.apply, recognizer))
+    def _unload_when_idle(self) -> None:
+        is_busy = self._dictating.takes or self._captioning or self._recovery.is_running
+        model, limit_s = self._loader.model, 60 * self._settings.unload_minutes
+        if is_busy or self._loader.progress or not (model and model.engine and limit_s):
+            self._idle_since = None
+            return
+        self._idle_since = self._idle_since or time.monotonic()
+        if (left_s := self._idle_since + limit_s - time.monotonic()) > 0:
+            self._control.post_later(left_s, self._republish)
+        else:
+            self._dictating.release_model()
+            model.unload()
 
     def _publish(self) -> None:
-        engine, dictating, delivery = self.engine, self._dictating, self._dictating.delivery
+        loader, model, dictating = self._loader, self._loader.model, self._dictating
         take = dictating.takes[-1] if dictating.takes else None
         if take:
             phase = take.phase
-        elif self._loader.progress:
+        elif loader.progress:
             phase = Phase.LOADING
         else:
-            phase = Phase.READY if engine else Phase.NO_MODEL
+            phase = Phase.READY if model else Phase.NO_MODEL
         state = State(
             phase=phase,
             settings=self._settings,
-            model=self._loader.model,
+            model=loader.name,
+            model_in_use=model.name if model else "",
             wants_to_listen=dictating.wanted,
             destination=dictating.destination,
-            progress=self._loader.progress,
-            languages=engine.capabilities.languages if engine else (),
-            microphones=self._input.microphones,
-            installed=self._loader.installed,
-            imported=self._loader.imported,
-            accelerator=engine.accelerator if engine else "",
+            progress=loader.progress,
+            languages=model.capabilities.languages if model else (),
+            microphones=dictating.input.microphones,
+            installed=loader.installed,
+            imported=loader.imported,
+            accelerator=model.accelerator if model else "",
             hotkey=self._bindings.trigger if self._bindings else "",
             trouble=take.trouble if take else None,
-            pending_s=self._recovery.waiting_s,
+            pending_s=self._pending.waiting_s,
             recovering=self._recovery.is_running,
             captioning=self._captioning is not None,
-            asleep=bool(delivery and delivery.asleep),
-            held=delivery.held if delivery else "",
-            delivering=bool(delivery and delivery.busy),
-            last_app=dictating.last_app,
+            asleep=dictating.asleep.is_set(),
+            held=self.road.held,
+            held_is_recorded=self.road.held_is_recorded,
+            inserting=dictating.insertions > 0,
+            last_app=dictating.targets.last_app,
         )
         if state != self.state:
             self.state = state
-            self._report(state)
+            self.reports.put(state)
 
-    def _keep(self, text: str, app: str) -> None:
-        if not self._settings.private:
-            self._attempt(partial(self.history.add, text, app))
-
-    def _may_keep_sound(self) -> bool:
-        return not (self._settings.private or self.state.status == "asleep")
-
-    def _tidy(self) -> None:
-        self._context.pending.expire(self._settings.history_days)
-        self._recovery.refresh()
-        self._attempt(partial(self.history.expire, self._settings.history_days))
-
-    def _on_loaded(self, outcome: Engine | Exception) -> None:
-        if isinstance(outcome, Exception):
-            self._dictating.wanted &= self.engine is not None
-            raise outcome
-        self._dictating.use(outcome)
-        self._tuned_to = None  # lets go of the old model
-        if self._loader.model != (self._settings.model or DEFAULT_MODEL):
-            self.change_settings(model=self._loader.model)
+    def _expire(self) -> None:
+        """On the disk's thread."""
+        self._disk.post_later(_EXPIRING_EVERY_S, self._expire)
+        self._pending.expire(self._settings.history_days)
+        self.history.expire(self._settings.history_days)

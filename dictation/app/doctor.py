@@ -35,8 +35,10 @@ class Finding(NamedTuple):
 
 def examine(folder: Path, library: Library) -> Iterator[Finding]:
     """It changes no stored file, downloads nothing and types nothing."""
-    settings = _attempt(lambda: settings_file(folder).load(set_damaged_aside=False))
-    yield Finding("Settings", settings if isinstance(settings, DictationError) else str(folder))
+    file = settings_file(folder)
+    settings = _attempt(lambda: file.load(set_damaged_aside=False))
+    problem = settings if isinstance(settings, DictationError) else file.problem
+    yield Finding("Settings", problem or str(folder))
     chosen = settings if isinstance(settings, Settings) else Settings()
     yield Finding("Commands", _attempt(lambda: ", ".join(sorted(read_commands(folder)))))
     yield Finding("Model", _attempt(lambda: _model(library, chosen)))

@@ -1,4 +1,4 @@
-"""Editing the user's lists of hotwords, with undo."""
+"""The user's lists of hotwords, and editing them with undo."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable
@@ -23,13 +23,16 @@ def active_hotwords(
 
 
 class HotwordBook:
-    """Edits apply to the current list. One that is refused changes nothing."""
+    """Edits apply to the current list. One that is refused changes nothing.
 
-    def __init__(self, saved: SavedHotwords, on_change: Callable[[], None]) -> None:
+    One thread edits. Any may read `lists` and count hits.
+    """
+
+    def __init__(self, saved: SavedHotwords) -> None:
         self.lists = saved.lists
         self.hits = Counter(saved.hits)
         self.index = 0
-        self._on_change = on_change
+        self._watchers: list[Callable[[], None]] = []
         self._history: deque[tuple[_Lists, int]] = deque(maxlen=_UNDO_STEPS)
 
     @property
@@ -40,9 +43,12 @@ class HotwordBook:
     def can_undo(self) -> bool:
         return bool(self._history)
 
+    def watch(self, on_change: Callable[[], None]) -> None:
+        self._watchers.append(on_change)
+
     def saved(self) -> SavedHotwords:
         listed = {hotword.term for each in self.lists for hotword in each.hotwords}
-        return SavedHotwords(self.lists, {t: n for t, n in self.hits.items() if t in listed})
+        return SavedHotwords(self.lists, {t: n for t, n in dict(self.hits).items() if t in listed})
 
     def add(self, hotwords: Iterable[Hotword]) -> int:
         """How many terms are new. One that is there already gains what it lacked."""
@@ -87,6 +93,10 @@ class HotwordBook:
         for term, count in Counter(word.hotword for word in words).items():
             if term in spans:
                 self.hits[term] += max(1, count // spans[term])
+
+    def _on_change(self) -> None:
+        for watcher in self._watchers:
+            watcher()
 
     def _free_name(self, name: str) -> str:
         name = " ".join(name.split())

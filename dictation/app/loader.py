@@ -1,17 +1,45 @@
-"""Gets a model ready in the background. The one in use goes on working until then."""
+"""Gets a model ready in the background, and takes it out of memory while it is not needed."""
 
+import ctypes
+import sys
 import threading
 import weakref
 from collections.abc import Callable
 from functools import partial
 
-from dictation.app.memory import give_back, share_one_pool
+from dictation.app.work_thread import Work
 from dictation.engines.protocols import Engine
 from dictation.errors import CancelledError, DictationError
 from dictation.models.catalogue import catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Progress, Watcher
 from dictation.pipeline.recognizer import Options, Recognizer
+
+_M_ARENA_MAX = -8
+
+
+class Model:
+    """One that has been loaded. What it can do stays known while its engine is unloaded."""
+
+    def __init__(self, name: str, engine: Engine, load_again: Callable[[], Engine]) -> None:
+        self.name = name
+        self.capabilities = engine.capabilities
+        self.accelerator = engine.accelerator
+        self.engine: Engine | None = engine
+        self._last = weakref.ref(engine)
+        self._load_again = load_again
+        self._loading = threading.Lock()
+
+    def load(self) -> Engine:
+        """Any thread that can wait may call this."""
+        with self._loading:
+            # A file that is being transcribed keeps the last one in memory.
+            engine = self.engine = self._last() or self._load_again()
+            self._last = weakref.ref(engine)
+            return engine
+
+    def unload(self) -> None:
+        self.engine = None
 
 
 class Loader:
@@ -20,15 +48,17 @@ class Loader:
     def __init__(
         self,
         library: Library,
-        model: str,
-        post: Callable[[Callable[[], None]], None],
-        on_done: Callable[[Engine | Exception], None],
+        name: str,
+        post: Callable[[Work], None],
+        on_done: Callable[[Exception | None], None],
         on_notice: Callable[[DictationError], None],
     ) -> None:
-        share_one_pool()
-        self.engine: Engine | None = None
-        self.model = self._in_use = model
-        """The one in use, or on its way."""
+        # Otherwise what a model leaves stays in its thread's pool, where the next cannot use it.
+        _call_glibc("mallopt", _M_ARENA_MAX, 1)
+        self.model: Model | None = None
+        """The one in use. It goes on working until another is ready."""
+        self.name = name
+        """Of the one on its way, or else of the one in use."""
         self.progress: Progress | None = None
         """None unless one is on its way."""
         self._library = library
@@ -39,24 +69,30 @@ class Loader:
         self._watcher: Watcher | None = None
         self._threads: list[threading.Thread] = []
 
-    def load(self, model: str, accelerator: str) -> None:
+    def model_in_use(self) -> Model:
+        """Any thread may ask this."""
+        if self.model is None:
+            raise DictationError("The model is not ready.", "Wait for it, then try again.")
+        return self.model
+
+    def load(self, name: str, accelerator: str) -> None:
         self.cancel()
         watcher: Watcher = Watcher(
             lambda progress: self._post(partial(self._advance, watcher, progress)),
             on_notice=self._on_notice,
         )
-        self.model, self._watcher, self.progress = model, watcher, Progress("loading")
+        self.name, self._watcher, self.progress = name, watcher, Progress("loading")
 
         def run() -> None:
             try:
-                engine = self._library.load(model, watcher, accelerator=accelerator)
-                Recognizer(engine, Options()).warm_up()
+                engine = self._engine(name, accelerator, watcher)
             except CancelledError:
                 return
             except Exception as error:
                 self._post(partial(self._finish, watcher, error))
             else:
-                self._post(partial(self._finish, watcher, engine))
+                model = Model(name, engine, lambda: self._engine(name, accelerator, Watcher()))
+                self._post(partial(self._finish, watcher, model))
 
         thread = threading.Thread(target=run, name="loader", daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
@@ -66,8 +102,8 @@ class Loader:
         if self._watcher:
             self._watcher.cancel.set()
         self._watcher = self.progress = None
-        if self.engine:
-            self.model = self._in_use
+        if self.model:
+            self.name = self.model.name
         self.refresh()
 
     def refresh(self) -> None:
@@ -78,16 +114,33 @@ class Loader:
         for thread in self._threads:
             thread.join(timeout_s)
 
+    def _engine(self, name: str, accelerator: str, watcher: Watcher) -> Engine:
+        engine = self._library.load(name, watcher, accelerator=accelerator)
+        Recognizer(engine, Options()).warm_up()
+        weakref.finalize(engine, self._post, _give_back_memory)
+        return engine
+
     def _advance(self, watcher: Watcher, progress: Progress) -> None:
         if watcher is self._watcher:
             self.progress = progress
 
-    def _finish(self, watcher: Watcher, outcome: Engine | Exception) -> None:
+    def _finish(self, watcher: Watcher, outcome: Model | Exception) -> None:
         if watcher is not self._watcher:
             return
         self._watcher = None
-        if not isinstance(outcome, Exception):
-            self.engine, self._in_use = outcome, self.model
-            weakref.finalize(outcome, self._post, give_back)
+        if isinstance(outcome, Model):
+            if self.model:
+                self.model.unload()
+            self.model = outcome
         self.cancel()
-        self._on_done(outcome)
+        self._on_done(outcome if isinstance(outcome, Exception) else None)
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what is freed, although nobody uses it."""
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

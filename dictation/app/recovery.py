@@ -4,72 +4,71 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from dictation.app.context import Context
+from dictation.app.road.road import Final
+from dictation.app.road.target import Output, Target
+from dictation.app.services import Services
 from dictation.errors import explained
-from dictation.pipeline.events import Event
 from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.recording import transcribe_blocks
-from dictation.transcript import Transcript
 
 
 class Recovery:
     """It belongs to the controller's thread. The text goes to the window, never to another app."""
 
-    def __init__(self, context: Context) -> None:
-        self.waiting_s = 0.0
+    def __init__(self, services: Services, transcript: Output) -> None:
         self.is_running = False
-        self._context = context
-        self._cancel = threading.Event()
+        self._services = services
+        self._transcript = transcript
+        self._cancelled = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def refresh(self) -> None:
-        self.waiting_s = sum(self._context.pending.waiting().values())
-
     def retry(self, make_recognizer: Callable[[], Recognizer]) -> None:
-        if not self.is_running:
-            self.is_running, self._cancel = True, threading.Event()
-            self._thread = threading.Thread(
-                target=self._run, args=(make_recognizer, self._cancel), name="recovery", daemon=True
-            )
-            self._thread.start()
+        if self.is_running:
+            return
+        preferences = self._services.preferences
+        self.is_running, self._cancelled = True, threading.Event()
+        target = Target(
+            output=self._transcript,
+            settings=preferences.settings,
+            commands=preferences.commands_in_use,
+            cancelled=self._cancelled,
+        )
+        self._thread = threading.Thread(
+            target=self._run, args=(make_recognizer, target), name="recovery", daemon=True
+        )
+        self._thread.start()
 
-    def discard(self) -> None:
-        self._cancel.set()
-        for name in self._context.pending.waiting():
-            self._context.pending.delete(name)
-        self.refresh()
+    def cancel(self) -> None:
+        """Not even what is being recognised is written."""
+        self._cancelled.set()
 
-    def close(self, timeout_s: float) -> None:
-        self._cancel.set()
+    def wait(self, timeout_s: float) -> None:
         if self._thread:
             self._thread.join(timeout_s)
 
-    def _run(self, make_recognizer: Callable[[], Recognizer], cancel: threading.Event) -> None:
-        context, failure = self._context, None
+    def _run(self, make_recognizer: Callable[[], Recognizer], target: Target) -> None:
+        services, failure = self._services, None
         try:
             recognizer = make_recognizer()
-            for name in context.pending.waiting():
-                if cancel.is_set():
+            for name in services.pending.waiting():
+                if target.cancelled.is_set():
                     break
                 try:
-                    audio = context.pending.read(name)
-                    transcript = transcribe_blocks([audio], recognizer, context.settings().vad)
+                    self._recognise(name, recognizer, target)
                 except Exception as error:  # one that fails again must not block the rest
                     failure = error
-                else:
-                    context.post(partial(self._take, name, transcript))
         except Exception as error:
             failure = error
-        context.post(partial(self._finish, None if cancel.is_set() else failure))
+        if failure and not target.cancelled.is_set():
+            services.report(explained(failure))
+        services.road.then(partial(services.control.post, self._finish))
 
-    def _take(self, name: str, transcript: Transcript) -> None:
+    def _recognise(self, name: str, recognizer: Recognizer, target: Target) -> None:
+        pending, road = self._services.pending, self._services.road
+        transcript = transcribe_blocks([pending.read(name)], recognizer, target.settings.vad)
         for segment in transcript.segments:
-            self._context.keep(segment.text, "")
-            self._context.report(Event(type="final", text=segment.text, words=segment.words))
-        self._context.pending.delete(name)
-        self.refresh()
+            road.send(Final(target, segment))
+        road.then(lambda: None if target.cancelled.is_set() else pending.delete(name))
 
-    def _finish(self, failure: Exception | None) -> None:
+    def _finish(self) -> None:
         self.is_running = False
-        if failure:
-            raise explained(failure)

@@ -1,20 +1,33 @@
-"""A session's spool, kept among the pending speech."""
+"""A session's spools, kept among the pending speech."""
 
 import threading
 import time
 from collections.abc import Callable
 from functools import partial
 
+from dictation.app.work_thread import Work
+from dictation.pipeline.receiver import NoSpool
 from dictation.storage.pending import MOST_ON_DISK, PendingSpeech, name_of
 from dictation.transcript import Floats
 
 
-class DiskSpool:
-    """`post` hands work to the thread that takes the session's events, in order with them."""
+class MemorySpool(NoSpool):
+    """For private speech: only what has failed is kept, and not on disk."""
 
-    def __init__(self, pending: PendingSpeech, post: Callable[[Callable[[], None]], None]) -> None:
+    def __init__(self, pending: PendingSpeech) -> None:
         self._pending = pending
-        self._post = post
+        self._name = partial(name_of, time.time_ns())
+
+    def keep(self, start: int, audio: Floats) -> bool:
+        return self._pending.hold(self._name(start), audio)
+
+
+class DiskSpool:
+    """`after_text` does work once the text that has been handed over so far is stored."""
+
+    def __init__(self, pending: PendingSpeech, after_text: Callable[[Work], None]) -> None:
+        self._pending = pending
+        self._after_text = after_text
         self._name = partial(name_of, time.time_ns())
         self._lock = threading.Lock()
         self._saved: dict[int, int] = {}
@@ -33,8 +46,7 @@ class DiskSpool:
         return self._pending.read(self._name(start))
 
     def done(self, start: int) -> None:
-        # Only once its text, which was posted before this, has been stored.
-        self._post(partial(self._delete, start))
+        self._after_text(partial(self._delete, start))
 
     def keep(self, start: int, audio: Floats) -> bool:
         with self._lock:

@@ -1,5 +1,7 @@
 """What the controller tells a front end."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -11,6 +13,7 @@ from dictation.pipeline.events import Event
 from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
+from dictation.transcript import Word
 
 
 class Phase(Enum):
@@ -38,7 +41,8 @@ class State:
     phase: Phase
     settings: Settings
     model: str
-    """The one in use, or on its way."""
+    """The one on its way, or else the one in use."""
+    model_in_use: str = ""
     wants_to_listen: bool = False
     """True from the key press, also while the model or the microphone is not ready yet."""
     destination: Destination = Destination.TRANSCRIPT
@@ -61,7 +65,9 @@ class State:
     asleep: bool = False
     held: str = ""
     """Text that could not be typed."""
-    delivering: bool = False
+    held_is_recorded: bool = True
+    """Whether the history has all of it."""
+    inserting: bool = False
     last_app: str = ""
     """The name by which a profile would know the app last dictated into."""
 
@@ -74,7 +80,7 @@ class State:
             return "opening"
         if self.phase is Phase.LISTENING and self.asleep:
             return "asleep"
-        if self.phase is Phase.READY and self.delivering:
+        if self.phase is Phase.READY and self.inserting:
             return "finishing"
         return "idle" if self.phase is Phase.READY else self.phase.name.lower().replace("_", "-")
 
@@ -85,10 +91,20 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Aside:
-    """Speech that is on its way to another app."""
+class OverlayWords:
+    """The live words of speech that is on its way to another app."""
 
-    event: Event
+    text: str
+
+
+@dataclass(frozen=True)
+class TranscriptEdit:
+    """A change at the end of the window's transcript."""
+
+    erase: str
+    write: str
+    words: tuple[Word, ...]
+    """Those that were heard, to tell the hotwords by. None for the mark of a gap."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +154,8 @@ class HeldError(DictationError):
 Report = (
     State
     | Event
-    | Aside
+    | TranscriptEdit
+    | OverlayWords
     | Level
     | Comparison
     | Request
@@ -147,3 +164,22 @@ Report = (
     | CaptionHealth
     | DictationError
 )
+
+
+class Outbox:
+    """Keeps reports until there is a front end, so that the model can load while that starts."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._early: list[Report] = []
+        self._deliver: Callable[[Report], None] = self._early.append
+
+    def put(self, report: Report) -> None:
+        with self._lock:
+            self._deliver(report)
+
+    def connect(self, deliver: Callable[[Report], None]) -> None:
+        with self._lock:
+            self._deliver = deliver
+            while self._early:
+                deliver(self._early.pop(0))

@@ -13,6 +13,7 @@ OnKey = Callable[[str, bool], None]
 
 class Key(Enum):
     ENTER = auto()
+    TAB = auto()
     BACKSPACE = auto()
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from dictation.transcript import Word
+from dictation.transcript import Segment, Word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,3 +21,16 @@ class Event:
     language: str = ""
     settled: int = 0
     """How many of `words`, from the first, will not change, in later partials or the final."""
+
+
+def event_of(segment: Segment, settled: int | None = None) -> Event:
+    """A final, or with `settled` a partial."""
+    return Event(
+        type="final" if settled is None else "partial",
+        text=segment.text,
+        start=segment.start,
+        end=segment.end,
+        words=segment.words,
+        language=segment.language,
+        settled=len(segment.words) if settled is None else settled,
+    )

@@ -1,5 +1,6 @@
 """What the recogniser's thread does next: finals and gaps in order, then the newest partial."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -8,6 +9,7 @@ from enum import Enum, auto
 
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.notices import Notice, Trouble, over
+from dictation.pipeline.receiver import Recipient
 from dictation.runtime import Interrupt
 
 # After a partial, rest for this share of its cost, to leave the machine to its user.
@@ -27,6 +29,7 @@ class Job:
     utterance: Utterance
     """Without its audio, if that is in the spool."""
     end: int
+    recipient: Recipient
     due_at: float
     """On the monotonic clock."""
     interrupt: Interrupt = field(default_factory=Interrupt)
@@ -51,7 +54,9 @@ class JobQueue:
         """The newest job for the utterance that is still being spoken."""
         self._running: Job | None = None
         self._running_since = 0.0
-        self._closed = False
+        self._taken_since = math.inf
+        """Time spent loading the model, before any job is taken, is no lag."""
+        self._opened = self._closed = False
 
     @property
     def lag_s(self) -> float:
@@ -59,19 +64,39 @@ class JobQueue:
         with self._changed:
             jobs = (job for job in (self._running, *self._waiting) if isinstance(job, Job))
             oldest = next((job for job in jobs if job.kind is Kind.FINAL), None)
-        return max(0.0, time.monotonic() - oldest.due_at) if oldest else 0.0
+        if oldest is None:
+            return 0.0
+        return max(0.0, time.monotonic() - max(oldest.due_at, self._taken_since))
 
     @property
     def samples_in_memory(self) -> int:
         with self._changed:
             return sum(len(job.utterance.audio) for job in self._waiting if isinstance(job, Job))
 
+    def open(self) -> None:
+        """The input is open, so jobs may come."""
+        with self._changed:
+            self._opened = True
+            self._changed.notify_all()
+
+    def wait_until_open(self) -> bool:
+        """False if it was closed without ever being open."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._opened or self._closed)
+            return self._opened
+
     def add(
-        self, kind: Kind, utterance: Utterance, *, not_before: float = 0.0, spooled: bool = False
+        self,
+        kind: Kind,
+        utterance: Utterance,
+        recipient: Recipient,
+        *,
+        not_before: float = 0.0,
+        spooled: bool = False,
     ) -> None:
         """It is due at once, or at `not_before`. If it is `spooled`, its audio is let go."""
         held = replace(utterance, audio=utterance.audio[:0].copy()) if spooled else utterance
-        job = Job(kind, held, utterance.end, max(time.monotonic(), not_before))
+        job = Job(kind, held, utterance.end, recipient, max(time.monotonic(), not_before))
         with self._changed:
             if kind is Kind.FINAL:
                 self._waiting.append(job)
@@ -112,6 +137,7 @@ class JobQueue:
     def take(self) -> Job | Gap | None:
         """Wait for what is next; None when all is done."""
         with self._changed:
+            self._taken_since = min(self._taken_since, time.monotonic())
             last, self._running = self._running, None
             if last and last.kind is Kind.PARTIAL:
                 rest_s = _REST_SHARE * (time.monotonic() - self._running_since)

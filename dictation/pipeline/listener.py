@@ -2,18 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable
 from contextlib import closing
 
-from dictation.audio.segmenter import LEAD_S, Segmenter
+from dictation.audio.segmenter import LEAD_S
 from dictation.audio.sources import Outage, Source
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.events import Event
 from dictation.pipeline.jobs import Gap, JobQueue, Kind
 from dictation.pipeline.notices import Trouble, begun
 from dictation.pipeline.overload import Backlog
+from dictation.pipeline.receiver import Receiver, Recipient
 from dictation.pipeline.silence import SilenceWatch
-from dictation.pipeline.spool import Spool
 from dictation.transcript import SAMPLE_RATE, Floats
 
 _PARTIAL_EVERY = SAMPLE_RATE // 4
@@ -26,24 +24,16 @@ _DOZE_S = 0.2
 
 class Listener:
     def __init__(
-        self,
-        source: Source,
-        segmenter: Segmenter,
-        jobs: JobQueue,
-        spool: Spool,
-        *,
-        on_event: Callable[[Event], None],
-        on_level: Callable[[float], None] | None,
-        stays_live: bool,
+        self, source: Source, jobs: JobQueue, receiver: Receiver, *, stays_live: bool
     ) -> None:
         self._source = source
-        self._segmenter = segmenter
+        self._segmenter = receiver.segmenter()
         self._jobs = jobs
-        self._spool = spool
-        self._on_event = on_event
-        self._on_level = on_level
+        self._receiver = receiver
+        self._recipient: Recipient | None = None
+        """Of the unfinished utterance."""
         self._backlog = Backlog(
-            jobs, spool, on_event, stays_live=stays_live, may_run_ahead=source.can_wait
+            jobs, receiver.notice, stays_live=stays_live, may_run_ahead=source.can_wait
         )
         self._silence = SilenceWatch(source)
         self._heard = 0
@@ -59,7 +49,8 @@ class Listener:
             with closing(self._source.blocks(stop)) as blocks:
                 for index, block in enumerate(blocks):
                     if index == 0:
-                        self._on_event(Event(type="listening"))
+                        self._receiver.input_opened(again=False)
+                        self._jobs.open()
                     if isinstance(block, Outage):
                         self._begin_outage(block)
                     else:
@@ -73,9 +64,8 @@ class Listener:
         self._is_out = True
         self._hand_in(self._segmenter.flush())
         self._tell_silence_is_over()
-        self._on_event(begun(Trouble.NO_INPUT, outage.message, self._heard))
-        if self._on_level:
-            self._on_level(0)
+        self._receiver.notice(begun(Trouble.NO_INPUT, outage.message, self._heard))
+        self._receiver.level(0)
 
     def _end_outage(self) -> None:
         if self._is_out:
@@ -87,30 +77,41 @@ class Listener:
 
     def _tell_silence_is_over(self) -> None:
         for notice in self._silence.interrupt(self._heard):
-            self._on_event(notice)
+            self._receiver.notice(notice)
 
     def _hear(self, block: Floats) -> None:
-        self._end_outage()
-        if self._on_level and len(block):
-            self._on_level(float(block.std()))
+        if self._is_out:
+            self._end_outage()
+            self._receiver.input_opened(again=True)
+        if len(block):
+            self._receiver.level(float(block.std()))
         for notice in self._silence.hear(block, self._heard):
-            self._on_event(notice)
+            self._receiver.notice(notice)
         self._heard, self._heard_at = self._heard + len(block), time.time()
         self._hand_in(self._segmenter.push(block))
-        self._hand_in_unfinished()
+        if self._segmenter.open_samples:
+            self._hand_in_unfinished(self._open_recipient())
+
+    def _open_recipient(self) -> Recipient:
+        self._recipient = self._recipient or self._receiver.speech_began()
+        return self._recipient
 
     def _hand_in(self, finished: list[Utterance]) -> None:
         if not finished:
             return
         self._handed_in = _LEAD
+        addressed = []
+        for utterance in finished:
+            addressed.append((utterance, self._open_recipient()))
+            self._recipient = None
         # The latest first: saving an utterance that was cut takes the rest off its end.
         if rest := self._segmenter.current():
-            self._spool.save(rest.start, rest.audio)
-        saved = [self._spool.save(each.start, each.audio) for each in reversed(finished)]
-        for utterance in finished:
-            self._backlog.add(utterance, saved.pop())
+            self._open_recipient().spool.save(rest.start, rest.audio)
+        saved = [to.spool.save(each.start, each.audio) for each, to in reversed(addressed)]
+        for utterance, recipient in addressed:
+            self._backlog.add(utterance, recipient, saved.pop())
 
-    def _hand_in_unfinished(self) -> None:
+    def _hand_in_unfinished(self, recipient: Recipient) -> None:
         """A partial at steady steps while the voice goes on, and the final once in each rest."""
         is_resting, length = self._segmenter.resting, self._segmenter.open_samples
         is_due = is_resting or length >= self._handed_in + _PARTIAL_EVERY
@@ -120,8 +121,8 @@ class Listener:
         self._handed_in = length
         if is_resting:
             self._prepared_voice_end = current.voice_end
-        self._spool.save(current.start, current.audio)
-        self._jobs.add(Kind.PREPARE if is_resting else Kind.PARTIAL, current)
+        recipient.spool.save(current.start, current.audio)
+        self._jobs.add(Kind.PREPARE if is_resting else Kind.PARTIAL, current, recipient)
 
     def _pause(self, stop: threading.Event) -> None:
         self._backlog.watch(self._heard)

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Literal
 
 from dictation.pipeline.events import Event
-from dictation.transcript import SAMPLE_RATE, Word
+from dictation.transcript import SAMPLE_RATE, Segment, Word
 
 _MARK_SHOWS_S = 2.0
 
@@ -17,6 +17,8 @@ class Trouble(Enum):
     """Zeros after sound: a mute switch, or only a noise gate between two sentences."""
     NO_INPUT = auto()
     LAGGING = auto()
+    NO_PARTIALS = auto()
+    """The model failed on an unfinished utterance."""
     MISSED = auto()
     """Speech was heard, but not recognised."""
 
@@ -33,15 +35,15 @@ class Notice(Event):
         return self.trouble is Trouble.LAGGING and not self.is_over
 
     @property
-    def mark(self) -> Event | None:
-        """A final that stands for the gap in the text, if there is one."""
+    def mark(self) -> Segment | None:
+        """What stands for the gap in the text, if there is one."""
         if not self.is_over or self.trouble not in (Trouble.NO_INPUT, Trouble.MISSED):
             return None
         lack = "without sound" if self.trouble is Trouble.NO_INPUT else "not recognised"
         text = f"[{duration(self.end - self.start)} {lack}]"
         start, end = self.start, min(self.end, self.start + _MARK_SHOWS_S)
         words = tuple(Word(text=word, start=start, end=end, confidence=1) for word in text.split())
-        return Event(type="final", text=text, start=start, end=end, words=words, settled=len(words))
+        return Segment(text=text, start=start, end=end, language="", words=words)
 
 
 def begun(trouble: Trouble, text: str, at: int) -> Notice:

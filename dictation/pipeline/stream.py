@@ -5,10 +5,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
+from dictation.audio.segmenter import Segmenter
 from dictation.audio.sources import Source
-from dictation.pipeline.events import Event
+from dictation.audio.utterance import Utterance
+from dictation.pipeline.events import Event, event_of
+from dictation.pipeline.notices import Notice
+from dictation.pipeline.receiver import NoSpool, Recipient
 from dictation.pipeline.recognizer import Recognizer
-from dictation.pipeline.session import Session
+from dictation.pipeline.session import Session, live_segmenter
+from dictation.transcript import Segment
 
 _POLL_S = 0.02
 # A reader that is further behind holds up the model, and so counts as overload.
@@ -23,25 +28,17 @@ def live_events(
     stop: threading.Event | None = None,
 ) -> Iterator[Event]:
     """If the input fails, its error is raised after the last final."""
-    reports: queue.Queue[Event | Exception | None] = queue.Queue(_MOST_UNREAD)
-    is_unwanted = threading.Event()
-
-    def report(what: Event | Exception | None) -> None:
-        while not is_unwanted.is_set():
-            with suppress(queue.Full):
-                reports.put(what, timeout=10 * _POLL_S)
-                break
-
-    session = Session(source, recognizer, on_event=report, on_end=report, vad=vad, pause_s=pause_s)
+    events = _EventQueue(recognizer, live_segmenter(recognizer.engine.capabilities, vad, pause_s))
+    session = Session(source, events)
     recognizer.warm_up()
-    session.recognise(recognizer)
-    session.listen()
+    recognizer.reset()
+    session.start()
     try:
         while True:
             if stop and stop.is_set():
                 session.stop()
             try:
-                event = reports.get(timeout=_POLL_S)
+                event = events.unread.get(timeout=_POLL_S)
             except queue.Empty:
                 continue
             if event is None:
@@ -50,6 +47,57 @@ def live_events(
                 raise event
             yield event
     finally:
-        is_unwanted.set()
+        events.is_wanted = False
         session.abandon()
         session.wait()
+
+
+class _EventQueue:
+    """The session's receiver, and the recipient of all its utterances."""
+
+    def __init__(self, recognizer: Recognizer, segmenter: Segmenter) -> None:
+        self.unread: queue.Queue[Event | Exception | None] = queue.Queue(_MOST_UNREAD)
+        self.is_wanted = True
+        self.spool = NoSpool()
+        self._recognizer = recognizer
+        self._segmenter = segmenter
+
+    def segmenter(self) -> Segmenter:
+        return self._segmenter
+
+    def recognizer(self) -> Recognizer:
+        return self._recognizer
+
+    def prepare(self) -> None:
+        pass
+
+    def level(self, rms: float) -> None:
+        pass
+
+    def input_opened(self, *, again: bool) -> None:
+        if not again:
+            self._put(Event(type="listening"))
+
+    def speech_began(self) -> Recipient:
+        return self
+
+    def partial(self, event: Event) -> None:
+        self._put(event)
+
+    def read_ahead(self, utterance: Utterance) -> None:
+        pass
+
+    def final(self, utterance: Utterance, segment: Segment) -> None:
+        self._put(event_of(segment))
+
+    def notice(self, notice: Notice) -> None:
+        self._put(notice)
+
+    def ended(self, error: Exception | None) -> None:
+        self._put(error)
+
+    def _put(self, what: Event | Exception | None) -> None:
+        while self.is_wanted:
+            with suppress(queue.Full):
+                self.unread.put(what, timeout=10 * _POLL_S)
+                break

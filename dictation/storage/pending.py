@@ -38,7 +38,13 @@ class PendingSpeech:
         *,
         may_write: Callable[[], bool],
         on_problem: Callable[[DictationError], None],
+        on_change: Callable[[], None] = lambda: None,
     ) -> None:
+        """`on_change` says that `waiting_s` is new."""
+        self.waiting_s = 0.0
+        """It is first counted by `expire`."""
+        self._on_change = on_change
+        self._counting = threading.Lock()
         self._folder = folder / "pending"
         self._may_write = may_write
         self._on_problem = on_problem
@@ -96,25 +102,38 @@ class PendingSpeech:
         with self._lock:
             if has_room := sum(map(len, self._in_memory.values())) < MOST_IN_MEMORY:
                 self._in_memory[name] = audio
+        self._count()
         return has_room
 
     def release(self, name: str) -> None:
         """From now on it is waiting."""
         with self._lock:
             self._in_use.discard(name)
+        self._count()
 
-    def delete(self, name: str) -> None:
-        with self._lock, suppress(OSError):
-            self._in_memory.pop(name, None)
-            self._in_use.discard(name)
-            (self._folder / name).unlink()
+    def delete(self, *names: str) -> None:
+        was_waiting = not self._in_use.issuperset(names)
+        for name in names:
+            with self._lock, suppress(OSError):
+                self._in_memory.pop(name, None)
+                self._in_use.discard(name)
+                (self._folder / name).unlink()
+        if was_waiting:
+            self._count()
+
+    def delete_waiting(self) -> None:
+        self.delete(*self.waiting())
 
     def expire(self, days: float) -> None:
         """0 keeps everything."""
         oldest_kept = name_of(time.time_ns() - round(1e9 * days * _DAY_S), 0)
-        for name in self.waiting():
-            if days and name < oldest_kept:
-                self.delete(name)
+        self.delete(*(name for name in self.waiting() if days and name < oldest_kept))
+        self._count()
+
+    def _count(self) -> None:
+        with self._counting:
+            self.waiting_s = sum(self.waiting().values())
+        self._on_change()
 
     def _report(self, error: OSError) -> None:
         was_failing, self._is_failing = self._is_failing, True

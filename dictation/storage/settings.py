@@ -125,6 +125,7 @@ class Settings:
     caption_place: str = ""
     """Left, bottom and width, in points."""
     caption_file: str = ""
+    caption_polish: bool = False
     profiles: tuple[Profile, ...] = ()
     guide: bool = False
     """Whether the first steps are showing."""

@@ -24,7 +24,7 @@ class Application(QObject):
         self.tray = Tray(window)
         bridge = window.bridge
         bridge.state.connect(self._show_state)
-        bridge.aside.connect(self.overlay.show_words)
+        bridge.overlay_words.connect(self.overlay.show_words)
         bridge.level.connect(self.overlay.show_level)
         bridge.problem.connect(self._show_problem)
         bridge.notice.connect(self._show_notice)
@@ -69,7 +69,8 @@ class Application(QObject):
         if self.overlay.can_show:
             self.overlay.tell(notice)
         elif self.tray.isSystemTrayAvailable():
-            self.tray.showMessage("Dictation", notice)
+            # On Linux, notifications may be read as markup.
+            self.tray.showMessage("Dictation", notice.replace("<", "‹"))
         else:
             QApplication.alert(self.window)
 

@@ -8,14 +8,15 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from dictation.app.state import (
-    Aside,
     Caption,
     CaptionHealth,
     Level,
     NewHotword,
+    OverlayWords,
     Report,
     Request,
     State,
+    TranscriptEdit,
 )
 from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
@@ -29,9 +30,10 @@ class Bridge(QObject):
     """Its signals are emitted on Qt's thread, in the order of the reports."""
 
     state = Signal(State)
-    recognition = Signal(Event)
+    live_words = Signal(Event)
     notice = Signal(Notice)
-    aside = Signal(Aside)
+    transcript_edit = Signal(TranscriptEdit)
+    overlay_words = Signal(OverlayWords)
     new_hotword = Signal(NewHotword)
     caption = Signal(Caption)
     caption_health = Signal(CaptionHealth)
@@ -70,8 +72,9 @@ class Bridge(QObject):
         signals = {
             State: self.state,
             Notice: self.notice,
-            Event: self.recognition,
-            Aside: self.aside,
+            Event: self.live_words,
+            TranscriptEdit: self.transcript_edit,
+            OverlayWords: self.overlay_words,
             NewHotword: self.new_hotword,
             Caption: self.caption,
             CaptionHealth: self.caption_health,

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from functools import partial
 from importlib import import_module
 
@@ -21,21 +21,18 @@ _TERMINAL_REMEDY = "Without a desktop, use “dictation listen” or “dictatio
 
 def run_app(background: bool) -> int:
     """If it is running already, that one shows its window."""
-    problem = None
-    with ExitStack() as cleanup:
-        try:
-            channel = cleanup.enter_context(closing(Channel(config_folder())))
-        except AlreadyRunningError:
-            # One that is just starting cannot be reached yet, and shows its window anyway.
-            with suppress(NotRunningError):
-                send(config_folder(), "status" if background else "show")
-            return 0
-        except DictationError as error:
-            channel, problem = None, error
-        return _run(channel, problem, background)
+    try:
+        channel = Channel(config_folder())
+    except AlreadyRunningError:
+        # One that is just starting cannot be reached yet, and shows its window anyway.
+        with suppress(NotRunningError):
+            send(config_folder(), "status" if background else "show")
+        return 0
+    with closing(channel):
+        return _run(channel, background)
 
 
-def _run(channel: Channel | None, problem: DictationError | None, background: bool) -> int:
+def _run(channel: Channel, background: bool) -> int:
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
@@ -49,10 +46,9 @@ def _run(channel: Channel | None, problem: DictationError | None, background: bo
     controller.launch()
     controller.join_desktop()
     shown = threading.Event()
-    if channel:
-        channel.serve(partial(obey, controller, shown))
-    if problem:
-        controller.reports.put(problem)
+    channel.serve(partial(obey, controller, shown))
+    if channel.problem:
+        controller.reports.put(channel.problem)
     try:
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication

@@ -39,7 +39,8 @@ class News(QObject):
         self.problem = Banner(problem=True)
         self.held = Banner()
         self.pending = Banner()
-        self.banners = (self.model, self.problem, self.held, self.pending)
+        self.polishing = Banner()
+        self.banners = (self.model, self.problem, self.held, self.pending, self.polishing)
         self._parent = parent
         self._controller = controller
         self._insert = insert
@@ -48,10 +49,13 @@ class News(QObject):
         self._told: dict[Trouble, str] = {}
         self._show_held()
         self._show_pending()
+        self._offer_polishing()
 
     def show_state(self, state: State) -> None:
         before, self._state = self._state, state
         self._show_model()
+        if state.settings.polish or state.settings.polish_offered:
+            self.polishing.hide()
         if state.held != before.held:
             self._show_held()
         if (state.pending_s, state.recovering) != (before.pending_s, before.recovering):
@@ -70,6 +74,19 @@ class News(QObject):
             self.problem.tell(notice.text, self._quicker_model() if notice.is_lag else None)
         elif notice.is_over:
             self.problem.withdraw(self._told.get(notice.trouble, ""))
+
+    def _offer_polishing(self) -> None:
+        """To those who dictated before there was any. Whatever they answer, it is asked once."""
+        if self._state.settings.polish or self._state.settings.polish_offered:
+            return
+        answer = partial(self._controller.change_settings, polish_offered=True)
+        self.polishing.dismissed.connect(lambda: answer())
+        self.polishing.tell(
+            "Dictation can polish your text: drop “um” and what you take back, write numbers "
+            "as figures, and fit the words around the caret. It never adds a word.",
+            ("Turn on", partial(answer, polish=True)),
+            other=("No, thanks", answer),
+        )
 
     def _quicker_model(self) -> Action | None:
         if (model := quicker_than(self._state.model, spoken_language(self._state))) is None:
@@ -108,11 +125,14 @@ class News(QObject):
     def _show_model(self) -> None:
         title, progress = model_title(self._state.model), self._state.progress
         cancel = ("Cancel", self._controller.cancel_loading)
+        in_use = self._state.model_in_use
+        meanwhile = f" Dictation goes on with {model_title(in_use)}." if in_use else ""
         if progress and progress.stage == "downloading":
-            text = f"Downloading {title}: {progress.amount}. After this it works offline."
+            note = meanwhile or " After this it works offline."
+            text = f"Downloading {title}: {progress.amount}.{note}"
             self.model.tell(text, cancel, (progress.done, progress.total))
         elif progress and progress.stage == "preparing":
-            self.model.tell(f"Preparing {title}. This is done once.", cancel, (0, 0))
+            self.model.tell(f"Preparing {title}. This is done once.{meanwhile}", cancel, (0, 0))
         elif self._state.phase is Phase.NO_MODEL:
             self.model.tell(f"{title} is not ready to use.", ("Try again", self._retry))
         else:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from dictation.app.state import Aside, Destination, Level, Phase, State
+from dictation.app.state import Destination, Level, OverlayWords, Phase, State
 from dictation.errors import DictationError
 from dictation.ui.record_bar import level_share, status_text
 from dictation.ui.theme import current_colours
@@ -53,8 +53,8 @@ class Overlay(QObject):
             self._status = status_text(state)
         self._draw()
 
-    def show_words(self, aside: Aside) -> None:
-        self._words = " ".join(aside.event.text.split()) if aside.event.type == "partial" else ""
+    def show_words(self, words: OverlayWords) -> None:
+        self._words = " ".join(words.text.split())
         if self._words:
             self._notice = ""
         self._draw()

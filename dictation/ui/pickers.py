@@ -70,8 +70,11 @@ class Pickers(QWidget):
         self.model.offer(_models(state), state.model)
         where = f", on {TITLES[state.accelerator]}" if state.accelerator else ""
         self._captions[self.model].setText(f"Model{where}")
-        self.language.offer(language_choices(state.languages), state.settings.language)
-        self.language.setEnabled(len(state.languages) > 1)
+        languages, chosen = language_choices(state.languages), state.settings.language
+        if state.languages and chosen not in ("", AUTO, *state.languages):
+            languages = [*languages, (f"{language_name(chosen)} (not in this model)", chosen)]
+        self.language.offer(languages, chosen)
+        self.language.setEnabled(len(languages) > 1)
 
 
 def _microphones(state: State) -> Choices:

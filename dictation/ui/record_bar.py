@@ -27,6 +27,8 @@ _STATUS = {
 def status_text(state: State) -> str:
     if state.captioning:
         return "Captioning"
+    if state.phase is Phase.LOADING and state.model_in_use:
+        return _STATUS[Phase.READY]
     if state.wants_to_listen and state.phase is Phase.LOADING:
         return "Starts when the model is ready…"
     if state.phase is Phase.LISTENING and state.trouble:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QTextEdit
 
 from dictation.errors import DictationError
 from dictation.storage.files import write_atomically
-from dictation.ui.widgets import in_documents
+from dictation.ui.widgets import in_documents, message_box
 
 
 def copy_transcript(view: QTextEdit) -> None:
@@ -25,7 +25,7 @@ def save_transcript(view: QTextEdit) -> bool:
     try:
         write_atomically(Path(name), view.toPlainText().encode() + b"\n")
     except DictationError as error:
-        QMessageBox.warning(view, "Not saved", str(error))
+        message_box(view, "Not saved", str(error)).exec()
         return False
     view.document().setModified(False)
     return True

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMenu,
+    QMessageBox,
     QProgressBar,
     QPushButton,
     QTableWidget,
@@ -57,6 +58,13 @@ def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setProperty("role", role)
     return result
+
+
+def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
+    """A warning that may quote the user's text. Qt's own would read that as markup."""
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box
 
 
 def button(text: str, on_click: Callable[[], object], *, role: str = "") -> QPushButton:

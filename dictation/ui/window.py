@@ -24,8 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.controller import Controller
-from dictation.app.state import NewHotword, State
-from dictation.pipeline.events import Event
+from dictation.app.state import NewHotword, State, TranscriptEdit
 from dictation.storage.settings import HOLD
 from dictation.ui.about import about_box
 from dictation.ui.banner import Banner
@@ -61,6 +60,7 @@ class MainWindow(QMainWindow):
         self.controller = controller
         self.state = self.controller.state
         self._quitting = False
+        self._is_applying_edit = False
         apply_theme(self.state.settings.appearance)
         self.setWindowTitle("Dictation")
         self.resize(1060, 660)
@@ -123,17 +123,16 @@ class MainWindow(QMainWindow):
             self._quitting = True
             return
         self._quitting = False
-        if self.state.settings.private:  # otherwise the history has it
+        if not self.state.held_is_recorded:
             self._move_held_here()
         if may_discard(self.transcript):
             self.hide()
-            self.panel.save()
             self.model_tasks.cancel()
             self.controller.close()
             self.finished.emit()
 
     def _is_busy(self) -> bool:
-        return self.state.phase.in_session or self.state.delivering or self.state.captioning
+        return self.state.phase.in_session or self.state.inserting or self.state.captioning
 
     def _open(self, kind: type[QDialog], make: Callable[[], QDialog]) -> None:
         if already := [dialog for dialog in self.findChildren(kind) if dialog.isVisible()]:
@@ -190,15 +189,16 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.bridge.state.connect(self._show_state)
-        self.bridge.recognition.connect(self._show_event)
+        self.bridge.live_words.connect(self.transcript.show_partial)
+        self.bridge.transcript_edit.connect(self._apply_edit)
         self.bridge.level.connect(self.record_bar.meter.show_level)
         self.bridge.problem.connect(self.news.show_problem)
         self.bridge.notice.connect(self.news.show_notice)
-        self.bridge.aside.connect(lambda aside: self._count_hits(aside.event))
         self.bridge.new_hotword.connect(self._add_hotword)
         self.news.held.dismissed.connect(self._move_held_here)
         self.record_bar.requested.connect(self._record)
         self.transcript.textChanged.connect(self._enable_text_buttons)
+        self.transcript.textChanged.connect(self._note_user_edit)
         self._corrections.corrected.connect(self._offer_hotword)
         self._copied.timeout.connect(lambda: self.copy_button.setText("Copy"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
@@ -226,7 +226,6 @@ class MainWindow(QMainWindow):
         self.transcript.set_hint(_hint(state))
         if before.phase.in_session and not state.phase.in_session:
             self.transcript.show_partial(None)
-            self.panel.save()
         if self._quitting and not self._is_busy():
             self.quit()
 
@@ -242,18 +241,17 @@ class MainWindow(QMainWindow):
     def _add_hotword(self, new: NewHotword) -> None:
         self.panel.add_correction(new.term, new.term)
 
-    def _show_event(self, event: Event) -> None:
-        if event.type == "partial":
-            self.transcript.show_partial(event)
-        elif event.type == "final":
+    def _apply_edit(self, edit: TranscriptEdit) -> None:
+        self._is_applying_edit = True
+        try:
             with self._corrections.ignoring():
-                self.transcript.append_final(event.text, event.words)
-            self._count_hits(event)
+                self.transcript.replace_end(edit.erase, edit.write, edit.words)
+        finally:
+            self._is_applying_edit = False
 
-    def _count_hits(self, event: Event) -> None:
-        # The counts are saved, and would tell what was said.
-        if event.type == "final" and not self.state.settings.private:
-            self.panel.count_hits(event.words)
+    def _note_user_edit(self) -> None:
+        if not self._is_applying_edit:
+            self.controller.transcript.note_user_edit(self.transcript.caret())
 
     def _offer_export(self) -> None:
         if (record := self.controller.caption_record) and record.transcript().segments:

@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -6,6 +6,7 @@ from benchmarks.corpus import normalise
 from dictation.desktop.probe import open_desktop
 from tests.rig.app import App
 from tests.rig.desktop import X11, Sway, wait_for
+from tests.rig.road import Speaker
 
 SENTENCE = "it was the best of times"
 CTRL_ALT_SPACE = ("37", "64", "65")  # key codes, which hold under every layout
@@ -48,6 +49,13 @@ on_sway = pytest.mark.parametrize("desktop", ["sway"], indirect=True)
 def back_end(desktop):
     with closing(open_desktop(desktop.folder, lambda: "Paste")) as opened:
         yield opened
+
+
+@pytest.fixture
+def speaker(desktop):
+    with ExitStack() as stack:
+        folder = desktop.folder / "speaker"
+        yield lambda **settings: stack.enter_context(closing(Speaker(folder, **settings)))
 
 
 @pytest.fixture

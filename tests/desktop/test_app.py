@@ -273,6 +273,6 @@ def test_text_from_the_history_is_inserted_again(desktop, launch):
     wait_for(lambda: desktop.focused_title() == "Dictation")
     desktop.keys("key", "ctrl+h")
     wait_for(lambda: desktop.focused_title() == "History")
-    desktop.keys("sleep", "1", "key", "Tab", "Tab", "space")
+    desktop.keys("sleep", "1", "key", "Tab", "Tab", "Tab", "space")
     target.expect("Grüße aus 東京.")
     assert len(app.history()) == 1

@@ -1,29 +1,20 @@
 """Text goes through the real back ends, and the tests read what another program received."""
 
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from dictation import DictationError
-from dictation.app.dictating.typist import Typist
 from dictation.chord import parse_chord
 from dictation.desktop.probe import open_desktop
 from dictation.desktop.protocols import Key
 from dictation.desktop.x11 import clipboard
-from dictation.text.commands import Commands
-from dictation.text.composing import Composer
 from tests.desktop.conftest import on_sway, on_x11
 from tests.rig.desktop import wait_for
 
 PANGRAM = "The quick brown fox jumps over the lazy dog @{}|' Grüße, Привет, 你好 😀"
 LAYOUTS = [("us", ""), ("de", ""), ("fr", ""), ("ru", ""), ("us", "dvorak")]
-PLAIN = Composer(commands=Commands(), is_common=lambda _: False)
-
-
-def dictate(typist, text):
-    typist.write(text, PLAIN, typist.focus(), threading.Event())
 
 
 @pytest.mark.parametrize("program", ["editor", "terminal"])
@@ -54,13 +45,12 @@ def test_the_keymap_is_left_alone(desktop, back_end):
     assert desktop.keymap() == before != ""
 
 
-def test_a_terminal_of_an_unknown_kind_gets_only_the_text(desktop, back_end):
-    target = desktop.terminal(app="Unheard")
-    typist = Typist(back_end)
-    assert typist.focus().app == "Unheard"
-    dictate(typist, "--force\nrm\x1b[A\tx\r")
+def test_a_terminal_of_an_unknown_kind_gets_only_the_text(desktop, speaker):
+    target, app = desktop.terminal(app="Unheard"), speaker()
+    assert app.begin().app == "Unheard"
+    app.say("--force\nrm\x1b[A\tx\r")
     target.expect("--force rm [A x")
-    typist.press_enter(typist.focus(), threading.Event())
+    app.say("Press enter.")
     target.expect("--force rm [A x\r")
 
 
@@ -139,61 +129,55 @@ def test_a_busy_window_gets_all_that_was_typed(desktop, back_end):
 
 
 @on_x11
-def test_text_waits_for_held_modifiers(desktop, back_end):
+def test_text_waits_for_held_modifiers(desktop, speaker):
     target = desktop.editor()
     desktop.keys("keydown", "ctrl", "keydown", "super")
-    with ThreadPoolExecutor() as pool:
-        writing = pool.submit(dictate, Typist(back_end), "Delete a word.")
-        time.sleep(2)
-        early = target.text
-        desktop.keys("keyup", "ctrl", "keyup", "super")
-        writing.result()
+    speaker().send("Delete a word.")
+    time.sleep(2)
+    early = target.text
+    desktop.keys("keyup", "ctrl", "keyup", "super")
     target.expect("Delete a word.")
     assert (early, target.seen["shortcuts"], target.seen["focus_losses"]) == ("", 0, 0)
 
 
 @on_sway
-def test_a_modifier_on_the_user_s_keyboard_does_not_touch_ours(desktop, back_end):
+def test_a_modifier_on_the_user_s_keyboard_does_not_touch_ours(desktop, speaker):
     target = desktop.editor()
     desktop.start("wtype", "a", "-M", "ctrl", "-M", "logo", "-s", "60000")
     target.expect("a")
     time.sleep(0.2)
-    dictate(Typist(back_end), "Delete a word.")
+    speaker().say("Delete a word.")
     target.expect("aDelete a word.")
     assert target.seen["shortcuts"] == 0
 
 
-def test_scratching_takes_back_only_our_text_in_the_same_window(desktop, back_end):
-    typist, never = Typist(back_end), threading.Event()
-    first = desktop.editor()
-    for sentence in ("One.", "Two.", "Three."):
-        dictate(typist, sentence)
+def test_scratching_takes_back_only_our_text_in_the_same_window(desktop, speaker):
+    first, app = desktop.editor(), speaker()
+    app.say("One.", "Two.", "Three.")
     for left in ("One. Two.", "One."):
-        typist.scratch(typist.focus(), never)
+        app.say("Scratch that.")
         first.expect(left)
     second = desktop.editor()
-    back_end.keyboard.write("Theirs")
-    with pytest.raises(DictationError, match="nothing to scratch"):
-        typist.scratch(typist.focus(), never)
+    app.apps.keyboard.write("Theirs")
+    app.say("Scratch that.")
+    assert "nothing to scratch" in app.problems[-1]
     second.expect("Theirs")
     first.expect("One.")
 
 
 @on_x11
 @pytest.mark.parametrize("user_input", [("key", "x"), ("mousemove", "700", "450", "click", "1")])
-def test_nothing_is_scratched_once_the_user_has_typed_or_clicked(desktop, back_end, user_input):
-    target, typist, keys = desktop.editor(), Typist(back_end), []
-    back_end.hotkeys.bind({"dictate": parse_chord("F9")}, lambda *key: keys.append(key))
-    for sentence in ("One.", "Two."):
-        dictate(typist, sentence)
-    desktop.keys("key", "F9")
-    wait_for(lambda: len(keys) == 2)
-    typist.scratch(typist.focus(), threading.Event())
+def test_nothing_is_scratched_once_the_user_has_typed_or_clicked(desktop, speaker, user_input):
+    target, app = desktop.editor(), speaker(cancel_key="F9")
+    wait_for(lambda: app.state.hotkey)
+    app.say("One.", "Two.")
+    desktop.keys("key", "F9", "sleep", "0.3")  # our own keys do not count
+    app.say("Scratch that.")
     target.expect("One.")
-    desktop.keys(*user_input)
-    wait_for(lambda: back_end.hotkeys.other_inputs)
-    with pytest.raises(DictationError, match="nothing to scratch"):
-        typist.scratch(typist.focus(), threading.Event())
+    desktop.keys(*user_input, "sleep", "0.3")
+    app.say("Scratch that.")
+    assert "nothing to scratch" in app.problems[-1]
+    assert target.text.startswith("One.")
 
 
 @on_x11

@@ -29,8 +29,8 @@ def utterance(voiced, quiet):
 )
 def test_work_is_interrupted_only_when_it_is_of_no_more_use(running, new, voiced, is_interrupted):
     jobs = JobQueue()
-    jobs.add(running, utterance(20, 2))
+    jobs.add(running, utterance(20, 2), None)
     interruptions = []
     jobs.take().interrupt.trigger = lambda: interruptions.append(new)
-    jobs.add(new, utterance(voiced, 8))
+    jobs.add(new, utterance(voiced, 8), None)
     assert bool(interruptions) == is_interrupted

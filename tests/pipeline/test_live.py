@@ -30,7 +30,7 @@ def test_partials_grow_into_finals(transcriber, two_cities, tmp_path):
 @pytest.mark.parametrize("name", ["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE])
 def test_settled_words_never_change_even_when_long_speech_is_cut(name, load_engine, two_cities):
     recognizer = Recognizer(load_engine(name), Options(language="en"))
-    segmenter = live_segmenter(recognizer, "silero", pause_s=10)
+    segmenter = live_segmenter(recognizer.engine.capabilities, "silero", pause_s=10)
     settled, most, finals = [], 0, []
     for start in range(0, 400_000, 12_000):
         for finished in segmenter.push(two_cities[start : start + 12_000]):
@@ -111,10 +111,10 @@ def test_a_transcriber_serves_one_input_at_a_time(transcriber, beckett):
 def test_a_final_interrupts_a_partial_and_goes_first(load_engine, two_cities):
     jobs = JobQueue()
     speech = utterance(two_cities[:16_000])
-    jobs.add(Kind.PARTIAL, speech)
+    jobs.add(Kind.PARTIAL, speech, None)
     running = jobs.take()
     for kind in (Kind.FINAL, Kind.PARTIAL, Kind.FINAL, Kind.PARTIAL, Kind.PARTIAL):
-        jobs.add(kind, speech)
+        jobs.add(kind, speech, None)
     with pytest.raises(CancelledError), running.interrupt.watching():
         load_engine("whisper-base").encode(speech.audio)
     assert [jobs.take().kind for _ in range(3)] == [Kind.FINAL, Kind.FINAL, Kind.PARTIAL]

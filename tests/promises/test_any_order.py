@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation import DictationError, Hotword
 from dictation.app.state import Destination, Phase
-from dictation.storage.hotwords import HotwordList, SavedHotwords
 from dictation.storage.settings import settings_file
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
@@ -22,11 +21,13 @@ COMMANDS = [
     *((name,) for name in ("refresh_microphones", "retry_pending", "discard_pending")),
     *((name, on) for name in ("caption", "pause_hotkeys") for on in (True, False)),
     *(("choose_model", name) for name in ("moonshine-tiny", MAKERS_MOONSHINE, "no such model")),
-    ("set_hotwords", SavedHotwords((HotwordList("Work", (Hotword("Dickens"),)),))),
+    *(Hotword(term) for term in ("Dickens", "Darnay")),
     *({"microphone": name} for name in ("", "mic", "gone")),
     *({name: on} for name in ("microphone_ready", "private") for on in (True, False)),
     *({"mode": mode} for mode in ("hold", "always")),
     *({"pause": pause} for pause in (0.2, 99)),
+    *({"unload_minutes": minutes} for minutes in (0, 0.001)),
+    *({"polish": on} for on in (True, False)),
     *({"caption_source": source} for source in ("microphone", "both")),
     *(0.02, 0.1, 0.4),
 ]
@@ -35,6 +36,8 @@ COMMANDS = [
 def give(app, command):
     if isinstance(command, float):
         time.sleep(command)
+    elif isinstance(command, Hotword):
+        app.hotwords.add([command])
     elif isinstance(command, dict):
         app.change_settings(**command)
     else:
@@ -69,7 +72,7 @@ def test_the_controller_survives_any_order_of_commands(sound, two_cities, tmp_pa
             wait_for(lambda: not sound.recordings())
             errors = [str(each) for each in app.seen if isinstance(each, DictationError)]
             assert [error for error in errors if "unexpected" in error] == []
-            assert settings_file(app.folder).load() == app.state.settings
+            wait_for(lambda: settings_file(app.folder).load() == app.state.settings)
 
         check()
         wait_for(lambda: not app.settled_state().recovering)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from dictation import Event, Hotword
 from dictation.app.controller import Controller
+from dictation.app.state import TranscriptEdit
 from dictation.models.library import Library
-from dictation.storage.hotwords import HotwordList, SavedHotwords
 
 TERMS = 300
 
@@ -22,6 +22,8 @@ def tell(*what):
 def show(report):
     if isinstance(report, Event):
         tell(report.type, report.text, report.end - report.start)
+    elif isinstance(report, TranscriptEdit):
+        tell("final", report.write.strip(), 0)
 
 
 if __name__ == "__main__":
@@ -29,9 +31,11 @@ if __name__ == "__main__":
     controller.reports.connect(show)
     controller.launch()
     controller.start()
+    book = controller.hotwords
+    book.set_enabled(False)
+    book.add(Hotword(f"term {index}") for index in range(TERMS))
     for number in count():
-        terms = tuple(Hotword(f"term {number} {index}") for index in range(TERMS))
-        controller.set_hotwords(SavedHotwords((HotwordList("Work", terms, enabled=False),)))
+        book.edit(book.current.hotwords[0], Hotword(f"changed {number}"))
         controller.change_settings(caption_font=f"font {number}", caption_file=f"file {number}")
         if controller.settled_state().status == "listening":
             tell("listening", "", 0)

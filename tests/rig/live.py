@@ -8,9 +8,8 @@ import threading
 import time
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
-from dictation import Event
 from dictation.app.controller import Controller
-from dictation.app.state import Phase
+from dictation.app.state import Phase, TranscriptEdit
 from dictation.models.library import Library
 from dictation.storage.settings import Settings, settings_file
 from tests.rig.desktop import wait_for
@@ -74,4 +73,4 @@ class Watched(Controller):
 
     @property
     def finals(self):
-        return [each.text for each in self.seen if isinstance(each, Event) and each.type == "final"]
+        return [each.write.strip() for each in self.seen if isinstance(each, TranscriptEdit)]

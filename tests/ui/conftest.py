@@ -40,7 +40,9 @@ def open_window(qtbot, wait, sound, tmp_path, homes):
     def open_one(model=MAKERS_MOONSHINE, *, library=None, ready=True):
         config = tmp_path / "config"
         if not config.exists():
-            settings_file(config).save(Settings(model=model_path(model), language="en"))
+            settings_file(config).save(
+                Settings(model=model_path(model), language="en", polish_offered=True)
+            )
         controller = Controller(config, library or Library())
         controller.launch()
         window = MainWindow(controller)

@@ -5,10 +5,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise, speech_folder
-from dictation.app.state import Phase
+from dictation.app.road.road import Final
+from dictation.app.state import Destination, Phase
 from dictation.models.library import Library
+from dictation.storage.settings import Settings, settings_file
 from dictation.ui.hotwords.trial import TrialDialog
+from tests.rig.road import segment
 
 
 def trailing(window):
@@ -160,3 +164,31 @@ def test_trying_shows_both_readings_and_spares_the_transcript(qtbot, wait, sound
     dialog.reject()
     wait(lambda: window.state.phase is Phase.READY)
     assert window.transcript.toPlainText() == ""
+
+
+@pytest.mark.parametrize("accepts", [True, False])
+def test_polishing_is_offered_once_to_those_who_lack_it(open_window, wait, tmp_path, accepts):
+    settings_file(tmp_path / "config").save(Settings(model=model_path(MAKERS_MOONSHINE)))
+    window = open_window()
+    offer = window.news.polishing
+    assert offer.isVisible()
+    (offer.action if accepts else offer.other_action).click()
+    wait(lambda: window.state.settings.polish_offered)
+    window.controller.close()
+    again = open_window()
+    assert (again.news.polishing.isVisible(), again.state.settings.polish) == (False, accepts)
+
+
+def test_the_transcript_obeys_commands_and_goes_on_from_what_was_typed(qtbot, wait, window):
+    controller, view = window.controller, window.transcript
+
+    def say(text):
+        target = controller.targets.now(Destination.TRANSCRIPT)
+        controller.road.send(Final(target, segment(text)))
+
+    qtbot.keyClicks(view, "Dear Anna,")
+    say("The report is done comma at last.")
+    say("This is a mistake.")
+    wait(lambda: view.toPlainText().endswith("mistake."))
+    say("Scratch that.")
+    wait(lambda: view.toPlainText() == "Dear Anna, the report is done, at last.")

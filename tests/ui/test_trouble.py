@@ -6,11 +6,15 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
+from dictation.app.road.road import Final
+from dictation.app.road.target import Target
 from dictation.app.state import Health, Phase
 from dictation.pipeline import overload
 from dictation.pipeline.recognizer import Recognizer
+from tests.rig.road import segment
 
 REPORT = "Please send me the report."
 
@@ -112,3 +116,39 @@ def test_a_history_that_cannot_be_written_is_told(listening, wait, sound, senten
     sound.play(sentence)
     wait(lambda: says(window.news.problem, "Check that the disk has room"))
     wait(lambda: "best of times" in window.transcript.toPlainText())
+
+
+@pytest.mark.parametrize("history_works", [True, False])
+def test_quitting_asks_about_held_text_that_the_history_lacks(
+    window, wait, monkeypatch, history_works
+):
+    asked = []
+    monkeypatch.setattr(
+        QMessageBox, "question", lambda *_: asked.append(1) or QMessageBox.StandardButton.Discard
+    )
+    controller = window.controller
+    if not history_works:
+        (controller.folder / "history.sqlite").mkdir()
+    controller.join_desktop()
+    nowhere = Target(output=controller.targets.apps, settings=window.state.settings)
+    controller.road.send(Final(nowhere, segment(REPORT)))
+    wait(lambda: window.state.held == REPORT)
+    window.quit()
+    assert bool(asked) != history_works
+
+
+def test_a_file_name_is_not_read_as_markup(window, monkeypatch, tmp_path):
+    boxes, name = [], str(tmp_path / "<b>gone" / "<h1>.txt")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (name, ""))
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: boxes.append(box))
+    window.transcript.append_final(REPORT, ())
+    window.save_button.click()
+    assert name in boxes[0].text()
+    labels = [each for each in window.findChildren(QLabel) if "<h1>" in each.text()]
+    assert {each.textFormat() for each in labels} == {Qt.TextFormat.PlainText}
+
+
+def test_a_language_that_the_model_lacks_shows_and_can_be_changed(window, wait):
+    window.controller.change_settings(language="de")
+    wait(lambda: window.pickers.language.currentText() == "German (not in this model)")
+    assert window.pickers.language.isEnabled()

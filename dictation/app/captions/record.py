@@ -1,6 +1,7 @@
 """What is kept of a captioned talk: its transcript, a running copy on disk, and a file for OBS."""
 
 import os
+import time
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime
@@ -23,6 +24,7 @@ def transcripts_folder() -> Path:
 
 class CaptionRecord:
     def __init__(self) -> None:
+        self.began_at = time.monotonic()
         self._segments: list[Segment] = []
         self._lines = CaptionLines(lambda text: width(text) <= LINE_WIDTH)
         self._path = transcripts_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S}.vtt"

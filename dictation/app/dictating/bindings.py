@@ -1,44 +1,61 @@
 """Takes the hotkeys."""
 
-import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 
+from dictation.app.work_thread import Work, WorkThread
 from dictation.chord import parse_chord
 from dictation.desktop.protocols import Hotkeys, OnKey
+from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
+from dictation.storage.settings import Settings
 
 DICTATE, CANCEL = "dictate", "cancel"
 
 
 class Bindings:
-    """Binds in the background, since the desktop may ask the user first."""
+    """It works in the background, since the desktop may ask the user first."""
 
     def __init__(
-        self, hotkeys: Hotkeys, on_key: OnKey, on_bound: Callable[[DictationError | None], None]
+        self,
+        hotkeys: Hotkeys,
+        sleeps: SleepWatch,
+        on_key: OnKey,
+        on_bound: Work,
+        on_problem: Callable[[DictationError], None],
     ) -> None:
         self.trigger = ""
-        self.asks_the_user = hotkeys.asks_the_user
         self._hotkeys = hotkeys
+        self._sleeps = sleeps
+        self._sleeps_seen = sleeps.count
         self._on_key = on_key
-        self._on_bound = on_bound
-        self._wanted: Mapping[str, str] = {}
-        self._lock = threading.Lock()
+        self._wanted: Mapping[str, str] | None = None
+        self._thread = WorkThread("bindings", on_problem, on_bound)
 
-    def bind(self, hotkey: str, cancel_key: str) -> None:
+    def reconcile(self, settings: Settings, *, paused: bool) -> None:
+        """Bind the keys if they have changed, and let go of them if the machine has slept."""
+        wanted = {DICTATE: settings.hotkey, CANCEL: settings.cancel_key}
+        if paused and not self._hotkeys.asks_the_user:
+            wanted = {}
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self._thread.post(partial(self._bind, wanted))
+        if (sleeps := self._sleeps.count) != self._sleeps_seen:
+            self._sleeps_seen = sleeps
+            self._thread.post(self._hotkeys.release_all)
+
+    def close(self) -> None:
+        self._thread.close(0)
+
+    def _bind(self, keys: Mapping[str, str]) -> None:
         """An empty key is left unbound."""
-        self._wanted = {DICTATE: hotkey, CANCEL: cancel_key}
-        threading.Thread(target=self._bind, name="bindings", daemon=True).start()
+        try:
+            chords = {name: parse_chord(text) for name, text in keys.items() if text}
+            self.trigger = self._hotkeys.bind(chords, self._pass_on).get(DICTATE, "")
+        except DictationError:
+            self.trigger = ""
+            raise
 
-    def release_all(self) -> None:
-        self._hotkeys.release_all()
-
-    def _bind(self) -> None:
-        with self._lock:
-            try:
-                chords = {name: parse_chord(text) for name, text in self._wanted.items() if text}
-                self.trigger = self._hotkeys.bind(chords, self._on_key).get(DICTATE, "")
-            except DictationError as error:
-                self.trigger = ""
-                self._on_bound(error)
-            else:
-                self._on_bound(None)
+    def _pass_on(self, name: str, down: bool) -> None:
+        self._sleeps_seen = self._sleeps.count  # this key has been seen since the last sleep
+        self._on_key(name, down)

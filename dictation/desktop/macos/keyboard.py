@@ -8,7 +8,7 @@ from dictation.desktop.macos.events import OURS, PERMISSION, held_modifiers
 from dictation.desktop.protocols import Focus, Key
 from dictation.errors import DictationError
 
-_KEYS = {Key.ENTER: 36, Key.BACKSPACE: 51}
+_KEYS = {Key.ENTER: 36, Key.TAB: 48, Key.BACKSPACE: 51}
 _MOST_UNITS = 20  # of UTF-16 in one event; the rest would be dropped
 _GAP_S = 0.002
 

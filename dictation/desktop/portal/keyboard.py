@@ -21,7 +21,7 @@ _PASTE_KEYS = {
     "Ctrl+Shift+V": (_CTRL, _SHIFT, _V),
     "Shift+Insert": (_SHIFT, 0xFF63),
 }
-_KEYSYMS = {Key.ENTER: 0xFF0D, Key.BACKSPACE: 0xFF08}
+_KEYSYMS = {Key.ENTER: 0xFF0D, Key.TAB: 0xFF09, Key.BACKSPACE: 0xFF08}
 
 
 class PortalKeyboard:

@@ -19,8 +19,8 @@ _SHIFT_MASK = 1
 # Linux key codes. Some programs go by the place of a key, so text uses only those of letters,
 # digits and punctuation.
 _PRINTING = (*range(2, 14), *range(16, 28), *range(30, 42), *range(43, 54))
-_FIXED = {14: "BackSpace", 28: "Return", 42: "Shift_L", 57: "space"}
-_CODES = {Key.BACKSPACE: 14, Key.ENTER: 28}
+_FIXED = {14: "BackSpace", 15: "Tab", 28: "Return", 42: "Shift_L", 57: "space"}
+_CODES = {Key.BACKSPACE: 14, Key.TAB: 15, Key.ENTER: 28}
 _SPACE = 57
 _XKB_OFFSET = 8
 

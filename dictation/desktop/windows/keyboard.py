@@ -18,7 +18,7 @@ from dictation.desktop.windows.system import (
 )
 from dictation.errors import DictationError
 
-_KEYS = {Key.ENTER: 0x0D, Key.BACKSPACE: 0x08}
+_KEYS = {Key.ENTER: 0x0D, Key.TAB: 0x09, Key.BACKSPACE: 0x08}
 _PROCESS_QUERY_LIMITED_INFORMATION, _TOKEN_QUERY, _TOKEN_ELEVATION = 0x1000, 0x8, 20
 
 

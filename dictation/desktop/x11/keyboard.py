@@ -16,7 +16,7 @@ from dictation.desktop.x11.connection import Connection, explained
 from dictation.desktop.x11.hotkeys import OwnKeys
 from dictation.errors import DictationError
 
-_KEYSYMS = {Key.ENTER: "Return", Key.BACKSPACE: "BackSpace"}
+_KEYSYMS = {Key.ENTER: "Return", Key.TAB: "Tab", Key.BACKSPACE: "BackSpace"}
 
 
 class X11Keyboard:

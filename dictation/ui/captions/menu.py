@@ -67,6 +67,7 @@ class CaptionMenu(QMenu):
             )
         self.addSeparator()
         for name, title in (
+            ("caption_polish", "&Polish the text"),
             ("caption_click_through", "Click &through"),
             ("caption_full_screen", "&Full screen"),
         ):

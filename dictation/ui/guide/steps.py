@@ -4,10 +4,9 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
-from dictation.app.state import Destination, State
+from dictation.app.state import Destination, State, TranscriptEdit
 from dictation.chord import check_keys
 from dictation.errors import DictationError
-from dictation.pipeline.events import Event
 from dictation.storage.settings import ALWAYS, HOLD
 from dictation.text.word_lists import parse_hotwords
 from dictation.ui.bridge import Bridge
@@ -54,14 +53,14 @@ class SpeakStep(Step):
             "button move with your voice. No sound leaves this computer.",
         )
         self._controller = controller
-        bridge.recognition.connect(self._hear)
+        bridge.transcript_edit.connect(self._hear)
 
     def leave(self) -> None:
         if self._controller.state.destination is Destination.TRANSCRIPT:
             self._controller.stop()
 
-    def _hear(self, event: Event) -> None:
-        if event.type == "final" and event.language:
+    def _hear(self, edit: TranscriptEdit) -> None:
+        if edit.words:
             self.tell("✓ Your microphone works.")
 
 

@@ -17,13 +17,11 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.controller import Controller
-from dictation.app.hotword_book import HotwordBook
 from dictation.errors import DictationError
 from dictation.hotword import Hotword
 from dictation.storage.import_export import export_hotwords, read_text
 from dictation.text.suggestions import suggest_terms
 from dictation.text.word_lists import table_of_text
-from dictation.transcript import Word
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.boost import BoostSlider
 from dictation.ui.hotwords.editor import HotwordEditor
@@ -58,7 +56,7 @@ class HotwordPanel(QFrame):
         super().__init__()
         self._controller = controller
         self._bridge = bridge
-        self.book = HotwordBook(controller.hotwords, self._on_change)
+        self.book = controller.hotwords
         self.setObjectName("sidebar")
         self.setAcceptDrops(True)
         self.list_picker = Picker("Hotword list", self._choose_list)
@@ -79,14 +77,6 @@ class HotwordPanel(QFrame):
         self._lay_out()
         self._connect()
         self._refresh()
-
-    def save(self) -> None:
-        self._controller.set_hotwords(self.book.saved())
-
-    def count_hits(self, words: Sequence[Word]) -> None:
-        if any(word.hotword for word in words):
-            self.book.count_hits(words)
-            self.table.viewport().update()
 
     def add_correction(self, heard: str, written: str) -> None:
         sounds_like = () if heard.casefold() == written.casefold() else (heard,)
@@ -141,6 +131,9 @@ class HotwordPanel(QFrame):
         layout.addWidget(self.boost)
 
     def _connect(self) -> None:
+        self.book.watch(self._refresh)
+        for dictated in (self._bridge.live_words, self._bridge.state):
+            dictated.connect(self._show_hits)
         self.enabled.clicked.connect(lambda on: self._attempt(partial(self.book.set_enabled, on)))
         self.entry.returnPressed.connect(self._add_typed)
         self.entry.pasted_lines.connect(self._add_pasted)
@@ -148,10 +141,6 @@ class HotwordPanel(QFrame):
         self.table.edit_requested.connect(self._edit)
         self.table.remove_requested.connect(self._remove)
         self.table.selectionModel().selectionChanged.connect(self._enable_buttons)
-
-    def _on_change(self) -> None:
-        self.save()
-        self._refresh()
 
     def _refresh(self) -> None:
         book, current = self.book, self.book.current
@@ -163,6 +152,9 @@ class HotwordPanel(QFrame):
         count = len(current.hotwords)
         self.summary.setText(f"{count:,} term{'' if count == 1 else 's'}")
         self._enable_buttons()
+
+    def _show_hits(self) -> None:
+        self.table.viewport().update()
 
     def _enable_buttons(self) -> None:
         selected = len(self.table.selected())

@@ -1,0 +1,170 @@
+"""One stretch of dictation, from the key press until its last text is written."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from dictation.app.dictating.targets import Targets
+from dictation.app.recognizers import RecognizerCache
+from dictation.app.road.speech import Speech
+from dictation.app.road.target import Target
+from dictation.app.services import Services
+from dictation.app.spooling import DiskSpool, MemorySpool
+from dictation.app.state import Destination, Level, Phase
+from dictation.audio.chime import play_chime
+from dictation.audio.segmenter import Segmenter
+from dictation.audio.sources import Source
+from dictation.audio.utterance import Utterance
+from dictation.pipeline.events import Event
+from dictation.pipeline.joins import Joins
+from dictation.pipeline.notices import Notice, Trouble
+from dictation.pipeline.overload import NO_PARTIALS_S
+from dictation.pipeline.receiver import NoSpool, Recipient, Spool
+from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.session import Session, live_segmenter
+from dictation.text.style import Part
+from dictation.transcript import Segment
+
+_INPUT_TROUBLES = (Trouble.NO_SIGNAL, Trouble.FELL_SILENT, Trouble.NO_INPUT)
+
+
+class Take:
+    """Its session's `Receiver`. It listens at once, and is recognised after the take before it."""
+
+    def __init__(
+        self,
+        services: Services,
+        source: Source,
+        targets: Targets,
+        recognizers: RecognizerCache,
+        *,
+        destination: Destination,
+        is_key_held: bool,
+        asleep: threading.Event,
+        previous: "Take | None",
+        on_end: Callable[["Take", Exception | None], None],
+    ) -> None:
+        """`on_end` is called on the controller's thread."""
+        self.destination = destination
+        self.is_key_held = is_key_held
+        self.phase = Phase.OPENING
+        self.trouble: Trouble | None = None
+        self.is_recognised = threading.Event()
+        self._services = services
+        self._targets = targets
+        self._recognizers = recognizers
+        self._asleep = asleep
+        self._turn = previous.is_recognised if previous else None
+        self._on_end = on_end
+        self._cancelled = threading.Event()
+        self._machine_sleeps = services.sleeps.count
+        self._spool = DiskSpool(services.pending, services.road.then)
+        self._recognizer: Recognizer | None = None
+        self._joins: Joins | None = None
+        self.session = Session(source, self)
+
+    def stop(self) -> None:
+        self.phase = Phase.FINISHING
+        self.session.stop()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self.session.abandon()
+
+    # The rest is called on the session's threads.
+
+    def segmenter(self) -> Segmenter:
+        services, settings = self._services, self._services.preferences.settings
+        waits_for_key = self.is_key_held and Part.PAUSES in self._target(reads_caret=False).parts
+        capabilities = services.loader.model_in_use().capabilities
+        return live_segmenter(capabilities, settings.vad, None if waits_for_key else settings.pause)
+
+    def input_opened(self, *, again: bool) -> None:
+        # Not at each utterance: sound from before a sleep may be read only after it.
+        self._machine_sleeps = self._services.sleeps.count
+        if not again:
+            self._services.control.post(self._show_listening)
+
+    def prepare(self) -> None:
+        is_our_turn = self._turn is None or self._turn.is_set()
+        self._recognizers.prepare(self._target(reads_caret=False) if is_our_turn else None)
+
+    def speech_began(self) -> Recipient:
+        target = self._target(reads_caret=True)
+        road = self._services.road
+        if self.destination is Destination.COMPARISON:
+            return _Unwritten(target, road, NoSpool(), self._recognizer_for)
+        return Speech(target, road, self._spool_for(target), self._recognizer_for, self._joins_for)
+
+    def level(self, rms: float) -> None:
+        self._services.report(Level(rms))
+
+    def notice(self, notice: Notice) -> None:
+        if self._cancelled.is_set():
+            return
+        self._services.report(notice)
+        self._services.control.post(partial(self._show_trouble, notice))
+        if notice.mark and self.destination is not Destination.COMPARISON:
+            self._services.road.mark_gap(self._target(reads_caret=False), notice.mark)
+
+    def ended(self, error: Exception | None) -> None:
+        self._recognizer = self._joins = None
+        if self._turn:
+            self._turn.wait()  # or the next would not wait for the one before
+        self.is_recognised.set()
+        road, control = self._services.road, self._services.control
+        road.then(lambda: self._spool.close(discard=self._cancelled.is_set()))
+        road.then(partial(control.post, partial(self._on_end, self, error)))
+
+    def _target(self, *, reads_caret: bool) -> Target:
+        target = self._targets.now(self.destination, reads_caret=reads_caret)
+        return replace(
+            target,
+            machine_sleeps=self._machine_sleeps,
+            asleep=self._asleep,
+            cancelled=self._cancelled,
+        )
+
+    def _spool_for(self, target: Target) -> Spool:
+        if target.is_password or target.is_asleep:
+            return NoSpool()
+        return MemorySpool(self._services.pending) if target.is_private else self._spool
+
+    def _recognizer_for(self, target: Target) -> Recognizer:
+        if self._turn:
+            self._turn.wait()
+        recognizer = self._recognizers.get(target)
+        if recognizer is not self._recognizer:
+            recognizer.reset(keep_language=True)
+            self._recognizer, self._joins = recognizer, Joins(recognizer)
+        return recognizer
+
+    def _joins_for(self, target: Target) -> Joins | None:
+        has_time = self.session.lag_s < NO_PARTIALS_S
+        is_wanted = Part.PAUSES in target.parts and not target.settings.translate
+        return self._joins if has_time and is_wanted else None
+
+    # These two run on the controller's thread.
+
+    def _show_listening(self) -> None:
+        if self.phase is Phase.OPENING:
+            self.phase = Phase.LISTENING
+            if self._services.preferences.settings.sound:
+                play_chime()
+
+    def _show_trouble(self, notice: Notice) -> None:
+        if notice.trouble in _INPUT_TROUBLES and not notice.is_over:
+            self.trouble = notice.trouble
+        elif notice.trouble is self.trouble:
+            self.trouble = None
+
+
+class _Unwritten(Speech):
+    """For trying hotwords, where the recogniser itself reports both readings."""
+
+    def partial(self, event: Event) -> None:
+        pass
+
+    def final(self, utterance: Utterance, segment: Segment) -> None:
+        pass

@@ -1,0 +1,226 @@
+"""Takes each final through the text steps and into the history, and writes it to its target."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from dictation.app.preferences import Preferences
+from dictation.app.road.last_step import through_program
+from dictation.app.road.target import Output, Position, Target
+from dictation.app.state import HeldError, NewHotword, Report
+from dictation.app.work_thread import Work, WorkThread
+from dictation.errors import CancelledError, DictationError, explained
+from dictation.pipeline.events import Event
+from dictation.storage.history import History
+from dictation.text.commands import Action
+from dictation.text.edit import Join
+from dictation.text.page import Page
+from dictation.text.spacing import join as joined
+from dictation.text.steps import Command, Phrase, Step, Verbatim, steps_of, text_of
+from dictation.text.style import Style
+from dictation.transcript import Segment
+
+_MOST_HOTWORD_WORDS = 4
+# After a longer silence, a sentence is not taken to go on.
+_SAME_BREATH_S = 15.0
+_NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
+
+
+@dataclass(frozen=True)
+class Final:
+    target: Target
+    segment: Segment
+    join: Join | None = None
+    """How it goes on from the one before, if that was read again."""
+
+    @property
+    def style(self) -> Style:
+        return self.target.style(self.segment.language)
+
+
+@dataclass
+class _Written:
+    """What we have written since the caret was last moved by someone else."""
+
+    position: tuple[Output, object] | None = None
+    page: Page = field(default_factory=Page)
+    at: float = 0.0
+
+
+class Road:
+    """Any thread may call it. The work is done in order, on a thread of its own."""
+
+    def __init__(
+        self,
+        preferences: Preferences,
+        history: History,
+        report: Callable[[Report], None],
+        on_change: Work,
+    ) -> None:
+        """`on_change` says that what is held, or whether a target is asleep, may differ."""
+        self.held = ""
+        """Text that could not be typed."""
+        self.held_is_recorded = True
+        self._preferences = preferences
+        self._history = history
+        self._report = report
+        self._on_change = on_change
+        self._written = _Written()
+        self._thread = WorkThread("road", report)
+
+    def show(self, target: Target, live_words: Event) -> None:
+        if target.output.is_ours:
+            self._thread.post(partial(_show, target, live_words))
+        else:  # a final may be waiting for the key's release
+            _show(target, live_words)
+
+    def send(self, final: Final) -> None:
+        self._thread.post(partial(self._travel, final))
+        end = final.segment.end
+        self.show(final.target, Event(type="partial", start=end, end=end))
+
+    def mark_gap(self, target: Target, mark: Segment) -> None:
+        """It is recorded, but never typed into another app."""
+        self._thread.post(partial(self._mark_gap, Final(target, mark)))
+
+    def insert(self, text: str | None, find_target: Callable[[], Target]) -> None:
+        """Write `text` as it is, or else what is held. `find_target` may wait."""
+        self._thread.post(partial(self._insert, text, find_target))
+
+    def discard_held(self) -> None:
+        self._thread.post(self._clear_held)
+
+    def then(self, work: Work) -> None:
+        """Do `work` once all that was sent before it has been dealt with."""
+        self._thread.post(work)
+
+    def close(self, timeout_s: float) -> None:
+        self._thread.close(timeout_s)
+
+    def _travel(self, final: Final) -> None:
+        target, style = final.target, final.style
+        if target.cancelled.is_set():
+            return
+        steps = list(self._while_awake(steps_of(final.segment, style), target))
+        if target.profile.last_step and not target.is_password:
+            steps = [self._after_last_step(step, final) for step in steps]
+        is_recorded = self._record(text_of(steps, style), final)
+        for index, step in enumerate(steps):
+            try:
+                self._take(step, final, final.join if index == 0 else None)
+            except CancelledError:
+                raise
+            except Exception as error:
+                self._hold(text_of(steps[index:], style), is_recorded, target, explained(error))
+                break
+        if steps and self._may_record(target):  # the counts are saved, and tell what was said
+            self._preferences.hotwords.count_hits(final.segment.words)
+
+    def _while_awake(self, steps: Sequence[Step], target: Target) -> Iterator[Step]:
+        for step in steps:
+            if not (isinstance(step, Command) and step.action in (Action.SLEEP, Action.WAKE)):
+                if not target.is_asleep:
+                    yield step
+            elif target.asleep is None or (step.action is Action.WAKE and not target.is_asleep):
+                yield step.as_text  # to someone who is awake, "Wake up!" is a sentence
+            else:
+                (target.asleep.set if step.action is Action.SLEEP else target.asleep.clear)()
+                self._on_change()
+
+    def _after_last_step(self, step: Step, final: Final) -> Step:
+        if not (isinstance(step, Phrase) and (text := text_of([step], final.style)).strip()):
+            return step
+        try:
+            return Phrase.of(through_program(text, final.target.profile, final.target.cancelled))
+        except DictationError as error:
+            self._report(error)
+            return step
+
+    def _may_record(self, target: Target) -> bool:
+        return target.is_recorded and not (target.is_private or self._preferences.settings.private)
+
+    def _record(self, text: str, final: Final) -> bool:
+        """Whether the history has it."""
+        if not (text.strip() and self._may_record(final.target)):
+            return False
+        try:
+            self._history.add(text, final.target.app, final.segment.text)
+        except DictationError as error:
+            self._report(error)
+            return False
+        return True
+
+    def _take(self, step: Step, final: Final, join: Join | None) -> None:
+        action = step.action if isinstance(step, Command) else None
+        if action is Action.INSERT:
+            self._insert(None, lambda: final.target)
+        elif action is Action.REMEMBER:
+            self._report(_as_hotword(self._written.page.last_text))
+        else:
+            self._write(step, final, join)
+
+    def _write(self, step: Step, final: Final, join: Join | None = None) -> None:
+        target, output = final.target, final.target.output
+        position = output.reach(target)
+        written = self._written_at(position, target)
+        may_mend = time.monotonic() - written.at < _SAME_BREATH_S and not position.why_not_erase
+        try:
+            edit = written.page.edit(step, final.style, join, may_mend=may_mend)
+        except DictationError as error:  # there is nothing to scratch, say
+            self._report(error)
+            return
+        self._written = _Written()  # if the rest fails, nothing is known about what is there
+        if edit.erase and position.why_not_erase:
+            raise position.why_not_erase
+        output.apply(edit, final.segment)
+        if not target.is_password:
+            self._written, written.at = written, time.monotonic()
+
+    def _written_at(self, position: Position, target: Target) -> _Written:
+        if self._written.position != (here := (target.output, position.identity)):
+            self._written = _Written(here)
+        if position.caret:
+            self._written.page.see(position.caret)
+        return self._written
+
+    def _mark_gap(self, mark: Final) -> None:
+        self._record(mark.segment.text, mark)
+        if mark.target.output.is_ours:
+            self._write(Verbatim(mark.segment.text), mark)
+
+    def _insert(self, text: str | None, find_target: Callable[[], Target]) -> None:
+        if not (text or self.held):
+            raise DictationError("No text is held.", "Earlier text is in the history.")
+        self._write(Verbatim(text or self.held), Final(find_target(), _NOT_SPOKEN))
+        if not text:
+            self._clear_held()
+
+    def _hold(self, text: str, is_recorded: bool, target: Target, failure: DictationError) -> None:
+        if not text or target.is_password:
+            self._report(failure)
+            return
+        self.held = joined([self.held, text])
+        self.held_is_recorded &= is_recorded
+        self._report(HeldError(f"Your text is held. {failure.cause}", failure.remedy))
+        self._on_change()
+
+    def _clear_held(self) -> None:
+        self.held, self.held_is_recorded = "", True
+        self._on_change()
+
+
+def _show(target: Target, live_words: Event) -> None:
+    is_hidden = target.is_asleep or target.is_password or target.cancelled.is_set()
+    if not (is_hidden and live_words.text):
+        target.output.show(live_words)
+
+
+def _as_hotword(text: str) -> NewHotword:
+    term = text.strip(" \n.,;:!?")
+    if not 0 < len(term.split()) <= _MOST_HOTWORD_WORDS:
+        raise DictationError(
+            f"A hotword from dictation has 1 to {_MOST_HOTWORD_WORDS} words.",
+            "Say or spell it by itself first.",
+        )
+    return NewHotword(term)

@@ -1,0 +1,102 @@
+"""Where an utterance goes, and what the road asks of the outputs that take it there."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from dictation.caret import Caret
+from dictation.desktop.protocols import Focus
+from dictation.errors import DictationError
+from dictation.pipeline.events import Event
+from dictation.storage.settings import Profile, Settings
+from dictation.text.commands import Commands
+from dictation.text.edit import Edit
+from dictation.text.style import Part, Style
+from dictation.transcript import Segment
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where the next edit will land."""
+
+    identity: object = None
+    """It changes when the user may have moved the caret."""
+    caret: Caret | None = None
+    """None if the text there cannot or may not be read."""
+    why_not_erase: DictationError | None = None
+
+
+class Output(Protocol):
+    """Another app, the window's transcript, or captions. Failures raise `DictationError`."""
+
+    is_ours: bool
+    """Whether it is in our own windows, where live words and marks of gaps stand in the text."""
+
+    def show(self, partial: Event) -> None:
+        """Live words. Unless the output is ours, any thread may call this."""
+
+    def reach(self, target: "Target") -> Position:
+        """Wait until it can be written to."""
+
+    def apply(self, edit: Edit, segment: Segment) -> None:
+        """At the place just reached. `segment` has the times and the hotwords of what was said."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """How things stood when an utterance's speech began."""
+
+    output: Output
+    settings: Settings
+    commands: Mapping[str, Commands] = field(default_factory=dict)
+    """By language."""
+    window: Focus | None = None
+    caret: Caret | None = None
+    machine_sleeps: int = 0
+    """After another, what has the focus may be the lock screen."""
+    is_recorded: bool = True
+    """Whether it belongs in the history."""
+    asleep: threading.Event | None = None
+    """Set from "go to sleep" until "wake up". None where those are only words."""
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def app(self) -> str:
+        return self.window.app if self.window else ""
+
+    @property
+    def profile(self) -> Profile:
+        return self.settings.profile_for(self.app)
+
+    @property
+    def parts(self) -> frozenset[Part]:
+        """Those of polishing that are on here."""
+        return frozenset(map(Part, self.settings.polish_parts(self.profile)))
+
+    @property
+    def reads_caret(self) -> bool:
+        """Whether the text there is used. It is always asked whether it is a password."""
+        return Part.CARET in self.parts and not self.is_password
+
+    @property
+    def is_password(self) -> bool:
+        return self.caret is not None and self.caret.is_password
+
+    @property
+    def is_private(self) -> bool:
+        return self.settings.private or self.is_password
+
+    @property
+    def is_asleep(self) -> bool:
+        return self.asleep is not None and self.asleep.is_set()
+
+    def style(self, spoken_language: str) -> Style:
+        language = "en" if self.settings.translate else spoken_language
+        return Style(
+            language=language,
+            commands=self.commands.get(language, Commands()),
+            parts=self.parts,
+            prose=self.profile.prose and not self.is_password,
+            line_breaks=self.profile.line_breaks or self.output.is_ours,
+        )

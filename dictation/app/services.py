@@ -1,0 +1,24 @@
+"""What dictating, captioning and recovery all use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dictation.app.loader import Loader
+from dictation.app.preferences import Preferences
+from dictation.app.road.road import Road
+from dictation.app.state import Report
+from dictation.app.work_thread import WorkThread
+from dictation.desktop.sleep import SleepWatch
+from dictation.storage.pending import PendingSpeech
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    preferences: Preferences
+    loader: Loader
+    road: Road
+    pending: PendingSpeech
+    sleeps: SleepWatch
+    report: Callable[[Report], None]
+    control: WorkThread
+    """The controller's thread. After each piece of work on it, the state is published."""

@@ -1,0 +1,51 @@
+"""The road from a final to a desktop's app, without a microphone or a model."""
+
+import threading
+
+from dictation import DictationError, Segment, Word
+from dictation.app.controller import Controller
+from dictation.app.road.road import Final
+from dictation.app.state import Destination
+from dictation.models.library import Library
+from dictation.storage.settings import Settings, settings_file
+
+
+def segment(text, language="en"):
+    words = tuple(Word(text=word, start=0, end=0, confidence=1) for word in text.split())
+    return Segment(text=text, start=0, end=0, language=language, words=words)
+
+
+class Speaker(Controller):
+    """A controller that is handed finals. Without a desktop they go to the transcript."""
+
+    def __init__(self, folder, *, desktop=True, **settings):
+        settings_file(folder).save(Settings(**settings))
+        super().__init__(folder, Library())
+        self.seen = []
+        self.reports.connect(self.seen.append)
+        if desktop:
+            self.join_desktop()
+        self.apps = self.targets.apps
+
+    @property
+    def problems(self):
+        return [str(each) for each in self.seen if isinstance(each, DictationError)]
+
+    def begin(self):
+        """The target of speech that begins now."""
+        return self.targets.now(Destination.FOCUSED_APP)
+
+    def send(self, text, target=None):
+        self.road.send(Final(target or self.begin(), segment(text)))
+
+    def wait(self):
+        self.settled_state()
+        done = threading.Event()
+        self.road.then(done.set)
+        assert done.wait(60)
+        self.settled_state()
+
+    def say(self, *texts):
+        for text in texts:
+            self.send(text)
+            self.wait()
