@@ -18,6 +18,7 @@ from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST
 from dictation.size_limits import check_toml
 from dictation.storage.edited_toml import Slip, comment_out_bad_lines, valid_values
 from dictation.storage.files import StoredFile, check_version, damaged_copies
+from dictation.text.style import Part
 
 # A key may be added within a version: a missing one has its default, and an unknown one is kept.
 VERSION = 1
@@ -28,7 +29,6 @@ HOLD, TOGGLE, ALWAYS = "hold", "toggle", "always"
 MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
 _ACCELERATORS = ("auto", "cpu", "cuda", "coreml", "openvino", "directml")
-PARTS = ("fillers", "corrections", "written_forms", "pauses", "caret", "editing")
 
 # For when these two cannot be read. The defaults would store words, or delete old ones.
 _CAUTIOUS: dict[str, tuple[Any, str]] = {
@@ -47,10 +47,7 @@ def _one_of(*choices: str) -> Meta:
 
 
 _Colour = Annotated[str, Meta(pattern=r"\A#[0-9a-fA-F]{6}\Z", description='like "#ffcc00"')]
-_Parts = Annotated[
-    tuple[Annotated[str, _one_of(*PARTS)], ...],
-    Meta(description=f"a list of some of {', '.join(PARTS)}"),
-]
+_Parts = Annotated[tuple[Part, ...], Meta(description=f"a list of some of {', '.join(Part)}")]
 _Command = Annotated[
     str,
     Meta(
@@ -140,11 +137,11 @@ class Settings:
         fitting = (each for each in self.profiles if each.app.casefold() in app.casefold())
         return next((each for each in fitting if each.app), Profile())
 
-    def polish_parts(self, profile: Profile) -> frozenset[str]:
+    def polish_parts(self, profile: Profile) -> frozenset[Part]:
         """The parts of polishing that are on in the app that `profile` is for."""
         if not (self.polish and profile.polish):
             return frozenset()
-        return frozenset(PARTS).difference(self.polish_off, profile.polish_off)
+        return frozenset(Part).difference(self.polish_off, profile.polish_off)
 
 
 NEW_USER = Settings(guide=True, polish=True, polish_offered=True)
