@@ -58,18 +58,18 @@ def _beside(selection: Any, side: int) -> str:
     return str(stretch.GetText(-1) or "")
 
 
-def open_automation() -> WindowsCaret:
-    if sys.platform != "win32":
-        raise OSError("This is not Windows")
-    # comtypes starts COM on the thread that imports it, and this one has no message loop.
-    vars(sys).setdefault("coinit_flags", _MULTITHREADED)
-    import comtypes
-    import comtypes.client
+if sys.platform == "win32":
 
-    comtypes.CoInitializeEx(_MULTITHREADED)
-    library = comtypes.client.GetModule("UIAutomationCore.dll")
-    automation = comtypes.client.CreateObject(
-        library.CUIAutomation8, interface=library.IUIAutomation2
-    )
-    automation.ConnectionTimeout = automation.TransactionTimeout = _PATIENCE_MS
-    return WindowsCaret(automation, library.IUIAutomationTextPattern, comtypes.COMError)
+    def open_automation() -> WindowsCaret:
+        # comtypes starts COM on the thread that imports it, and this one has no message loop.
+        vars(sys).setdefault("coinit_flags", _MULTITHREADED)
+        import comtypes
+        import comtypes.client
+
+        comtypes.CoInitializeEx(_MULTITHREADED)
+        library = comtypes.client.GetModule("UIAutomationCore.dll")
+        automation = comtypes.client.CreateObject(
+            library.CUIAutomation8, interface=library.IUIAutomation2
+        )
+        automation.ConnectionTimeout = automation.TransactionTimeout = _PATIENCE_MS
+        return WindowsCaret(automation, library.IUIAutomationTextPattern, comtypes.COMError)

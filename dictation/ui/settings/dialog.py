@@ -2,7 +2,6 @@
 
 from typing import cast
 
-from PySide6.QtGui import QColor, QFontDatabase
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
@@ -10,10 +9,12 @@ from dictation.chord import check_keys
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
 from dictation.storage.settings import ALWAYS, HOLD, PASTE_KEYS, TOGGLE, Settings, limits
+from dictation.ui.settings.captions import captions_page
 from dictation.ui.settings.fields import Page
+from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.settings.profiles import ProfilesPage
-from dictation.ui.settings.system import SystemSwitch, system_switches
-from dictation.ui.widgets import announce, button, label, on_wayland
+from dictation.ui.settings.system import SystemSwitch, accessibility_switches, system_switches
+from dictation.ui.widgets import announce, label, on_wayland
 
 MODES = [
     ("While the hotkey is held", HOLD),
@@ -29,13 +30,17 @@ class SettingsDialog(QDialog):
         state = controller.state
         self._before = settings = state.settings
         self.setWindowTitle("Settings")
-        self.setMinimumWidth(580)
-        self.profiles = ProfilesPage(state, [each.name for each in controller.hotwords.lists])
-        self.switches = system_switches()
+        self.setMinimumWidth(640)
+        for_starting, for_the_caret = system_switches(), accessibility_switches()
+        self.switches = for_starting + for_the_caret
+        polishing, self.polish = _polishing(settings, for_the_caret)
+        list_names = [each.name for each in controller.hotwords.lists]
+        self.profiles = ProfilesPage(state, list_names, self.polish)
         self._pages: dict[str, Page | ProfilesPage] = {
-            "Dictating": _dictating(settings, self.switches),
+            "Dictating": _dictating(settings, for_starting),
+            "Polishing": polishing,
             "Apps": self.profiles,
-            "Captions": _captions(settings),
+            "Captions": captions_page(settings),
             "Recognition": _recognition(settings, state.accelerator),
             "Privacy": _privacy(settings),
         }
@@ -67,6 +72,7 @@ class SettingsDialog(QDialog):
         try:
             self._check_languages(cast(tuple[str, ...], values["shortlist"]))
             check_keys(str(values["hotkey"]), str(values["cancel_key"]))
+            self.profiles.check()
             for switch in self.switches:
                 switch.apply()
         except DictationError as error:
@@ -75,6 +81,8 @@ class SettingsDialog(QDialog):
             return
         # Only what was changed here: the tray can switch private mode meanwhile.
         changes = {name: v for name, v in values.items() if v != getattr(self._before, name)}
+        if "polish" in changes:
+            changes["polish_offered"] = True
         self._controller.change_settings(**changes)
         super().accept()
 
@@ -105,32 +113,14 @@ def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
     return page
 
 
-def _captions(settings: Settings) -> Page:
+def _polishing(settings: Settings, switches: list[SystemSwitch]) -> tuple[Page, PolishSwitches]:
     page = Page(settings)
-    page.form.setVerticalSpacing(6)
-    fonts = [("As system", ""), *((family, family) for family in QFontDatabase.families())]
-    page.add_choice("caption_font", "Font", fonts)
-    size = page.add_number("caption_size", "Size", "pt", limits("caption_size"), 1, "")
-    page.add_number("caption_lines", "Height", "lines", limits("caption_lines"), 1, "")
-    ink = page.add_colour("caption_colour", "Text")
-    paper = page.add_colour("caption_background", "Background")
-    opacity = page.add_number("caption_opacity", "Opacity", "%", limits("caption_opacity"), 5, "")
-
-    def use_high_contrast() -> None:
-        ink.choose(QColor("#ffff00"))
-        paper.choose(QColor("#000000"))
-        opacity.setValue(100)
-        size.setValue(max(size.value(), 30))
-
-    page.fields["high_contrast"] = preset = button("Use high contrast", use_high_contrast)
-    page.form.addRow("", preset)
-    page.add_text(
-        "caption_file",
-        "File for OBS",
-        "None",
-        "Always holds the lines that are showing, unless private mode is on.",
-    )
-    return page
+    note = "It only drops words and changes how they are written. The history keeps what you said."
+    polish = page.add_polishing("Polish what I dictate", note)
+    for switch in switches:
+        page.form.addRow(switch)
+        page.form.addRow(label(switch.accessibleDescription(), role="note", wrap=True))
+    return page, polish
 
 
 def _recognition(settings: Settings, accelerator: str) -> Page:
@@ -148,6 +138,10 @@ def _recognition(settings: Settings, accelerator: str) -> Page:
     page.add_choice("vad", "Voice detector", detectors, "WebRTC is lighter, and hears more noise.")
     in_use = f"In use now: {TITLES[accelerator]}." if accelerator else ""
     page.add_choice("accelerator", "Accelerator", [(t, name) for name, t in TITLES.items()], in_use)
+    note = "Frees its memory after this long without use. 0 keeps it loaded."
+    page.add_number(
+        "unload_minutes", "Unload the model", "minutes", limits("unload_minutes"), 5, note
+    )
     return page
 
 

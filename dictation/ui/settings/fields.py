@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence, QPixmap
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
     QDoubleSpinBox,
+    QFileDialog,
     QFormLayout,
     QLineEdit,
     QPushButton,
@@ -16,14 +17,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dictation.storage.settings import Settings
 from dictation.ui.pickers import Choices, Picker
-from dictation.ui.widgets import label
+from dictation.ui.settings.polishing import PolishSwitches
+from dictation.ui.widgets import button, in_documents, label, row
 
 _MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Shift, Qt.Key.Key_Meta)
 
 
 class Page(QWidget):
-    def __init__(self, settings: object) -> None:
+    changed = Signal()
+    """A choice, a number or a colour has changed."""
+
+    def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.fields: dict[str, QWidget] = {}
         self._settings = settings
@@ -41,6 +47,7 @@ class Page(QWidget):
         field = Picker(title, lambda _: None)
         known = any(value == current for _, value in choices)
         field.offer(choices if known else [*choices, (current, current)], current)
+        field.currentIndexChanged.connect(self.changed)
         self._add(name, title, field, field.currentData, note)
 
     def add_switch(self, name: str, text: str, note: str = "") -> None:
@@ -56,6 +63,7 @@ class Page(QWidget):
         field.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         field.setRange(*limits)
         field.setValue(current)
+        field.valueChanged.connect(self.changed)
         shown = field.value()
 
         def read() -> object:
@@ -83,7 +91,29 @@ class Page(QWidget):
 
     def add_colour(self, name: str, title: str) -> "ColourField":
         field = ColourField(getattr(self._settings, name))
+        field.changed.connect(self.changed)
         self._add(name, title, field, field.text, "")
+        return field
+
+    def add_file(self, name: str, title: str, suggested: str, note: str) -> None:
+        """A file to write to."""
+        field = QLineEdit(getattr(self._settings, name), placeholderText="None")
+
+        def browse() -> None:
+            start = field.text() or in_documents(suggested)
+            if chosen := QFileDialog.getSaveFileName(self, title, start, "Text (*.txt)")[0]:
+                field.setText(chosen)
+
+        self.fields[name], self._readers[name] = field, lambda: field.text().strip()
+        self.fields[f"{name}_browse"] = browser = button("Browse…", browse)
+        self.add_row(title, field, note, beside=browser)
+
+    def add_polishing(self, title: str, note: str) -> PolishSwitches:
+        field = PolishSwitches(title, with_examples=True)
+        field.show_choice(self._settings.polish, self._settings.polish_off)
+        self._readers |= {"polish": field.main.isChecked, "polish_off": lambda: field.off}
+        self.form.addRow(field)
+        self.form.addRow(label(note, role="note", wrap=True))
         return field
 
     def add_key(self, name: str, title: str, note: str = "") -> None:
@@ -96,13 +126,15 @@ class Page(QWidget):
         self.fields[name], self._readers[name] = field, read
         self.add_row(title, field, note)
 
-    def add_row(self, title: str, field: QWidget, note: str = "") -> None:
+    def add_row(
+        self, title: str, field: QWidget, note: str = "", beside: QWidget | None = None
+    ) -> None:
         if title:
             field.setAccessibleName(title)
         field.setAccessibleDescription(note)
         column = QVBoxLayout()
         column.setSpacing(3)
-        column.addWidget(field)
+        column.addLayout(row(field, beside) if beside else row(field))
         if note:
             column.addWidget(label(note, role="note", wrap=True))
         caption = label(title)
@@ -113,6 +145,8 @@ class Page(QWidget):
 
 
 class ColourField(QPushButton):
+    changed = Signal()
+
     def __init__(self, colour: str) -> None:
         super().__init__(autoDefault=False)
         self.choose(QColor(colour))
@@ -121,9 +155,12 @@ class ColourField(QPushButton):
     def choose(self, colour: QColor) -> None:
         if colour.isValid():
             swatch = QPixmap(16, 16)
-            swatch.fill(colour)
+            swatch.fill(Qt.GlobalColor.gray)  # a rim, for a colour that is the button's own
+            with QPainter(swatch) as painter:
+                painter.fillRect(1, 1, 14, 14, colour)
             self.setIcon(QIcon(swatch))
             self.setText(colour.name())
+            self.changed.emit()
 
 
 class KeyField(QLineEdit):

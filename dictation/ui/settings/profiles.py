@@ -1,10 +1,12 @@
-"""The page that ties hotword lists, language and formatting to apps."""
+"""The page that ties hotword lists, language, formatting and polishing to apps."""
 
+import shutil
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
+    QDoubleSpinBox,
     QHBoxLayout,
     QLineEdit,
     QListWidget,
@@ -14,15 +16,20 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.state import State
-from dictation.storage.settings import Profile
+from dictation.errors import DictationError
+from dictation.storage.settings import Profile, limits
 from dictation.ui.pickers import Picker, language_choices
+from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.widgets import button, label, row
 
 
 class ProfilesPage(QWidget):
-    def __init__(self, state: State, list_names: Sequence[str]) -> None:
+    def __init__(
+        self, state: State, list_names: Sequence[str], for_all_apps: PolishSwitches
+    ) -> None:
         super().__init__()
         self._profiles = list(state.settings.profiles)
+        self._known_steps = {profile.last_step for profile in self._profiles} | {""}
         self._list_names = list_names
         self._last_app = state.last_app
         self._languages = [
@@ -42,8 +49,18 @@ class ProfilesPage(QWidget):
         self.language = Picker("Language", lambda _: self._store())
         self.lists = QListWidget()
         self.lists.setAccessibleName("Hotword lists; with none, those that are on")
+        self.lists.setMaximumHeight(92)
         self.prose = QCheckBox("Begin with a capital and end with a full stop")
         self.line_breaks = QCheckBox("Keep line breaks in snippets")
+        self.polish = PolishSwitches("Polish the text", with_examples=False)
+        self.polish.stay_within(for_all_apps)
+        for_all_apps.changed.connect(lambda: self.polish.stay_within(for_all_apps))
+        self.last_step = QLineEdit(placeholderText="None, or a program that rewrites it")
+        self.last_step.setAccessibleName("Last step for the text, and the longest wait for it")
+        self.timeout = QDoubleSpinBox(decimals=1, suffix=" s")
+        self.timeout.setAccessibleName("The longest wait for the last step")
+        self.timeout.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.timeout.setRange(*limits("last_step_timeout", Profile))
         self._details = QWidget()
         self._lay_out()
         self.apps.currentRowChanged.connect(self._show)
@@ -52,6 +69,9 @@ class ProfilesPage(QWidget):
             self.lists.itemChanged,
             self.prose.toggled,
             self.line_breaks.toggled,
+            self.polish.changed,
+            self.last_step.textChanged,
+            self.timeout.valueChanged,
         ):
             signal.connect(self._store)
         self.apps.setCurrentRow(0)
@@ -59,6 +79,22 @@ class ProfilesPage(QWidget):
 
     def values(self) -> dict[str, object]:
         return {"profiles": tuple(self._profiles)}
+
+    def check(self) -> None:
+        """Raises if a last step that was typed here could not be run."""
+        for profile in (each for each in self._profiles if each.last_step not in self._known_steps):
+            try:
+                program = profile.last_step_arguments[0]
+            except ValueError:
+                raise DictationError(
+                    f"The last step for “{profile.app}” has a quote that is not closed.",
+                    "Close it, or put it between quotes of the other kind.",
+                ) from None
+            if not shutil.which(program):
+                raise DictationError(
+                    f"The last step for “{profile.app}” is “{program}”, which is no program here.",
+                    "Give its whole path, in quotes if it has spaces.",
+                )
 
     def _lay_out(self) -> None:
         details = QVBoxLayout(self._details)
@@ -68,6 +104,10 @@ class ProfilesPage(QWidget):
             details.addWidget(field)
         details.addWidget(self.prose)
         details.addWidget(self.line_breaks)
+        details.addWidget(self.polish)
+        details.addWidget(label(self.last_step.accessibleName(), role="note"))
+        details.addLayout(row(self.last_step, self.timeout, stretch=self.last_step))
+        details.addStretch(1)
         apps = QVBoxLayout()
         apps.addWidget(self.apps)
         apps.addLayout(row(self.add_button, self.remove_button))
@@ -106,6 +146,9 @@ class ProfilesPage(QWidget):
             QListWidgetItem(name, self.lists).setCheckState(state)
         self.prose.setChecked(profile.prose)
         self.line_breaks.setChecked(profile.line_breaks)
+        self.polish.show_choice(profile.polish, profile.polish_off)
+        self.last_step.setText(profile.last_step)
+        self.timeout.setValue(profile.last_step_timeout)
         self._showing = False
 
     def _store(self) -> None:
@@ -120,5 +163,9 @@ class ProfilesPage(QWidget):
             language=self.language.currentData(),
             prose=self.prose.isChecked(),
             line_breaks=self.line_breaks.isChecked(),
+            polish=self.polish.main.isChecked(),
+            polish_off=self.polish.off,
+            last_step=self.last_step.text().strip(),
+            last_step_timeout=self.timeout.value(),
         )
         self.apps.item(index).setText(self.name.text())
