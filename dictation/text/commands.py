@@ -25,6 +25,7 @@ class Action(StrEnum):
     DELETE_WORD = "delete_word"
     DELETE_SENTENCE = "delete_sentence"
     CAPITALISE = "capitalise"
+    AS_SPOKEN = "as_spoken"
     BULLET = "bullet"
     NUMBER = "number"
 

@@ -68,6 +68,7 @@ class _Writer:
             if isinstance(piece, Mark):
                 self._write_mark(piece)
             elif follows_word:
+                self._append("\n" * piece.line_breaks * self._style.line_breaks or " ")
                 self._write_token(piece)
             elif join and not self.has_written and self._may_rejoin():
                 self._write_token(self._rejoined(piece, join))
@@ -91,8 +92,6 @@ class _Writer:
         self._guessed = 0
 
     def _write_token(self, token: Token) -> None:
-        if token.line_breaks and self._style.line_breaks:
-            self._append("\n" * token.line_breaks)
         self.write(token.written)
         self._guessed = len(token.closing) - len(token.closing.rstrip(PUNCTUATION + " \xa0"))
 
@@ -103,7 +102,7 @@ class _Writer:
         ends = _SENTENCE_END.search(self._tail) or (mark.begins_item and self._tail.endswith(":"))
         if not (opens and ends):
             self._drop_guess()
-        if sign in PUNCTUATION and self._tail.endswith(sign):
+        if sign.strip("\xa0") in PUNCTUATION and self._tail.endswith(sign):
             return
         takes_space = mark.text[0] == " " and not self._glued
         self._append((gap(self._tail, sign) if takes_space else "") + sign)

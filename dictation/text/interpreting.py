@@ -17,10 +17,10 @@ _ITEMS = {
 }
 _NAMING = {Action.SPELL, Action.SNAKE, Action.CAMEL, Action.UPPER}
 _EDITING = {Action.TAB, Action.UNDO, Action.REPLACE, Action.CAPITALISE, *_ITEMS}
-_EDITING |= {Action.DELETE_WORD, Action.DELETE_SENTENCE}
+_EDITING |= {Action.AS_SPOKEN, Action.DELETE_WORD, Action.DELETE_SENTENCE}
 _COMPLETE = set(Action) - {*_NAMING, *_ITEMS, Action.REPLACE}
 # People say "go to sleep" to each other. After other words, it must be a sentence of its own.
-_ALSO_EVERYDAY = {Action.SLEEP, Action.INSERT}
+_ALSO_EVERYDAY = {Action.SLEEP, Action.INSERT, Action.AS_SPOKEN}
 # More than this after "upper case" or "replace" is a sentence about it.
 _MOST_ARGUMENT_WORDS = 6
 _MOST_ACTIONS = 4

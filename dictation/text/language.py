@@ -57,6 +57,7 @@ class Fillers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     not_before: Words = Words()
     comma_after: Words = Words()
     comma_before: Words = Words()
+    before_clause: Words = Words()
     may_double: Words = Words()
     doubles_after: dict[str, Words] = {}
 

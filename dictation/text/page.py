@@ -122,6 +122,8 @@ class Page:
             return self._move(_undone(change), change.new)
         if action in (Action.SCRATCH, Action.UNDO):
             return self._take_back(is_scratch=action is Action.SCRATCH)
+        if action is Action.AS_SPOKEN:
+            return self._unpolish(style)
         if action is Action.CAPITALISE:
             return self._capitalise()
         if action in (Action.DELETE_WORD, Action.DELETE_SENTENCE):
@@ -139,6 +141,16 @@ class Page:
         if is_scratch:
             self._scratched.append(change)
         return self._move(change.new, _undone(change))
+
+    def _unpolish(self, style: Style) -> Edit:
+        last = self._changes[-1] if self._changes else None
+        if not (last and last.phrase and last.phrase.unpolished):
+            raise DictationError(
+                "There are no polished words here to put back as they were spoken.",
+                "It works right after dictating. Earlier words are in the history.",
+            )
+        self._place = last.new
+        return self._change(fit(Phrase(last.phrase.unpolished), last.old, style, last.join))
 
     def _known_text(self) -> str:
         if self._selected or not self._place.before.strip():

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from dictation.text.spacing import join
 from dictation.transcript import Segment, Word
 
 PUNCTUATION = ".,;:!?…。，、；：！？"
@@ -102,7 +101,7 @@ def merged(words: Sequence[Word]) -> Word:
 def with_tokens(segment: Segment, tokens: Sequence[Token]) -> Segment:
     return replace(
         segment,
-        text=join("\n" * token.line_breaks + token.written for token in tokens),
+        text="".join(("\n" * token.line_breaks or " ") + token.written for token in tokens).lstrip(),
         words=tuple(replace(token.heard, text=token.written) for token in tokens),
     )
 

@@ -111,15 +111,33 @@ _NAME = r"[^\W_]+(?:[-._+][^\W_]+)*"
 _MAIL = re.compile(rf"(?P<name>{_NAME})@(?P<host>{_HOST})")
 _WEB = re.compile(rf"(?P<scheme>https?://)?{_HOST}(?::\d+)?(?:/{_NAME})*(?:\?\w+=\w+)?")
 _FILE = re.compile(rf"{_NAME}\.(?P<ending>[^\W_]+)")
+_LINKS = (".", "/", "_")
 _MOST_WORDS = 60
 _CONTEXT_WORDS = 8
 
 
 def addresses(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
     """Longest first."""
+    if start and not words[start - 1].closing and _sign_at(words, start - 1, language) in _LINKS:
+        return
     for end, text in reversed(list(_joined(words, start, language))):
-        if written := _written(text, words, start, end, language):
+        written = _written(text, words, start, end, language)
+        if written and not _goes_on(words, end, language):
             yield end, written
+
+
+def _sign_at(words: Sequence[Token], index: int, language: Language) -> str:
+    return next((sign for _, sign in language.addresses.spoken.at(words, index)), "")
+
+
+def _goes_on(words: Sequence[Token], end: int, language: Language) -> bool:
+    """Half an address is worse than none."""
+    if end == len(words) or words[end - 1].closing:
+        return False
+    if len(words[end - 1].key) == len(words[end].key) == 1:
+        return not language.grammar.is_function_word(words[end].key)
+    has_more = end + 1 < len(words) and not words[end].closing and words[end + 1].text.islower()
+    return has_more and _sign_at(words, end, language) in _LINKS
 
 
 def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
@@ -138,7 +156,8 @@ def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[
         elif not word.key or not re.fullmatch(r"[\w.@:/+-]+", part):
             return
         elif len(part) > 1 and not part.isdigit():
-            if has_word or (text[-1:].isalpha() and not has_sign):
+            is_initial = len(text) == 1 and not language.grammar.is_function_word(text.lower())
+            if has_word or (text[-1:].isalpha() and not is_initial):
                 return
             has_word = True
         elif has_word and part.isalpha():
@@ -155,7 +174,7 @@ def _written(text: str, words: Sequence[Token], start: int, end: int, language: 
     small, first = text.lower(), words[start]
     is_spelt = len(words[end - 1].key) == 1
     if found := _MAIL.fullmatch(small):
-        is_domain = found["ending"] in _DOMAINS or (is_spelt and len(found["ending"]) == 2)
+        is_domain = found["ending"] in _DOMAINS or (is_spelt and 2 <= len(found["ending"]) <= 4)
         return small if is_domain and _is_mailbox(found, words, start, language) else ""
     is_word = (
         language.grammar.is_function_word(first.key) or first.key in language.addresses.not_names

@@ -1,46 +1,36 @@
 """Drops what the speaker took back: "on Tuesday, no wait, Wednesday".
 
 A correction has a cue and a repair. The cue earns points for being unmistakable, and the words
-before it for resembling the repair. With too few points together, nothing is dropped.
+before it for resembling the repair. With too few points together, nothing is dropped. So a match
+of 0 points needs a sure cue, and one of 3 only a hesitation.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from dictation.text.language import Language
+from dictation.text.polishing import kinds
+from dictation.text.polishing.cues import SURE, Cue, cue_at
 from dictation.text.polishing.fillers import in_place_of, is_filler
-from dictation.text.polishing.numbers import is_number_word, value_of
 from dictation.text.tokens import Token
 
-_ENOUGH_POINTS = 3
-_CUE_POINTS = {"sure": 3, "plain": 1, "weak": 0}
-_MOST_CUE_WORDS = 8
 _MOST_RETRACTED_WORDS = 10
 _MOST_SENTENCE_WORDS = 30
-_NAME, _NUMBER = "name", "number"
-
-
-@dataclass(frozen=True)
-class _Cue:
-    end: int
-    points: int
-    is_half_set_off: bool = False
-    """It has a pause before it and none after: "Pepsi, no Coke"."""
+_FALSE_START_WORDS = 3
 
 
 def without_retracted(words: Sequence[Token], language: Language) -> list[Token]:
     kept: list[Token] = []
     index = 0
     while index < len(words):
-        cue = _cue_at(words, index, kept[-1], language) if kept else None
+        cue = cue_at(words, index, kept, language) if kept else None
         start = _Correction(kept, words, cue, language).start() if cue else None
         if cue is None or start is None:
             kept.append(words[index])
             index += 1
-            continue
-        first = _first_of_repair(kept, start, words[cue.end], words[cue.end - 1], language)
-        kept[start:] = [first]
-        index = cue.end + 1
+        else:
+            kept[start:] = [_first_of_repair(kept, start, words, cue, language)]
+            index = cue.end + 1
     return kept
 
 
@@ -50,234 +40,235 @@ def retracted_before(
     """Where in `kept` the words begin that those from `repair` on plainly stand in for."""
     if repair == len(words) or words[repair - 1].ends_sentence:
         return None
-    return _Correction(kept, words, _Cue(repair, points=2), language).start()
+    return _Correction(kept, words, Cue(repair, points=2), language).start()
 
 
 def _first_of_repair(
-    kept: Sequence[Token], start: int, word: Token, cue_end: Token, language: Language
+    kept: Sequence[Token], start: int, words: Sequence[Token], cue: Cue, language: Language
 ) -> Token:
+    old, new = kept[start], words[cue.end]
     if not start or kept[start - 1].ends_sentence:
-        return in_place_of(kept[start], word)
-    if word.key == kept[start].key:
-        return replace(word, text=kept[start].text, opening=kept[start].opening)
-    is_recased = cue_end.ends_sentence and language.is_usually_small(word.text)
-    return replace(word.lowered() if is_recased else word, opening=kept[start].opening)
-
-
-def _cue_at(words: Sequence[Token], start: int, before: Token, language: Language) -> _Cue | None:
-    """A cue may be several in a row, with fillers and padding: "or no, uh, make that"."""
-    kinds, end = [], start
-    while end < min(len(words), start + _MOST_CUE_WORDS):
-        after, kind = next(language.corrections.cues.at(words, end), (end + 1, ""))
-        if kind == "none" and any(word.closing for word in words[end : after - 1]):
-            after, kind = next(f for f in language.corrections.cues.at(words, end) if f[0] < after)
-        if not kind and is_filler(words, end, language):
-            kind = "filler"
-        if kind in ("", "none"):
-            break
-        kinds.append(kind)
-        end = after
-    cues = [kind for kind in kinds if kind in _CUE_POINTS]
-    if end == len(words) or not (cues or "filler" in kinds):
-        return None
-    paused_before, paused_after = bool(before.closing), bool(words[end - 1].closing)
-    if not cues:
-        return None if before.ends_sentence else _Cue(end, 0)
-    points = max(_CUE_POINTS[kind] for kind in cues) + len(kinds) - 1
-    if len(kinds) == 1 and not paused_before and before.key in language.corrections.literal_after:
-        points = min(points, 0)
-    points = min(points + (paused_before and paused_after), _CUE_POINTS["sure"])
-    if before.ends_sentence and "sure" not in kinds:  # "Is it Tuesday? No, Wednesday."
-        points -= 1 if before.closing == "." else 3
-    return _Cue(end, points, paused_before and not paused_after and len(kinds) == 1)
+        return in_place_of(old, new)
+    if _same(old, new) and not new.is_fixed:
+        new = replace(new, text=old.text)
+    elif words[cue.end - 1].ends_sentence and language.is_usually_small(new.text):
+        new = new.lowered()
+    return replace(new, opening=old.opening or new.opening)
 
 
 class _Correction:
-    """Compares the sentence before a cue with the words after it."""
+    """Compares the sentence before a cue with the clause after it."""
 
     def __init__(
-        self, kept: Sequence[Token], words: Sequence[Token], cue: _Cue, language: Language
+        self, kept: Sequence[Token], words: Sequence[Token], cue: Cue, language: Language
     ) -> None:
         self._cue, self._language, self._grammar = cue, language, language.grammar
-        self._offset = len(kept) - 1
-        while self._offset > max(len(kept) - _MOST_SENTENCE_WORDS, 0):
-            if kept[self._offset - 1].ends_sentence:
-                break
-            self._offset -= 1
+        earliest = max(len(kept) - _MOST_SENTENCE_WORDS, 0)
+        ends = (at for at in range(len(kept) - 1, earliest, -1) if kept[at - 1].ends_sentence)
+        self._offset = next(ends, earliest)
         self._said = kept[self._offset :]
         self._is_whole = not self._offset or kept[self._offset - 1].ends_sentence
         self._repair: list[Token] = []
         for index in range(cue.end, min(len(words), cue.end + _MOST_SENTENCE_WORDS)):
             if index == cue.end or not is_filler(words, index, language):
                 self._repair.append(words[index])
-            if words[index].closing and self._repair[-1] is words[index]:
-                break
-        self._is_question = self._asks(self._said)
+                if words[index].closing:
+                    break
+        # A question seldom goes on with an apology or a new clause, so less doubt is due there.
+        self._is_question = not self._said[-1].ends_sentence and (
+            self._question_word(self._said) is not None
+            or (self._repair[-1].closing.endswith("?") and not self._said[-1].closing)
+        )
 
     def start(self) -> int | None:
         """Of the retracted words. Of two that match as well, the nearer is taken."""
-        points, start = max(self._matches(), default=(-_ENOUGH_POINTS, 0))
-        return self._offset + start if points + self._cue.points >= _ENOUGH_POINTS else None
+        points, start = max(self._matches(), default=(-SURE, 0))
+        return self._offset + start if points + self._cue.points >= SURE else None
 
     def _matches(self) -> Iterator[tuple[int, int]]:
-        if self._is_whole and (points := self._restart_points()) is not None:
+        """The points for retracting from each start."""
+        yield from self._new_questions()
+        if self._is_whole and (points := self._new_sentence()) is not None:
             yield points, 0
         for start in range(max(len(self._said) - _MOST_RETRACTED_WORDS, 0), len(self._said)):
             if (points := self._resemblance(start)) is not None:
                 yield points - self._doubt(start), start
 
-    def _asks(self, words: Sequence[Token]) -> bool:
-        """Whether they begin as a question does: "what", "in what"."""
-        keys = [word.key for word in words[:2]]
-        first = keys[-1] if keys[0] in self._grammar.prepositions else keys[0]
-        return first in self._grammar.question_words
+    def _is_small(self, word: Token) -> bool:
+        return self._grammar.is_function_word(word.key)
 
-    def _restart_points(self) -> int | None:
+    def _question_word(self, words: Sequence[Token]) -> int | None:
+        """Its place, if the words begin as a question does: "what", "in what"."""
+        at = int(len(words) > 1 and words[0].key in self._grammar.prepositions)
+        return at if words[at].key in self._grammar.question_words else None
+
+    def _new_questions(self) -> Iterator[tuple[int, int]]:
+        """For a repair that asks anew: "When did, no, who did it?"."""
+        grammar, said, repair = self._grammar, self._said, self._repair
+        asks_at = self._question_word(repair)
+        if asks_at is None or said[-1].closing == ".":
+            return
+        asked = [at for at, word in enumerate(said) if word.key in grammar.question_words]
+        following = [word.key for word in repair[asks_at + 1 :]]
+        if asked and asked[-1] == len(said) - 1 and not asks_at:
+            yield 3 if len(said) <= 2 else 2, asked[-1]
+            return
+        if following and following[0] in grammar.pronouns | grammar.articles:
+            if self._cue.points < SURE:
+                return  # "when it rains" asks nothing
+        is_whole_question = not grammar.auxiliaries.isdisjoint(following) or len(following) > 3
+        opens = self._question_word(said) is not None
+        if opens and self._is_whole and (is_whole_question or len(said) <= len(repair)):
+            has_verb = any(word.key in grammar.auxiliaries for word in said)
+            is_false_start = len(said) <= _FALSE_START_WORDS and (
+                self._is_small(said[-1]) or repair[-1].closing.endswith("?")
+            )
+            is_finished = said[-1].closing and has_verb and self._cue.points < 2
+            yield 3 if is_false_start else 1 if is_finished else 2, 0
+        elif asked and len(said) - asked[-1] <= len(repair):
+            has_preposition = asks_at and said[asked[-1] - 1].key in grammar.prepositions
+            yield 2 if self._is_question else 0, max(asked[-1] - has_preposition, 0)
+        elif self._is_whole and is_whole_question and repair[-1].closing.endswith("?"):
+            # With a pause, it could be "I am late, sorry, where do I sit?".
+            if not said[-1].closing and following[0] in grammar.auxiliaries:
+                yield 2, 0
+
+    def _new_sentence(self) -> int | None:
         """For a repair that begins the whole sentence again."""
         grammar, said, repair = self._grammar, self._said, self._repair
-        last = said[-1].key
-        is_broken_off = last in grammar.articles | grammar.auxiliaries | grammar.question_words
-        if not self._asks(repair) or said[-1].closing == ".":
-            # Nothing is lost with a few words that say nothing yet: "When does, sorry, the end is".
-            says_nothing = all(grammar.is_function_word(word.key) for word in said)
-            starts_anew = repair[0].key in grammar.articles | grammar.pronouns
-            is_lead_in = last in grammar.articles | grammar.prepositions
-            return 0 if says_nothing and starts_anew and len(said) < 4 and not is_lead_in else None
-        following = [word.key for word in repair[1:2]]
-        if not following or following[0] in grammar.pronouns | grammar.articles:
-            return None  # "when it rains" asks nothing
-        if not self._is_question:
-            return 0 if len(said) <= 3 and not said[-1].ends_sentence and is_broken_off else None
-        if len(repair) < len(said) - 3 and not any(w.key in grammar.auxiliaries for w in repair):
-            return None
-        if len(said) <= 3 and (is_broken_off or self._cue.points):
-            return 3
-        return 2 if not said[-1].closing or self._cue.points > 2 else 0
-
-    def _kind(self, word: Token, *, is_first: bool = False) -> str:
-        for kind, members in self._language.corrections.kinds.items():
-            if word.key in members and (
-                kind != "month" or word.key not in self._grammar.auxiliaries or word.text.istitle()
-            ):
-                return kind
-        if is_number_word(word, self._language, or_ordinal=True):
-            return _NUMBER
-        is_plain = self._grammar.is_function_word(word.key) or (
-            is_first and self._language.is_usually_small(word.text)
+        shared = next(
+            (at for at, pair in enumerate(zip(said, repair, strict=False)) if not _same(*pair)),
+            min(len(said), len(repair)),
         )
-        return _NAME if word.is_fixed or (word.text[0].isupper() and not is_plain) else ""
-
-    def _run(self, words: Sequence[Token], start: int, kind: str) -> int:
-        """The end of the words of one kind that begin here, such as a name of two words."""
-        end = start + 1
-        links = self._language.numbers.joiners | self._language.numbers.point
-        while end < len(words) and not words[end - 1].closing:
-            is_link = kind == _NUMBER and words[end].key in links and end + 1 < len(words)
-            if self._kind(words[end + is_link]) != kind:
-                break
-            end += 1 + is_link
-        return end
+        if shared >= 3 and len(repair) >= len(said) - 1:
+            return 1 + (self._is_question or shared == len(said))
+        # Nothing is lost with a few words that say nothing yet: "When does, no wait, the end is".
+        says_nothing = len(said) <= _FALSE_START_WORDS and all(map(self._is_small, said))
+        has_subject = repair[0].key in grammar.pronouns
+        has_verb = any(word.key in grammar.auxiliaries for word in repair[1:])
+        if says_nothing and said[-1].key not in grammar.articles and (has_subject or has_verb):
+            return int(self._is_question) if len(repair) > len(said) else None
+        return None
 
     def _resemblance(self, start: int) -> int | None:
         """How well the words from `start` up to the cue match the repair; None if not at all."""
-        span, repair = self._said[start:], self._repair
-        kind = self._kind(span[0], is_first=not start)
-        if kind and kind == self._kind(repair[0]):
-            return self._kind_resemblance(start, kind)
+        grammar, span, repair = self._grammar, self._said[start:], self._repair
+        if (points := self._same_kind(start, 0)) is not None:
+            return points
         if _same(span[0], repair[0]):
-            return self._start_resemblance(span)
-        are_prepositions = {span[0].key, repair[0].key} <= self._grammar.prepositions
-        is_plain = [not self._grammar.is_function_word(w.key) for w in (span[0], repair[0])]
-        if len(span) > 1 and (all(is_plain) or are_prepositions) and _begins(repair[1:], span[1:]):
-            return 1  # "public schools, I mean, private schools"
-        if len(span) > 1:
-            return None
-        if {span[0].key, repair[0].key} <= self._grammar.auxiliaries:
-            return 1 if self._is_question else 0
+            return self._same_start(start)
+        firsts = {span[0].key, repair[0].key}
+        are_plain = not (self._is_small(span[0]) or self._is_small(repair[0]))
+        classes = (grammar.prepositions, grammar.articles, grammar.auxiliaries, grammar.pronouns)
+        are_alike = any(firsts <= words for words in classes)
+        if len(span) > 1 and (are_plain or are_alike) and _begins(repair[1:], span[1:]):
+            return 1 + self._is_question  # "public schools, I mean, private schools"
+        if are_alike and firsts.isdisjoint(grammar.pronouns):
+            if len(span) == 1:
+                return 1 + self._is_question
+            is_one_phrase = len(span) <= 4 and not any(map(self._is_small, span[2:]))
+            fits = self._is_question or len(repair) == len(span)
+            if is_one_phrase and fits and firsts.isdisjoint(grammar.auxiliaries):
+                return int(self._is_question)
+        if len(span) == 1 and are_plain and not self._is_of_a_kind(start):
+            return self._one_for_one(span[0])
+        return None
+
+    def _is_of_a_kind(self, start: int) -> bool:
+        """Whether this word or the repair is a number, a day or the like."""
+        pairs = ((self._said, start), (self._repair, 0))
+        return any(kinds.kind_of(*pair, self._language) not in ("", kinds.NAME) for pair in pairs)
+
+    def _one_for_one(self, old: Token) -> int | None:
+        """For a plain word in place of another: "apples, no wait, pears"."""
+        new = self._repair[0]
         endings = self._language.corrections.endings
-        is_alike = any(span[0].key.endswith(e) and repair[0].key.endswith(e) for e in endings)
-        return int(self._is_question) if is_alike and all(is_plain) else None
+        if any(old.key.endswith(ending) and new.key.endswith(ending) for ending in endings):
+            return 2 if self._is_question else 0
+        if self._is_question:
+            return int(not self._cue.is_half_set_off)
+        # In "the report, no wait, call Anna" it begins a clause.
+        return 0 if len(self._repair) == 1 and len(self._said) > 1 else None
 
-    def _kind_resemblance(self, start: int, kind: str) -> int | None:
-        said, repair = self._said, self._repair
-        end, repair_end = self._run(said, start, kind), self._run(repair, 0, kind)
-        if kind == _NAME and self._grammar.nouns_are_capitalised:
-            if end - start > repair_end:
+    def _same_kind(self, start: int, repair_start: int) -> int | None:
+        language, said, repair = self._language, self._said, self._repair
+        kind = kinds.kind_of(said, start, language, opens=True)
+        if not kind or kind != kinds.kind_of(repair, repair_start, language):
+            return None
+        end = kinds.run_end(said, start, kind, language)
+        repair_end = kinds.run_end(repair, repair_start, kind, language)
+        old, new = said[start:end], repair[repair_start:repair_end]
+        if kind == kinds.NAME and self._grammar.nouns_are_capitalised:
+            if len(old) > len(new):
                 return None
-        elif any(
-            self._kind(said[at], is_first=not at) == kind and self._run(said, at, kind) > start
+        elif self._is_inside_run(start, kind):
+            return None
+        if kind == kinds.NUMBER and kinds.may_mend_only_the_end(old, new, language):
+            return None
+        if not self._is_replaced_too(said[end:], repair[repair_end:]):
+            return None
+        return 1 if kind == kinds.NAME and self._cue.is_half_set_off else 2
+
+    def _is_inside_run(self, start: int, kind: str) -> bool:
+        said, language = self._said, self._language
+        return any(
+            kinds.kind_of(said, at, language, opens=True) == kind
+            and kinds.run_end(said, at, kind, language) > start
             for at in range(max(start - 2, 0), start)
-        ):
-            return None  # the middle of a name or a number
-        if kind == _NUMBER and self._may_be_partial(said[start:end], repair[:repair_end]):
-            return None
-        rest, repair_rest = said[end:], repair[repair_end:]
-        are_units = 0 < len(rest) <= 2 and self._is_unit(rest) and self._is_unit(repair_rest)
-        is_date = (
-            len(rest) == 1
-            and repair_rest
-            and self._kind(rest[0])
-            and (self._kind(rest[0]) == self._kind(repair_rest[0]))
-        )
-        if not (_begins(repair_rest, rest) or (kind == _NUMBER and are_units) or is_date):
-            return None
-        return 1 if kind == _NAME and self._cue.is_half_set_off else 2
-
-    def _is_unit(self, words: Sequence[Token]) -> bool:
-        tables = self._language.words
-        names = ("unit", "currency", "meridiem", "counted")
-        return any(any(tables[name].at(words, 0)) for name in names if name in tables)
-
-    def _may_be_partial(self, old: Sequence[Token], new: Sequence[Token]) -> bool:
-        """ "Three hundred twenty, no, thirty" may mean 30 or 330."""
-        head = old[: len(old) - len(new)] if len(old) > len(new) else ()
-        has_point = [any(w.key in self._language.numbers.point for w in ws) for ws in (head, new)]
-        joined = [word.key for word in (*head, *new)]
-        return bool(head) and (
-            value_of(joined, self._language) is not None or has_point == [True, False]
         )
 
-    def _start_resemblance(self, span: Sequence[Token]) -> int | None:
+    def _is_replaced_too(self, rest: Sequence[Token], repair_rest: Sequence[Token]) -> bool:
+        """Whether the words after a name or number are said again, or others of their kinds."""
+        language = self._language
+        if 0 < len(rest) <= 2 and kinds.begins_with_unit(rest, language):
+            return kinds.begins_with_unit(repair_rest, language)
+        return len(repair_rest) >= len(rest) and all(
+            _same(rest[at], repair_rest[at])
+            or kinds.kind_of(rest, at, language) == (kinds.kind_of(repair_rest, at, language) or 0)
+            for at in range(len(rest))
+        )
+
+    def _same_start(self, start: int) -> int | None:
         """For a repair that repeats the first word."""
-        grammar, repair = self._grammar, self._repair
+        grammar, span, repair = self._grammar, self._said[start:], self._repair
         if len(span) == 1 or len(repair) == 1:
-            return 2 if len(span) == 1 else None
+            return 2 if len(span) == 1 and self._is_small(span[0]) else None
         last = span[-1].key
         if last in grammar.articles or (len(span) == 2 and last in grammar.auxiliaries):
             return 2  # it was broken off
-        kind = self._kind(span[1])
-        is_same_kind = kind and kind == self._kind(repair[1])
-        second = len(self._said) - len(span) + 1
-        if is_same_kind and kind != _NAME and self._kind_resemblance(second, kind) is None:
-            return None
+        kind = kinds.kind_of(span, 1, self._language)
+        is_same_kind = bool(kind) and kind == kinds.kind_of(repair, 1, self._language)
+        if is_same_kind and self._same_kind(start + 1, 1) is not None:
+            return 2
         later = {word.key for word in repair[1:]}
+        if self._is_question:
+            if len(span) > len(repair) + 2:
+                return None
+            return 2 if len(span) <= 5 or _same(span[1], repair[1]) else 1
         # "To Anna by Friday, sorry, to Maria" does not take back "by Friday".
         loses_phrase = any(word.key in grammar.prepositions - later for word in span[1:-1])
-        if len(span) > len(repair) + (not is_same_kind) or (loses_phrase and not self._is_question):
+        if is_same_kind or loses_phrase or len(span) > len(repair) + 1:
             return None
         if span[0].key in grammar.pronouns:  # "I can't come, sorry, I have a meeting"
             shared = sum(word.key in later for word in span[1:])
-            return int(shared >= max(len(span) - 2, 2) and self._cue.points > 1) if shared else None
-        if is_same_kind or _same(span[1], repair[1]) or (len(span) > 2 and last in later):
+            return 1 if shared >= max(len(span) - 2, 2) else 0 if shared else None
+        if _same(span[1], repair[1]) or (len(span) > 2 and last in later):
             return 2
-        if self._is_question:
-            return 2 if span[0].key in grammar.articles and len(span) <= 5 else 1
         # "The bus, sorry, the kids overslept" has more than a new noun.
-        phrase_end = next(
-            (at for at in range(2, len(repair)) if grammar.is_function_word(repair[at].key)),
-            len(repair),
-        )
-        return 1 if phrase_end <= len(span) <= 4 else 0
+        small = (at for at in range(2, len(repair)) if self._is_small(repair[at]))
+        return int(next(small, len(repair)) <= len(span) <= 4)
 
     def _doubt(self, start: int) -> int:
         """The repair may be a new clause: "I can't on Tuesday, sorry, Wednesday is fine"."""
-        starts_clause = self._grammar.auxiliaries | self._grammar.pronouns
+        of_clause = self._grammar.auxiliaries | self._grammar.pronouns
         span = self._said[start:]
-        has_verb = any(word.key in starts_clause for word in span)
-        repair_has_verb = any(word.key in starts_clause for word in self._repair[: len(span) + 2])
-        is_new_clause = repair_has_verb and not has_verb and start > 0 and not self._is_question
-        crosses_pause = any(word.closing for word in span[:-1])
-        return 2 * is_new_clause + crosses_pause
+        is_new_clause = (
+            start > 0
+            and not self._is_question
+            and not any(word.key in of_clause for word in span)
+            and any(word.key in of_clause for word in self._repair[: len(span) + 2])
+        )
+        return 2 * is_new_clause + any(word.closing for word in span[:-1])
 
 
 def _same(one: Token, other: Token) -> bool:

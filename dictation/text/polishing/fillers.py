@@ -79,8 +79,10 @@ def _mark_between(kept: Sequence[Token], filler: Token, after: Token, language: 
         is_number_word(before, language) and is_number_word(after, language)
     )
     is_opener = len(clause) == 1 and not grammar.is_function_word(before.key)
-    ends_clause = after.key in grammar.pronouns and (
-        not grammar.is_function_word(before.key) and clause[0].key in grammar.subordinators
+    ends_clause = (
+        after.key in grammar.pronouns
+        and not (grammar.is_function_word(before.key) or before.key in fillers.before_clause)
+        and (len(clause) > 3 or clause[0].key in grammar.subordinators)
     )
     is_asked_for = after.key in fillers.comma_before or before.key in fillers.comma_after
     return "," if is_in_list or is_opener or ends_clause or is_asked_for else ""

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dictation.text.language import Language
-from dictation.text.polishing.numbers import Reading, is_number_word
+from dictation.text.polishing.numbers import Reading, is_inside_number, is_number_word
 from dictation.text.polishing.slots import SLOTS
 from dictation.text.tokens import Token, merged, tokens_of
 
@@ -122,16 +122,18 @@ class _Matcher:
         self._readings: dict[tuple[str, int], list[Reading]] = {}
 
     def forms_at(self, start: int) -> Iterator[Form]:
-        word = self._words[start]
-        candidates = dict(self._patterns.get(word.key, ()))
-        for choice in self._open_starts if self._may_open(start) else ():
-            if self._read(choice, start):
+        if self._cuts_number(start):
+            return
+        candidates = dict(self._patterns.get(self._words[start].key, ()))
+        may_open = self._may_open(start)
+        for choice in self._open_starts:
+            if (may_open or choice[1:-1] in self._language.words) and self._read(choice, start):
                 candidates.update(self._patterns[choice])
         for _, pattern in sorted(candidates.items()):
             if not self._fits_before(pattern.before, start):
                 continue
             for end, values in self._matches(pattern.elements, start, start):
-                if self._fits_after(pattern.after, end) and self._stands_alone(start, end):
+                if self._fits_after(pattern.after, end) and not self._cuts_number(end):
                     yield Form(start, end, pattern.template.format(*values))
 
     def _may_open(self, start: int) -> bool:
@@ -201,12 +203,6 @@ class _Matcher:
             return (_PAUSE in context.choices) != context.is_negated
         return any(self._read(c, neighbour) for c in context.choices) != context.is_negated
 
-    def _stands_alone(self, start: int, end: int) -> bool:
+    def _cuts_number(self, edge: int) -> bool:
         """Part of a row of numbers is not written: "two three hundred" has no certain value."""
-        words, language = self._words, self._language
-        return not any(
-            not self._is_pause_at(edge)
-            and is_number_word(words[edge - 1], language)
-            and is_number_word(words[edge], language)
-            for edge in (start, end)
-        )
+        return not self._is_pause_at(edge) and is_inside_number(self._words, edge, self._language)

@@ -85,6 +85,21 @@ def is_number_word(word: Token, language: Language, *, or_ordinal: bool = False)
     return or_ordinal and _parsed_ordinal(word.key, language.code) is not None
 
 
+def is_inside_number(words: Sequence[Token], edge: int, language: Language) -> bool:
+    """Whether number words go on across the place before `words[edge]`."""
+    numbers = language.numbers
+    if is_number_word(words[edge - 1], language) and is_number_word(words[edge], language):
+        return True
+    for joiner in (edge - 1, edge):
+        if 0 < joiner < len(words) - 1 and words[joiner].key in numbers.joiners:
+            left, _, right, *later = words[joiner - 1 : joiner + 3]
+            # "One hundred and two hundred" are two numbers.
+            is_new = any(w.key in numbers.round_words or w.key in numbers.scales for w in later)
+            keys = [left.key, words[joiner].key, right.key]
+            return not (left.closing or is_new) and value_of(keys, language) is not None
+    return False
+
+
 def _run_end(words: Sequence[Token], start: int, language: Language) -> int:
     """The end of the number words, with no pause between them, that begin here."""
     end = start

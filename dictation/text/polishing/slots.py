@@ -105,6 +105,21 @@ def _digits(words: Sequence[Token], start: int, language: Language) -> Iterator[
         yield end, laid_out
 
 
+def _international(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+    """A phone number after its plus sign."""
+    return (each for each in digit_strings(words, start, language) if 8 <= len(each[1]) <= 15)
+
+
+def _roman(value: int) -> str:
+    return "X" * (value // 10) + ",I,II,III,IV,V,VI,VII,VIII,IX".split(",")[value % 10]
+
+
+def _roman_nth(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+    for end, value, ending in ordinals(words, start, language):
+        if 1 <= value <= 30:
+            yield end, _roman(value) + ending
+
+
 def _laid_out(digits: str, layout: str) -> str:
     """In a layout, # is any digit. Empty if the digits do not fit it."""
     if not re.fullmatch(re.sub(r"[^\d#]", "", layout).replace("#", "."), digits):
@@ -179,6 +194,7 @@ SLOTS: dict[str, Slot] = {
     "hour": _between(1, 12),
     "hour24": _between(0, 24),
     "hour_before": _between(1, 12, lambda hour: str(hour - 1 or 12)),
+    "hour24_before": _between(1, 24, lambda hour: str(hour - 1)),
     "minute": _minute,
     "minutes": _between(1, 59, "{:02}".format),
     "minutes_before": _between(1, 29, lambda minutes: str(60 - minutes)),
@@ -189,6 +205,9 @@ SLOTS: dict[str, Slot] = {
     "full_year": _between(1000, 2200),
     "figures": digit_strings,
     "digits": _digits,
+    "international": _international,
+    "roman": _between(1, 30, _roman),
+    "roman_nth": _roman_nth,
     "code": _code,
     "dotted": _dotted,
     "address": addresses,

@@ -1,0 +1,172 @@
+"""From sound to typed text: sentences with numbers and addresses, in three synthetic voices.
+
+The sentences are drawn with a fixed seed. What the model heard is kept in .cache; delete
+polish-heard-*.json there after a change to recognition.
+"""
+
+import json
+import random
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soxr
+from huggingface_hub import hf_hub_download
+
+from benchmarks.contestants import CACHE, load
+from benchmarks.polish.dictating import typed
+from benchmarks.polish.texts import held_out
+from benchmarks.tables import heading, row
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recording import transcribe_blocks
+from dictation.runtime import Graph
+from dictation.transcript import SAMPLE_RATE, Floats
+
+VOICES = (
+    "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
+    "en/en_US/john/medium/en_US-john-medium.onnx",
+    "en/en_GB/cori/high/en_GB-cori-high.onnx",
+)
+SENTENCES = 200
+
+_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen""".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+
+Pair = tuple[str, str]
+"""As it is said, and as it is typed."""
+
+
+def _said(number: int) -> str:
+    if number < 20:
+        return _ONES[number]
+    if number < 100:
+        return f"{_TENS[number // 10 - 2]} {_said(number % 10)}".removesuffix(" zero")
+    size, name = (100, "hundred") if number < 1000 else (1000, "thousand")
+    rest = number % size
+    tail = f" {'and ' * (rest < 100)}{_said(rest)}" if rest else ""
+    return f"{_said(number // size)} {name}{tail}"
+
+
+def _number(draw: random.Random) -> Pair:
+    whole, tenth = draw.randrange(11, 99), draw.randrange(1, 10)
+    large = draw.choice([draw.randrange(101, 999), draw.randrange(10_000, 99_999)])
+    return draw.choice(
+        [
+            (f"{_said(large)} copies", f"{large:,} copies"),
+            (f"{_said(whole)} boxes", f"{whole} boxes"),
+            (f"{_said(whole)} percent", f"{whole}%"),
+            (f"{_said(whole)} point {_said(tenth)} kilograms", f"{whole}.{tenth} kg"),
+            (f"zero point {_said(tenth)} milligrams", f"0.{tenth} mg"),
+        ]
+    )
+
+
+def _time(draw: random.Random) -> Pair:
+    hour, minute = draw.randrange(1, 13), draw.randrange(10, 60, 5)
+    said, written = draw.choice([(" A.M.", " a.m."), (" P.M.", " p.m."), ("", "")])
+    return f"{_said(hour)} {_said(minute)}{said}", f"{hour}:{minute}{written}"
+
+
+def _sum(draw: random.Random) -> Pair:
+    dollars, cents = draw.choice([draw.randrange(2, 99), draw.randrange(101, 5000)]), 0
+    if dollars < 100:
+        cents = draw.randrange(10, 99)
+    said = f"{_said(dollars)} dollars" + f" and {_said(cents)} cents" * bool(cents)
+    return said, f"${dollars:,}" + f".{cents}" * bool(cents)
+
+
+def _phone(draw: random.Random) -> Pair:
+    groups = [str(draw.randrange(201, 990)), "555", f"{draw.randrange(10_000):04}"]
+    said = [" ".join(_ONES[int(digit)] for digit in group) for group in groups]
+    return draw.choice([", ", " "]).join(said), "-".join(groups)
+
+
+def _address(draw: random.Random) -> Pair:
+    name = draw.choice(["info", "support", "sales", "david", "maria", "john.smith", "peter.brown"])
+    host = draw.choice(["example.com", "example.org", "company.net", "outlook.com", "garden.org"])
+    address = f"{name}@{host}"
+    return address.replace("@", " at ").replace(".", " dot "), address
+
+
+_KINDS: dict[str, tuple[Callable[[random.Random], Pair], tuple[str, ...]]] = {
+    "Numbers": (_number, ("We need {} by Friday.", "The report says {}.", "They added {} today.")),
+    "Times": (_time, ("The train leaves at {}.", "Call me at {} tomorrow.", "We open from {}.")),
+    "Sums": (_sum, ("The total is {}.", "She paid {} for it.", "It costs {} a month.")),
+    "Phone numbers": (_phone, ("My number is {}.", "Please call {} today.")),
+    "Addresses": (_address, ("Write to {}.", "My address is {}.", "Send it to {} today.")),
+}
+
+
+def sentences() -> Iterator[tuple[str, str, str]]:
+    """The kind, what is said and what should be typed."""
+    draw = random.Random(0)
+    for kind, (make, frames) in _KINDS.items():
+        for _ in range(SENTENCES // len(_KINDS)):
+            frame = draw.choice(frames)
+            said, written = (frame.format(each).replace("..", ".") for each in make(draw))
+            yield kind, said, written
+
+
+@cache
+def _voice(name: str) -> tuple[Graph, dict[str, Any]]:
+    graph, config = (
+        Path(hf_hub_download("rhasspy/piper-voices", file, cache_dir=CACHE))
+        for file in (name, f"{name}.json")
+    )
+    return Graph(graph), json.loads(config.read_bytes())
+
+
+def _speak(text: str, voice: str) -> Floats:
+    graph, config = _voice(voice)
+    espeak = ["espeak-ng", "-q", "--ipa", "-v", config["espeak"]["voice"], text]
+    clauses = subprocess.check_output(espeak, encoding="utf-8").split("\n")
+    sounds = ", ".join(clause.strip() for clause in clauses if clause.strip()) + "."
+    known = config["phoneme_id_map"]
+    ids = [*(i for sound in f"^{sounds}" for i in known.get(sound, []) + known["_"]), *known["$"]]
+    feed = {"input": np.int64([ids]), "input_lengths": np.int64([len(ids)])}
+    audio = graph.run(feed | {"scales": np.float32([0, 1.1, 0])})[0].ravel()
+    audio = soxr.resample(audio, config["audio"]["sample_rate"], SAMPLE_RATE)
+    return np.pad(0.5 * audio / np.abs(audio).max(), SAMPLE_RATE // 2).astype(np.float32)
+
+
+def heard(model: str) -> dict[str, str]:
+    """By what was said. The voices take turns, two sentences each."""
+    path = CACHE / f"polish-heard-{model}.json"
+    texts: dict[str, str] = json.loads(path.read_text("utf-8")) if path.exists() else {}
+    recognizer = None
+    for index, (_, said, _) in enumerate(sentences()):
+        if said not in texts:
+            recognizer = recognizer or Recognizer(load(model), Options(language="en"))
+            audio = _speak(said, VOICES[index // 2 % len(VOICES)])
+            texts[said] = transcribe_blocks([audio], recognizer, "silero").text
+            path.write_text(json.dumps(texts), "utf-8")
+    return texts
+
+
+def _has(text: str, sentence: str) -> bool:
+    """Whether the number or address is there exactly. The words around it are the model's."""
+    form = re.search(r"\S*[\d@]\S*(?: (?:[ap]\.m\.|[km]g))?", sentence)
+    assert form
+    return bool(re.search(rf"(?<!\S){re.escape(form[0].rstrip('.'))}[.,]?(?!\S)", text))
+
+
+def main(model: str, *, misses: bool) -> None:
+    texts = heard(model)
+    results: dict[str, list[list[bool]]] = defaultdict(list)
+    for index, (kind, said, wanted) in enumerate(sentences()):
+        text = typed(texts[said])
+        result = [_has(texts[said], wanted), _has(text, wanted), text == wanted]
+        results[kind].append(result)
+        if misses and text != wanted and index % 3 != 1:
+            print("   ", texts[said], text, wanted, sep="  ¦ ")
+    results["All"] = [result for each in results.values() for result in each]
+    results["Held out"] = list(held_out(results["All"]))
+    heading(f"Exactly right, with {model}", "", "As heard", "Polished", "The whole sentence")
+    for kind, each in results.items():
+        row(kind, *(f"{share:.1%}" for share in np.mean(each, axis=0)))

@@ -1,0 +1,72 @@
+"""Finds the words with which a speaker takes something back: "no wait", "sorry", "I mean"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dictation.text.language import Language
+from dictation.text.polishing.fillers import is_filler
+from dictation.text.tokens import Token
+
+SURE = 3
+
+_POINTS = {"sure": SURE, "plain": 1, "alone": 1, "weak": 0}
+_MOST_WORDS = 10
+_MOST_DENIED_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Cue:
+    end: int
+    points: int
+    """From 0 for a mere hesitation up to SURE; less than 0 if it begins a sentence."""
+    is_half_set_off: bool = False
+    """It has a pause before it and none after, as in "Pepsi, no Coke"."""
+
+
+def cue_at(
+    words: Sequence[Token], start: int, kept: Sequence[Token], language: Language
+) -> Cue | None:
+    """It may be several in a row, with fillers and padding: "or no, uh, make that"."""
+    kinds: list[str] = []
+    end = start
+    while end < min(len(words), start + _MOST_WORDS):
+        after, kind = _part_at(words, end, language)
+        if kind == "denial":
+            after = _end_of_denial(words, after, kept) if kinds else 0
+        if not (kind and after):
+            break
+        kinds.append(kind)
+        end = after
+    if end == len(words) or set(kinds) <= {"padding"}:
+        return None
+    before = kept[-1]
+    is_set_off = bool(before.closing and words[end - 1].closing)
+    cues = [kind for kind in kinds if kind in _POINTS]
+    if not cues:
+        return None if before.ends_sentence else Cue(end, 0)
+    if kinds == ["alone"] and not is_set_off:
+        return None
+    points = max(_POINTS[kind] for kind in cues) + len(kinds) - 1 + is_set_off
+    if len(kinds) == 1 and not before.closing and before.key in language.corrections.literal_after:
+        points = SURE - 1 if points == SURE else -1
+    points = min(points, SURE)
+    if before.ends_sentence and "sure" not in kinds:  # "Is it Tuesday? No, Wednesday."
+        points -= 1 if before.closing == "." else SURE
+    return Cue(end, points, len(kinds) == 1 and bool(before.closing) and not is_set_off)
+
+
+def _part_at(words: Sequence[Token], start: int, language: Language) -> tuple[int, str]:
+    for end, kind in language.corrections.cues.at(words, start):
+        if kind != "none":
+            return end, kind
+        if not any(word.closing for word in words[start : end - 1]):
+            return end, ""
+    return start + 1, "filler" if is_filler(words, start, language) else ""
+
+
+def _end_of_denial(words: Sequence[Token], start: int, kept: Sequence[Token]) -> int:
+    """For "Tuesday, no, not Tuesday, Wednesday". 0 if the last words are not said again here."""
+    for length in range(min(len(kept), _MOST_DENIED_WORDS), 0, -1):
+        if [word.key for word in words[start : start + length]] == [w.key for w in kept[-length:]]:
+            return start + length
+    return 0

@@ -1,0 +1,51 @@
+"""Which words can stand in for each other: a day for a day, a name for a name."""
+
+from collections.abc import Sequence
+
+from dictation.text.language import Language
+from dictation.text.polishing.numbers import is_number_word, value_of
+from dictation.text.tokens import Token
+
+NAME, NUMBER = "name", "number"
+
+_UNIT_TABLES = ("unit", "sign", "currency", "meridiem", "counted")
+
+
+def kind_of(words: Sequence[Token], index: int, language: Language, *, opens: bool = False) -> str:
+    """Empty for most words. If the words `opens` a sentence, the first capital means little."""
+    word = words[index]
+    is_function_word = language.grammar.is_function_word(word.key)
+    for kind, members in language.corrections.kinds.items():
+        if word.key in members and (word.text.istitle() or not is_function_word):  # "may"
+            return kind
+    if is_number_word(word, language, or_ordinal=True):
+        return NUMBER
+    is_plain = is_function_word or (opens and not index and language.is_usually_small(word.text))
+    return NAME if word.is_fixed or (word.text[0].isupper() and not is_plain) else ""
+
+
+def run_end(words: Sequence[Token], start: int, kind: str, language: Language) -> int:
+    """The end of the words of one kind that begin here, such as a name of two words."""
+    links = language.numbers.joiners | language.numbers.point
+    end = start + 1
+    while end < len(words) and not words[end - 1].closing:
+        is_link = kind == NUMBER and words[end].key in links and end + 1 < len(words)
+        if kind_of(words, end + is_link, language) != kind:
+            break
+        end += 1 + is_link
+    return end
+
+
+def begins_with_unit(words: Sequence[Token], language: Language) -> bool:
+    tables = (language.words[name] for name in _UNIT_TABLES if name in language.words)
+    return any(any(table.at(words, 0)) for table in tables)
+
+
+def may_mend_only_the_end(old: Sequence[Token], new: Sequence[Token], language: Language) -> bool:
+    """Whether a new number leaves a doubt: "three hundred twenty, no, thirty" is 30 or 330."""
+    head = [word.key for word in old[: max(len(old) - len(new), 0)]]
+    tail = [word.key for word in new]
+    point = language.numbers.point
+    if not point.isdisjoint(head) and point.isdisjoint(tail):
+        return True
+    return bool(head) and value_of(head + tail, language) is not None
