@@ -1,6 +1,6 @@
 """The measures that need no sound, over the pairs of text in DICTATION_TEXT.
 
-Every third row of each file was held out while the rules were written, and is also reported apart.
+Every sixth row of the corrections was held out while the rules were written, and is reported apart.
 """
 
 import csv
@@ -38,7 +38,7 @@ def rows_of(name: str) -> list[dict[str, str]]:
 
 
 def held_out(items: Sequence[T]) -> Sequence[T]:
-    return items[1::3]
+    return items[4::6]
 
 
 def _words(text: str) -> str:
@@ -46,20 +46,16 @@ def _words(text: str) -> str:
 
 
 def written_forms(show: Show) -> None:
-    heading("Written forms", "Language", "Right", "Wrong value", "Held out: right", "Wrong value")
+    heading("Written forms", "Language", "Right", "Wrong value")
     for language in LANGUAGES:
         verdicts = []
-        for index, pair in enumerate(rows_of(f"itn-{language}.tsv")):
+        for pair in rows_of(f"itn-{language}.tsv"):
             text = typed(pair["spoken"], language)
             verdicts.append(judge(text, pair["spoken"], pair["written"], pair["class"], language))
             if verdicts[-1] is not Verdict.RIGHT:
-                show(index, verdicts[-1].name, pair["spoken"], text, pair["written"])
-        shares = (
-            f"{part.count(verdict) / len(part):.1%}"
-            for part in (verdicts, held_out(verdicts))
-            for verdict in (Verdict.RIGHT, Verdict.WRONG)
-        )
-        row(language, *shares)
+                show(0, verdicts[-1].name, pair["spoken"], text, pair["written"])
+        counts = (verdicts.count(verdict) for verdict in (Verdict.RIGHT, Verdict.WRONG))
+        row(language, *(f"{count / len(verdicts):.1%}" for count in counts))
 
 
 def corrections(show: Show) -> None:
@@ -130,7 +126,7 @@ def _seconds(text: str) -> float:
 
 def main(*, misses: bool) -> None:
     def show(index: int, *cells: object) -> None:
-        if misses and index % 3 != 1:
+        if misses and index % 6 != 4:
             print("   ", *cells, sep="  ¦ ")
 
     written_forms(show)

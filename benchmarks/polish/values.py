@@ -39,13 +39,20 @@ def judge(text: str, spoken: str, written: str, kind: str, language: str) -> Ver
 
 
 def _from_roman(found: re.Match[str]) -> str:
-    return str(10 * len(found[1]) + ",i,ii,iii,iv,v,vi,vii,viii,ix".split(",").index(found[2]))
+    return str(
+        10 * len(found[1])
+        + ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"].index(found[2])
+    )
 
 
 def _values(text: str, kind: str, language: str) -> list[str]:
     text = unicodedata.normalize("NFKC", re.sub("[²³]", "", text)).lower()
     text = text.replace(" 1/2", ",5")
-    text = re.sub(r"\b(x+)(ix|iv|v?i{0,3})(?=e?\b)", _from_roman, text) if kind != "telephone" else text
+    text = (
+        re.sub(r"\b(x+)(ix|iv|v?i{0,3})(?=e?\b)", _from_roman, text)
+        if kind != "telephone"
+        else text
+    )
     if kind == "telephone":
         return ["".join(re.findall(r"\d", text))] if re.search(r"\d", text) else []
     if kind in ("time", "date"):
@@ -55,5 +62,7 @@ def _values(text: str, kind: str, language: str) -> list[str]:
     for figures, word in re.findall(r"(-?\d+(?:[.,]\d+)?) ?([^\W\d]*)", text):
         value = Decimal(figures.replace(",", "."))
         value *= next((size for name, size in _SCALES.items() if word.startswith(name)), 1)
-        values.append(f"{(value / 100 if re.fullmatch(_MINOR_UNITS, word) else value).normalize():f}")
+        values.append(
+            f"{(value / 100 if re.fullmatch(_MINOR_UNITS, word) else value).normalize():f}"
+        )
     return values

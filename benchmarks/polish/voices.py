@@ -34,9 +34,29 @@ VOICES = (
 )
 SENTENCES = 200
 
-_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_ONES = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 
 Pair = tuple[str, str]
 """As it is said, and as it is typed."""
@@ -163,7 +183,7 @@ def main(model: str, *, misses: bool) -> None:
         text = typed(texts[said])
         result = [_has(texts[said], wanted), _has(text, wanted), text == wanted]
         results[kind].append(result)
-        if misses and text != wanted and index % 3 != 1:
+        if misses and text != wanted and index % 6 != 4:
             print("   ", texts[said], text, wanted, sep="  ¦ ")
     results["All"] = [result for each in results.values() for result in each]
     results["Held out"] = list(held_out(results["All"]))

@@ -15,7 +15,7 @@ _NEAR = 40
 _LIST_CHARACTERS = 2000
 _SENTENCE_END = re.compile(r"(?:[.!?。！？][\"”“’)»\xa0]*|\n)$")
 _ITEM_START = re.compile(r"(?:^|\n)[ \t]*(?:[-*•>#]+|\d+[.)]) $")
-_TAKES_NO_SPACE = re.compile(r"(?:[(\[{„¿¡/@]|\w-|(?:^|[\s(\[])[\"'“‘«#$£])$")
+_TAKES_NO_SPACE = re.compile(r"(?:[(\[{„¿¡/@]|\w-|(?<![\w'’])\w\w?['’]|(?:^|[\s(\[])[\"'“‘«#$£])$")
 _CLOSES = re.compile(r"[.,;:!?…。，、；：！？)\]}”»]|[\"'’](?!\w)|['’]s\b")
 _ENDS_IN_INITIALS = re.compile(r"(?:\w\.){2}$")
 

@@ -101,7 +101,9 @@ def merged(words: Sequence[Word]) -> Word:
 def with_tokens(segment: Segment, tokens: Sequence[Token]) -> Segment:
     return replace(
         segment,
-        text="".join(("\n" * token.line_breaks or " ") + token.written for token in tokens).lstrip(),
+        text="".join(
+            ("\n" * token.line_breaks or " ") + token.written for token in tokens
+        ).lstrip(),
         words=tuple(replace(token.heard, text=token.written) for token in tokens),
     )
 

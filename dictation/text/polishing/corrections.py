@@ -113,25 +113,30 @@ class _Correction:
         if asked and asked[-1] == len(said) - 1 and not asks_at:
             yield 3 if len(said) <= 2 else 2, asked[-1]
             return
-        if following and following[0] in grammar.pronouns | grammar.articles:
-            if self._cue.points < SURE:
-                return  # "when it rains" asks nothing
+        is_clause = not (grammar.pronouns | grammar.articles).isdisjoint(following[:1])
+        if is_clause and self._cue.points < SURE:
+            return  # "when it rains" asks nothing
         is_whole_question = not grammar.auxiliaries.isdisjoint(following) or len(following) > 3
         opens = self._question_word(said) is not None
         if opens and self._is_whole and (is_whole_question or len(said) <= len(repair)):
-            has_verb = any(word.key in grammar.auxiliaries for word in said)
-            is_false_start = len(said) <= _FALSE_START_WORDS and (
-                self._is_small(said[-1]) or repair[-1].closing.endswith("?")
-            )
-            is_finished = said[-1].closing and has_verb and self._cue.points < 2
-            yield 3 if is_false_start else 1 if is_finished else 2, 0
+            yield self._abandonment(following), 0
         elif asked and len(said) - asked[-1] <= len(repair):
             has_preposition = asks_at and said[asked[-1] - 1].key in grammar.prepositions
             yield 2 if self._is_question else 0, max(asked[-1] - has_preposition, 0)
-        elif self._is_whole and is_whole_question and repair[-1].closing.endswith("?"):
-            # With a pause, it could be "I am late, sorry, where do I sit?".
-            if not said[-1].closing and following[0] in grammar.auxiliaries:
-                yield 2, 0
+        elif self._is_whole and self._is_question and is_whole_question and not opens:
+            yield 1 + (following[0] in grammar.auxiliaries), 0
+
+    def _abandonment(self, after_question_word: Sequence[str]) -> int:
+        """How plainly a question was given up for the one that follows."""
+        auxiliaries, said = self._grammar.auxiliaries, self._said
+        if len(said) == 2 and said[-1].key in auxiliaries:
+            return 4
+        asks = self._repair[-1].closing.endswith("?")
+        if len(said) <= _FALSE_START_WORDS and (self._is_small(said[-1]) or asks):
+            return 3
+        if said[-1].closing and any(word.key in auxiliaries for word in said):
+            return 2 if self._cue.points >= 2 else 1
+        return 2 + (self._cue.has_cue_word and not auxiliaries.isdisjoint(after_question_word[:1]))
 
     def _new_sentence(self) -> int | None:
         """For a repair that begins the whole sentence again."""
@@ -140,8 +145,8 @@ class _Correction:
             (at for at, pair in enumerate(zip(said, repair, strict=False)) if not _same(*pair)),
             min(len(said), len(repair)),
         )
-        if shared >= 3 and len(repair) >= len(said) - 1:
-            return 1 + (self._is_question or shared == len(said))
+        if shared >= 2 and len(repair) >= len(said) - 1:
+            return (shared > 2) + (self._is_question or shared == len(said))
         # Nothing is lost with a few words that say nothing yet: "When does, no wait, the end is".
         says_nothing = len(said) <= _FALSE_START_WORDS and all(map(self._is_small, said))
         has_subject = repair[0].key in grammar.pronouns
@@ -203,7 +208,8 @@ class _Correction:
                 return None
         elif self._is_inside_run(start, kind):
             return None
-        if kind == kinds.NUMBER and kinds.may_mend_only_the_end(old, new, language):
+        is_bare_number = kind == kinds.NUMBER and end == len(said)
+        if is_bare_number and kinds.may_mend_only_the_end(old, new, language):
             return None
         if not self._is_replaced_too(said[end:], repair[repair_end:]):
             return None
@@ -254,6 +260,8 @@ class _Correction:
             return 1 if shared >= max(len(span) - 2, 2) else 0 if shared else None
         if _same(span[1], repair[1]) or (len(span) > 2 and last in later):
             return 2
+        if any(word.key in grammar.auxiliaries for word in span):
+            return 0  # "The shop is closed, sorry, the owner is ill"
         # "The bus, sorry, the kids overslept" has more than a new noun.
         small = (at for at in range(2, len(repair)) if self._is_small(repair[at]))
         return int(next(small, len(repair)) <= len(span) <= 4)

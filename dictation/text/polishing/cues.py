@@ -9,7 +9,7 @@ from dictation.text.tokens import Token
 
 SURE = 3
 
-_POINTS = {"sure": SURE, "plain": 1, "alone": 1, "weak": 0}
+_POINTS = {"sure": SURE, "clear": 2, "plain": 1, "alone": 1, "weak": 0}
 _MOST_WORDS = 10
 _MOST_DENIED_WORDS = 4
 
@@ -18,7 +18,9 @@ _MOST_DENIED_WORDS = 4
 class Cue:
     end: int
     points: int
-    """From 0 for a mere hesitation up to SURE; less than 0 if it begins a sentence."""
+    """Up to SURE. A mere hesitation has 0, and "or" by itself less."""
+    has_cue_word: bool = True
+    """It is more than fillers and padding."""
     is_half_set_off: bool = False
     """It has a pause before it and none after, as in "Pepsi, no Coke"."""
 
@@ -37,22 +39,22 @@ def cue_at(
             break
         kinds.append(kind)
         end = after
-    if end == len(words) or set(kinds) <= {"padding"}:
+    if end == len(words) or not kinds:
         return None
     before = kept[-1]
     is_set_off = bool(before.closing and words[end - 1].closing)
     cues = [kind for kind in kinds if kind in _POINTS]
     if not cues:
-        return None if before.ends_sentence else Cue(end, 0)
+        return None if before.ends_sentence else Cue(end, int("filler" in kinds) - 1, False)
     if kinds == ["alone"] and not is_set_off:
         return None
     points = max(_POINTS[kind] for kind in cues) + len(kinds) - 1 + is_set_off
     if len(kinds) == 1 and not before.closing and before.key in language.corrections.literal_after:
         points = SURE - 1 if points == SURE else -1
-    points = min(points, SURE)
+    points = min(points, SURE if len(kinds) > 1 or kinds == ["sure"] else SURE - 1)
     if before.ends_sentence and "sure" not in kinds:  # "Is it Tuesday? No, Wednesday."
         points -= 1 if before.closing == "." else SURE
-    return Cue(end, points, len(kinds) == 1 and bool(before.closing) and not is_set_off)
+    return Cue(end, points, True, len(kinds) == 1 and bool(before.closing) and not is_set_off)
 
 
 def _part_at(words: Sequence[Token], start: int, language: Language) -> tuple[int, str]:

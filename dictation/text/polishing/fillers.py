@@ -150,7 +150,7 @@ def _ends_in_repeat(words: Sequence[Token], length: int, language: Language) -> 
         return False
     if len(keys[0]) == 1 and (len(previous) == 1 or (previous and first[0].text == "A")):
         return False  # letters that are spelt
-    if keys[0] in fillers.may_double:
-        opens_clause = not previous or previous in grammar.conjunctions
-        return opens_clause and keys[0] in grammar.pronouns
-    return previous not in fillers.doubles_after.get(keys[0], ())
+    if (previous or "^") in fillers.doubles_after.get(keys[0], ()):
+        return False
+    opens_clause = not previous or previous in grammar.conjunctions
+    return keys[0] not in fillers.may_double or (opens_clause and keys[0] in grammar.pronouns)

@@ -16,6 +16,9 @@ from dictation.text.tokens import Token, merged, tokens_of
 
 _PATTERN = re.compile(r"(?:\((\S+)\) )?(.+?)(?: \((\S+)\))?")
 _PAUSE = "^"
+_EARLIER = "..."
+_EARLIER_WORDS = 6
+_HAS_PAUSES = "{phone}"
 
 
 class Form(NamedTuple):
@@ -157,7 +160,7 @@ class _Matcher:
         element = elements[0]
         for choice in element.choices:
             for middle, value in self._read(choice, index):
-                if self._is_unbroken(start, middle):
+                if choice == _HAS_PAUSES or self._is_unbroken(start, middle):
                     values = (
                         value.split("\n") if choice[0] in "{~" or len(element.choices) > 1 else []
                     )
@@ -193,6 +196,9 @@ class _Matcher:
         return index in (0, len(self._words)) or not self._is_unbroken(index - 1, index + 1)
 
     def _fits_before(self, context: _Element | None, start: int) -> bool:
+        if context and context.choices[0].startswith(_EARLIER):
+            choice = context.choices[0].removeprefix(_EARLIER)
+            return any(self._read(choice, at) for at in range(start - _EARLIER_WORDS, start))
         return context is None or self._fits(context, start, start - 1)
 
     def _fits_after(self, context: _Element | None, end: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dictation.text.language import Language
-from dictation.text.polishing.numbers import is_number_word, value_of
+from dictation.text.polishing.numbers import amounts, is_number_word
 from dictation.text.tokens import Token
 
 NAME, NUMBER = "name", "number"
@@ -43,9 +43,15 @@ def begins_with_unit(words: Sequence[Token], language: Language) -> bool:
 
 def may_mend_only_the_end(old: Sequence[Token], new: Sequence[Token], language: Language) -> bool:
     """Whether a new number leaves a doubt: "three hundred twenty, no, thirty" is 30 or 330."""
-    head = [word.key for word in old[: max(len(old) - len(new), 0)]]
-    tail = [word.key for word in new]
-    point = language.numbers.point
-    if not point.isdisjoint(head) and point.isdisjoint(tail):
-        return True
-    return bool(head) and value_of(head + tail, language) is not None
+    before, after = _figures(old, language), _figures(new, language)
+    if not (before and after.isdigit()):
+        return False
+    if language.numbers.decimal_mark in before:
+        return len(after) == 1
+    return len(after) < len(before) and before[-len(after)] != "0"
+
+
+def _figures(words: Sequence[Token], language: Language) -> str:
+    """Empty if they are not one plain amount."""
+    whole = (figures for end, figures in amounts(words, 0, language) if end == len(words))
+    return next(whole, "").replace(language.numbers.group_mark, "")

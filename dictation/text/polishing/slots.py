@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 from dictation.text.language import Language
 from dictation.text.polishing.addresses import addresses
@@ -21,6 +22,7 @@ from dictation.text.tokens import Token
 Slot = Callable[[Sequence[Token], int, Language], Iterator[Reading]]
 
 _MOST_CODE_WORDS = 24
+_MOST_PHONE_PARTS = 4
 
 
 def _between(least: int, most: int, write: Callable[[int], str] = str) -> Slot:
@@ -82,27 +84,48 @@ def _day(
 
 def _digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
     """A code or a phone number, with its zeros."""
-    numbers = language.numbers
+    zeros = language.numbers.zeros
     groups = digit_groups(words, start, language)
-    if not groups or all(word.key in numbers.zeros for word in words[start : groups[-1][0]]):
+    if not groups or all(word.key in zeros for word in words[start : groups[-1][0]]):
         return
-    end, parts = groups[-1][0], [digits for _, digits in groups]
-    digits = "".join(parts)
-    laid_out = next(filter(None, (_laid_out(digits, each) for each in numbers.phone_layouts)), "")
-    is_single = end - start >= len(digits) - 2 and all(len(set(part)) == 1 for part in parts)
-    is_single = is_single and digits == "".join(
-        d for _, d in digit_groups(words, start, language, 9)
-    )
-    values = list(map(int, parts))
-    is_counting = values in (sorted(values), sorted(values, reverse=True))
-    if is_single and (
-        len(digits) >= 3
-        or (len(digits) == 2 and digits[0] == "0" and words[start].key not in numbers.zeros)
+    end, digits = groups[-1][0], "".join(part for _, part in groups)
+    if groups == digit_groups(words, start, language, most=9):
+        has_leading_zero = digits[0] == "0" and words[start].key not in zeros
+        if len(digits) >= (2 if has_leading_zero else 3):
+            yield end, _as_phone(digits, words, start, language) or digits
+        return
+    # With parts such as "forty two", it must have the length of a phone number.
+    steps = {int(later) - int(earlier) for (_, earlier), (_, later) in pairwise(groups)}
+    is_counting = len(steps) == 1
+    if (
+        len(groups) >= 4
+        and not is_counting
+        and (phone := _as_phone(digits, words, start, language))
     ):
-        is_code = any(word.key in numbers.not_phones for word in words[max(start - 4, 0) : start])
-        yield end, digits if is_code else laid_out or digits
-    elif laid_out and len(parts) >= 4 and not is_counting:
-        yield end, laid_out
+        yield end, phone
+
+
+def _phone(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+    """A phone number that is in figures already, but grouped by chance or by the pauses."""
+    digits = ""
+    for end in range(start + 1, min(len(words), start + _MOST_PHONE_PARTS) + 1):
+        word = words[end - 1]
+        if not re.fullmatch(r"[0-9]+(?:-[0-9]+)*", word.key) or words[start].key[0] == "0":
+            return
+        digits += word.key.replace("-", "")
+        is_last = end == len(words) or not words[end].key[:1].isdigit() or word.ends_sentence
+        if is_last and len(digits) >= 10 and (phone := _as_phone(digits, words, start, language)):
+            yield end, phone
+        if word.closing not in ("", ","):
+            return
+
+
+def _as_phone(digits: str, words: Sequence[Token], start: int, language: Language) -> str:
+    """Empty if it is none."""
+    numbers = language.numbers
+    if any(word.key in numbers.not_phones for word in words[max(start - 4, 0) : start]):
+        return ""
+    return next(filter(None, (_laid_out(digits, each) for each in numbers.phone_layouts)), "")
 
 
 def _international(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
@@ -111,7 +134,10 @@ def _international(words: Sequence[Token], start: int, language: Language) -> It
 
 
 def _roman(value: int) -> str:
-    return "X" * (value // 10) + ",I,II,III,IV,V,VI,VII,VIII,IX".split(",")[value % 10]
+    return (
+        "X" * (value // 10)
+        + ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][value % 10]
+    )
 
 
 def _roman_nth(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
@@ -208,6 +234,7 @@ SLOTS: dict[str, Slot] = {
     "international": _international,
     "roman": _between(1, 30, _roman),
     "roman_nth": _roman_nth,
+    "phone": _phone,
     "code": _code,
     "dotted": _dotted,
     "address": addresses,
