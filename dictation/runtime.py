@@ -51,6 +51,10 @@ class Interrupt:
     def __init__(self) -> None:
         self._options = onnxruntime.RunOptions()
 
+    @property
+    def is_triggered(self) -> bool:
+        return bool(self._options.terminate)
+
     def trigger(self) -> None:
         self._options.terminate = True
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dictation.audio.detectors import Detector
+from dictation.audio.fading import is_sounding
 from dictation.audio.utterance import VOICED_AT, Utterance
 from dictation.transcript import SAMPLE_RATE, Floats
 
@@ -11,6 +12,8 @@ _STARTS_AT = 0.5
 # Detectors are late for a soft first sound, and early for a soft last one.
 LEAD_S = 0.4
 _TAIL_S = 0.25
+# After this much quiet the words are over, unless the speaker goes on.
+_QUIET_S = 0.06
 
 
 class Segmenter:
@@ -27,15 +30,26 @@ class Segmenter:
         self._longest = self._frames_in(longest_s)
         self._lead = self._frames_in(LEAD_S)
         self._tail = min(self._frames_in(_TAIL_S), self._pause)
+        self._quiet = self._frames_in(_QUIET_S)
         self._unframed = np.zeros(0, np.float32)
         self._start = 0
         self._frames: list[Floats] = []
         self._voice: list[float] = []
+        self._power: list[float] = []
+        self._sounding_frames = 0  # up to and including the last one that may add to the words
         self._voiced_frames = 0  # up to and including the last voiced one; 0 between utterances
 
     @property
     def resting(self) -> bool:
-        """Whether `current()` is what the pause will give, unless the speaker goes on."""
+        """Whether `current()` has all the words, unless the speaker goes on."""
+        return self._voiced_frames > 0 and self._frames_with_words <= len(self._frames)
+
+    @property
+    def _frames_with_words(self) -> int:
+        return min(self._sounding_frames + self._quiet, self._voiced_frames + self._tail)
+
+    @property
+    def _has_tail(self) -> bool:
         return 0 < self._voiced_frames <= len(self._frames) - self._tail
 
     @property
@@ -58,7 +72,7 @@ class Segmenter:
 
     def flush(self) -> list[Utterance]:
         """End the stream."""
-        if self._voiced_frames and not self.resting:
+        if self._voiced_frames and not self._has_tail:
             self._frames[-1] = np.concatenate([self._frames[-1], self._unframed])
         self._unframed = self._unframed[:0]
         return [self._take(self._voiced_frames + self._tail)] if self._voiced_frames else []
@@ -72,11 +86,15 @@ class Segmenter:
         voice = self._detector(frame)
         self._frames.append(frame)
         self._voice.append(voice)
+        self._power.append(float(frame.var()))
         if voice >= (VOICED_AT if self._voiced_frames else _STARTS_AT):
             self._voiced_frames = len(self._frames)
         if not self._voiced_frames:
             self._drop(len(self._frames) - self._lead)
             return None
+        is_in_tail = len(self._frames) <= self._voiced_frames + self._tail
+        if is_in_tail and is_sounding(np.array(self._power, np.float32)):
+            self._sounding_frames = len(self._frames)
         if len(self._frames) - self._voiced_frames >= self._pause:
             return self._take(self._voiced_frames + self._tail)
         if len(self._frames) >= self._longest:
@@ -84,13 +102,16 @@ class Segmenter:
         return None
 
     def _cutting_point(self) -> int:
-        if self.resting:
+        if self._has_tail:
             return self._voiced_frames + self._tail
         return self._utterance(len(self._frames)).quietest_frame(self._earliest_cut, 1.0)
 
     def _utterance(self, frames: int) -> Utterance:
         voice = np.array(self._voice[:frames], np.float32)
-        return Utterance(self._start, np.concatenate(self._frames[:frames]), voice, self._frame)
+        needed = self._frames_with_words
+        heard_by = self._start + needed * self._frame if needed <= len(voice) else None
+        audio = np.concatenate(self._frames[:frames])
+        return Utterance(self._start, audio, voice, self._frame, heard_by)
 
     def _take(self, frames: int) -> Utterance:
         utterance = self._utterance(frames)
@@ -100,7 +121,8 @@ class Segmenter:
     def _drop(self, frames: int) -> None:
         if frames > 0:
             self._start += sum(map(len, self._frames[:frames]))
-            del self._frames[:frames], self._voice[:frames]
+            del self._frames[:frames], self._voice[:frames], self._power[:frames]
+            self._sounding_frames = max(0, self._sounding_frames - frames)
             self._voiced_frames = max(0, self._voiced_frames - frames)
 
     def _frames_in(self, seconds: float) -> int:

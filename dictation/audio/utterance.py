@@ -11,6 +11,8 @@ from dictation.transcript import SAMPLE_RATE, Floats
 VOICED_AT = 0.35
 # A dip shorter than this may be the closure of a stop consonant inside a word.
 _GAP_S = 0.2
+# Models end a sentence better with more of the quiet after it, and a faint word could hide there.
+_MOST_UNHEARD = SAMPLE_RATE // 5
 _QUIET_SHARE = 0.005  # 23 dB down
 
 
@@ -22,6 +24,12 @@ class Utterance:
     voice: Floats
     """The detector's value for each frame."""
     frame_samples: int
+    heard_by: int | None = None
+    """If its voice has died away: the least `end` at which a reading has heard all the words."""
+
+    def is_heard_by(self, end: int) -> bool:
+        """Whether a reading that stopped at `end` serves as well as one of the whole."""
+        return max(self.heard_by or self.end, self.end - _MOST_UNHEARD) <= end <= self.end
 
     @property
     def end(self) -> int:

@@ -2,9 +2,9 @@
 
 import click
 
-from dictation.cli.output import model_progress
-from dictation.models.catalogue import catalogue, find_entry
-from dictation.models.library import Library
+from dictation.cli.output import echo, model_progress
+from dictation.models.catalogue import catalogue, find_entry, size_text
+from dictation.models.library import WORTH_DELETING, Library
 
 
 @click.group()
@@ -18,17 +18,29 @@ def list_models() -> None:
     library = Library()
     for name, entry in catalogue().items():
         state = "installed" if library.is_installed(name) else "-"
-        click.echo(f"{name:<24}{entry.size / 1e6:>4.0f} MB  {state:<11}{entry.description}")
+        echo(f"{name:<24}{entry.size / 1e6:>4.0f} MB  {state:<11}{entry.description}")
 
 
 @models.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
-def install(names: tuple[str, ...]) -> None:
+@click.option(
+    "--delete-download",
+    is_flag=True,
+    help="Keep only the converted model. An accelerator would download the weights again.",
+)
+def install(names: tuple[str, ...], delete_download: bool) -> None:
     """Download models now, so that they work offline."""
+    library = Library()
     for entry in list(map(find_entry, names)):
         with model_progress(entry.name) as watcher:
-            Library().install(entry.name, watcher)
-        click.echo(f"{entry.name} is installed.", err=True)
+            library.install(entry.name, watcher)
+        if delete_download:
+            library.delete_spare_files(entry.name)
+        click.echo(f"{entry.name} is installed. {entry.credit}".strip(), err=True)
+        if (size := library.spare_size(entry.name)) >= WORTH_DELETING:
+            click.echo(
+                f"To free {size_text(size)}, run this again with --delete-download.", err=True
+            )
 
 
 @models.command()

@@ -48,6 +48,9 @@ class Entry:
     language_count: int = 0
     cost: float = 1.0
     licence: str = MIT
+    translates: bool = False
+    gain: str = ""
+    """Why to take it in place of the default."""
     credit: str = ""
     """What its licence asks us to say."""
     folder: str = ""
@@ -58,8 +61,9 @@ class Entry:
         return self.licence not in (MIT, CC_BY)
 
     def knows(self, language: str) -> bool:
-        """`language` may be several codes with commas. Only a model for all knows "auto"."""
-        return not self.languages or set(language.split(",")) <= set(self.languages)
+        """`language` may be several codes with commas. "auto" takes more than one language."""
+        known = {*self.languages, "auto"} if len(self.languages) > 1 else set(self.languages)
+        return not self.languages or set(language.split(",")) <= known
 
     @property
     def size_text(self) -> str:
@@ -91,14 +95,16 @@ def find_entry(name: str) -> Entry:
     return catalogue()[name]
 
 
-def recommendable(language: str) -> list[Entry]:
+def recommendable(language: str, *, translates: bool = False) -> list[Entry]:
     """The most accurate first."""
-    return [entry for entry in map(find_entry, _BY_ACCURACY) if entry.knows(language)]
+    entries = map(find_entry, _BY_ACCURACY)
+    return [e for e in entries if e.knows(language) and (e.translates or not translates)]
 
 
 def quicker_than(model: str, language: str) -> str | None:
     """The best one that is much quicker. A folder may hold any model, so it gets the quickest."""
-    choices = recommendable(language)
+    # A model that knows more languages than it is given could be hearing any of them.
+    choices = [e for e in recommendable(language) if language != "auto" or not e.languages]
     if model not in catalogue():
         return min(choices, key=lambda entry: entry.cost).name
     return next((e.name for e in choices if e.cost <= 0.7 * catalogue()[model].cost), None)

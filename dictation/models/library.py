@@ -23,6 +23,8 @@ from dictation.models.download import download
 from dictation.models.progress import Progress, Watcher
 from dictation.runtime import Graph, Precision, Provider
 
+WORTH_DELETING = 10**9
+"""From this many bytes of spare files on, the user is asked whether to keep them."""
 BUNDLED = Path("share", "dictation", "models")
 """Under an installer's Python. A model there has its graphs for the CPU, and no other weights."""
 

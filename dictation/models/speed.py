@@ -61,8 +61,9 @@ class Speeds:
         like = min(known, key=lambda entry: abs(np.log(entry.cost / cost)), default=None)
         return self.measured[like.name] * like.cost / cost if like else None
 
-    def recommend(self, language: str) -> str | None:
+    def recommend(self, language: str, *, translates: bool = False) -> str | None:
         """If none keeps up, the quickest. None until one from the catalogue has been measured."""
-        speeds = {e.name: s for e in recommendable(language) if (s := self.expected(e.name))}
+        entries = recommendable(language, translates=translates)
+        speeds = {e.name: s for e in entries if (s := self.expected(e.name))}
         quick_enough = (name for name, speed in speeds.items() if speed >= KEEPS_UP)
         return next(quick_enough, max(speeds, key=speeds.__getitem__, default=None))

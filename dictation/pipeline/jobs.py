@@ -14,6 +14,7 @@ from dictation.runtime import Interrupt
 
 # After a partial, rest for this share of its cost, to leave the machine to its user.
 _REST_SHARE = 0.3
+_MOST_STALE_S = 0.5
 
 
 class Kind(Enum):
@@ -54,6 +55,8 @@ class JobQueue:
         """The newest job for the utterance that is still being spoken."""
         self._running: Job | None = None
         self._running_since = 0.0
+        self._finished_at = -math.inf
+        """When a job last ran to its end."""
         self._taken_since = math.inf
         """Time spent loading the model, before any job is taken, is no lag."""
         self._opened = self._closed = False
@@ -101,7 +104,7 @@ class JobQueue:
             if kind is Kind.FINAL:
                 self._waiting.append(job)
             self._unfinished = None if kind is Kind.FINAL else job
-            if self._running and _outdates(job, self._running):
+            if self._running and self._outdates(job, self._running):
                 self._running.interrupt.trigger()
             self._changed.notify_all()
 
@@ -139,6 +142,8 @@ class JobQueue:
         with self._changed:
             self._taken_since = min(self._taken_since, time.monotonic())
             last, self._running = self._running, None
+            if last and not last.interrupt.is_triggered:
+                self._finished_at = time.monotonic()
             if last and last.kind is Kind.PARTIAL:
                 rest_s = _REST_SHARE * (time.monotonic() - self._running_since)
                 self._changed.wait_for(self._is_urgent, rest_s)
@@ -157,13 +162,12 @@ class JobQueue:
         pausing = self._unfinished is not None and self._unfinished.kind is Kind.PREPARE
         return bool(self._waiting) or self._closed or pausing
 
-
-def _outdates(new: Job, running: Job) -> bool:
-    if running.kind is Kind.PARTIAL:
-        return new.kind is not Kind.PARTIAL
-    # A final that is being prepared is wasted only if more voice has followed, and a rest too.
-    return (
-        running.kind is Kind.PREPARE
-        and new.kind is not Kind.PARTIAL
-        and new.utterance.voice_end != running.utterance.voice_end
-    )
+    def _outdates(self, new: Job, running: Job) -> bool:
+        if running.kind is Kind.FINAL or new.kind is Kind.PARTIAL:
+            return False
+        if new.utterance.start == running.utterance.start and new.utterance.is_heard_by(
+            running.end
+        ):
+            return False
+        # Rests come every second or so, and a slow model must still get to show some words.
+        return new.kind is Kind.FINAL or time.monotonic() - self._finished_at < _MOST_STALE_S

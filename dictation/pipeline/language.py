@@ -14,9 +14,9 @@ AUTO = "auto"
 
 _WHISPER_LANGUAGES = 99
 _WHISPER_NAMES = {"nb": "no", "jv": "jw", "fil": "tl"}
-# For English and the system's language, in nat-seconds.
-# It decides only for a word or two, which could be in many languages.
-_HEAD_START = 1.0
+# In nats, for English and the system's language. In short speech with an accent another language
+# can lead by up to 2.5, and in speech that really is in it, by 4 or more.
+_OWN_LANGUAGE = 3.0
 _MOST_WEIGHT_S = 5.0
 _LEAST_LOG_PROB = -6.0
 _MEMORY = 0.5
@@ -63,12 +63,18 @@ def resolve_language(asked: str | None, capabilities: Capabilities) -> str:
 
 
 def system_language() -> str:
+    code = _code(system_locale())
+    return AUTO if code in ("", "c", "posix") else code
+
+
+def system_locale() -> str:
+    """As the system names it, such as `zh_TW.UTF-8`. It may be empty."""
     name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     if sys.platform == "win32" and not name:
         import ctypes
 
         name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
-    return AUTO if _code(name) in ("", "c", "posix") else _code(name)
+    return name
 
 
 def _code(name: str) -> str:
@@ -105,7 +111,8 @@ class LanguageTracker:
     """Weighs each utterance with those before, so that a short one does not flip the language."""
 
     def __init__(self) -> None:
-        self._history = dict.fromkeys(("en", system_language()), _HEAD_START)
+        self._prior = dict.fromkeys(("en", system_language()), _OWN_LANGUAGE)
+        self._history: dict[str, float] = {}
 
     def guess(self, log_probs: Mapping[str, float], duration_s: float) -> str:
         scores = self._scores(log_probs, duration_s)
@@ -118,6 +125,7 @@ class LanguageTracker:
     def _scores(self, log_probs: Mapping[str, float], duration_s: float) -> dict[str, float]:
         weight = min(duration_s, _MOST_WEIGHT_S)
         return {
-            language: self._history.get(language, 0.0) + weight * max(log_prob, _LEAST_LOG_PROB)
+            language: self._history.get(language, 0.0)
+            + weight * (max(log_prob, _LEAST_LOG_PROB) + self._prior.get(language, 0.0))
             for language, log_prob in log_probs.items()
         }

@@ -41,7 +41,7 @@ class Listener:
         self._is_out = False
         self._handed_in = _LEAD
         """The length of the unfinished utterance when it last became a job."""
-        self._prepared_voice_end = 0
+        self._prepared_end = 0
 
     def run(self, stop: threading.Event) -> None:
         """Whatever ends the input, what was said until then is handed in."""
@@ -112,15 +112,15 @@ class Listener:
             self._backlog.add(utterance, recipient, saved.pop())
 
     def _hand_in_unfinished(self, recipient: Recipient) -> None:
-        """A partial at steady steps while the voice goes on, and the final once in each rest."""
+        """A partial at steady steps while the voice goes on, and the final in each rest."""
         is_resting, length = self._segmenter.resting, self._segmenter.open_samples
         is_due = is_resting or length >= self._handed_in + _PARTIAL_EVERY
         current = self._segmenter.current() if is_due else None
-        if current is None or current.voice_end == self._prepared_voice_end:
+        if current is None or current.is_heard_by(self._prepared_end):
             return
         self._handed_in = length
         if is_resting:
-            self._prepared_voice_end = current.voice_end
+            self._prepared_end = current.end
         recipient.spool.save(current.start, current.audio)
         self._jobs.add(Kind.PREPARE if is_resting else Kind.PARTIAL, current, recipient)
 

@@ -25,7 +25,7 @@ from dictation.pipeline.language import (
 )
 from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
-from dictation.pipeline.timing import Timing
+from dictation.pipeline.timing import Timing, boundaries_of
 from dictation.pipeline.told_language import ToldLanguage
 from dictation.text import words
 from dictation.text.everyday import is_everyday
@@ -205,7 +205,7 @@ class Recognizer:
 
     def _read(self, utterance: Utterance, progress: _Progress, *, thorough: bool) -> _Reading:
         reading = progress.reading
-        if reading is None or reading.end != utterance.end:
+        if reading is None or not utterance.is_heard_by(reading.end):
             reading = progress.reading = self._decode(utterance, progress)
         clear = progress.voicing is not None and progress.voicing.clear
         if thorough and clear and reading.decoded and not reading.thorough:
@@ -260,9 +260,9 @@ class Recognizer:
         progress: _Progress,
         boundaries: Sequence[float] | None = None,
     ) -> Segment:
-        if decoded.times_s:
-            boundaries = (*decoded.times_s, utterance.duration_s)
         pieces = [self.engine.tokens.pieces[token] for token in decoded.tokens]
+        if decoded.times_s:
+            boundaries = boundaries_of(pieces, decoded.times_s, utterance.duration_s)
         letters = words.letters_of(pieces, decoded.log_probs)
         if lexicon := progress.vocabulary.lexicon:
             written_in = "en" if progress.task.translate else progress.language

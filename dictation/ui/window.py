@@ -36,6 +36,7 @@ from dictation.ui.guide.card import Guide
 from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.language_menu import LanguageMenu
+from dictation.ui.models.advice import SpareDownloadOffer
 from dictation.ui.models.dialog import ModelsDialog
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.news import News
@@ -74,6 +75,9 @@ class MainWindow(QMainWindow):
         self.save_button = button("Save…", partial(save_transcript, self.transcript))
         self.panel = HotwordPanel(self.controller, self.bridge)
         self.model_tasks = ModelTasks(self, controller, self.bridge)
+        self.spare_download = SpareDownloadOffer(
+            controller.library, self.model_tasks, controller.state
+        )
         self.guide = Guide(controller, self.bridge, self.panel, self.model_tasks)
         self.captions = CaptionMenu(
             self, self.controller, self.bridge, partial(self.open_settings, "Captions")
@@ -145,7 +149,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(main)
         column.setContentsMargins(20, 16, 16, 18)
         column.setSpacing(12)
-        for widget in (self.pickers, *self.news.banners, self.guide):
+        for widget in (self.pickers, *self.news.banners, self.spare_download, self.guide):
             column.addWidget(widget)
         column.addWidget(self.transcript, 1)
         column.addWidget(self.offer_banner)
@@ -220,6 +224,7 @@ class MainWindow(QMainWindow):
         self.pickers.show_state(state)
         self.record_bar.show_state(state)
         self.news.show_state(state)
+        self.spare_download.show_state(state)
         self.guide.show_state(state)
         if before.captioning and not state.captioning:
             self._offer_export()

@@ -1,10 +1,12 @@
+import argparse
 import sys
 
 from dictation.errors import DictationError
-from installers import linux, macos, windows
+from installers import linux, macos, models, windows
 from installers.project import DIST, BuildError
 
 LARGEST_BYTES = 250_000_000
+"""With the default model alone."""
 BUILDERS = {
     "deb": linux.build_deb,
     "tar": linux.build_tar,
@@ -14,14 +16,24 @@ BUILDERS = {
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser("packaging/build")
+    parser.add_argument("kind", choices=BUILDERS)
+    parser.add_argument(
+        "--model",
+        action="append",
+        default=[],
+        choices=models.BUNDLABLE,
+        help="put this model inside too",
+    )
+    arguments = parser.parse_args()
     DIST.mkdir(exist_ok=True)
     try:
-        built = BUILDERS[sys.argv[1]]()
+        built = BUILDERS[arguments.kind](arguments.model)
     except (BuildError, DictationError) as error:
         sys.exit(f"Error: {error}")
     size = built.stat().st_size
     print(f"{built} ({size / 1e6:.0f} MB)")
-    if size > LARGEST_BYTES:
+    if size > LARGEST_BYTES and not arguments.model:
         sys.exit(f"Error: That is over {LARGEST_BYTES / 1e6:.0f} MB. See what pruning.py can drop.")
 
 

@@ -14,15 +14,16 @@ _LICENCE_FILE = re.compile(r"(?i)(licen[cs]e|copying|notice|thirdparty)(?!.*\.py
 # Permissive ones, and those that bind only their own files. LGPL parts stay replaceable.
 _ALLOWED = re.compile(
     r"MIT|BSD|Apache|PSF|Python|Zlib|ISC|CC0|MPL|Mozilla|LGPL|GNU Lesser|blessing|bzip2"
-    r"|LicenseRef-Microsoft"
+    r"|LicenseRef-Microsoft|CC BY(-SA)? 4"
 )
 _FORBIDDEN_FILE = re.compile(r"(?i)^(lib)?(x26[45]|avcodec|readline|gdbm)|asio\.dll$")
-# Their wheels have no licence file.
+# Their wheels or downloads have no licence file.
 _TEXTS_FOR = {
     "pyside6-essentials": ("Qt", "LGPL-3.0", "GPL-3.0"),
     "shiboken6": ("LGPL-3.0",),
     "pyobjc-core": ("PyObjC",),
     "flatbuffers": ("Apache-2.0",),
+    "Whisper": ("Whisper", "Apache-2.0"),
 }
 
 
@@ -58,8 +59,13 @@ def of_wheels(site: Path) -> Iterator[Component]:
         yield Component(f"{wheel.name} {wheel.version}", _licence_of(wheel), tuple(texts))
 
 
+def of_model(name: str, licence: str, family: str) -> Component:
+    texts = (_TEXTS / f"{text}.txt" for text in _TEXTS_FOR.get(family, (family,)))
+    return Component(name, licence, tuple(filter(Path.exists, texts)))
+
+
 def of_the_rest() -> Iterator[Component]:
-    yield Component("Whisper base", "MIT", (_TEXTS / "Whisper.txt", _TEXTS / "Apache-2.0.txt"))
+    yield Component("wordfreq's word lists", "CC BY-SA 4.0", (_TEXTS / "wordfreq.txt",))
     yield Component("Silero VAD", "MIT", (ROOT / "dictation" / "assets" / "silero_vad.LICENSE",))
     inside = tuple(files_in(_TEXTS / "inside"))
     yield Component("Libraries inside Qt, soundfile and sounddevice", "BSD, MIT, LGPL", inside)

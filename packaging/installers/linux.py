@@ -6,6 +6,7 @@ import os
 import platform
 import shutil
 import tarfile
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from email.utils import format_datetime
 from pathlib import Path
@@ -34,10 +35,10 @@ _ALSO_NEEDED = ("libpulse0", "libportaudio2", "ca-certificates", "fontconfig")
 _MAINTAINER = os.environ.get("DICTATION_MAINTAINER", "Dictation developers <root@localhost>")
 
 
-def build_deb() -> Path:
+def build_deb(more_models: Sequence[str]) -> Path:
     tree = workspace("deb")
     home = tree / runtime.LINUX.home.lstrip("/")
-    needs = _assemble(home)
+    needs = _assemble(home, more_models)
     _add_shared_files(tree / "usr", home)
     _set_modes(tree, home)
     sums = (
@@ -53,9 +54,9 @@ def build_deb() -> Path:
     return package
 
 
-def build_tar() -> Path:
+def build_tar(more_models: Sequence[str]) -> Path:
     folder = workspace("tar") / f"dictation-{VERSION}"
-    needs = _assemble(folder)
+    needs = _assemble(folder, more_models)
     libraries = "\n".join(f"    {name}" for name in (*needs.libraries, "libpulse.so.0"))
     write(
         folder / "README.txt", filled("linux/portable.txt", glibc=needs.glibc, libraries=libraries)
@@ -73,10 +74,10 @@ def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member
 
 
-def _assemble(folder: Path) -> Needs:
+def _assemble(folder: Path, more_models: Sequence[str]) -> Needs:
     if platform.system() != "Linux":
         raise BuildError("The Linux installers are built on Linux.")
-    runtime.assemble(runtime.LINUX, folder)
+    runtime.assemble(runtime.LINUX, folder, more_models)
     runtime.finish(runtime.LINUX, folder)
     shutil.copy(PACKAGING / "linux" / "dictation", folder)
     needs = needs_of(folder)

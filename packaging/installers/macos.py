@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Sequence
 from pathlib import Path
 
 from dictation.desktop.launcher import APP_ID
@@ -22,7 +23,7 @@ from installers.project import (
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
-def build() -> Path:
+def build(more_models: Sequence[str]) -> Path:
     if platform.system() != "Darwin":
         raise BuildError(
             "This needs a Mac, for Apple's compiler, codesign and hdiutil. "
@@ -30,7 +31,7 @@ def build() -> Path:
         )
     volume = workspace("macos")
     contents = volume / "Dictation.app" / "Contents"
-    assemble(contents)
+    assemble(contents, more_models)
     _compile_launcher(contents)
     runtime.finish(runtime.MACOS, contents / "Resources", embedded=True)
     _sign(contents.parent)
@@ -51,8 +52,8 @@ def build() -> Path:
     return image
 
 
-def assemble(contents: Path) -> None:
-    runtime.assemble(runtime.MACOS, contents / "Resources")
+def assemble(contents: Path, more_models: Sequence[str]) -> None:
+    runtime.assemble(runtime.MACOS, contents / "Resources", more_models)
     write_icon(contents / "Resources" / "dictation.icns", 1024)
     information = filled("macos/Info.plist", id=APP_ID, oldest=runtime.MACOS.system[1])
     write(contents / "Info.plist", information)

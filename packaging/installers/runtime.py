@@ -2,23 +2,20 @@
 
 import asyncio
 import compileall
-import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
 import rattler
 
-from dictation.engines.conversion import Conversion
-from dictation.engines.registry import family_of
-from dictation.models.catalogue import DEFAULT_MODEL, find_entry
-from dictation.models.library import BUNDLED, Library
-from dictation.models.progress import Watcher
+from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.models.library import BUNDLED
 from dictation.program import LICENCES
-from dictation.runtime import Precision
 from installers import licences, pruning
+from installers.models import add_model
 from installers.project import ROOT, run, write
 
 # The same as the one that builds, whose bytecode it gets.
@@ -60,15 +57,16 @@ MACOS = Target(
 )
 
 
-def assemble(target: Target, folder: Path) -> None:
+def assemble(target: Target, folder: Path, more_models: Sequence[str]) -> None:
     """The headers and libpython are still there afterwards; `finish` takes them out."""
     print(f"Assembling Python {PYTHON} and the wheels for {target.conda}…", flush=True)
     asyncio.run(_install_python(target, folder))
     site = folder / target.site_packages
     _install_wheels(target, site)
     components = [*licences.of_conda(folder), *licences.of_wheels(site), *licences.of_the_rest()]
+    for name in dict.fromkeys([DEFAULT_MODEL, *more_models]):
+        components.append(add_model(name, folder / BUNDLED))
     write(folder / LICENCES, licences.notices(components))
-    _add_model(folder / BUNDLED / DEFAULT_MODEL)
 
 
 def finish(target: Target, folder: Path, *, embedded: bool = False) -> None:
@@ -121,15 +119,3 @@ def _install_wheels(target: Target, site: Path) -> None:
             *("--only-binary=:all:", "--no-binary=dictation", "--reinstall-package=dictation"),
             ROOT,
         )
-
-
-def _add_model(folder: Path) -> None:
-    """Converted already, and without the download that it was converted from."""
-    library = Library()
-    library.install(DEFAULT_MODEL, Watcher())
-    source = library.root / DEFAULT_MODEL
-    graphs = Conversion(family_of(source), source, Precision.INT8).name
-    shutil.copytree(source / graphs, folder / graphs)
-    for file in find_entry(DEFAULT_MODEL).files:
-        if file.path.endswith(".json"):
-            shutil.copy(source / file.path, folder)

@@ -100,8 +100,13 @@ def test_a_folder_is_imported_and_one_without_a_model_is_refused(
 @pytest.mark.parametrize(
     ("speed", "language", "best"),
     [
-        (20, "en", "whisper-base"),
-        (60, "de", "whisper-small"),
+        (20, "en", "parakeet-v3"),
+        (20, "de,fr", "parakeet-v3"),
+        (20, "auto,de", "parakeet-v3"),
+        (20, "de,ja", "whisper-base"),
+        (20, "auto,zh", "whisper-base"),
+        (9, "en", "whisper-base"),
+        (60, "ja", "whisper-small"),
         (4, "en", "moonshine-tiny"),
         (0.5, "de", "whisper-tiny"),
     ],
@@ -111,4 +116,4 @@ def test_the_best_model_that_keeps_up_is_recommended(speed, language, best, tmp_
     assert Speeds().recommend(language) is None
     Speeds().note("whisper-base", speed)
     assert Speeds().recommend(language) == best
-    assert catalogue()[best].licence == "MIT"
+    assert not catalogue()[best].is_restricted

@@ -128,7 +128,7 @@ class TransducerStepper:
         places, banned = {0: 1.0}, sound.banned
         if prefix:
             # Only its last token is looked for again, so a long prefix costs no more than a short.
-            heard_at = min(round(prefix_end_s / FRAME_S), len(sound.frames) - 1)
+            heard_at = min(int(prefix_end_s / FRAME_S), len(sound.frames) - 1)
             near = range(max(0, heard_at - _DRIFT_FRAMES), len(sound.frames))
             near = near[: heard_at + _DRIFT_FRAMES + 1 - near.start]
             before = _Row((), predictions[-2], {}, banned)
@@ -154,7 +154,7 @@ class TransducerStepper:
         frames = [0]
         for length in range(1, len(tokens) + 1):
             frames.append(max(frames[-1], self._frame_of.get(tuple(tokens[:length]), 0)))
-        return [frame * FRAME_S for frame in frames[1:]]
+        return [(frame + 0.5) * FRAME_S for frame in frames[1:]]
 
     def _stand(self, rows: list[_Row]) -> None:
         self._rows = rows

@@ -5,11 +5,10 @@ from functools import partial
 from dictation.app.controller import Controller
 from dictation.app.state import Phase, State
 from dictation.errors import DictationError
-from dictation.models.catalogue import catalogue
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.guide.steps import Step
+from dictation.ui.models.advice import better_model, use_label, why_better
 from dictation.ui.models.tasks import ModelTasks
-from dictation.ui.news import spoken_language
 from dictation.ui.pickers import model_title
 from dictation.ui.settings.system import SystemSwitch, system_switches
 from dictation.ui.widgets import button, row
@@ -36,22 +35,18 @@ class SpeedStep(Step):
             self._checked = state.model
             self._tasks.measure(state.model)
         speeds = self._tasks.speeds
-        speed, best = speeds.measured.get(state.model), speeds.recommend(spoken_language(state))
+        speed, better = speeds.measured.get(state.model), better_model(state, speeds)
         is_known = is_ready and speed is not None and not self._tasks.doing
-        self.use_button.setVisible(is_known and best not in (None, state.model))
+        self.use_button.setVisible(is_known and better is not None)
         if not (is_known and speed):
             self.text.setText(self._tasks.problem or "Checking the speed, once the model is ready…")
             return
         found = f"{model_title(state.model)} runs here at {speed:.0f} times real speed."
-        if best in (None, state.model):
+        if better is None:
             verdict = "It is the best one that keeps up." if speed >= KEEPS_UP else "It may lag."
         else:
-            self._recommended = str(best)
-            title = model_title(self._recommended)
-            keeps_up = (speeds.expected(self._recommended) or 0) >= KEEPS_UP
-            verdict = f"{title} is the {'best that should keep up' if keeps_up else 'quickest'}."
-            size = f" ({catalogue()[self._recommended].size_text} download)"
-            self.use_button.setText(f"Use {title}{'' if best in state.installed else size}")
+            self._recommended, verdict = better, why_better(better, speeds)
+            self.use_button.setText(use_label(better, state))
         self.text.setText(f"{found} {verdict} File › Models has them all.")
 
     def _refresh(self) -> None:

@@ -1,5 +1,6 @@
 """The dialog that lists the models."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import (
@@ -14,10 +15,11 @@ from PySide6.QtWidgets import (
 
 from dictation.app.controller import Controller
 from dictation.app.state import Phase
-from dictation.models.catalogue import TERMS, catalogue
+from dictation.models.catalogue import TERMS, catalogue, size_text
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
+from dictation.ui.models.advice import better_model, use_label, why_better
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import language_name, model_title
 from dictation.ui.widgets import button, in_documents, label, row, row_table
@@ -35,7 +37,7 @@ class ModelsDialog(QDialog):
         self._tasks = tasks
         self._models: list[str] = []
         self.setWindowTitle("Models")
-        self.resize(860, 600)
+        self.resize(860, 680)
         self.setMinimumWidth(105 * self.fontMetrics().averageCharWidth())
         self.table = row_table("Models", len(_COLUMNS))
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
@@ -47,21 +49,29 @@ class ModelsDialog(QDialog):
         columns.setStretchLastSection(True)
         self.details = label(wrap=True)
         self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.advice = Banner(dismissible=False)
         self.activity = Banner(dismissible=False)
         self.problem = label(role="error", wrap=True)
         self.main_button = button("Use", self._use_or_download)
         self.main_button.setDefault(True)
         self.measure_button = button("Measure", lambda: tasks.measure(self.selected))
         self.remove_button = button("Remove…", self._remove)
+        self.spare_button = button("Delete the download…", self._delete_download)
         self.import_button = button("Import a folder…", self._import)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
+        layout.addWidget(self.advice)
         layout.addWidget(self.table, 1)
         note = label(_SPEED_NOTE, role="note", wrap=True)
         for widget in (note, self.details, self.activity, self.problem):
             layout.addWidget(widget)
-        on_selection = (self.main_button, self.measure_button, self.remove_button)
+        on_selection = (
+            self.main_button,
+            self.measure_button,
+            self.remove_button,
+            self.spare_button,
+        )
         layout.addLayout(row(*on_selection, None, self.import_button, button("Close", self.reject)))
         self.table.itemSelectionChanged.connect(self._show_selection)
         self.table.doubleClicked.connect(self.main_button.click)
@@ -86,8 +96,13 @@ class ModelsDialog(QDialog):
         for index, model in enumerate(self._models):
             for column, text in enumerate(self._cells(model)):
                 self.table.setItem(index, column, QTableWidgetItem(text))
+        self._advise()
         progress, cancel = tasks.progress, ("Cancel", tasks.cancel)
-        if not tasks.doing:
+        if state.progress and state.progress.total and not tasks.doing:
+            text = f"Downloading {model_title(state.model)}: {state.progress.amount}"
+            stop = ("Cancel", self._controller.cancel_loading)
+            self.activity.tell(text, stop, (state.progress.done, state.progress.total))
+        elif not tasks.doing:
             self.activity.hide()
         elif progress and progress.total:
             text = f"{tasks.doing}: {progress.amount}"
@@ -97,6 +112,14 @@ class ModelsDialog(QDialog):
         self.problem.setText(tasks.problem)
         self.problem.setVisible(bool(tasks.problem))
         self._show_selection()
+
+    def _advise(self) -> None:
+        state, speeds = self._controller.state, self._tasks.speeds
+        if not state.progress and (better := better_model(state, speeds)):
+            use = partial(self._controller.choose_model, better)
+            self.advice.tell(why_better(better, speeds), (use_label(better, state), use))
+        else:
+            self.advice.hide()
 
     def _cells(self, model: str) -> tuple[str, ...]:
         speeds = self._tasks.speeds
@@ -112,8 +135,10 @@ class ModelsDialog(QDialog):
 
     def _state_of(self, model: str) -> str:
         state, library = self._controller.state, self._controller.library
-        if model == state.model and self._controller.engine:
-            return "Loading…" if state.progress else "In use"
+        if model == state.model and state.progress:
+            return "Loading…"
+        if model == state.model_in_use:
+            return "In use"
         if model not in catalogue():
             return "Imported" if model in state.imported else ""
         if model in state.installed:
@@ -134,8 +159,9 @@ class ModelsDialog(QDialog):
             not self._tasks.doing,
         )
         if entry:
-            terms = f"Licence: {entry.licence}. {TERMS[entry.licence]}"
-            self.details.setText(f"{model_title(model)}: {entry.description}.\n{terms}")
+            terms = f"Licence: {entry.licence}. {TERMS[entry.licence]} {entry.credit}"
+            about = f"{model_title(model)}: {entry.description}. {entry.gain}"
+            self.details.setText(f"{about.strip()}\n{terms.strip()}")
         else:
             self.details.setText(f"From {model}. Its licence is whatever came with it.")
         is_begun = not is_here and library.partial_size(model)
@@ -143,10 +169,13 @@ class ModelsDialog(QDialog):
         self.main_button.setEnabled(model != state.model if is_here else is_free)
         self.measure_button.setEnabled(is_here and is_free)
         if entry:
-            is_removable = bool(library.is_downloaded(model) or library.partial_size(model))
+            is_removable = (library.root / model).is_dir() or bool(library.partial_size(model))
         else:
             is_removable = model in state.imported
-        self.remove_button.setEnabled(is_removable and is_free and model != state.model)
+        is_wanted = model in (state.model, state.model_in_use)
+        self.remove_button.setEnabled(is_removable and is_free and not is_wanted)
+        self.spare_button.setVisible(bool(entry and library.spare_files(model)))
+        self.spare_button.setEnabled(is_free and not state.progress)
         self.import_button.setEnabled(is_free)
 
     def _use_or_download(self) -> None:
@@ -161,6 +190,14 @@ class ModelsDialog(QDialog):
     def _remove(self) -> None:
         if self._confirms(f"Remove {model_title(self.selected)} from this computer?"):
             self._tasks.remove(self.selected)
+
+    def _delete_download(self) -> None:
+        size = size_text(self._controller.library.spare_size(self.selected))
+        if self._confirms(
+            f"{model_title(self.selected)} runs on without the {size} that it was converted from. "
+            "An accelerator would download them again. Delete them?"
+        ):
+            self._tasks.delete_download(self.selected)
 
     def _import(self) -> None:
         title = "Choose a folder that holds a model"

@@ -48,6 +48,10 @@ class ModelTasks(QObject):
 
         self._start(f"Removing {model_title(model)}", work)
 
+    def delete_download(self, name: str) -> None:
+        doing = f"Deleting the download of {model_title(name)}"
+        self._start(doing, lambda _watcher: self._library.delete_spare_files(name))
+
     def measure(self, model: str) -> None:
         state = self._controller.state
         loaded = self._controller.engine if model == state.model and not state.progress else None

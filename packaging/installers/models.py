@@ -1,0 +1,30 @@
+"""The models inside an installer."""
+
+import shutil
+from pathlib import Path
+
+from dictation.engines.conversion import Conversion
+from dictation.engines.registry import family_of
+from dictation.models.catalogue import catalogue, find_entry
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from dictation.runtime import Precision
+from installers.licences import Component, of_model
+
+BUNDLABLE = [name for name, entry in catalogue().items() if not entry.is_restricted]
+
+
+def add_model(name: str, folder: Path) -> Component:
+    """Converted already, and without the weights that it was converted from."""
+    library = Library()
+    library.install(name, Watcher())
+    source, entry = library.root / name, find_entry(name)
+    family = family_of(source)
+    licence = of_model(name, entry.licence, family.name)
+    graphs = Conversion(family, source, Precision.INT8).name
+    shutil.copytree(source / graphs, folder / name / graphs)
+    for file in entry.files:
+        if not family.is_only_for_building(file.path):
+            (folder / name / file.path).parent.mkdir(exist_ok=True)
+            shutil.copy(source / file.path, folder / name / file.path)
+    return licence
