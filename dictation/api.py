@@ -28,7 +28,7 @@ from dictation.pipeline.events import Event
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Options, Recognizer
-from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.recording import language_mismatch, transcribe_blocks
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.pipeline.stream import live_events
 from dictation.transcript import SAMPLE_RATE, Floats, Transcript
@@ -113,7 +113,10 @@ class Transcriber:
         with self._exclusive():
             self._recognizer.aligned = True
             self._set_language(default=AUTO)
-            return transcribe_blocks(blocks, self._recognizer, self._vad, self._finishing)
+            transcript = transcribe_blocks(blocks, self._recognizer, self._vad, self._finishing)
+            if mismatch := language_mismatch(self._recognizer, "The recording"):
+                _warn(mismatch)
+            return transcript
 
     def listen(
         self,

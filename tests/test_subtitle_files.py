@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -104,6 +105,9 @@ def test_a_files_language_is_detected_unless_one_is_chosen():
     spanish = speech_folder() / "formats" / "spanish-48k-mono.opus"
     result = transcribe(spanish, "--format=json", LC_ALL="en_US.UTF-8")
     assert (json.loads(result.stdout)["language"], result.stderr) == ("es", "")
+    result = transcribe(spanish, "--format=json", "--language=en")
+    assert json.loads(result.stdout)["language"] == "en"
+    assert "seems to be in “es”" in result.stderr
 
 
 @pytest.mark.speech
@@ -120,10 +124,9 @@ def test_every_format_gives_subtitles(tmp_path):
 def test_a_shortlist_limits_detection_and_speech_can_be_translated(load_transcriber):
     spanish = speech_folder() / "formats" / "spanish-48k-mono.opus"
     for shortlist, expected in (("de,es", "es"), ("ja, pt", "pt")):
-        assert (
-            load_transcriber("whisper-base", language=shortlist).transcribe(spanish).language
-            == expected
-        )
+        with pytest.warns(RuntimeWarning, match="“es”") if expected == "pt" else nullcontext():
+            transcript = load_transcriber("whisper-base", language=shortlist).transcribe(spanish)
+        assert transcript.language == expected
     english = load_transcriber("whisper-base", language="es", translate=True).transcribe(spanish)
     assert " the " in english.text
     with pytest.raises(DictationError, match="“xx”"):

@@ -12,7 +12,7 @@ from dictation.audio.files import read_file
 from dictation.errors import DictationError, reason
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.recognizer import Recognizer
-from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.recording import language_mismatch, transcribe_blocks
 from dictation.storage.files import write_atomically
 from dictation.text.formats import file_contents
 from dictation.transcript import SAMPLE_RATE, Floats, Transcript
@@ -38,7 +38,10 @@ class FileTranscriber:
                 yield block
                 on_progress(len(block) / SAMPLE_RATE)
 
-        return transcribe_blocks(blocks(), self.recognizer, self.vad, self.finishing)
+        transcript = transcribe_blocks(blocks(), self.recognizer, self.vad, self.finishing)
+        if mismatch := language_mismatch(self.recognizer, path):
+            on_notice(mismatch)
+        return transcript
 
 
 def is_folder(path: Path) -> bool:

@@ -36,6 +36,16 @@ def transcribe_blocks(
     )
 
 
+def language_mismatch(recognizer: Recognizer, name: object) -> str | None:
+    """What to tell the user, if the recording just read was clearly in a language not chosen."""
+    if (spoken := recognizer.other_language()) is None:
+        return None
+    return (
+        f"{name} seems to be in “{spoken}”, so its text may be a translation or nonsense. "
+        "Choose that language, or have it detected."
+    )
+
+
 def _utterances(blocks: Iterable[Floats], segmenter: Segmenter) -> Iterator[Utterance]:
     for block in levelled(blocks):
         yield from segmenter.push(block)

@@ -99,6 +99,7 @@ def test_what_is_missing_empty_damaged_or_mute_is_told_apart(encode):
     for name, cause in (causes | {"empty.flac": "is empty"}).items():
         with pytest.raises(DictationError, match=cause):
             read(Path(name))
+        assert duration_s(Path(name)) < 1
 
 
 @pytest.mark.usefixtures("_no_ffmpeg")
@@ -176,7 +177,7 @@ def test_damage_is_told_and_costs_only_what_it_hit(encode, speech, suffix):
 
 
 @pytest.mark.usefixtures("_either_ffmpeg")
-@pytest.mark.parametrize("suffix", [".flac", ".mp3", ".webm"])
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3", ".webm"])
 def test_a_file_that_is_cut_off_gives_what_it_has_and_says_so(encode, speech, suffix):
     path = encode(f"talk{suffix}", inputs="-stream_loop 1 -i speech.wav")
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])

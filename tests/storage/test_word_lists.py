@@ -113,6 +113,7 @@ CLEAR = {
     "german people.csv": ("Name;Vorname\nO'Neill;Niamh\nLi;José\n", PEOPLE),
     "french.csv": ("Terme;Prononciation\nNiamh;neev\nGöteborg;\n", SPOKEN),
     "joined.csv": ("Term,Sounds like\nNiamh,neev\n\ufeffTerm,Sounds like\nGöteborg,\n", SPOKEN),
+    "empty rows.csv": ("Niamh,,\nGöteborg,,\n" + ",,\n" * 1_000_000, NAMES),
     "no header.csv": (",Niamh,\n,Göteborg,\n", NAMES),
 }
 GUESSED = {
@@ -192,6 +193,15 @@ def test_a_term_that_looks_like_markup_stays_as_it_is(tmp_path, term):
     assert read(tmp_path, "terms.txt", f"Niamh\n{term}\nGöteborg\n") == (expected, [])
 
 
+@pytest.mark.timeout(60)  # stands for "never": a pattern that backtracks would take hours
+@pytest.mark.parametrize("start", ["", "<", "a\\b\nc,", "1\na", "OOoUserDict1\n---\n", "|"])
+@pytest.mark.parametrize("filler", [" ", "a", "[", "-", "1"])
+def test_a_long_line_is_read_or_refused_in_one_pass(tmp_path, start, filler):
+    with suppress(DictationError):
+        hotwords, _ = read(tmp_path, "terms.txt", f"{start}{filler * 1_000_000}b/x")
+        assert len(hotwords) <= 2
+
+
 def test_our_own_stored_lists_are_read_whole():
     path = Path(__file__).parent / "version-1" / "hotwords.json"
     stored = [
@@ -202,7 +212,10 @@ def test_our_own_stored_lists_are_read_whole():
 
 
 @settings(max_examples=600)
-@given(data=st.data(), name=st.sampled_from([*CLEAR, *GUESSED]))
+@given(
+    data=st.data(),
+    name=st.sampled_from([name for name in CLEAR | GUESSED if name != "empty rows.csv"]),
+)
 def test_a_damaged_list_is_read_or_refused(tmp_path_factory, data, name):
     content = (CLEAR | GUESSED)[name][0]
     content = bytearray(content if isinstance(content, bytes) else content.encode())

@@ -72,9 +72,9 @@ def read(path: Path, track: int | None, on_notice: Callable[[str], object]) -> I
             child.kill()
         log.seek(0)
         complaint = log.read(4096).decode(errors="replace")
-    if failed and not has_sound:
-        raise damaged(path, _gist(complaint))
     if failed or complaint:
+        if not has_sound:
+            raise damaged(path, _gist(complaint))
         on_notice(partly_read(path, _gist(complaint)))
 
 

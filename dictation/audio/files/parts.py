@@ -7,6 +7,7 @@ old length behind, and an MP3 need not state one. Each part found here has a hea
 import mmap
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +19,8 @@ _CHUNK_NAME = re.compile(rb"[ -~]{4}")
 _TAG = re.compile(rb"ID3[\2-\4]\0|TAG|APETAGEX|LYRICSBEGIN")
 # Within a header's 32 bits, and a whole number of samples of any usual width in up to 10 channels.
 _MOST_CHUNK_BYTES = 2**32 // 60_480 * 60_480
+# A program that writes to a pipe cannot know the size, and puts a huge one.
+_LEAST_PLACEHOLDER = 0x7F000000
 _ByteOrder = Literal["little", "big"]
 
 _MP3_HEADER = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xef].", re.DOTALL)
@@ -41,8 +44,14 @@ class Part:
 
 
 def find_parts(path: Path) -> list[Part]:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return list(_parts(data)) or [Part(0, len(data))]
+    with (
+        path.open("rb") as file,
+        suppress(ValueError, OSError),  # an empty file cannot be mapped, nor one on some drives
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        if parts := list(_parts(data)):
+            return parts
+    return [Part(0, path.stat().st_size)]
 
 
 def _parts(data: mmap.mmap) -> Iterator[Part]:
@@ -60,10 +69,12 @@ def _parts(data: mmap.mmap) -> Iterator[Part]:
 
 def _chunked_parts(data: mmap.mmap, name: bytes, order: _ByteOrder) -> Iterator[Part]:
     """WAV and AIFF. The sound, in the chunk `name`, goes on until something else begins."""
-    start, place = 0, 12
+    start, place, is_cut_off = 0, 12, False
     while place + 8 <= len(data) and _CHUNK_NAME.match(data, place):
         size = int.from_bytes(data[place + 4 : place + 8], order)
         end = min(place + 8 + size, len(data))
+        if data[place : place + 4] == name:
+            is_cut_off = end - place - 8 < size < _LEAST_PLACEHOLDER
         if data[place : place + 4] == data[:4]:  # another file was joined on
             yield Part(start, place)
             start, place = place, place + 12
@@ -74,7 +85,7 @@ def _chunked_parts(data: mmap.mmap, name: bytes, order: _ByteOrder) -> Iterator[
         else:
             yield from _resized(data, start, place + 8, order)
             return
-    yield Part(start, len(data))
+    yield Part(start, len(data), lacks_sound=is_cut_off)
 
 
 def _resized(data: mmap.mmap, start: int, sound: int, order: _ByteOrder) -> Iterator[Part]:

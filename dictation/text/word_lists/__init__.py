@@ -3,9 +3,6 @@
 Every format is read into a `Table`, whose columns the user may choose, and that gives the hotwords.
 """
 
-import re
-from itertools import islice
-
 from dictation.errors import DictationError
 from dictation.hotword import Hotword
 from dictation.text.word_lists.other_tools import tool_table
@@ -16,7 +13,6 @@ from dictation.text.word_lists.typed import typed_table
 
 LONGEST_TEXT = 20_000_000
 _LONGEST_LINE = 2_000_000
-_FILLED_LINE = re.compile(r"[^\s,;].*")
 
 
 def parse_hotwords(text: str) -> tuple[Hotword, ...]:
@@ -34,18 +30,23 @@ def table_of_text(text: str, suffix: str = "") -> Table:
     refuse_other_text(text, suffix)
     if table := structured_table(text, suffix):
         return table
+    text = _without_blank_end(text)
     _check_lines(text)
     return tool_table(text, suffix) or typed_table(text)
 
 
+def _without_blank_end(text: str) -> str:
+    """A spreadsheet may save a million empty rows."""
+    end = text.find("\n", len(text.rstrip(" \t\n,;")))
+    return text if end < 0 else text[: end + 1]
+
+
 def _check_lines(text: str) -> None:
-    lines = _FILLED_LINE.finditer(text)
-    for line in islice(lines, MOST_ROWS):
-        if line.end() - line.start() > _LONGEST_LINE:
-            number = text.count("\n", 0, line.start()) + 1
+    if text.count("\n") > MOST_ROWS:
+        raise too_many_rows()
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > _LONGEST_LINE:
             raise DictationError(
                 f"Line {number} has over {_LONGEST_LINE:,} characters.",
                 "Put one term on each line.",
             )
-    if next(lines, None):
-        raise too_many_rows()

@@ -17,7 +17,8 @@ from dictation.text.word_lists.table import (
     visible,
 )
 
-MOST_TITLE_ROWS = 5
+_MOST_TITLE_ROWS = 5
+_MOST_COLUMNS = 16_384  # as in Excel
 
 # Headings are compared in lower case, without accents, marks or remarks in brackets.
 _TERM = (
@@ -42,7 +43,9 @@ _OTHERS = {
 
 def table_with_header(rows: Sequence[Row]) -> Table | None:
     """None unless one of the first rows names several columns. Rows above it are its title."""
-    for index, (number, cells) in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+    for index, (number, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        if len(cells) > _MOST_COLUMNS:
+            return None
         names = [_plain(cell) for cell in cells]
         body = rows[index + 1 :]
         if entries := _entries_of_tool(names, body):

@@ -11,15 +11,13 @@ _Lines = Sequence[tuple[int, str]]
 
 # Not a path, a TeX command, or a row of our own with a strength.
 _DRAGON_PAIR = re.compile(r"[^\\:]+\\{1,2}[^\W_][^\\]*")
-_OWN_ROW = re.compile(r"\t|[,;] *[-+]?[\d.]* *([,;]|$)")
-_HUNSPELL_WORD = re.compile(r"(?:\\/|[^/\t])+?(?=/|\t| +\w\w:|$)")
+_OWN_ROW = re.compile(r"\t|[,;] *+[-+]?[\d.]*+ *+([,;]|$)")
+_HUNSPELL_WORD = re.compile(r"(?:\\/|[^/\t])+?(?=/|\t| \w\w:|$)")
 
 
 def tool_table(text: str, suffix: str) -> Table | None:
-    lines, number, place = [], 1, 0
-    for line in re.finditer(r"^.*\S", text, re.MULTILINE):
-        number, place = number + text.count("\n", place, line.start()), line.start()
-        lines.append((number, line[0]))
+    numbered = enumerate(map(str.rstrip, text.split("\n")), 1)
+    lines = [(number, line) for number, line in numbered if line]
     if not lines:
         return None
     for reader in (_libreoffice, _aspell, _chrome, _gboard, _talon, _dragon):
@@ -56,7 +54,7 @@ def _libreoffice(lines: _Lines) -> Table | None:
     entries = []
     for number, line in lines[end + 1 :]:
         word, _, better = line.partition("==")
-        word = re.sub(r"=|\[.*?\]", "", word)  # where to hyphenate
+        word = re.sub(r"=|\[.{0,9}?\]", "", word)  # where to hyphenate
         if is_banned:
             entries.append(Entry(number, word, 0 if better else -1, (), better))
         elif not word.startswith("#"):

@@ -22,7 +22,7 @@ from dictation.text.word_lists.table import (
 )
 
 _JSON = re.compile(r'\s*+(\[\s*+["{\[\]]|\{\s*+["}])')
-_XML = re.compile(r"\s*+<(\?xml|!|[\w:]+[^<>]*+>\s*+<)")
+_XML = re.compile(r"\s*+<(\?xml|!|\w[^<>]*+>\s*+<)")
 
 
 def structured_table(text: str, suffix: str) -> Table | None:

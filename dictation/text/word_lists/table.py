@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dictation.errors import DictationError
 from dictation.hotword import HIGHEST_STRENGTH, MOST_TERMS, Hotword, merge
 
-# Room for duplicates, comments and replacements of several lines.
+# Room for blank lines, duplicates and replacements of several lines.
 MOST_ROWS = 3 * MOST_TERMS
 MOST_CELLS = 3_000_000
 

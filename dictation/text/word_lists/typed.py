@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from dictation.errors import DictationError, reason
-from dictation.text.word_lists.headers import MOST_TITLE_ROWS, columns_named, table_with_header
+from dictation.text.word_lists.headers import columns_named, table_with_header
 from dictation.text.word_lists.table import (
     MOST_CELLS,
     MOST_ROWS,
@@ -31,7 +31,7 @@ _BULLET = (
 )
 _NUMBERING = r"(?:\d{1,6}[.)]|\(\d{1,6}\)|[a-z][.)])[ \t\xa0]+(?=[^\s,;])"
 _EMPHASIS = re.compile(r"(?P<mark>\*\*|`)(?P<words>[^*`\n]{1,200})(?P=mark)")
-_MARKDOWN_RULE = re.compile(r"^ *\|? *:?-+:? *\|[-:| ]*$|^ *\| *:?-+:? *\|? *$", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-:| ]++$", re.MULTILINE)
 
 _WEIGHTED = re.compile(r"(.{1,200}?)(?<![\d:])(\d*) ?: ?([-+]?(?:10|\d)(?:\.\d+)?)")
 _DEFINED = re.compile(r"([^,;\t]{1,80}?)(?::| +[-–—=]|—) +(\S.*)")
@@ -43,9 +43,7 @@ def typed_table(text: str) -> Table:
         return table_of_rows(_markdown_rows(text), "|")
     delimiter = _delimiter(text)
     # Under a header every cell is as it was meant, and may begin with what looks like a bullet.
-    if table_with_header(_filled(_rows(text, delimiter), most=MOST_TITLE_ROWS + 2)) and (
-        table := table_with_header(_filled(_rows(text, delimiter)))
-    ):
+    if table := table_with_header(_filled(_rows(text, delimiter))):
         return table
     text = _without_markup(text)
     if table := _table_of_pairs(text):
@@ -61,6 +59,8 @@ def table_of_rows(cells: Iterable[Row], delimiter: str, *, has_spaces: bool = Fa
         return table
     rows = _from_first_filled_column(_without_titles(rows))
     if _is_one_line_of_terms(rows) or _is_wrapped_terms(rows, delimiter, has_spaces):
+        if sum(len(row.cells) for row in rows) > MOST_ROWS:
+            raise too_many_rows()
         is_plain = all(not row.cells[-1] for row in rows[:-1])
         notices = () if is_plain else (f"Each “{delimiter}” is taken to separate two terms.",)
         rows = [Row(number, [cell]) for number, cells in rows for cell in cells if cell]
@@ -96,7 +96,7 @@ def _markdown_rows(text: str) -> Iterator[Row]:
             yield Row(number, line.strip().removeprefix("|").removesuffix("|").split("|"))
 
 
-def _filled(rows: Iterable[Row], most: int | None = None) -> list[Row]:
+def _filled(rows: Iterable[Row]) -> list[Row]:
     """Without blank rows and comments."""
     filled: list[Row] = []
     count = 0
@@ -107,8 +107,6 @@ def _filled(rows: Iterable[Row], most: int | None = None) -> list[Row]:
             filled.append(Row(number, [cell.strip() for cell in cells]))
         if len(filled) > MOST_ROWS:
             raise too_many_rows()
-        if len(filled) == most:
-            break
     return filled
 
 
@@ -184,7 +182,7 @@ def _lacks_strength(row: Row) -> bool:
 
 def _weighted_table(rows: Sequence[Row]) -> Table | None:
     """Speech services take "term:2". John 3:5 and 16:9 are not that."""
-    if any(any(row.cells[1:]) for row in rows):
+    if any(any(row.cells[1:]) for row in rows) or not any(":" in row.cells[0] for row in rows):
         return None
     entries = []
     for number, (cell, *_) in rows:
