@@ -55,8 +55,8 @@ class JobQueue:
         """The newest job for the utterance that is still being spoken."""
         self._running: Job | None = None
         self._running_since = 0.0
-        self._finished_at = -math.inf
-        """When a job last ran to its end."""
+        self._trying_since = 0.0
+        """The start of the first job after the last one that ran to its end."""
         self._taken_since = math.inf
         """Time spent loading the model, before any job is taken, is no lag."""
         self._opened = self._closed = False
@@ -142,8 +142,6 @@ class JobQueue:
         with self._changed:
             self._taken_since = min(self._taken_since, time.monotonic())
             last, self._running = self._running, None
-            if last and not last.interrupt.is_triggered:
-                self._finished_at = time.monotonic()
             if last and last.kind is Kind.PARTIAL:
                 rest_s = _REST_SHARE * (time.monotonic() - self._running_since)
                 self._changed.wait_for(self._is_urgent, rest_s)
@@ -155,6 +153,8 @@ class JobQueue:
                 taken, self._unfinished = self._unfinished, None
             self._running = taken if isinstance(taken, Job) else None
             self._running_since = time.monotonic()
+            if not (last and last.interrupt.is_triggered):
+                self._trying_since = self._running_since
             self._changed.notify_all()
             return taken
 
@@ -170,4 +170,4 @@ class JobQueue:
         ):
             return False
         # Rests come every second or so, and a slow model must still get to show some words.
-        return new.kind is Kind.FINAL or time.monotonic() - self._finished_at < _MOST_STALE_S
+        return new.kind is Kind.FINAL or time.monotonic() - self._trying_since < _MOST_STALE_S

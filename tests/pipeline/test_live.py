@@ -111,7 +111,7 @@ def test_a_transcriber_serves_one_input_at_a_time(transcriber, beckett):
 def test_a_final_interrupts_a_partial_and_goes_first(load_engine, two_cities):
     jobs = JobQueue()
     speech = utterance(two_cities[:16_000])
-    jobs.add(Kind.PARTIAL, speech, None)
+    jobs.add(Kind.PARTIAL, utterance(two_cities[:8000]), None)
     running = jobs.take()
     for kind in (Kind.FINAL, Kind.PARTIAL, Kind.FINAL, Kind.PARTIAL, Kind.PARTIAL):
         jobs.add(kind, speech, None)
