@@ -89,15 +89,20 @@ def find_join(first: str, second: str, across: str) -> Join | None:
     # Words at the edge of an utterance are often misheard, so the nearest that agree are used.
     last = max((at for at in places if at < len(before)), default=None)
     following = min((at for at in places if at >= len(before)), default=None)
-    if last is None or following is None:
-        return None
-    between = words[places[last] : places[following]]
+    start = places[last] if last is not None else 0
+    end = places[following] if following is not None else len(words) - 1
+    if not places or end <= start:
+        return None  # the words of one side were not heard at all
+    between = words[start:end]
+    # With only one side to go by, the pause is near the last word that agrees.
+    if last is None and following is not None:
+        between = between[len(before) - following - 1 :]
+    elif following is None and last is not None:
+        between = between[: len(before) - last]
     marks = ["".join(c for c in word.closing if c in PUNCTUATION + " \xa0") for word in between]
-    ends = [mark for mark, word in zip(marks, between, strict=True) if word.ends_sentence]
-    if ends:
+    if ends := [mark for mark, word in zip(marks, between, strict=True) if word.ends_sentence]:
         return Join(ends[-1], is_capital=True)
-    is_same_word = following == len(before)
-    is_capital = words[places[following]].text[0].isupper() if is_same_word else None
+    is_capital = words[end].text[0].isupper() if following == len(before) else None
     return Join("," if "," in marks else "", is_capital)
 
 

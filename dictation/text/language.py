@@ -58,6 +58,7 @@ class Fillers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     comma_after: Words = Words()
     comma_before: Words = Words()
     before_clause: Words = Words()
+    before_verbs: Words = Words()
     may_double: Words = Words()
     doubles_after: dict[str, Words] = {}
 
@@ -66,6 +67,7 @@ class Corrections(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cues: Phrases = Phrases({})
     literal_after: Words = Words()
     endings: Words = Words()
+    stressing: Words = Words()
     kinds: dict[str, Words] = {}
 
 

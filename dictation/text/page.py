@@ -18,7 +18,7 @@ from dictation.text.tokens import Piece, Token
 
 _REMEMBERED_CHARACTERS = 2000
 _REMEMBERED_CHANGES = 50
-# An app gives only the text near the caret. This much of it, if it agrees, shows that it is ours.
+# An app gives only the text near the caret. Its paragraph, or this much, shows whether it is ours.
 _ENOUGH_CHARACTERS = 200
 _KEYS = {Action.ENTER: Press.ENTER, Action.TAB: Press.TAB}
 _LAST_WORD = re.compile(r"(?<!\S)\S+(?:[ \xa0][?!;:»])?\s*\Z")
@@ -50,10 +50,10 @@ class Page:
     def see(self, caret: Caret) -> None:
         """Go by what is really there. If that is not what was written, none of it is taken back."""
         believed, real = self._place.before, caret.before
-        agrees = real.endswith(believed) or (
-            len(real) >= _ENOUGH_CHARACTERS and believed.endswith(real)
-        )
-        if caret.selected or caret.is_password or not agrees:
+        is_paragraph = real and believed.endswith("\n" + real)
+        if believed.endswith(real) and (is_paragraph or len(real) >= _ENOUGH_CHARACTERS):
+            real = believed
+        if caret.selected or caret.is_password or not real.endswith(believed):
             self._forget()
         self._place = replace(self._place, before=real, after=caret.after)
         self._selected, self._is_password = caret.selected, caret.is_password

@@ -125,6 +125,13 @@ def test_nothing_is_erased_if_the_text_is_not_what_was_written(command, caret):
         say(page, command)
 
 
+def test_an_app_that_shows_only_the_last_paragraph_is_believed():
+    page = Page()
+    say(page, "One new line two.")
+    page.see(Caret("Two."))
+    assert say(page, "Scratch that.") == Edit(erase="One\nTwo.")
+
+
 def test_nothing_is_deleted_where_no_text_is_known():
     with pytest.raises(DictationError, match="No text is known"):
         say(Page(), "Delete last word.")

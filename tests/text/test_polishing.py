@@ -28,6 +28,8 @@ I think, I think we can.                     | I think we can.
 We went to the, to the station.              | We went to the station.
 It it was in in Paris.                       | It was in Paris.
 I w- want it, b-but not now.                 | I want it, but not now.
+I need need more time. | I need more time.
+I really really do.
 She had had enough.
 It was very, very good.
 I know that that is true.
@@ -74,6 +76,8 @@ The shop is closed, sorry, the owner is ill.
 I want to say sorry to Anna.
 I came to say no to Anna.
 We have Pepsi, no Coke.
+Thanks Anna, sorry Maria couldn't come.
+Why is the sky blue, I mean really blue?
 It was good, I mean, really.
 Take two, wait five minutes, and rest.
 Take two, no more than three.
@@ -121,6 +125,10 @@ Due the third of May twenty twenty five.       | Due the 3rd of May 2025.
 In the nineteen eighties.                      | In the 1980s.
 Install version three point twelve point one.  | Install version 3.12.1.
 Ping ten dot zero dot zero dot one.            | Ping 10.0.0.1.
+Call one eight hundred five five five one two one two. | Call 1-800-555-1212.
+It was one twenty over eighty.                 | It was 120 over 80.
+I live at two twenty one Baker Street.         | I live at 221 Baker Street.
+From nine thirty to ten fifteen.               | From 9:30 to 10:15.
 Go to room two thirty.                         | Go to room 230.
 Write to info at example dot com.              | Write to info@example.com.
 It is John dot Smith at gmail.com.             | It is john.smith@gmail.com.
@@ -142,6 +150,7 @@ Thanks a thousand times.
 Several hundred people came in twos and tens.
 Give a tenth of it after a thirty second wait.
 It costs nineteen ninety nine.
+The price is twelve fifty.
 We took five ten minute breaks.
 Stand on your own two feet.
 It is a quarter to twelve p.m.

@@ -162,6 +162,8 @@ class _Correction:
             return points
         if _same(span[0], repair[0]):
             return self._same_start(start)
+        if repair[0].key in self._language.corrections.stressing:
+            return None
         firsts = {span[0].key, repair[0].key}
         are_plain = not (self._is_small(span[0]) or self._is_small(repair[0]))
         classes = (grammar.prepositions, grammar.articles, grammar.auxiliaries, grammar.pronouns)
@@ -213,7 +215,9 @@ class _Correction:
             return None
         if not self._is_replaced_too(said[end:], repair[repair_end:]):
             return None
-        return 1 if kind == kinds.NAME and self._cue.is_half_set_off else 2
+        if kind == kinds.NAME and self._cue.is_half_set_off:
+            return int(repair_end == len(repair) or self._is_question)
+        return 2
 
     def _is_inside_run(self, start: int, kind: str) -> bool:
         said, language = self._said, self._language

@@ -10,6 +10,8 @@ from dictation.text.tokens import Token
 _MOST_REPEATED_WORDS = 5
 _MOST_CLAUSE_WORDS = 30
 _BREAKS = "-–—"
+_HESITATIONS = ("", ",", "...", "…")
+_START = "^"
 
 
 def is_filler(words: Sequence[Token], index: int, language: Language) -> bool:
@@ -124,33 +126,38 @@ def _is_fragment_of(fragment: Token, word: Token) -> bool:
 
 def _ends_in_repeat(words: Sequence[Token], length: int, language: Language) -> bool:
     start = len(words) - 2 * length
-    if words[start].key != words[-length].key:
-        return False
     first, second = words[start:-length], words[-length:]
-    keys = [word.key for word in first]
-    grammar, fillers = language.grammar, language.fillers
-    if keys != [word.key for word in second] or not all(keys):
+    if not all(one.key and one.key == other.key for one, other in zip(first, second, strict=True)):
         return False
-    if not grammar.is_function_word(keys[0]) or any(is_number_word(w, language) for w in first):
-        return False  # "very, very" and "five five" are meant
-    if any(
-        word.closing not in ("", ",", "...", "…") or word.opening for word in (*first[1:], *second)
+    if any(word.closing not in _HESITATIONS for word in words[start:]):
+        return False
+    if any(w.opening for w in words[start + 1 :]) or any(
+        is_number_word(w, language) for w in first
     ):
         return False
-    if first[0].closing not in ("", ",", "...", "…"):
+    previous = _START if _begins_sentence(words, start) else words[start - 1].key
+    if length == 1:
+        return _is_stutter(previous, first[0], second[0], language)
+    grammar = language.grammar
+    is_refrain = second[-1].closing and not grammar.is_function_word(second[-1].key)
+    is_chain = any(word.key in grammar.conjunctions for word in first[1:]) or (
+        previous == first[-1].key  # "on and on and on"
+    )
+    is_two_clauses = previous in grammar.subordinators and first[-1].closing  # "if I can, I can"
+    return grammar.is_function_word(first[0].key) and not (is_refrain or is_chain or is_two_clauses)
+
+
+def _is_stutter(previous: str, first: Token, second: Token, language: Language) -> bool:
+    """Not "very, very" or "had had"."""
+    grammar, fillers = language.grammar, language.fillers
+    if previous != _START and first.text != second.text:  # "the The Times"
         return False
-    previous = "" if _begins_sentence(words, start) else words[start - 1].key
-    if length > 1:
-        is_refrain = second[-1].closing and not grammar.is_function_word(keys[-1])
-        is_chain = previous and previous == keys[-1]  # "on and on and on"
-        is_two_clauses = previous in grammar.subordinators and first[-1].closing
-        has_link = any(key in grammar.conjunctions for key in keys[1:])
-        return not (is_refrain or is_chain or is_two_clauses or has_link)
-    if previous and second[0].text != first[0].text:  # "the The Times", "Sie sie"
-        return False
-    if len(keys[0]) == 1 and (len(previous) == 1 or (previous and first[0].text == "A")):
+    if len(first.key) == 1 and previous != _START and (len(previous) == 1 or first.text == "A"):
         return False  # letters that are spelt
-    if (previous or "^") in fillers.doubles_after.get(keys[0], ()):
+    if previous in fillers.doubles_after.get(first.key, ()):
         return False
-    opens_clause = not previous or previous in grammar.conjunctions
-    return keys[0] not in fillers.may_double or (opens_clause and keys[0] in grammar.pronouns)
+    if first.key in fillers.may_double:
+        opens_clause = previous == _START or previous in grammar.conjunctions
+        return opens_clause and first.key in grammar.pronouns
+    is_verb = previous in fillers.before_verbs and first.text.islower() and not first.closing
+    return is_verb or grammar.is_function_word(first.key)

@@ -16,8 +16,8 @@ from dictation.text.tokens import Token, merged, tokens_of
 
 _PATTERN = re.compile(r"(?:\((\S+)\) )?(.+?)(?: \((\S+)\))?")
 _PAUSE = "^"
-_EARLIER = "..."
-_EARLIER_WORDS = 6
+_WORDS_BEFORE = 6
+_WORDS_AFTER = 3
 _HAS_PAUSES = "{phone}"
 
 
@@ -35,6 +35,7 @@ class _Element:
     choices: tuple[str, ...]
     is_optional: bool = False
     is_negated: bool = False
+    reaches_far: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,10 @@ def _patterns(language: Language) -> dict[str, list[tuple[int, _Pattern]]]:
 def _element(text: str) -> _Element:
     if text.startswith("~"):
         return _Element((text,))
-    choices = text.removeprefix("!").removesuffix("?").split("|")
-    return _Element(tuple(choices), text.endswith("?"), text.startswith("!"))
+    choices = text.lstrip("!.").removesuffix("?").split("|")
+    return _Element(
+        tuple(choices), text.endswith("?"), text.startswith("!"), text.startswith("...")
+    )
 
 
 class _Matcher:
@@ -133,10 +136,10 @@ class _Matcher:
             if (may_open or choice[1:-1] in self._language.words) and self._read(choice, start):
                 candidates.update(self._patterns[choice])
         for _, pattern in sorted(candidates.items()):
-            if not self._fits_before(pattern.before, start):
+            if not self._fits(pattern.before, start, -1):
                 continue
             for end, values in self._matches(pattern.elements, start, start):
-                if self._fits_after(pattern.after, end) and not self._cuts_number(end):
+                if self._fits(pattern.after, end, 1) and not self._cuts_number(end):
                     yield Form(start, end, pattern.template.format(*values))
 
     def _may_open(self, start: int) -> bool:
@@ -195,19 +198,20 @@ class _Matcher:
     def _is_pause_at(self, index: int) -> bool:
         return index in (0, len(self._words)) or not self._is_unbroken(index - 1, index + 1)
 
-    def _fits_before(self, context: _Element | None, start: int) -> bool:
-        if context and context.choices[0].startswith(_EARLIER):
-            choice = context.choices[0].removeprefix(_EARLIER)
-            return any(self._read(choice, at) for at in range(start - _EARLIER_WORDS, start))
-        return context is None or self._fits(context, start, start - 1)
-
-    def _fits_after(self, context: _Element | None, end: int) -> bool:
-        return context is None or self._fits(context, end, end)
-
-    def _fits(self, context: _Element, edge: int, neighbour: int) -> bool:
-        if self._is_pause_at(edge):
+    def _fits(self, context: _Element | None, edge: int, step: int) -> bool:
+        """Of the words before `edge` if `step` is -1, and of those from it on if it is 1."""
+        if context is None:
+            return True
+        nearest = min(edge, edge + step)
+        if context.reaches_far:
+            count = _WORDS_BEFORE if step < 0 else 0 if self._is_pause_at(edge) else _WORDS_AFTER
+            places = range(nearest, nearest + step * count, step)
+        elif self._is_pause_at(edge):
             return (_PAUSE in context.choices) != context.is_negated
-        return any(self._read(c, neighbour) for c in context.choices) != context.is_negated
+        else:
+            places = range(nearest, nearest + 1)
+        is_there = any(self._read(choice, at) for choice in context.choices for at in places)
+        return is_there != context.is_negated
 
     def _cuts_number(self, edge: int) -> bool:
         """Part of a row of numbers is not written: "two three hundred" has no certain value."""

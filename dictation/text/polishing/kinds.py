@@ -16,7 +16,7 @@ def kind_of(words: Sequence[Token], index: int, language: Language, *, opens: bo
     word = words[index]
     is_function_word = language.grammar.is_function_word(word.key)
     for kind, members in language.corrections.kinds.items():
-        if word.key in members and (word.text.istitle() or not is_function_word):  # "may"
+        if word.key in members and word.text not in language.grammar.auxiliaries:  # "may"
             return kind
     if is_number_word(word, language, or_ordinal=True):
         return NUMBER

@@ -5,7 +5,7 @@ words may stay in the written form ("2.5 million").
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from text_to_num import alpha2digit, text2num  # type: ignore[import-untyped]
@@ -14,6 +14,8 @@ from dictation.text.language import Language
 from dictation.text.tokens import Token
 
 Reading = tuple[int, str]
+
+DIGITS = range(10)
 
 _MOST_WORDS = 30
 _MOST_DIGITS = 40
@@ -152,9 +154,9 @@ def ordinals(
 
 
 def digit_groups(
-    words: Sequence[Token], start: int, language: Language, most: int = 999
+    words: Sequence[Token], start: int, language: Language, parts: Container[int] = range(1000)
 ) -> list[Reading]:
-    """A number that is read out in parts, each up to `most`: "oh", "double five", "forty two"."""
+    """A number that is read out in `parts`: "oh", "double five", "forty two"."""
     numbers = language.numbers
     groups: list[Reading] = []
     while start < len(words) and len(groups) < _MOST_DIGITS:
@@ -163,8 +165,8 @@ def digit_groups(
         if first < len(words) and words[first].key in numbers.zeros:
             end, value = first + 1, 0
         else:
-            limit = 9 if times > 1 else most
-            fitting = (each for each in wholes(words, first, language) if each[1] <= limit)
+            allowed = DIGITS if times > 1 else parts
+            fitting = (each for each in wholes(words, first, language) if each[1] in allowed)
             end, value = next(fitting, (0, 0))
         if not end or (numbers.article and words[first].key == numbers.article):
             break

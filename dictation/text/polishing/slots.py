@@ -8,6 +8,7 @@ from itertools import pairwise
 from dictation.text.language import Language
 from dictation.text.polishing.addresses import addresses
 from dictation.text.polishing.numbers import (
+    DIGITS,
     Reading,
     amounts,
     digit_groups,
@@ -23,6 +24,8 @@ Slot = Callable[[Sequence[Token], int, Language], Iterator[Reading]]
 
 _MOST_CODE_WORDS = 24
 _MOST_PHONE_PARTS = 4
+# In a phone number, "eight hundred five" is 800 and 5.
+_PHONE_PARTS = frozenset((*range(100), *range(100, 1000, 100)))
 
 
 def _between(least: int, most: int, write: Callable[[int], str] = str) -> Slot:
@@ -37,7 +40,7 @@ def _between(least: int, most: int, write: Callable[[int], str] = str) -> Slot:
 def _two_digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
     """As in a time or a year: "thirty five", "oh five"."""
     yield from _between(10, 99)(words, start, language)
-    groups = digit_groups(words, start, language, most=9)[:2]
+    groups = digit_groups(words, start, language, DIGITS)[:2]
     if len(groups) == 2 and re.fullmatch(r"0[1-9]", groups[0][1] + groups[1][1]):
         yield groups[1][0], "0" + groups[1][1]
 
@@ -85,11 +88,11 @@ def _day(
 def _digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
     """A code or a phone number, with its zeros."""
     zeros = language.numbers.zeros
-    groups = digit_groups(words, start, language)
+    groups = digit_groups(words, start, language, _PHONE_PARTS)
     if not groups or all(word.key in zeros for word in words[start : groups[-1][0]]):
         return
     end, digits = groups[-1][0], "".join(part for _, part in groups)
-    if groups == digit_groups(words, start, language, most=9):
+    if groups == digit_groups(words, start, language, DIGITS):
         has_leading_zero = digits[0] == "0" and words[start].key not in zeros
         if len(digits) >= (2 if has_leading_zero else 3):
             yield end, _as_phone(digits, words, start, language) or digits
@@ -130,7 +133,9 @@ def _as_phone(digits: str, words: Sequence[Token], start: int, language: Languag
 
 def _international(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
     """A phone number after its plus sign."""
-    return (each for each in digit_strings(words, start, language) if 8 <= len(each[1]) <= 15)
+    groups = digit_groups(words, start, language, range(100))
+    if 8 <= len(digits := "".join(part for _, part in groups)) <= 15:
+        yield groups[-1][0], digits
 
 
 def _roman(value: int) -> str:
@@ -162,7 +167,7 @@ def _code(words: Sequence[Token], start: int, language: Language) -> Iterator[Re
         if len(word.key) == 1 and word.key.isascii() and word.key.isalpha():
             letters += not language.grammar.is_function_word(word.key)
             code, end = code + word.text, end + 1
-        elif groups := digit_groups(words, end, language, most=99):
+        elif groups := digit_groups(words, end, language, range(100)):
             code, end = code + "".join(digits for _, digits in groups), groups[-1][0]
         else:
             break
