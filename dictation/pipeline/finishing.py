@@ -1,9 +1,9 @@
 """What is done to recognised text for a file, a pipe or another program."""
 
-import os
 from dataclasses import dataclass, replace
 
 from dictation.pipeline.events import Event
+from dictation.pipeline.language import system_locale
 from dictation.text.chinese import in_one_script
 from dictation.text.polishing import polish_segment
 from dictation.transcript import Segment
@@ -20,8 +20,7 @@ class Finishing:
     def segment(self, heard: Segment) -> Segment | None:
         """None if it held only fillers."""
         written = replace(heard, language="en") if self.translated else heard
-        locales = (os.environ.get(name, "") for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-        written = in_one_script(written, self.language or "", *locales)
+        written = in_one_script(written, self.language or "", system_locale())
         finished = polish_segment(written) if self.polish else written
         return finished and replace(finished, language=heard.language)
 

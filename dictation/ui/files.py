@@ -125,9 +125,12 @@ class FilesDialog(QDialog):
     def _transcriber(self, kind: str, polish: bool) -> FileTranscriber:
         settings = self._controller.state.settings
         recognizer = self._controller.file_recognizer(aligned=kind in TIMED_BY_WORD)
+        able = recognizer.engine.capabilities
+        translate = settings.translate and able.translates
         if not settings.language:  # a recording need not be in the system's language
-            recognizer.set_language(AUTO, translate=settings.translate)
-        finishing = Finishing(polish=polish, translated=settings.translate)
+            shortlist = ",".join(code for code in settings.shortlist if code in able.languages)
+            recognizer.set_language(shortlist or AUTO, translate=translate)
+        finishing = Finishing(polish=polish, translated=translate)
         return FileTranscriber(recognizer, settings.vad, finishing)
 
     def _work(self, kind: str, polish: bool) -> str:

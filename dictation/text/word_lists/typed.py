@@ -30,6 +30,9 @@ _BULLET = (
     r"(?:[-*+–—·]|o(?=\t))[ \t\xa0]+(?:\[[ xX]\] )?(?=\S)|[•‣⁃◦▪▫■●○►➢✓\uf0a7\uf0b7][ \t\xa0]*"
 )
 _NUMBERING = r"(?:\d{1,6}[.)]|\(\d{1,6}\)|[a-z][.)])[ \t\xa0]+(?=[^\s,;])"
+_ITEM = re.compile(rf"[ \t]*+(?:{_BULLET}|{_NUMBERING})")
+# Not blank, a comment, or a heading that ends in a colon.
+_CONTENT_LINE = re.compile(r"^[ \t]*+[^#\s].*+(?<!:)", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?P<mark>\*\*|`)(?P<words>[^*`\n]{1,200})(?P=mark)")
 _MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-:| ]++$", re.MULTILINE)
 
@@ -45,11 +48,13 @@ def typed_table(text: str) -> Table:
     # Under a header every cell is as it was meant, and may begin with what looks like a bullet.
     if table := table_with_header(_filled(_rows(text, delimiter))):
         return table
+    text, notices = _without_title_above_items(text)
     text = _without_markup(text)
-    if table := _table_of_pairs(text):
-        return table
     delimiter = _delimiter(text)
-    return table_of_rows(_rows(text, delimiter), delimiter, has_spaces=f"{delimiter} " in text)
+    table = _table_of_pairs(text) or table_of_rows(
+        _rows(text, delimiter), delimiter, has_spaces=f"{delimiter} " in text
+    )
+    return replace(table, notices=(*notices, *table.notices))
 
 
 def table_of_rows(cells: Iterable[Row], delimiter: str, *, has_spaces: bool = False) -> Table:
@@ -110,17 +115,22 @@ def _filled(rows: Iterable[Row]) -> list[Row]:
     return filled
 
 
+def _without_title_above_items(text: str) -> tuple[str, tuple[str, ...]]:
+    """And a notice, if the first line alone has no bullet or number."""
+    title, *items = _CONTENT_LINE.findall(text) or [""]
+    if len(items) < 2 or _ITEM.match(title) or not all(map(_ITEM.match, items)):
+        return text, ()
+    return text.replace(title, "", 1), (f"“{title.strip()[:60]}” is taken as a title.",)
+
+
 def _without_markup(text: str) -> str:
-    """Takes off bullets, numbering and Markdown's emphasis."""
-    marked = re.findall(f"^[ \t]*+(?:{_BULLET}|{_NUMBERING})", text, re.MULTILINE)
-    lines = re.findall(r"^[ \t]*+(?!#)\S(?!.*:$)", text, re.MULTILINE)
+    """Takes off bullets, numbering and Markdown's emphasis, except within quotation marks."""
+    lines = _CONTENT_LINE.findall(text)
     # A lone number belongs to its term: 1. FC Köln.
-    is_numbered = 2 * len(marked) > len(lines) > 1
-    marker = f"(?:{_BULLET}|{_NUMBERING})" if is_numbered else f"(?:{_BULLET})"
-    if len(marked) == len(lines) - 1 > 1:  # perhaps all but a title
-        text = re.sub(rf"\A(\s*+)(?!{marker}|#).+(?=\n\n)", r"\1", text)
-    pattern = f"({_QUOTED.pattern})|^[ \t]*+{marker}|{_EMPHASIS.pattern}"
-    return re.sub(pattern, lambda found: found[1] or found["words"] or "", text, flags=re.MULTILINE)
+    is_numbered = 2 * sum(1 for line in lines if _ITEM.match(line)) > len(lines) > 1
+    marker = _ITEM.pattern if is_numbered else rf"[ \t]*+(?:{_BULLET})"
+    markup = re.compile(f"({_QUOTED.pattern})|^{marker}|{_EMPHASIS.pattern}", re.MULTILINE)
+    return markup.sub(lambda found: found[1] or found["words"] or "", text)
 
 
 def _table_of_pairs(text: str) -> Table | None:
