@@ -116,6 +116,8 @@ A hundred and one dogs.                        | 101 dogs.
 It made two point five million dollars.        | It made $2.5 million.
 Pay fifteen hundred dollars and five cents.    | Pay $1,500.05.
 It is twelve pounds fifty.                     | It is £12.50.
+It costs ten pounds and I lost twenty of them. | It costs £10 and I lost 20 of them.
+It weighs ten pounds.                          | It weighs 10 pounds.
 It was minus five degrees Celsius.             | It was -5°C.
 Meet at seven thirty p.m. today.               | Meet at 7:30 p.m. today.
 Meet at nine oh five, or a quarter to one.     | Meet at 9:05, or 12:45.

@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def polish(tmp_path):
+    def run(lines, *options, system="C"):
+        environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "LC_ALL": system}
+        environment |= {"DISPLAY": "", "DICTATION_MODELS": str(tmp_path / "no-models")}
+        done = subprocess.run(
+            [sys.executable, "-m", "dictation", "polish", *options],
+            input=lines if isinstance(lines, bytes) else lines.encode(),
+            capture_output=True,
+            env=environment,
+            timeout=60,
+        )
+        return done.returncode, done.stdout.decode().split("\n")[:-1], done.stderr.decode()
+
+    return run
+
+
+def test_each_line_gives_one_line_and_affects_no_other(polish):
+    lines = "\ufeffUm, twenty dollars.\r\n\nScratch that.\nOne new line two\nUh.\na\x1b[0m\u2028b"
+    status, printed, notices = polish(lines)
+    assert (status, printed) == (0, ["$20.", "", "", "One\\nTwo", "", "a [0m b"])
+    assert "Line 3: There is nothing to scratch" in notices
+
+
+def test_lines_are_fitted_between_the_two_texts(polish):
+    result = polish("Really quite good.\n" * 2, "--before", "It is", "--after", " today.")
+    assert result == (0, [" really quite good"] * 2, "")
+
+
+def test_the_language_is_the_one_given_or_the_system_s(polish):
+    assert polish("Zwölf Euro fünfzig.", system="de_DE.UTF-8")[1] == ["12,50 €."]
+    assert polish("Vingt mille?", "--language", "FR-ca")[1] == ["20\u202f000\xa0?"]
+    status, printed, notices = polish("Um carro.", "--language", "pt")
+    assert (status, printed) == (0, ["Um carro."])
+    assert "only in de, en, es, fr" in notices
+
+
+def test_the_user_s_own_commands_are_obeyed(polish, tmp_path):
+    (tmp_path / "dictation").mkdir()
+    (tmp_path / "dictation" / "commands.toml").write_text('[en.marks]\n"smiley face" = " :-) "')
+    assert polish("Fine smiley face")[1] == ["Fine :-)"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "options", "cause"),
+    [
+        ("ok\ncafé".encode("cp1252"), (), "Line 2 is not UTF-8"),
+        ("ok".encode("utf-16"), (), "Line 1 is not UTF-8"),
+        ("ok", ("--language", "German"), "not a language code"),
+    ],
+)
+def test_bad_input_is_explained(polish, lines, options, cause):
+    status, _, notices = polish(lines, *options)
+    assert status == 1
+    assert cause in notices
