@@ -1,8 +1,16 @@
-"""The pytest plugin behind `scripts/test quick`: it leaves out every test that needs a slow part."""
+"""The pytest plugin behind `scripts/test quick`. It leaves out tests that need a slow part."""
 
 # Other fixtures are built on these, so a new pure test joins by itself.
-_MODELS_AND_SPEECH = {"load_engine", "load_transcriber", "model", "hub", "beckett", "two_cities", "say"}
-_SERVERS = {"display", "start_sound_server", "desktop", "x11", "sway"}
+_MODELS_AND_SPEECH = {
+    "load_engine",
+    "load_transcriber",
+    "model",
+    "hub",
+    "beckett",
+    "two_cities",
+    "say",
+}
+_SERVERS = {"display", "start_sound_server", "desktop", "x11", "sway", "accessible"}
 _MARKERS = ("speech", "slow")
 
 

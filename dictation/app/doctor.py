@@ -1,5 +1,6 @@
 """Finds out what works on this machine."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -13,6 +14,7 @@ from dictation.audio.devices import find_device
 from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Outage
 from dictation.chord import parse_chord
+from dictation.desktop.caret import CaretReader
 from dictation.desktop.probe import Desktop, open_desktop
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
@@ -26,6 +28,7 @@ from dictation.storage.settings import Settings, settings_file
 T = TypeVar("T")
 
 _SAMPLED_BLOCKS = 16
+_CONNECTING_S = 3.0
 
 
 class Finding(NamedTuple):
@@ -49,6 +52,7 @@ def examine(folder: Path, library: Library) -> Iterator[Finding]:
     with closing(open_desktop(folder, lambda: chosen.paste_key)) as desktop:
         yield Finding("Typing", _typing(desktop))
         yield Finding("Hotkeys", _attempt(lambda: _hotkeys(desktop, chosen, folder, bool(status))))
+    yield Finding("Caret", _caret())
     yield Finding("App", f"running, {status}" if status else "not running; “dictation” starts it")
 
 
@@ -92,6 +96,22 @@ def _typing(desktop: Desktop) -> str | DictationError:
     if keyboard.knows_focus:
         return keyboard.title
     return f"{keyboard.title}; the focus is hidden, so there are no profiles or “scratch that”"
+
+
+def _caret() -> str:
+    """It is no failure if it cannot be read: text is then fitted to what was typed before."""
+    with closing(CaretReader()) as reader:
+        reader.read(_CONNECTING_S)
+        if reader.problem:
+            return f"not read, so we go by what we typed. {reader.problem}"
+    if sys.platform == "linux":
+        from dictation.desktop.caret.atspi_bus import apps_are_asked_to_tell
+
+        if not apps_are_asked_to_tell():
+            return (
+                "read, but browsers and Qt apps tell it only if Settings › Polishing asks them to"
+            )
+    return "read through the system's accessibility"
 
 
 def _hotkeys(desktop: Desktop, settings: Settings, folder: Path, is_running: bool) -> str:

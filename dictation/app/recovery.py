@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from dictation.app.road.road import Final
@@ -25,14 +26,8 @@ class Recovery:
     def retry(self, make_recognizer: Callable[[], Recognizer]) -> None:
         if self.is_running:
             return
-        preferences = self._services.preferences
         self.is_running, self._cancelled = True, threading.Event()
-        target = Target(
-            output=self._transcript,
-            settings=preferences.settings,
-            commands=preferences.commands_in_use,
-            cancelled=self._cancelled,
-        )
+        target = replace(self._services.target(self._transcript), cancelled=self._cancelled)
         self._thread = threading.Thread(
             target=self._run, args=(make_recognizer, target), name="recovery", daemon=True
         )

@@ -3,6 +3,7 @@
 import click
 
 from dictation.app.doctor import examine
+from dictation.cli.output import echo
 from dictation.errors import DictationError
 from dictation.models.library import Library
 from dictation.storage.files import config_folder
@@ -15,8 +16,8 @@ def doctor() -> None:
     for subject, outcome in examine(config_folder(), Library()):
         if isinstance(outcome, DictationError):
             failed = True
-            click.echo(f"FAIL  {subject:<12}{outcome.cause}\n{'':<18}{outcome.remedy}")
+            echo(f"FAIL  {subject:<12}{outcome.cause}\n{'':<18}{outcome.remedy}")
         else:
-            click.echo(f"ok    {subject:<12}{outcome}")
+            echo(f"ok    {subject:<12}{outcome}")
     if failed:
         raise SystemExit(1)

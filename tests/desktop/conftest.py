@@ -3,7 +3,9 @@ from contextlib import ExitStack, closing
 import pytest
 
 from benchmarks.corpus import normalise
+from dictation.desktop.caret import CaretReader
 from dictation.desktop.probe import open_desktop
+from tests.rig.accessibility import AccessibleX11
 from tests.rig.app import App
 from tests.rig.desktop import X11, Sway, wait_for
 from tests.rig.road import Speaker
@@ -34,6 +36,17 @@ def x11(monkeypatch):
 @pytest.fixture
 def sway(monkeypatch):
     yield from _entered(Sway(), monkeypatch)
+
+
+@pytest.fixture
+def accessible(monkeypatch):
+    yield from _entered(AccessibleX11(), monkeypatch)
+
+
+@pytest.fixture
+def reader(accessible):
+    with closing(CaretReader()) as reader:
+        yield reader
 
 
 @pytest.fixture(params=["x11", "sway"])

@@ -240,6 +240,7 @@ def test_the_doctor_says_what_works_and_how_to_mend_the_rest(desktop, launch, so
     result = app.command("doctor")
     lines = {line.split()[1]: line for line in result.stdout.splitlines() if line[0] != " "}
     assert lines["Microphone"].startswith("ok    Microphone  Desk microphone")
+    assert "we go by what we typed" in lines["Caret"]
     assert lines["App"].endswith("running, idle")
     if desktop.environment["DISPLAY"]:
         assert "X11 paste" in lines["Typing"]

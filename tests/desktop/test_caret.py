@@ -8,24 +8,10 @@ import pytest
 from dictation.caret import MOST_CHARACTERS, Caret
 from dictation.desktop.caret import CaretReader
 from dictation.desktop.caret.atspi_bus import apps_are_asked_to_tell, ask_apps_to_tell
-from tests.rig.accessibility import AccessibleX11, end_with_children
+from tests.rig.accessibility import end_with_children
 from tests.rig.desktop import wait_for
 
 LEFT, SELECT_LEFT = ["Left"], ["shift+Left"]
-
-
-@pytest.fixture
-def accessible(monkeypatch):
-    with closing(AccessibleX11()) as desktop:
-        for name, value in desktop.environment.items():
-            monkeypatch.setenv(name, value)
-        yield desktop
-
-
-@pytest.fixture
-def reader(accessible):
-    with closing(CaretReader()) as reader:
-        yield reader
 
 
 def expect(reader, caret):

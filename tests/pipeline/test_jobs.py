@@ -12,7 +12,9 @@ FRAME = 512
 
 def utterance(voiced, quiet):
     voice = np.array([1] * voiced + [0] * quiet, np.float32)
-    return Utterance(0, np.zeros(len(voice) * FRAME, np.float32), voice, FRAME, (voiced + 2) * FRAME)
+    return Utterance(
+        0, np.zeros(len(voice) * FRAME, np.float32), voice, FRAME, (voiced + 2) * FRAME
+    )
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,9 @@ def test_an_input_that_fails_still_gives_its_last_words(load_engine, two_cities)
 def test_a_dead_input_gives_a_warning(load_engine):
     recognizer = Recognizer(load_engine("whisper-base"), Options())
     events = live_events(Samples(np.zeros(80_000, np.float32)), recognizer, "silero", 0.5)
-    assert [event.type for event in events] == ["listening", "warning"]
+    listening, warning = events
+    assert (listening.type, warning.type) == ("listening", "warning")
+    assert warning.end < 2
 
 
 def test_a_transcriber_serves_one_input_at_a_time(transcriber, beckett):

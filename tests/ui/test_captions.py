@@ -17,6 +17,7 @@ from dictation.storage.settings import settings_file
 from dictation.ui.captions.window import is_right_to_left
 from dictation.ui.files import FilesDialog
 from dictation.ui.settings.dialog import SettingsDialog
+from tests.rig.road import segment
 
 
 @pytest.fixture
@@ -195,3 +196,15 @@ def test_the_key_switches_among_the_user_s_languages(open_window, wait, qtbot):
     for expected in ("de", "auto", "en"):
         qtbot.keyClick(window, Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
         wait(lambda expected=expected: window.pickers.language.currentData() == expected)
+
+
+@pytest.mark.parametrize(("is_on", "shows"), [(True, "It costs $325."), (False, "Um, it costs")])
+def test_captions_are_polished_only_on_request(
+    captions, wait, sound, say, monkeypatch, is_on, shows
+):
+    heard = segment("Um, it costs three hundred and twenty five dollars.")
+    monkeypatch.setattr(Recognizer, "final", lambda *_: heard)
+    monkeypatch.setattr(Recognizer, "partial", lambda *_, **__: (None, 0))
+    display = captions(polish=not is_on, caption_polish=is_on)
+    sound.play(say("Please send me the report."))
+    wait(lambda: settled(display).startswith(shows))

@@ -1,6 +1,7 @@
 """One source of captions: its session, and the output that its text goes to."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -24,7 +25,7 @@ from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.session import Session, live_segmenter
 from dictation.text.edit import Edit
 from dictation.text.polishing import polish_segment
-from dictation.text.style import Part
+from dictation.text.style import Style
 from dictation.transcript import Segment
 
 MICROPHONE, SYSTEM = "Mic", "System"
@@ -46,19 +47,20 @@ class CaptionOutput:
         self._services = services
         self._record = record
         self._label = label
-        self._parts: frozenset[Part] = frozenset()
+        self._style_for: Callable[[str], Style] = lambda _: Style()
 
     def show(self, partial: Event) -> None:
         self.spoke_at = time.monotonic()
         self._caption(partial)
 
     def reach(self, target: Target) -> Position:
-        self._parts = target.parts
+        self._style_for = target.style
         return Position(identity=object())
 
     def apply(self, edit: Edit, segment: Segment) -> None:
-        if polished := polish_segment(segment, self._parts):
-            self._caption(event_of(polished))
+        style = self._style_for(segment.language)
+        if polished := polish_segment(replace(segment, language=style.language), style.parts):
+            self._caption(event_of(replace(polished, language=segment.language)))
 
     def _caption(self, event: Event) -> None:
         caption = Caption(self._label, _later(event, self.opened_at - self._record.began_at))
@@ -137,10 +139,9 @@ class Feed:
         road.then(partial(control.post, partial(self._show_end, error)))
 
     def _target(self) -> Target:
-        settings = self._services.preferences.settings
-        # The rules for one language must not be used on a translation into another.
-        settings = replace(settings, polish=settings.caption_polish and not settings.translate)
-        return Target(output=self.output, settings=settings, is_recorded=False)
+        target = self._services.target(self.output)
+        settings = replace(target.settings, polish=target.settings.caption_polish)
+        return replace(target, settings=settings, commands={}, is_recorded=False)
 
     def _recognizer_for(self, target: Target) -> Recognizer:
         while self._earlier:

@@ -142,7 +142,7 @@ class Take:
 
     def _joins_for(self, target: Target) -> Joins | None:
         has_time = self.session.lag_s < NO_PARTIALS_S
-        is_wanted = Part.PAUSES in target.parts and not target.settings.translate
+        is_wanted = Part.PAUSES in target.parts and not target.is_translated
         return self._joins if has_time and is_wanted else None
 
     # These two run on the controller's thread.

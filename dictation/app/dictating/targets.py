@@ -27,13 +27,9 @@ class Targets:
         self._transcript = transcript
 
     def now(self, destination: Destination, *, reads_caret: bool = True) -> Target:
-        preferences = self._services.preferences
-        target = Target(
-            output=self._transcript,
-            settings=preferences.settings,
-            commands={} if destination is Destination.COMPARISON else preferences.commands_in_use,
-            machine_sleeps=self._services.sleeps.count,
-        )
+        target = self._services.target(self._transcript)
+        if destination is Destination.COMPARISON:
+            return replace(target, commands={})
         if destination is Destination.FOCUSED_APP and self.apps and not self.own_window_is_active:
             window, caret = self.apps.focus(), self.apps.caret() if reads_caret else None
             target = replace(target, output=self.apps, window=window, caret=caret)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dictation.app.road.target import Position, Target
 from dictation.app.state import OverlayWords, Report
 from dictation.caret import Caret
+from dictation.desktop.caret import CaretReader
 from dictation.desktop.probe import Desktop
 from dictation.desktop.protocols import Focus, Key, Keyboard
 from dictation.desktop.sleep import SleepWatch
@@ -33,6 +34,7 @@ class AppOutput:
     ) -> None:
         self._desktop = desktop
         self._hotkeys = None if isinstance(desktop.hotkeys, DictationError) else desktop.hotkeys
+        self._carets = CaretReader()
         self._sleeps = sleeps
         self._report = report
         self._typed_at = time.monotonic()
@@ -52,14 +54,15 @@ class AppOutput:
             return None
 
     def caret(self) -> Caret | None:
-        """Any thread may ask this."""
-        return None
+        """Any thread may ask this. It waits for at most 50 ms."""
+        return self._carets.read()
 
     def prepare(self) -> None:
         with suppress(DictationError):  # it is reported if it still fails when there is text
             self.keyboard.prepare()
 
     def close(self) -> None:
+        self._carets.close()
         self._desktop.close()
 
     def show(self, partial: Event) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from dictation.app.preferences import Preferences
@@ -12,7 +12,9 @@ from dictation.app.state import HeldError, NewHotword, Report
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.events import Event
+from dictation.pipeline.language import system_locale
 from dictation.storage.history import History
+from dictation.text.chinese import in_one_script
 from dictation.text.commands import Action
 from dictation.text.edit import Join
 from dictation.text.page import Page
@@ -76,7 +78,7 @@ class Road:
             _show(target, live_words)
 
     def send(self, final: Final) -> None:
-        self._thread.post(partial(self._travel, final))
+        self._thread.post(lambda: self._travel(_in_one_script(final)))
         end = final.segment.end
         self.show(final.target, Event(type="partial", start=end, end=end))
 
@@ -208,6 +210,12 @@ class Road:
     def _clear_held(self) -> None:
         self.held, self.held_is_recorded = "", True
         self._on_change()
+
+
+def _in_one_script(final: Final) -> Final:
+    target = final.target
+    tags = (target.profile.language, target.settings.language, system_locale())
+    return replace(final, segment=in_one_script(final.segment, *tags))
 
 
 def _show(target: Target, live_words: Event) -> None:

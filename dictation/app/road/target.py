@@ -55,6 +55,7 @@ class Target:
     caret: Caret | None = None
     machine_sleeps: int = 0
     """After another, what has the focus may be the lock screen."""
+    is_translated: bool = False
     is_recorded: bool = True
     """Whether it belongs in the history."""
     asleep: threading.Event | None = None
@@ -72,7 +73,7 @@ class Target:
     @property
     def parts(self) -> frozenset[Part]:
         """Those of polishing that are on here."""
-        return frozenset(map(Part, self.settings.polish_parts(self.profile)))
+        return self.settings.polish_parts(self.profile)
 
     @property
     def reads_caret(self) -> bool:
@@ -92,7 +93,7 @@ class Target:
         return self.asleep is not None and self.asleep.is_set()
 
     def style(self, spoken_language: str) -> Style:
-        language = "en" if self.settings.translate else spoken_language
+        language = "en" if self.is_translated else spoken_language
         return Style(
             language=language,
             commands=self.commands.get(language, Commands()),

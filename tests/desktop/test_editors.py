@@ -1,0 +1,78 @@
+"""Dictation fits the text around the caret, in other people's editors."""
+
+from contextlib import closing
+
+import pytest
+
+from benchmarks.corpus import normalise
+from dictation.app.state import Destination, OverlayWords, Phase
+from dictation.caret import Caret
+from dictation.desktop.caret import CaretReader
+from tests.desktop.conftest import SENTENCE
+from tests.desktop.test_caret import expect
+from tests.rig.desktop import wait_for
+from tests.rig.live import Watched
+from tests.rig.road import Speaker
+
+
+@pytest.fixture
+def app(accessible, tmp_path):
+    with closing(Speaker(tmp_path, polish=True)) as speaker:
+        yield speaker
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """On a busy machine an editor may not answer within 50 ms, which is not what is tested."""
+    read = CaretReader.read
+    monkeypatch.setattr(CaretReader, "read", lambda reader, patience_s=5: read(reader, patience_s))
+
+
+@pytest.mark.parametrize("editor", ["mousepad", "qt_editor", "firefox", "writer"])
+def test_text_is_fitted_a_selection_replaced_and_words_edited(accessible, reader, app, editor):
+    getattr(accessible, editor)("I sent the slides today.")
+    expect(reader, Caret(after="I sent the slides today."))
+    accessible.keys("key", "End", *["Left"] * 13)
+    expect(reader, Caret("I sent the ", "slides today."))
+    app.say("Um, quarterly.")
+    expect(reader, Caret("I sent the quarterly ", "slides today."))
+
+    accessible.keys("key", *["shift+Right"] * 6)
+    expect(reader, Caret("I sent the quarterly ", " today.", selected="slides"))
+    app.say("Figures.")
+    expect(reader, Caret("I sent the quarterly figures", " today."))
+
+    accessible.keys("key", "End")
+    expect(reader, Caret("I sent the quarterly figures today."))
+    app.say("See you on Tuesday, no wait, Friday.", "Replace figures with numbers.")
+    expect(reader, Caret("I sent the quarterly numbers today. See you on Friday."))
+    assert app.problems == []
+
+
+def test_nothing_is_erased_that_is_not_what_we_typed(accessible, reader, app):
+    editor = accessible.editor()
+    expect(reader, Caret())
+    app.say("This is mine.")
+    app.apps.keyboard.write(" Not so.")  # as the editor itself might, with no key of the user's
+    expect(reader, Caret("This is mine. Not so."))
+    app.say("Scratch that.")
+    assert "nothing to scratch" in app.problems[0]
+    assert editor.text == "This is mine. Not so."
+
+
+def test_in_a_password_field_nothing_is_shown_or_kept(
+    accessible, reader, sound, sentence, tmp_path
+):
+    field = "<input type=password autofocus oninput='document.title=this.value'>"
+    accessible.firefox(html=field)
+    expect(reader, Caret(is_password=True))
+    with closing(Watched(tmp_path / "config", polish=True)) as app:
+        app.join_desktop()
+        wait_for(app.targets.apps.caret)
+        app.start(Destination.FOCUSED_APP)
+        app.wait_until(Phase.LISTENING)
+        sound.play(sentence)
+        wait_for(lambda: normalise(accessible.focused_title()).startswith(SENTENCE))
+    assert [each.text for each in app.seen if isinstance(each, OverlayWords) and each.text] == []
+    assert "times" not in repr(app.seen)
+    assert [path.name for path in app.folder.iterdir()] == ["settings.toml"]
