@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from dictation.caret import Caret
-from dictation.cli.output import echo
+from dictation.cli.output import echo, print_warning
 from dictation.errors import DictationError
 from dictation.pipeline.language import AUTO, system_language
 from dictation.storage.commands import read_commands
@@ -36,7 +36,7 @@ def polish(language: str | None, before: str, after: str) -> None:
     try:
         commands = read_commands(config_folder())
     except DictationError as error:
-        echo(f"Warning: {error}", err=True)
+        print_warning(str(error))
         commands = read_commands()
     style = Style(language=code, commands=commands.get(code, Commands()))
     caret = Caret(before, after)
@@ -56,7 +56,7 @@ def _code(asked: str | None) -> str:
     if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_].*)?", asked.strip().lower())):
         raise DictationError(f"{asked!r} is not a language code.", f"Use one such as {known}.")
     if found[1] not in language_codes():
-        echo(f"Warning: Words are polished only in {known}, not in {found[1]}.", err=True)
+        print_warning(f"Words are polished only in {known}, not in {found[1]}.")
     return found[1]
 
 
@@ -70,7 +70,7 @@ def _typed(steps: Sequence[Step], caret: Caret, style: Style, line_number: int) 
         try:
             edit = page.edit(step, style)
         except DictationError as error:
-            echo(f"Warning: Line {line_number}: {error.cause}", err=True)
+            print_warning(f"Line {line_number}: {error.cause}")
             continue
         typed = typed[: max(len(typed) - len(edit.erase), 0)] + edit.write + _KEYS[edit.press]
     return typed

@@ -21,9 +21,9 @@ _LONGEST_PAUSE_S = 10.0
 _BEFORE_S = 5.0
 _AFTER_S = 3.0
 # Of the quiet on each side of the pause, this much is left in.
-_KEPT_AFTER_VOICE_S = 0.05
-_KEPT_BEFORE_VOICE_S = 0.1
+_KEPT_QUIET_S = 0.06
 _COMPARED_WORDS = 12
+_MOST_MISHEARD = 2
 
 
 class Joins:
@@ -69,8 +69,9 @@ class Joins:
 
 
 def _spliced(first: Utterance, second: Utterance) -> Utterance:
-    end_s = (first.voice_end - first.start) / SAMPLE_RATE + _KEPT_AFTER_VOICE_S
-    start_s = (second.voice_start - second.start) / SAMPLE_RATE - _KEPT_BEFORE_VOICE_S
+    frame_s = first.frame_samples / SAMPLE_RATE
+    end_s = (max(first.speech_frames(), default=0) + 1) * frame_s + _KEPT_QUIET_S
+    start_s = min(second.speech_frames(), default=0) * frame_s - _KEPT_QUIET_S
     parts = (first.between(end_s - _BEFORE_S, end_s), second.between(start_s, start_s + _AFTER_S))
     audio = np.concatenate([part.audio[: len(part.voice) * part.frame_samples] for part in parts])
     return Utterance(0, audio, np.concatenate([part.voice for part in parts]), first.frame_samples)
@@ -81,29 +82,29 @@ def find_join(first: str, second: str, across: str) -> Join | None:
     before, after = tokens_of(first)[-_COMPARED_WORDS:], tokens_of(second)[:_COMPARED_WORDS]
     words = tokens_of(across)
     matcher = SequenceMatcher(None, _keys(before + after), _keys(words), autojunk=False)
-    places = {
-        block.a + offset: block.b + offset
+    # For each word that both readings have, where it would put the first word after the pause.
+    # Words at the edge of an utterance are often misheard, so the nearest that agree are used.
+    guesses = {
+        block.a + offset - len(before): block.b - block.a + len(before)
         for block in matcher.get_matching_blocks()
         for offset in range(block.size)
     }
-    # Words at the edge of an utterance are often misheard, so the nearest that agree are used.
-    last = max((at for at in places if at < len(before)), default=None)
-    following = min((at for at in places if at >= len(before)), default=None)
-    start = places[last] if last is not None else 0
-    end = places[following] if following is not None else len(words) - 1
-    if not places or end <= start:
-        return None  # the words of one side were not heard at all
-    between = words[start:end]
-    # With only one side to go by, the pause is near the last word that agrees.
-    if last is None and following is not None:
-        between = between[len(before) - following - 1 :]
-    elif following is None and last is not None:
-        between = between[: len(before) - last]
-    marks = ["".join(c for c in word.closing if c in PUNCTUATION + " \xa0") for word in between]
-    if ends := [mark for mark, word in zip(marks, between, strict=True) if word.ends_sentence]:
+    last = max((at for at in guesses if -_MOST_MISHEARD - 1 <= at < 0), default=None)
+    following = min((at for at in guesses if 0 <= at <= _MOST_MISHEARD), default=None)
+    places = sorted(guesses[at] for at in (last, following) if at is not None)
+    if not places or places[0] < 1 or places[-1] >= len(words):
+        return None  # one side was not heard at all
+    if places[-1] - places[0] > _MOST_MISHEARD or (
+        len(places) < 2 and last != -1 and following != 0
+    ):
+        return None
+    near = words[places[0] - 1 : places[-1]]
+    marks = ["".join(c for c in word.closing if c in PUNCTUATION + " \xa0") for word in near]
+    if ends := [mark for mark, word in zip(marks, near, strict=True) if word.ends_sentence]:
         return Join(ends[-1], is_capital=True)
-    is_capital = words[end].text[0].isupper() if following == len(before) else None
-    return Join("," if "," in marks else "", is_capital)
+    if following != 0:  # a comma may be how the model got round a word that it misheard
+        return None if "," in marks else Join("", is_capital=None)
+    return Join("," if "," in marks else "", words[guesses[0]].text[0].isupper())
 
 
 def _keys(words: Sequence[Token]) -> list[str]:

@@ -35,8 +35,8 @@ def recognizer(load_engine):
 
 
 def halves(two_cities, pause_s):
-    """ "It was the best of times, it was the worst", and "of times, it was the age of wisdom"."""
-    cut = round(3.6 * SAMPLE_RATE)
+    """With a pause in "it was the worst of times", before "worst"."""
+    cut = round(3.38 * SAMPLE_RATE)
     quiet = np.zeros(round(pause_s * SAMPLE_RATE), np.float32)
     segmenter = Segmenter(make_detector("silero"), pause_s=0.9, longest_s=20)
     sound = np.concatenate([two_cities[:cut], quiet, two_cities[cut : 10 * SAMPLE_RATE]])
