@@ -5,7 +5,7 @@ nothing on the other side.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -82,29 +82,31 @@ def find_join(first: str, second: str, across: str) -> Join | None:
     before, after = tokens_of(first)[-_COMPARED_WORDS:], tokens_of(second)[:_COMPARED_WORDS]
     words = tokens_of(across)
     matcher = SequenceMatcher(None, _keys(before + after), _keys(words), autojunk=False)
-    # For each word that both readings have, where it would put the first word after the pause.
-    # Words at the edge of an utterance are often misheard, so the nearest that agree are used.
-    guesses = {
-        block.a + offset - len(before): block.b - block.a + len(before)
+    # Where each word is in the new reading. Counted from the pause, -1 is the last before it.
+    places = {
+        block.a + offset - len(before): block.b + offset
         for block in matcher.get_matching_blocks()
         for offset in range(block.size)
     }
-    last = max((at for at in guesses if -_MOST_MISHEARD - 1 <= at < 0), default=None)
-    following = min((at for at in guesses if 0 <= at <= _MOST_MISHEARD), default=None)
-    places = sorted(guesses[at] for at in (last, following) if at is not None)
-    if not places or places[0] < 1 or places[-1] >= len(words):
-        return None  # one side was not heard at all
-    if places[-1] - places[0] > _MOST_MISHEARD or (
-        len(places) < 2 and last != -1 and following != 0
-    ):
+    if not (near := _words_at_pause(words, places)):
         return None
-    near = words[places[0] - 1 : places[-1]]
     marks = ["".join(c for c in word.closing if c in PUNCTUATION + " \xa0") for word in near]
     if ends := [mark for mark, word in zip(marks, near, strict=True) if word.ends_sentence]:
         return Join(ends[-1], is_capital=True)
-    if following != 0:  # a comma may be how the model got round a word that it misheard
+    if 0 not in places:  # a comma may be how the model got round a word that it misheard
         return None if "," in marks else Join("", is_capital=None)
-    return Join("," if "," in marks else "", words[guesses[0]].text[0].isupper())
+    return Join("," if "," in marks else "", words[places[0]].text[0].isupper())
+
+
+def _words_at_pause(words: Sequence[Token], places: Mapping[int, int]) -> Sequence[Token]:
+    """Those that the pause may follow. Words at the edge of an utterance are often misheard."""
+    last = next((places[at] for at in range(-1, -2 - _MOST_MISHEARD, -1) if at in places), None)
+    following = next((places[at] for at in range(_MOST_MISHEARD + 1) if at in places), None)
+    if last is not None and following is not None:
+        return words[last:following] if following - last <= 2 * _MOST_MISHEARD else ()
+    if -1 in places:
+        return words[:-1][places[-1] : places[-1] + 1]
+    return words[: places[0]][-1:] if 0 in places else ()
 
 
 def _keys(words: Sequence[Token]) -> list[str]:

@@ -210,7 +210,7 @@ def _last_command(words: list[Token], commands: Commands) -> tuple[list[Token], 
 def _with_marks(words: Sequence[Token], commands: Commands, style: Style) -> tuple[Piece, ...]:
     marks = {name: Mark(text) for name, text in commands.marks.items()}
     marks |= {name: _ITEMS[each] for name, each in commands.actions.items() if each in _ITEMS}
-    lengths = [_mark_length(words, index, marks, commands) for index in range(len(words))]
+    lengths = [_mark_length(words, index, marks, style) for index in range(len(words))]
     if any(lengths):
         # The "Komma" of "zwei Komma fünf" is part of a number.
         for form in find_forms(words, load_language(style.language)):
@@ -242,10 +242,9 @@ def _escaped_length(
     return _phrase_length(words, index + 1, {*marks, *commands.literal, *actions})
 
 
-def _mark_length(
-    words: Sequence[Token], index: int, marks: Collection[str], commands: Commands
-) -> int:
+def _mark_length(words: Sequence[Token], index: int, marks: Collection[str], style: Style) -> int:
     """The number of words of the mark that is dictated here, or 0."""
+    commands = style.commands
     if not (length := _phrase_length(words, index, marks)):
         return 0
     end = index + length
@@ -257,7 +256,8 @@ def _mark_length(
         return length
     is_set_off = paused_before and words[end - 1].closing
     is_before_mark = _phrase_length(words, end, set(marks) - commands.doubtful)
-    return length if is_set_off or is_before_mark else 0
+    is_before_sentence = load_language(style.language).is_usually_small(words[end].text)
+    return length if is_set_off or is_before_mark or is_before_sentence else 0
 
 
 def _phrase_length(words: Sequence[Token], start: int, known: Collection[str]) -> int:

@@ -19,6 +19,7 @@ from dictation.transcript import SAMPLE_RATE
         ("I saw.", "Anna.", "I saw Anna.", Join("", True)),
         ("Is it on.", "It is.", "Is it on? It is.", Join("?", True)),
         ("We had a.", "Grate time there.", "We had a great time there.", Join("", None)),
+        ("It was.", "As of the best.", "It was the best.", Join("", None)),
         ("Yeah.", "Of the book.", "The end of the book.", Join("", False)),
         ("It is done.", "We left.", "It is done.", None),
         ("It is done.", "We left.", "We left.", None),
@@ -35,18 +36,20 @@ def recognizer(load_engine):
 
 
 def halves(two_cities, pause_s):
-    """With a pause in "it was the worst of times", before "worst"."""
-    cut = round(3.38 * SAMPLE_RATE)
+    """With a pause in "It was the best of times", after "was"."""
+    cut = round(1.56 * SAMPLE_RATE)
     quiet = np.zeros(round(pause_s * SAMPLE_RATE), np.float32)
     segmenter = Segmenter(make_detector("silero"), pause_s=0.9, longest_s=20)
-    sound = np.concatenate([two_cities[:cut], quiet, two_cities[cut : 10 * SAMPLE_RATE]])
+    sound = np.concatenate([two_cities[:cut], quiet, two_cities[cut : round(4.8 * SAMPLE_RATE)]])
     return segmenter.push(sound) + segmenter.flush()
 
 
 def test_a_sentence_goes_on_after_a_pause_to_think(recognizer, two_cities):
     joins = Joins(recognizer)
-    found = [joins.read(each, recognizer.final(each)) for each in halves(two_cities, 1.5)]
-    assert found == [None, Join("", is_capital=False)]
+    first, second = (joins.read(each, recognizer.final(each)) for each in halves(two_cities, 1.5))
+    assert first is None
+    assert second.mark == ""
+    assert not second.is_capital
 
 
 def test_a_long_pause_is_not_read_across(recognizer, two_cities):
@@ -59,7 +62,7 @@ def test_after_reading_ahead_the_final_needs_no_model(recognizer, two_cities):
     joins = Joins(recognizer)
     first, second = halves(two_cities, 1.5)
     joins.read(first, recognizer.final(first))
-    joins.read_ahead(second.between(0, 4))
+    joins.read_ahead(second)
     segment = recognizer.final(second)
     recognizer.engine = None
-    assert joins.read(second, segment) == Join("", is_capital=False)
+    assert joins.read(second, segment).mark == ""

@@ -13,22 +13,22 @@ from dictation.text.style import Part
 from tests.text.speaking import dictate, heard
 
 FILLERS = """
-Um, so I think we we should, uh, wait.       | So I think we should wait.
-Well, um, I agree.                           | Well, I agree.
-If it rains, uh, we stay in.                 | If it rains, we stay in.
-I think, um, we should go.                   | I think we should go.
-Ask Anna, um, Maria and Tom.                 | Ask Anna, Maria and Tom.
-It came to twenty, um, five people said.     | It came to 20, five people said.
-That is all, um.                             | That is all.
-It works. Uh, mostly.                        | It works. Mostly.
-Is it, uh?                                   | Is it?
-Um.                                          |
-I I I want the the red one.                  | I want the red one.
-I think, I think we can.                     | I think we can.
-We went to the, to the station.              | We went to the station.
-It it was in in Paris.                       | It was in Paris.
-I w- want it, b-but not now.                 | I want it, but not now.
-I need need more time. | I need more time.
+Um, so I think we we should, uh, wait.   | So I think we should wait.
+Well, um, I agree.                       | Well, I agree.
+If it rains, uh, we stay in.             | If it rains, we stay in.
+I think, um, we should go.               | I think we should go.
+Ask Anna, um, Maria and Tom.             | Ask Anna, Maria and Tom.
+It came to twenty, um, five people said. | It came to 20, five people said.
+That is all, um.                         | That is all.
+It works. Uh, mostly.                    | It works. Mostly.
+Is it, uh?                               | Is it?
+Um.                                      |
+I I I want the the red one.              | I want the red one.
+I think, I think we can.                 | I think we can.
+We went to the, to the station.          | We went to the station.
+It it was in in Paris.                   | It was in Paris.
+I w- want it, b-but not now.             | I want it, but not now.
+I need need more time.                   | I need more time.
 I really really do.
 She had had enough.
 It was very, very good.
@@ -101,47 +101,47 @@ I would rather go to Rome than to Paris.
 
 FORMS = """
 It costs three hundred and twenty five dollars, up five percent. | It costs $325, up 5%.
-Take zero point five milligrams twice a day.   | Take 0.5 mg twice a day.
-Take point two five milligrams.                | Take 0.25 mg.
-Take two and a half milliliters.               | Take 2.5 ml.
-Take five to ten milligrams.                   | Take 5 to 10 mg.
-The code is zero zero four seven.              | The code is 0047.
-Call five five five oh one double four.        | Call 555-0144.
-The account is one two three four five six seven. | The account is 1234567.
+Take zero point five milligrams twice a day.         | Take 0.5 mg twice a day.
+Take point two five milligrams.                      | Take 0.25 mg.
+Take two and a half milliliters.                     | Take 2.5 ml.
+Take five to ten milligrams.                         | Take 5 to 10 mg.
+The code is zero zero four seven.                    | The code is 0047.
+Call five five five oh one double four.              | Call 555-0144.
+The account is one two three four five six seven.    | The account is 1234567.
 It is plus four four two oh seven nine four six oh nine five eight. | It is +442079460958.
-Twenty-five people came to the twenty first show. | 25 people came to the 21st show.
-We sold forty six thousand and twelve.         | We sold 46,012.
-Between one hundred and two hundred came.      | Between 100 and 200 came.
-A hundred and one dogs.                        | 101 dogs.
-It made two point five million dollars.        | It made $2.5 million.
-Pay fifteen hundred dollars and five cents.    | Pay $1,500.05.
-It is twelve pounds fifty.                     | It is £12.50.
-It costs ten pounds and I lost twenty of them. | It costs £10 and I lost 20 of them.
-It weighs ten pounds.                          | It weighs 10 pounds.
-It was minus five degrees Celsius.             | It was -5°C.
-Meet at seven thirty p.m. today.               | Meet at 7:30 p.m. today.
-Meet at nine oh five, or a quarter to one.     | Meet at 9:05, or 12:45.
-It opens at half past six.                     | It opens at 6:30.
-Born on July fourth nineteen seventy six.      | Born on July 4, 1976.
-Due the third of May twenty twenty five.       | Due the 3rd of May 2025.
-In the nineteen eighties.                      | In the 1980s.
-Install version three point twelve point one.  | Install version 3.12.1.
-Ping ten dot zero dot zero dot one.            | Ping 10.0.0.1.
+Twenty-five people came to the twenty first show.    | 25 people came to the 21st show.
+We sold forty six thousand and twelve.               | We sold 46,012.
+Between one hundred and two hundred came.            | Between 100 and 200 came.
+A hundred and one dogs.                              | 101 dogs.
+It made two point five million dollars.              | It made $2.5 million.
+Pay fifteen hundred dollars and five cents.          | Pay $1,500.05.
+It is twelve pounds fifty.                           | It is £12.50.
+It costs ten pounds and I lost twenty of them.       | It costs £10 and I lost 20 of them.
+It weighs ten pounds.                                | It weighs 10 pounds.
+It was minus five degrees Celsius.                   | It was -5°C.
+Meet at seven thirty p.m. today.                     | Meet at 7:30 p.m. today.
+Meet at nine oh five, or a quarter to one.           | Meet at 9:05, or 12:45.
+It opens at half past six.                           | It opens at 6:30.
+Born on July fourth nineteen seventy six.            | Born on July 4, 1976.
+Due the third of May twenty twenty five.             | Due the 3rd of May 2025.
+In the nineteen eighties.                            | In the 1980s.
+Install version three point twelve point one.        | Install version 3.12.1.
+Ping ten dot zero dot zero dot one.                  | Ping 10.0.0.1.
 Call one eight hundred five five five one two one two. | Call 1-800-555-1212.
-It was one twenty over eighty.                 | It was 120 over 80.
-I live at two twenty one Baker Street.         | I live at 221 Baker Street.
-From nine thirty to ten fifteen.               | From 9:30 to 10:15.
-Go to room two thirty.                         | Go to room 230.
-Write to info at example dot com.              | Write to info@example.com.
-It is John dot Smith at gmail.com.             | It is john.smith@gmail.com.
-Look at example dot org slash help today.      | Look at example.org/help today.
-It is available at example dot com.            | It is available at example.com.
-Open my underscore notes dot txt now.          | Open my_notes.txt now.
-Meet at 730 p.m. or 8.15pm.                    | Meet at 7:30 p.m. or 8:15 p.m.
-Let's meet at 730.                             | Let's meet at 7:30.
-Call 208555-3583, or call 208, 555, 3583.      | Call 208-555-3583, or call 208-555-3583.
-It costs $300 and $25.                         | It costs $325.
-It costs $12 and 50 cents.                     | It costs $12.50.
+It was one twenty over eighty.                       | It was 120 over 80.
+I live at two twenty one Baker Street.               | I live at 221 Baker Street.
+From nine thirty to ten fifteen.                     | From 9:30 to 10:15.
+Go to room two thirty.                               | Go to room 230.
+Write to info at example dot com.                    | Write to info@example.com.
+It is John dot Smith at gmail.com.                   | It is john.smith@gmail.com.
+Look at example dot org slash help today.            | Look at example.org/help today.
+It is available at example dot com.                  | It is available at example.com.
+Open my underscore notes dot txt now.                | Open my_notes.txt now.
+Meet at 730 p.m. or 8.15pm.                          | Meet at 7:30 p.m. or 8:15 p.m.
+Let's meet at 730.                                   | Let's meet at 7:30.
+Call 208555-3583, or call 208, 555, 3583.            | Call 208-555-3583, or call 208-555-3583.
+It costs $300 and $25.                               | It costs $325.
+It costs $12 and 50 cents.                           | It costs $12.50.
 At one point two people left.
 One of the two asked for a second opinion.
 No one came, not even the first one.
@@ -167,34 +167,37 @@ It is 007, 1.50, 1,000 and 12:30.
 """
 
 GERMAN = """
-Ähm, das kostet zwölf Euro fünfzig.              | Das kostet 12,50 €.
-Ich glaube, äh, dass wir wir gehen.              | Ich glaube, dass wir gehen.
-Wir treffen uns am Montag, nein, am Dienstag.    | Wir treffen uns am Dienstag.
-Es sind zwei Komma fünf Prozent.                 | Es sind 2,5 %.
-Um halb acht oder um vierzehn Uhr dreißig.       | Um 7:30 oder um 14:30 Uhr.
-Am dritten Oktober kamen zwanzigtausend.         | Am 3. Oktober kamen 20.000.
-Schreib an info at beispiel Punkt de.            | Schreib an info@beispiel.de.
-Hallo Komma wie geht es Fragezeichen             | Hallo, wie geht es?
+Ähm, das kostet zwölf Euro fünfzig.                  | Das kostet 12,50 €.
+Ich glaube, äh, dass wir wir gehen.                  | Ich glaube, dass wir gehen.
+Wir treffen uns am Montag, nein, am Dienstag.        | Wir treffen uns am Dienstag.
+Es sind zwei Komma fünf Prozent.                     | Es sind 2,5 %.
+Um halb acht oder um vierzehn Uhr dreißig.           | Um 7:30 oder um 14:30 Uhr.
+Am dritten Oktober kamen zwanzigtausend.             | Am 3. Oktober kamen 20.000.
+Schreib an info at beispiel Punkt de.                | Schreib an info@beispiel.de.
+Hallo Komma wie geht es Fragezeichen                 | Hallo, wie geht es?
 Er sagte Anführungszeichen auf ja Anführungszeichen zu | Er sagte „ja“
 Er kommt um acht, um zu essen.
 Die Frau, die die Zeitung liest, hat eine Katze.
+Das ist gut Punkt Wir gehen Punkt                    | Das ist gut. Wir gehen.
+Ich habe eine Uhr.
 Das ist ein wichtiger Punkt.
 Nein, Dienstag passt.
 Es ist fünf vor halb acht.
 """
 
 FRENCH = """
-Euh, ça coûte douze euros cinquante.             | Ça coûte 12,50 €.
-Je je viens mardi, non, mercredi.                | Je viens mercredi.
-Il y a quatre-vingt-dix-sept pour cent.          | Il y a 97 %.
-Le premier mai à quatorze heures trente.         | Le 1er mai à 14 h 30.
-Prends deux virgule cinq milligrammes.           | Prends 2,5 mg.
+Euh, ça coûte douze euros cinquante.                 | Ça coûte 12,50 €.
+Je je viens mardi, non, mercredi.                    | Je viens mercredi.
+Il y a quatre-vingt-dix-sept pour cent.              | Il y a 97 %.
+Le premier mai à quatorze heures trente.             | Le 1er mai à 14 h 30.
+Prends deux virgule cinq milligrammes.               | Prends 2,5 mg.
 C'est le zéro six douze trente-quatre cinquante-six soixante-dix. | C'est le 06 12 34 56 70.
-Écris à contact arobase exemple point fr.        | Écris à contact@exemple.fr.
-Tu viens point d'interrogation                   | Tu viens\xa0?
-Tu viens?                                        | Tu viens\xa0?
-Il y a au moins vingt places.                    | Il y a au moins 20 places.
+Écris à contact arobase exemple point fr.            | Écris à contact@exemple.fr.
+Tu viens point d'interrogation                       | Tu viens\xa0?
+Tu viens?                                            | Tu viens\xa0?
+Il y a au moins vingt places.                        | Il y a au moins 20 places.
 Tu viens ?
+Cela fait deux euros cinq.                           | Cela fait 2,05 €.
 Nous nous levons pour un livre neuf.
 C'est un bon point de départ.
 Il dort pendant deux heures.
@@ -202,12 +205,12 @@ Il a marqué deux points.
 """
 
 SPANISH = """
-Eh, cuesta doce euros con cincuenta.             | Cuesta 12,50 €.
-Nos vemos el martes, perdón, el miércoles.       | Nos vemos el miércoles.
-Son treinta y cinco por ciento.                  | Son 35 %.
-El doce de octubre a las tres y media.           | El 12 de octubre a las 3:30.
-Toma dos coma cinco miligramos.                  | Toma 2,5 mg.
-Escribe a info arroba ejemplo punto com.         | Escribe a info@ejemplo.com.
+Eh, cuesta doce euros con cincuenta.                 | Cuesta 12,50 €.
+Nos vemos el martes, perdón, el miércoles.           | Nos vemos el miércoles.
+Son treinta y cinco por ciento.                      | Son 35 %.
+El doce de octubre a las tres y media.               | El 12 de octubre a las 3:30.
+Toma dos coma cinco miligramos.                      | Toma 2,5 mg.
+Escribe a info arroba ejemplo punto com.             | Escribe a info@ejemplo.com.
 Hola coma abrir interrogación vienes cerrar interrogación | Hola, ¿vienes?
 Ven el martes, no el miércoles.
 Este libro es un regalo.

@@ -67,14 +67,11 @@ def value_of(words: Sequence[str], language: Language) -> int | None:
 
 @lru_cache(maxsize=4096)
 def _is_cardinal_word(word: str, language: Language) -> bool:
-    return (
-        all(
-            part in language.numbers.scales
-            or part in language.numbers.joiners
-            or (part.isalpha() and _parsed(part, language.code) is not None)
-            for part in _spelt([word], language)
-        )
-        and word not in language.numbers.joiners
+    numbers = language.numbers
+    parts = [part for part in _spelt([word], language) if part not in numbers.joiners]
+    return bool(parts) and all(
+        part in numbers.scales or (part.isalpha() and _parsed(part, language.code) is not None)
+        for part in parts
     )
 
 
