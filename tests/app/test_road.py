@@ -9,11 +9,13 @@ from dataclasses import replace
 import pytest
 
 from dictation import Event
+from dictation.app.road.writer import Final
 from dictation.app.state import NewHotword, TranscriptEdit
 from dictation.caret import Caret
 from dictation.desktop.protocols import Focus
 from dictation.storage.settings import Profile
-from tests.rig.road import Speaker
+from dictation.text.edit import Join
+from tests.rig.road import Speaker, segment
 
 HESITANT = "Um, it costs three hundred and twenty five dollars."
 
@@ -116,6 +118,32 @@ def test_between_sleep_and_wake_nothing_is_shown_written_or_kept(speaker):
         say_to(app, text, asleep=asleep)
     assert transcript(app) == "Wake up. Hello."
     assert "secret" not in repr(app.seen + app.history.search("", 9))
+
+
+def test_a_fault_in_the_text_steps_costs_no_word(speaker, monkeypatch):
+    monkeypatch.setattr("dictation.app.road.road.steps_of", lambda *_: 1 / 0)
+    app = speaker(polish=True)
+    app.say(HESITANT)
+    assert transcript(app) == app.history.search("", 9)[0].text == HESITANT
+    assert "unexpected" in app.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("between", "written"),
+    [([], "It is done for now."), (["A mistake.", "Scratch that."], "It is done. For now.")],
+)
+def test_only_the_pause_after_the_last_words_is_mended(speaker, between, written):
+    app = speaker(polish=True)
+    app.say("It is done.", *between)
+    app.road.send(Final(app.begin(), segment("For now."), Join("", is_capital=False)))
+    app.wait()
+    assert transcript(app) == written
+
+
+def test_as_spoken_puts_the_words_back(speaker):
+    app = speaker(polish=True)
+    app.say(HESITANT, "As spoken.")
+    assert transcript(app) == HESITANT
 
 
 def test_the_last_phrase_can_become_a_hotword(speaker):

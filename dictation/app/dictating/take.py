@@ -47,7 +47,7 @@ class Take:
     ) -> None:
         """`on_end` is called on the controller's thread."""
         self.destination = destination
-        self.is_key_held = is_key_held
+        self._is_key_held = is_key_held
         self.phase = Phase.OPENING
         self.trouble: Trouble | None = None
         self.is_recognised = threading.Event()
@@ -76,7 +76,7 @@ class Take:
 
     def segmenter(self) -> Segmenter:
         services, settings = self._services, self._services.preferences.settings
-        waits_for_key = self.is_key_held and Part.PAUSES in self._target(reads_caret=False).parts
+        waits_for_key = self._is_key_held and Part.PAUSES in self._target(reads_caret=False).parts
         capabilities = services.loader.model_in_use().capabilities
         return live_segmenter(capabilities, settings.vad, None if waits_for_key else settings.pause)
 

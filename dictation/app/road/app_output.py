@@ -75,9 +75,11 @@ class AppOutput:
             raise DictationError("The computer slept meanwhile.", _INSERT_IT)
         if self.keyboard.knows_focus and target.window is None:
             raise DictationError("No window had the focus.", "Click in a text field.")
-        caret = self._caret_now() if target.caret else None  # if not, it would only cost time
-        is_password = caret.is_password if caret else target.is_password
-        if self.keyboard.focus() != target.window or is_password != target.is_password:
+        if target.caret:
+            time.sleep(max(0, self._typed_at + _SETTLING_S - time.monotonic()))
+        caret = self.caret()  # again, since earlier speech may have been typed meanwhile
+        is_other_field = caret and target.caret and caret.is_password != target.is_password
+        if self.keyboard.focus() != target.window or is_other_field:
             remedy = "Click in the field, and speak again." if target.is_password else _INSERT_IT
             raise DictationError("The focus moved while you spoke.", remedy)
         self._has_selection = bool(caret and caret.selected)
@@ -86,6 +88,8 @@ class AppOutput:
         identity = object() if is_forgotten else (target.window, user_inputs)
         if caret and target.reads_caret:
             return Position(identity, caret)
+        if self._has_selection:  # so the user has been at work
+            identity = object()
         return Position(identity, why_not_erase=self._doubt())
 
     def apply(self, edit: Edit, segment: Segment) -> None:
@@ -97,10 +101,6 @@ class AppOutput:
         if edit.press:
             self.keyboard.press(Key[edit.press.name], 1)
         self._typed_at = time.monotonic()
-
-    def _caret_now(self) -> Caret | None:
-        time.sleep(max(0, self._typed_at + _SETTLING_S - time.monotonic()))
-        return self.caret()
 
     def _is_long_ago(self) -> bool:
         return time.monotonic() - self._typed_at > _TRUSTED_S

@@ -1,13 +1,13 @@
 """Takes each final through the text steps and into the history, and writes it to its target."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from dictation.app.preferences import Preferences
 from dictation.app.road.last_step import through_program
-from dictation.app.road.target import Output, Position, Target
+from dictation.app.road.target import Target
+from dictation.app.road.writer import Final, Writer
 from dictation.app.state import HeldError, NewHotword, Report
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
@@ -17,37 +17,12 @@ from dictation.storage.history import History
 from dictation.text.chinese import in_one_script
 from dictation.text.commands import Action
 from dictation.text.edit import Join
-from dictation.text.page import Page
 from dictation.text.spacing import join as joined
 from dictation.text.steps import Command, Phrase, Step, Verbatim, steps_of, text_of
-from dictation.text.style import Style
 from dictation.transcript import Segment
 
 _MOST_HOTWORD_WORDS = 4
-# After a longer silence, a sentence is not taken to go on.
-_SAME_BREATH_S = 15.0
 _NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
-
-
-@dataclass(frozen=True)
-class Final:
-    target: Target
-    segment: Segment
-    join: Join | None = None
-    """How it goes on from the one before, if that was read again."""
-
-    @property
-    def style(self) -> Style:
-        return self.target.style(self.segment.language)
-
-
-@dataclass
-class _Written:
-    """What we have written since the caret was last moved by someone else."""
-
-    position: tuple[Output, object] | None = None
-    page: Page = field(default_factory=Page)
-    at: float = 0.0
 
 
 class Road:
@@ -68,7 +43,8 @@ class Road:
         self._history = history
         self._report = report
         self._on_change = on_change
-        self._written = _Written()
+        self._writer = Writer(report)
+        self._ended_in_words = False
         self._thread = WorkThread("road", report)
 
     def show(self, target: Target, live_words: Event) -> None:
@@ -104,13 +80,16 @@ class Road:
         target, style = final.target, final.style
         if target.cancelled.is_set():
             return
-        steps = list(self._while_awake(steps_of(final.segment, style), target))
+        steps = list(self._while_awake(self._steps_of(final), target))
         if target.profile.last_step and not target.is_password:
             steps = [self._after_last_step(step, final) for step in steps]
         is_recorded = self._record(text_of(steps, style), final)
+        # After a command, the pause that was read across is not the one at the caret.
+        join = final.join if self._ended_in_words else None
+        self._ended_in_words = bool(steps) and isinstance(steps[-1], Phrase)
         for index, step in enumerate(steps):
             try:
-                self._take(step, final, final.join if index == 0 else None)
+                self._take(step, final, join if index == 0 else None)
             except CancelledError:
                 raise
             except Exception as error:
@@ -118,6 +97,13 @@ class Road:
                 break
         if steps and self._may_record(target):  # the counts are saved, and tell what was said
             self._preferences.hotwords.count_hits(final.segment.words)
+
+    def _steps_of(self, final: Final) -> list[Step]:
+        try:
+            return steps_of(final.segment, final.style)
+        except Exception as error:  # its sound is about to be deleted, so the words must get out
+            self._report(explained(error))
+            return [Verbatim(final.segment.text)]
 
     def _while_awake(self, steps: Sequence[Step], target: Target) -> Iterator[Step]:
         for step in steps:
@@ -158,43 +144,19 @@ class Road:
         if action is Action.INSERT:
             self._insert(None, lambda: final.target)
         elif action is Action.REMEMBER:
-            self._report(_as_hotword(self._written.page.last_text))
+            self._report(_as_hotword(self._writer.page.last_text))
         else:
-            self._write(step, final, join)
-
-    def _write(self, step: Step, final: Final, join: Join | None = None) -> None:
-        target, output = final.target, final.target.output
-        position = output.reach(target)
-        written = self._written_at(position, target)
-        may_mend = time.monotonic() - written.at < _SAME_BREATH_S and not position.why_not_erase
-        try:
-            edit = written.page.edit(step, final.style, join, may_mend=may_mend)
-        except DictationError as error:  # there is nothing to scratch, say
-            self._report(error)
-            return
-        self._written = _Written()  # if the rest fails, nothing is known about what is there
-        if edit.erase and position.why_not_erase:
-            raise position.why_not_erase
-        output.apply(edit, final.segment)
-        if not target.is_password:
-            self._written, written.at = written, time.monotonic()
-
-    def _written_at(self, position: Position, target: Target) -> _Written:
-        if self._written.position != (here := (target.output, position.identity)):
-            self._written = _Written(here)
-        if position.caret:
-            self._written.page.see(position.caret)
-        return self._written
+            self._writer.write(step, final, join)
 
     def _mark_gap(self, mark: Final) -> None:
         self._record(mark.segment.text, mark)
         if mark.target.output.is_ours:
-            self._write(Verbatim(mark.segment.text), mark)
+            self._writer.write(Verbatim(mark.segment.text), mark)
 
     def _insert(self, text: str | None, find_target: Callable[[], Target]) -> None:
         if not (text or self.held):
             raise DictationError("No text is held.", "Earlier text is in the history.")
-        self._write(Verbatim(text or self.held), Final(find_target(), _NOT_SPOKEN))
+        self._writer.write(Verbatim(text or self.held), Final(find_target(), _NOT_SPOKEN))
         if not text:
             self._clear_held()
 

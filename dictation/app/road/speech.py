@@ -4,8 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from dictation.app.road.road import Final, Road
+from dictation.app.road.road import Road
 from dictation.app.road.target import Target
+from dictation.app.road.writer import Final
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.events import Event
 from dictation.pipeline.joins import Joins
