@@ -1,6 +1,7 @@
 """Files of hotwords that the user brings in or takes away."""
 
 import io
+import logging
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,6 +22,9 @@ from dictation.text.word_lists.table import Entry, Table, table_of_entries
 from dictation.text.word_lists.writing import as_csv, as_lines
 
 LARGEST_FILE = 20_000_000
+
+# It would warn that an empty file has characters which it could not decode.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class Decoded(NamedTuple):

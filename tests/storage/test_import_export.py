@@ -129,6 +129,13 @@ def test_a_named_encoding_is_used_or_refused(tmp_path, encoding, message):
         import_hotwords(tmp_path / "terms.txt", encoding)
 
 
+def test_an_empty_file_gets_one_notice(tmp_path, caplog):
+    (path := tmp_path / "terms.txt").touch()
+    notices = []
+    assert import_hotwords(path, None, notices.append) == ()
+    assert (notices, caplog.messages) == ([f"{path} holds no terms."], [])
+
+
 awkward = st.text("ab1é東 ,;\t\"'=+-@#|\\", max_size=6).filter(lambda t: any(map(str.isalnum, t)))
 terms = awkward | st.sampled_from(["term", "Words", "sep=a", "# a", "=SUM(A1)", "1. a", "* a"])
 terms |= st.sampled_from(["a:2", "a - b", "a\\b", "7", "[[a]]", "`a`", "a:", "#LID 1", "{\\rtf"])
