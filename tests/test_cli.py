@@ -16,6 +16,8 @@ import soundfile
 from benchmarks.contestants import MAKERS_MOONSHINE, makers_assets, model_path
 from dictation import Transcriber
 
+pytestmark = pytest.mark.slow
+
 COMMAND = Path(sys.executable).with_name("dictation")
 ROOT = Path(__file__).parent.parent
 

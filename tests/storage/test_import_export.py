@@ -92,6 +92,7 @@ def test_plain_lists(read, text, terms):
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not plain text"),
     ],
 )
+@pytest.mark.slow
 def test_what_is_ambiguous_or_too_much_is_refused(read, content, message):
     with pytest.raises(DictationError, match=message):
         read(content)

@@ -194,6 +194,7 @@ def test_a_term_that_looks_like_markup_stays_as_it_is(tmp_path, term):
     assert read(tmp_path, "terms.txt", f"Niamh\n{term}\nGöteborg\n") == (expected, [])
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(60)  # stands for "never": a pattern that backtracks would take hours
 @pytest.mark.parametrize("start", ["", "<", "a\\b\nc,", "1\na", "OOoUserDict1\n---\n", "|"])
 @pytest.mark.parametrize("filler", [" ", "a", "[", "-", "1"])
@@ -212,6 +213,7 @@ def test_our_own_stored_lists_are_read_whole():
     assert import_hotwords(path) == tuple(stored)
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(
     data=st.data(),

@@ -130,6 +130,7 @@ def test_text_is_never_markup_and_estimates_are_marked():
     )
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(WORDS, WORDS, st.booleans()), max_size=12))
 def test_what_has_settled_in_a_caption_never_moves(readings):
     lines, settled, before = CaptionLines(lambda text: width(text) <= 20), [], []
