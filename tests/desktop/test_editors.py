@@ -24,6 +24,7 @@ def app(accessible, tmp_path):
 @pytest.fixture(autouse=True)
 def patience(monkeypatch):
     """On a busy machine an editor may not answer within 50 ms, which is not what is tested."""
+    monkeypatch.setattr("dictation.desktop.caret.atspi._PATIENCE_S", 4)
     read = CaretReader.read
     monkeypatch.setattr(CaretReader, "read", lambda reader, patience_s=5: read(reader, patience_s))
 
@@ -58,6 +59,19 @@ def test_nothing_is_erased_that_is_not_what_we_typed(accessible, reader, app):
     app.say("Scratch that.")
     assert "nothing to scratch" in app.problems[0]
     assert editor.text == "This is mine. Not so."
+
+
+def test_an_app_that_stops_answering_is_fitted_by_what_it_told_at_first(
+    accessible, reader, app, monkeypatch
+):
+    editor = accessible.editor()
+    accessible.keys("type", "I sent the")
+    expect(reader, Caret("I sent the"))
+    target = wait_for(lambda: (begun := app.begin()).caret and begun)
+    monkeypatch.setattr(CaretReader, "read", lambda _: None)
+    app.send("Slides.", target)
+    app.send("Thank you.", target)
+    editor.expect("I sent the slides. Thank you.")
 
 
 def test_in_a_password_field_nothing_is_shown_or_kept(

@@ -39,12 +39,18 @@ class AppOutput:
         self._report = report
         self._typed_at = time.monotonic()
         self._has_selection = False
+        self._last_answer: tuple[Caret, float, int] | None = None
+        """A caret, with the time of our last typing and the count of the user's inputs by then."""
 
     @property
     def keyboard(self) -> Keyboard:
         if isinstance(keyboard := self._desktop.keyboard, DictationError):
             raise DictationError(keyboard.cause, keyboard.remedy)
         return keyboard
+
+    @property
+    def _user_inputs(self) -> int:
+        return self._hotkeys.other_inputs if self._hotkeys else 0
 
     def focus(self) -> Focus | None:
         """Any thread may ask this."""
@@ -55,7 +61,10 @@ class AppOutput:
 
     def caret(self) -> Caret | None:
         """Any thread may ask this. It waits for at most 50 ms."""
-        return self._carets.read()
+        so_far = (self._typed_at, self._user_inputs)
+        if caret := self._carets.read():
+            self._last_answer = (caret, *so_far)
+        return caret
 
     def prepare(self) -> None:
         with suppress(DictationError):  # it is reported if it still fails when there is text
@@ -71,26 +80,22 @@ class AppOutput:
     def reach(self, target: Target) -> Position:
         self.keyboard.prepare()
         self._wait_for_keys(target.cancelled)
-        if self._sleeps.count != target.machine_sleeps:
-            raise DictationError("The computer slept meanwhile.", _INSERT_IT)
-        if self.keyboard.knows_focus and target.window is None:
-            raise DictationError("No window had the focus.", "Click in a text field.")
         if target.caret:
             time.sleep(max(0, self._typed_at + _SETTLING_S - time.monotonic()))
         caret = self.caret()  # again, since earlier speech may have been typed meanwhile
-        is_other_field = caret and target.caret and caret.is_password != target.is_password
-        if self.keyboard.focus() != target.window or is_other_field:
-            remedy = "Click in the field, and speak again." if target.is_password else _INSERT_IT
-            raise DictationError("The focus moved while you spoke.", remedy)
+        self._check_same_field(target, caret)
+        is_checked = caret is not None and target.reads_caret
+        # A busy app misses a question now and then, but its earlier answer may still hold.
+        if not caret and self._last_answer == (target.caret, self._typed_at, self._user_inputs):
+            caret = target.caret
         self._has_selection = bool(caret and caret.selected)
-        user_inputs = self._hotkeys.other_inputs if self._hotkeys else 0
         is_forgotten = self._is_long_ago() and not self.keyboard.knows_focus
-        identity = object() if is_forgotten else (target.window, user_inputs)
-        if caret and target.reads_caret:
-            return Position(identity, caret)
-        if self._has_selection:  # so the user has been at work
-            identity = object()
-        return Position(identity, why_not_erase=self._doubt())
+        is_new = is_forgotten or (self._has_selection and not target.reads_caret)
+        return Position(
+            identity=object() if is_new else (target.window, self._user_inputs),
+            caret=caret if target.reads_caret else None,
+            why_not_erase=None if is_checked else self._doubt(),
+        )
 
     def apply(self, edit: Edit, segment: Segment) -> None:
         # To paste we take the X11 selection, and GTK then drops its highlight but keeps the text.
@@ -101,6 +106,16 @@ class AppOutput:
         if edit.press:
             self.keyboard.press(Key[edit.press.name], 1)
         self._typed_at = time.monotonic()
+
+    def _check_same_field(self, target: Target, caret: Caret | None) -> None:
+        if self._sleeps.count != target.machine_sleeps:
+            raise DictationError("The computer slept meanwhile.", _INSERT_IT)
+        if self.keyboard.knows_focus and target.window is None:
+            raise DictationError("No window had the focus.", "Click in a text field.")
+        is_other_kind = caret and target.caret and caret.is_password != target.is_password
+        if self.keyboard.focus() != target.window or is_other_kind:
+            remedy = "Click in the field, and speak again." if target.is_password else _INSERT_IT
+            raise DictationError("The focus moved while you spoke.", remedy)
 
     def _is_long_ago(self) -> bool:
         return time.monotonic() - self._typed_at > _TRUSTED_S
