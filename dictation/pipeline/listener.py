@@ -93,7 +93,7 @@ class Listener:
             self._hand_in_unfinished(self._open_recipient())
 
     def _open_recipient(self) -> Recipient:
-        self._recipient = self._recipient or self._receiver.speech_began()
+        self._recipient = self._recipient or self._receiver.speech_began(was_cut=False)
         return self._recipient
 
     def _hand_in(self, finished: list[Utterance]) -> None:
@@ -106,7 +106,8 @@ class Listener:
             self._recipient = None
         # The latest first: saving an utterance that was cut takes the rest off its end.
         if rest := self._segmenter.current():
-            self._open_recipient().spool.save(rest.start, rest.audio)
+            self._recipient = self._receiver.speech_began(was_cut=True)
+            self._recipient.spool.save(rest.start, rest.audio)
         saved = [to.spool.save(each.start, each.audio) for each, to in reversed(addressed)]
         for utterance, recipient in addressed:
             self._backlog.add(utterance, recipient, saved.pop())

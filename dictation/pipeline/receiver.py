@@ -69,8 +69,11 @@ class Receiver(Protocol):
     def prepare(self) -> None:
         """Do what is slow before the first utterance. Speech is gathered meanwhile."""
 
-    def speech_began(self) -> Recipient:
-        """An utterance has begun. It stays with this recipient to its end."""
+    def speech_began(self, *, was_cut: bool) -> Recipient:
+        """An utterance has begun, or is the rest of one that `was_cut` for its length.
+
+        It stays with this recipient to its end.
+        """
 
     def level(self, rms: float) -> None: ...
 

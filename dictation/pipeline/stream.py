@@ -78,7 +78,7 @@ class _EventQueue:
         if not again:
             self._put(Event(type="listening"))
 
-    def speech_began(self) -> Recipient:
+    def speech_began(self, *, was_cut: bool) -> Recipient:
         return self
 
     def partial(self, event: Event) -> None:

@@ -9,12 +9,14 @@ import pytest
 import soundfile
 
 from benchmarks.corpus import normalise
+from dictation.app.dictating.input import Input
 from dictation.app.state import Destination, Phase
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.settings import Profile
 from tests.desktop.conftest import CTRL_ALT_SPACE, SENTENCE, on_x11
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
+from tests.rig.speech import Samples
 
 
 @on_x11
@@ -35,6 +37,33 @@ def test_speech_belongs_to_the_window_in_which_it_began(
         has_moved.set()
         assert normalise(wait_for(lambda: app.state.held or other.text)) == SENTENCE
     assert (target.text, other.text) == ("", "")
+
+
+@on_x11
+def test_speech_that_is_cut_for_its_length_stays_with_its_window(
+    desktop, two_cities, tmp_path, monkeypatch
+):
+    other, target = desktop.editor(), desktop.editor()
+
+    class Unbroken(Samples):
+        def blocks(self, stop):
+            yield two_cities[:48_000]
+            desktop.activate(other)
+            yield from np.split(two_cities[48_000:272_000], 28)
+            self.is_spent.set()
+            stop.wait()
+
+    source = Unbroken(two_cities)
+    monkeypatch.setattr(Input, "source", lambda _: source)
+    with closing(Watched(tmp_path / "config", pause=10)) as app:
+        app.join_desktop()
+        app.start(Destination.FOCUSED_APP)
+        assert source.is_spent.wait(60)
+        app.stop()
+        app.wait_until(Phase.READY)
+        assert len(app.history.search("", 9)) == 2
+    assert (target.text, other.text) == ("", "")
+    assert SENTENCE in normalise(app.state.held)
 
 
 @pytest.mark.parametrize("keeps_breaks", [False, True])

@@ -118,7 +118,7 @@ class Feed:
     def prepare(self) -> None:
         self._recognizers.prepare(self._target())
 
-    def speech_began(self) -> Recipient:
+    def speech_began(self, *, was_cut: bool) -> Recipient:
         target = self._target()
         spool = MemorySpool(self._services.pending) if target.is_private else self._spool
         return Speech(target, self._services.road, spool, self._recognizer_for)

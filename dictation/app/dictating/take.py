@@ -62,6 +62,7 @@ class Take:
         self._spool = DiskSpool(services.pending, services.road.then)
         self._recognizer: Recognizer | None = None
         self._joins: Joins | None = None
+        self._last_target: Target | None = None
         self.session = Session(source, self)
 
     def stop(self) -> None:
@@ -90,9 +91,11 @@ class Take:
         is_our_turn = self._turn is None or self._turn.is_set()
         self._recognizers.prepare(self._target(reads_caret=False) if is_our_turn else None)
 
-    def speech_began(self) -> Recipient:
+    def speech_began(self, *, was_cut: bool) -> Recipient:
         target = self._target(reads_caret=True)
-        road = self._services.road
+        if was_cut and (last := self._last_target):  # the sentence stays where it began
+            target = replace(target, output=last.output, window=last.window, caret=last.caret)
+        self._last_target, road = target, self._services.road
         if self.destination is Destination.COMPARISON:
             return _Unwritten(target, road, NoSpool(), self._recognizer_for)
         return Speech(target, road, self._spool_for(target), self._recognizer_for, self._joins_for)
