@@ -11,7 +11,7 @@ import msgspec
 
 _MOST_BAD_LINES = 5
 _MOST_LINES_OF_A_VALUE = 20
-_ASSIGNMENT = re.compile(r"\s*([\w-]+)\s*[=:]")
+_ASSIGNMENT = re.compile(r"\s*[\w-]+\s*[=:]")
 _WANTED = {bool: "true or false", str: "in quotes", tuple[str, ...]: 'like ["one", "two"]'}
 
 
@@ -23,16 +23,17 @@ class Slip(NamedTuple):
 
 def comment_out_bad_lines(text: str) -> tuple[str, list[Slip]]:
     """Raises ValueError unless it is only a few `key = value` lines that keep it from parsing."""
-    lines, slips = text.split("\n"), list[Slip]()
+    lines, faults = text.split("\n"), dict[str, str]()
     while error := _syntax_error(lines):
         index = _start_of_statement(lines, error)
-        if index is None or len(slips) == _MOST_BAD_LINES:
+        if index is None or len(faults) == _MOST_BAD_LINES or not _ASSIGNMENT.match(lines[index]):
             raise error
-        if not (assignment := _ASSIGNMENT.match(lines[index])):
-            raise error
-        fault = "is not TOML" if _syntax_error([lines[index], ""]) else "repeats a key"
-        slips.append(Slip(assignment[1], f"line {index + 1} ({lines[index].strip()[:60]}) {fault}"))
+        line = lines[index].strip()
+        fault = "is not TOML" if _syntax_error([line]) else "repeats a key"
+        faults[f"line {index + 1} ({line[:60]}) {fault}"] = line
         lines[index] = f"# {lines[index]}"
+    # Any word may be a key: a lost line break puts two on one line.
+    slips = [Slip(key, told) for told, line in faults.items() for key in re.findall(r"\w+", line)]
     return "\n".join(lines), slips
 
 

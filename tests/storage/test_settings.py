@@ -85,6 +85,7 @@ def test_every_bad_value_is_named_and_can_be_replaced(tmp_path):
         ("private = true", "privat = true"),
         ("private = true", "PRIVATE = true"),
         ("private = true", "private true"),
+        ("\nprivate = true", "private = true"),
         ("private = true", "private = false\nprivate = true"),
         ("private = true", "private = true\nprivate = false"),
         ("private = true", "[[profiles]]\nprivate = true"),
