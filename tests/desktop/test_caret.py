@@ -83,7 +83,7 @@ def test_a_web_page_s_rich_text_password_and_read_only_fields(accessible, reader
     accessible.keys("key", "Tab")
     expect(reader, Caret(is_password=True))
     firefox.send_signal(signal.SIGSTOP)
-    assert reader.read(5) == Caret(is_password=True)
+    assert reader.read() == reader.read(5) == Caret(is_password=True)
 
 
 def test_a_stalled_app_is_not_waited_for_and_is_read_again_later(accessible, reader):

@@ -130,7 +130,8 @@ def test_a_source_that_hangs_holds_nobody_up_and_gets_no_backlog():
         asked.append(goes_on.wait())
         return Caret("Late.")
 
-    with closing(CaretReader(lambda: SimpleNamespace(read=read, close=list))) as reader:
+    source = SimpleNamespace(read=read, close=list, password_had_focus=False)
+    with closing(CaretReader(lambda: source)) as reader:
         assert [reader.read() for _ in range(5)] == [None] * 5
         goes_on.set()
         assert reader.read(30) == Caret("Late.")

@@ -12,8 +12,7 @@ from dictation.desktop.caret.atspi_focus import (
 )
 from dictation.desktop.caret.source import caret_of, stretches
 
-# Less than the reader's, so that a password field in a stalled app is still told in time.
-_PATIENCE_S = 0.04
+_PATIENCE_S = 0.25
 _CHILD = "\N{OBJECT REPLACEMENT CHARACTER}"
 """Stands in a browser's text for each paragraph or link inside it."""
 _PADDING = "\N{ZERO WIDTH NO-BREAK SPACE}"
@@ -26,6 +25,11 @@ class AtSpiCaret:
         self._bus = Bus(_PATIENCE_S)
         self._focus = FocusWatcher()
 
+    @property
+    def password_had_focus(self) -> bool:
+        focused = self._focus.last
+        return focused is not None and focused.is_password
+
     def read(self) -> Caret | None:
         if (focused := self._focus.last) is None:
             return None
@@ -34,7 +38,7 @@ class AtSpiCaret:
         except NoAnswerError:
             return None
         except TimeoutError:
-            return Caret(is_password=True) if focused.is_password else None
+            raise  # it is an OSError too
         except OSError as error:
             raise unreachable(error) from error
 

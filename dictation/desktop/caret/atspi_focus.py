@@ -15,7 +15,7 @@ PASSWORD_ROLE, TERMINAL_ROLE, LINK_ROLE = 40, 60, 88
 
 _ROOT = "/org/a11y/atspi/accessible/root"
 _REGISTRY = "org.a11y.atspi.Registry"
-_PATIENCE_S = 2.0
+_PATIENCE_S = 5.0  # a browser that is starting is slow, and reports its focus only once
 _MOST_ANCESTORS = 200
 _MOST_IN_A_WINDOW, _MOST_IN_A_PANE = 2000, 30
 _MOST_CHILDREN = 500

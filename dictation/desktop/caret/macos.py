@@ -12,6 +12,8 @@ _TERMINAL_DESCRIPTION = "shell"  # of the text area in Terminal and in iTerm2
 
 
 class MacCaret:
+    password_had_focus = False
+
     def __init__(self, services: Any) -> None:
         """Takes the module ApplicationServices."""
         if not services.AXIsProcessTrusted():

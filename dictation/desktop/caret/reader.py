@@ -49,10 +49,15 @@ class CaretReader:
             return answer.result(patience_s)
         except TimeoutError:
             answer.cancel()
-            return None
+            return self._without_an_answer()
 
     def close(self) -> None:
         self._requests.put(None)
+
+    def _without_an_answer(self) -> Caret | None:
+        """A slow app must not be the reason that a password is stored."""
+        source = self._source
+        return Caret(is_password=True) if source and source.password_had_focus else None
 
     def _run(self) -> None:
         while answer := self._requests.get():
@@ -65,6 +70,8 @@ class CaretReader:
         try:
             self._source = self._source or self._open_source()
             caret, self.problem = self._source.read(), None
+        except TimeoutError:
+            caret = self._without_an_answer()
         except Exception as error:
             caret, self.problem = None, explained(error)
             self._disconnect()

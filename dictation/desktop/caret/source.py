@@ -9,8 +9,15 @@ from dictation.caret import MOST_CHARACTERS, Caret
 class CaretSource(Protocol):
     """One thread makes, reads and closes it. A `DictationError` means that it is of no more use."""
 
+    @property
+    def password_had_focus(self) -> bool:
+        """Any thread may ask. It is what is known without asking the app."""
+
     def read(self) -> Caret | None:
-        """None unless the focus is in text that can be edited, and not in a terminal."""
+        """None unless the focus is in text that can be edited, and not in a terminal.
+
+        It may raise TimeoutError.
+        """
 
     def close(self) -> None: ...
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from dictation.caret import MOST_CHARACTERS, Caret
 from dictation.desktop.caret.source import caret_of
+from dictation.errors import DictationError, reason
 
 _TEXT_PATTERN, _IS_READ_ONLY = 10014, 40015
 _START, _END = 0, 1
@@ -16,6 +17,8 @@ _TERMINALS = {"TermControl", "WPFTermControl", "Text Area"}
 
 
 class WindowsCaret:
+    password_had_focus = False
+
     def __init__(self, automation: Any, text_pattern: Any, com_error: type[Exception]) -> None:
         """Takes an IUIAutomation, and the interface IUIAutomationTextPattern."""
         self._automation = automation
@@ -67,9 +70,15 @@ if sys.platform == "win32":
         import comtypes.client
 
         comtypes.CoInitializeEx(_MULTITHREADED)
-        library = comtypes.client.GetModule("UIAutomationCore.dll")
-        automation = comtypes.client.CreateObject(
-            library.CUIAutomation8, interface=library.IUIAutomation2
-        )
+        try:
+            library = comtypes.client.GetModule("UIAutomationCore.dll")
+            automation = comtypes.client.CreateObject(
+                library.CUIAutomation8, interface=library.IUIAutomation2
+            )
+        except (OSError, AttributeError) as error:
+            raise DictationError(
+                f"UI Automation is missing ({reason(error)}).",
+                "Text can be fitted to the caret on Windows 10 and later.",
+            ) from error
         automation.ConnectionTimeout = automation.TransactionTimeout = _PATIENCE_MS
         return WindowsCaret(automation, library.IUIAutomationTextPattern, comtypes.COMError)
