@@ -43,6 +43,8 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     conjunctions: Words = Words()
     subordinators: Words = Words()
     question_words: Words = Words()
+    negations: Words = Words()
+    relatives: Words = Words()
     nouns_are_capitalised: bool = False
 
     def is_function_word(self, word: str) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from dictation.audio.detectors import make_detector
 from dictation.audio.segmenter import Segmenter
-from dictation.pipeline.joins import Joins, find_join
+from dictation.pipeline.joins import Joins, find_join, needs_comma
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.text.edit import Join
 from dictation.transcript import SAMPLE_RATE
@@ -20,6 +20,7 @@ from dictation.transcript import SAMPLE_RATE
         ("Is it on.", "It is.", "Is it on? It is.", Join("?", True)),
         ("We had a.", "Grate time there.", "We had a great time there.", Join("", None)),
         ("It was.", "As of the best.", "It was the best.", Join("", None)),
+        ("It is done", "We left.", "It is done.", Join(".", True)),
         ("Yeah.", "Of the book.", "The end of the book.", Join("", False)),
         ("It is done.", "We left.", "It is done.", None),
         ("It is done.", "We left.", "We left.", None),
@@ -28,6 +29,20 @@ from dictation.transcript import SAMPLE_RATE
 )
 def test_the_join_is_looked_up_in_the_reading_across_it(first, second, across, join):
     assert find_join(first, second, across) == join
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_needed"),
+    [
+        ("If it rains all day tomorrow.", "We stay in.", True),
+        ("It is late. Next week.", "We go on.", True),
+        ("I went to see him there.", "But he had left.", True),
+        ("I went to see him there.", "He had left.", False),
+        ("If it rains, we stay in.", "The game is off.", False),
+    ],
+)
+def test_a_comma_does_not_join_two_whole_sentences(first, second, is_needed):
+    assert needs_comma(first, second, "en") is is_needed
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ That is all, um.                         | That is all.
 It works. Uh, mostly.                    | It works. Mostly.
 Is it, uh?                               | Is it?
 Um.                                      |
-I I I want the the red one.              | I want the red one.
+I, I, I want the the red one.            | I want the red one.
 I think, I think we can.                 | I think we can.
 We went to the, to the station.          | We went to the station.
 It it was in in Paris.                   | It was in Paris.
@@ -39,6 +39,8 @@ Log in in the morning.
 It went on and on and on all day.
 If you can, you can come.
 No, no, no.
+There, there, it is fine.
+The question is, is it true?
 Uh-huh, uh oh.
 He said "um" twice.
 She went to the ER with a 5 mm cut.
@@ -76,6 +78,15 @@ The shop is closed, sorry, the owner is ill.
 I want to say sorry to Anna.
 I came to say no to Anna.
 We have Pepsi, no Coke.
+Yes on Monday, no on Tuesday.
+The vote was 10 yes, 3 no, 2 blank.
+I need to leave, sorry to interrupt.
+Don't take the car, instead, take the bus.
+I asked for two. Sorry, three people cancelled.
+Thanks, Tom. Sorry, Anna.
+How are you? Sorry, who is this?
+Why wait, when you can have it now?
+There's no wait on Tuesday, Wednesday is busy.
 Thanks Anna, sorry Maria couldn't come.
 Why is the sky blue, I mean really blue?
 It was good, I mean, really.
@@ -236,6 +247,7 @@ def test_speech_is_polished(language, speech, text):
     [
         ("Pay three hundred twenty, no, thirty.", "Pay 320, no, 30."),
         ("Take one point five, sorry, six.", "Take 1.5, sorry, six."),
+        ("Pay twenty dollars, no wait, thirty.", "Pay $20, no wait, 30."),
         ("Take five milligrams, no, six.", "Take 5 mg, no, six."),
     ],
 )
@@ -283,6 +295,20 @@ def test_every_pattern_has_its_slots_and_values(language):
         assert not re.search(r"{\D", template), pattern
 
 
+@pytest.mark.parametrize(
+    ("code", "speech", "text"),
+    [("it", "Ehm, costa venticinque euro.", "Costa 25 €."), ("pl", "Ehm, dwa euro.", "Dwa euro.")],
+)
+def test_another_language_needs_only_a_file(tmp_path, monkeypatch, request, code, speech, text):
+    (tmp_path / code).mkdir()
+    data = '[fillers]\nalways = "ehm"\n[forms]\n"{sum} euro" = "{0} €"\n"{ordinal}" = "{0}"'
+    (tmp_path / code / "polishing.toml").write_text(data, encoding="utf-8")
+    monkeypatch.setattr("dictation.text.language.FOLDER", tmp_path)
+    request.addfinalizer(load_language.cache_clear)
+    load_language.cache_clear()
+    assert polish_segment(heard(speech, code)).text == text
+
+
 def jumbles(language):
     """Runs of words from the tables, so that cues, numbers and fillers meet in new ways."""
     words = " ".join(speech for code, speech, _ in CASES if code == language).split()
@@ -299,6 +325,7 @@ def polished(text, language, parts=frozenset(Part)):
     return segment.text if segment else ""
 
 
+@pytest.mark.slow
 @settings(max_examples=600, derandomize=True, deadline=None)
 @given(st.sampled_from(list(TABLES)).flatmap(jumbles))
 def test_polishing_twice_is_polishing_once(case):

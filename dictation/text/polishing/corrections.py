@@ -5,7 +5,7 @@ before it for resembling the repair. With too few points together, nothing is dr
 of 0 points needs a sure cue, and one of 3 only a hesitation.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from dictation.text.language import Language
@@ -17,6 +17,7 @@ from dictation.text.tokens import Token
 _MOST_RETRACTED_WORDS = 10
 _MOST_SENTENCE_WORDS = 30
 _FALSE_START_WORDS = 3
+_SIGNS = "$£€¥₹%°"
 
 
 def without_retracted(words: Sequence[Token], language: Language) -> list[Token]:
@@ -68,16 +69,14 @@ class _Correction:
         self._offset = next(ends, earliest)
         self._said = kept[self._offset :]
         self._is_whole = not self._offset or kept[self._offset - 1].ends_sentence
-        self._repair: list[Token] = []
-        for index in range(cue.end, min(len(words), cue.end + _MOST_SENTENCE_WORDS)):
-            if index == cue.end or not is_filler(words, index, language):
-                self._repair.append(words[index])
-                if words[index].closing:
-                    break
+        later = range(cue.end, min(len(words), cue.end + _MOST_SENTENCE_WORDS))
+        spoken = [words[at] for at in later if at == cue.end or not is_filler(words, at, language)]
+        self._rest = _up_to(spoken, lambda word: word.ends_sentence)
+        self._repair = _up_to(spoken, lambda word: bool(word.closing))
         # A question seldom goes on with an apology or a new clause, so less doubt is due there.
         self._is_question = not self._said[-1].ends_sentence and (
             self._question_word(self._said) is not None
-            or (self._repair[-1].closing.endswith("?") and not self._said[-1].closing)
+            or (self._rest[-1].closing.endswith("?") and not self._said[-1].closing)
         )
 
     def start(self) -> int | None:
@@ -104,18 +103,18 @@ class _Correction:
 
     def _new_questions(self) -> Iterator[tuple[int, int]]:
         """For a repair that asks anew: "When did, no, who did it?"."""
-        grammar, said, repair = self._grammar, self._said, self._repair
+        grammar, said, repair = self._grammar, self._said, self._rest
         asks_at = self._question_word(repair)
         if asks_at is None or said[-1].closing == ".":
             return
         asked = [at for at, word in enumerate(said) if word.key in grammar.question_words]
         following = [word.key for word in repair[asks_at + 1 :]]
-        if asked and asked[-1] == len(said) - 1 and not asks_at:
-            yield 3 if len(said) <= 2 else 2, asked[-1]
-            return
         is_clause = not (grammar.pronouns | grammar.articles).isdisjoint(following[:1])
         if is_clause and self._cue.points < SURE:
             return  # "when it rains" asks nothing
+        if asked and asked[-1] == len(said) - 1 and not asks_at:
+            yield 3 if len(said) <= 2 else 2, asked[-1]
+            return
         is_whole_question = not grammar.auxiliaries.isdisjoint(following) or len(following) > 3
         opens = self._question_word(said) is not None
         if opens and self._is_whole and (is_whole_question or len(said) <= len(repair)):
@@ -129,18 +128,36 @@ class _Correction:
     def _abandonment(self, after_question_word: Sequence[str]) -> int:
         """How plainly a question was given up for the one that follows."""
         auxiliaries, said = self._grammar.auxiliaries, self._said
-        if len(said) == 2 and said[-1].key in auxiliaries:
+        if said[-1].ends_sentence:
+            named = {word.key for word in said if not self._is_small(word)}
+            return 2 if named.isdisjoint(word.key for word in self._rest) else 3
+        if len(said) == 2 and said[-1].key in auxiliaries and not said[-1].closing:
             return 4
-        asks = self._repair[-1].closing.endswith("?")
+        asks = self._rest[-1].closing.endswith("?")
         if len(said) <= _FALSE_START_WORDS and (self._is_small(said[-1]) or asks):
             return 3
-        if said[-1].closing and any(word.key in auxiliaries for word in said):
-            return 2 if self._cue.points >= 2 else 1
         return 2 + (self._cue.has_cue_word and not auxiliaries.isdisjoint(after_question_word[:1]))
+
+    def _asks_again(self) -> bool:
+        """For a whole new question with its question word late: "..., no wait, it flows where?"."""
+        grammar, rest = self._grammar, self._rest
+        if not (self._is_question and self._cue.points >= 2 and rest[-1].closing.endswith("?")):
+            return False
+        has_asked = any(word.key in grammar.question_words for word in self._said)
+        asks = rest[-1].key in grammar.question_words or any(
+            word.key in grammar.question_words
+            and before.key not in grammar.conjunctions
+            and (before.closing or word.key not in grammar.relatives)
+            and after.key not in grammar.pronouns | grammar.articles
+            for before, word, after in zip(rest, rest[1:], rest[2:], strict=False)
+        )
+        return has_asked and asks and len(rest) > 4
 
     def _new_sentence(self) -> int | None:
         """For a repair that begins the whole sentence again."""
-        grammar, said, repair = self._grammar, self._said, self._repair
+        grammar, said, repair = self._grammar, self._said, self._rest
+        if self._asks_again():
+            return 3
         shared = next(
             (at for at, pair in enumerate(zip(said, repair, strict=False)) if not _same(*pair)),
             min(len(said), len(repair)),
@@ -161,7 +178,10 @@ class _Correction:
         if (points := self._same_kind(start, 0)) is not None:
             return points
         if _same(span[0], repair[0]):
-            return self._same_start(start)
+            points = self._same_start(start)
+            # "Yes on Monday, no on Tuesday"; "I need to leave, sorry to interrupt"
+            is_doubtful = self._cue.is_half_set_off and not self._is_question
+            return points - is_doubtful if points else points
         if repair[0].key in self._language.corrections.stressing:
             return None
         firsts = {span[0].key, repair[0].key}
@@ -170,7 +190,7 @@ class _Correction:
         are_alike = any(firsts <= words for words in classes)
         if len(span) > 1 and (are_plain or are_alike) and _begins(repair[1:], span[1:]):
             return 1 + self._is_question  # "public schools, I mean, private schools"
-        if are_alike and firsts.isdisjoint(grammar.pronouns):
+        if are_alike and (firsts.isdisjoint(grammar.pronouns) or len(repair) == 1):
             if len(span) == 1:
                 return 1 + self._is_question
             is_one_phrase = len(span) <= 4 and not any(map(self._is_small, span[2:]))
@@ -213,6 +233,9 @@ class _Correction:
         is_bare_number = kind == kinds.NUMBER and end == len(said)
         if is_bare_number and kinds.may_mend_only_the_end(old, new, language):
             return None
+        has_sign = [not set(_SIGNS).isdisjoint(words[0].text) for words in (old, new)]
+        if has_sign == [True, False] and not kinds.begins_with_unit(repair[repair_end:], language):
+            return None  # "$20, no wait, 30" would lose its currency
         if not self._is_replaced_too(said[end:], repair[repair_end:]):
             return None
         if kind == kinds.NAME and self._cue.is_half_set_off:
@@ -278,9 +301,19 @@ class _Correction:
             start > 0
             and not self._is_question
             and not any(word.key in of_clause for word in span)
-            and any(word.key in of_clause for word in self._repair[: len(span) + 2])
+            and (
+                self._repair[0].key in of_clause
+                or any(w.key in self._grammar.auxiliaries for w in self._repair[: len(span) + 2])
+            )
         )
-        return 2 * is_new_clause + any(word.closing for word in span[:-1])
+        is_new_sentence = span[-1].ends_sentence and len(self._repair) > len(span)
+        is_addressed = span[-1].ends_sentence and start > 0 and self._said[start - 1].closing == ","
+        crosses_pause = any(word.closing for word in span[:-1])
+        return 2 * (is_new_clause or is_new_sentence) + is_addressed + crosses_pause
+
+
+def _up_to(words: list[Token], is_last: Callable[[Token], bool]) -> list[Token]:
+    return words[: next((at + 1 for at, word in enumerate(words) if is_last(word)), None)]
 
 
 def _same(one: Token, other: Token) -> bool:

@@ -22,7 +22,7 @@ class Cue:
     has_cue_word: bool = True
     """It is more than fillers and padding."""
     is_half_set_off: bool = False
-    """It has a pause before it and none after, as in "Pepsi, no Coke"."""
+    """It is one word with a pause before it and none after, as in "Pepsi, no Coke"."""
 
 
 def cue_at(
@@ -42,19 +42,34 @@ def cue_at(
     if end == len(words) or not kinds:
         return None
     before = kept[-1]
-    is_set_off = bool(before.closing and words[end - 1].closing)
-    cues = [kind for kind in kinds if kind in _POINTS]
-    if not cues:
+    if set(kinds).isdisjoint(_POINTS):
         return None if before.ends_sentence else Cue(end, int("filler" in kinds) - 1, False)
-    if kinds == ["alone"] and not is_set_off:
-        return None
-    points = max(_POINTS[kind] for kind in cues) + len(kinds) - 1 + is_set_off
-    if len(kinds) == 1 and not before.closing and before.key in language.corrections.literal_after:
-        points = SURE - 1 if points == SURE else -1
-    points = min(points, SURE if len(kinds) > 1 or kinds == ["sure"] else SURE - 1)
+    negations = language.grammar.negations
+    is_negated = any(word.key in negations for word in kept[-_MOST_WORDS:])
+    if is_negated and set(kinds) & set(_POINTS) == {"weak"}:
+        return None  # "Not on Monday, instead, on Tuesday"
+    pauses = (bool(before.closing), bool(words[end - 1].closing))
+    if len(kinds) > 1:
+        best = max(_POINTS.get(kind, 0) for kind in kinds)
+        points = min(best + len(kinds) - 1 + all(pauses), SURE)
+    else:
+        is_literal = not before.closing and before.key in language.corrections.literal_after
+        points = _points_alone(kinds[0], pauses, is_literal)
     if before.ends_sentence and "sure" not in kinds:  # "Is it Tuesday? No, Wednesday."
-        points -= 1 if before.closing == "." else SURE
-    return Cue(end, points, True, len(kinds) == 1 and bool(before.closing) and not is_set_off)
+        points -= 1 if before.closing == "." else 2
+    return Cue(end, points, is_half_set_off=end == start + 1 and pauses == (True, False))
+
+
+def _points_alone(kind: str, pauses: tuple[bool, bool], is_literal: bool) -> int:
+    """For a cue of one phrase, with or without a pause before it and after it."""
+    if kind == "sure":
+        return 1 if is_literal else SURE
+    if all(pauses):
+        return min(_POINTS[kind] + 1, SURE - 1)
+    if kind == "alone":
+        return -SURE
+    ends_clause = kind == "plain" and pauses == (False, True)  # "three said no, two said yes"
+    return -1 if is_literal or ends_clause else _POINTS[kind]
 
 
 def _part_at(words: Sequence[Token], start: int, language: Language) -> tuple[int, str]:

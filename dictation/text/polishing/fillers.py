@@ -97,14 +97,19 @@ def without_repeats(words: Sequence[Token], language: Language) -> list[Token]:
         if kept and _is_fragment_of(kept[-1], word):
             word = in_place_of(kept.pop(), word)
         kept.append(word)
-        goes_on = not word.ends_sentence and index + 1 < len(words)
-        for length in range(1, min(len(kept) // 2, _MOST_REPEATED_WORDS) + 1):
-            if goes_on and _ends_in_repeat(kept, length, language):
-                first = kept[-2 * length]
-                del kept[-2 * length : -length]
-                kept[-length] = replace(kept[-length], text=first.text, opening=first.opening)
-                break
+        # What is said twice and then left, as "there, there," is, was meant.
+        goes_on = not word.closing and index + 1 < len(words)
+        while goes_on and (length := _repeat_length(kept, language)):
+            first = kept[-2 * length]
+            del kept[-2 * length : -length]
+            kept[-length] = replace(kept[-length], text=first.text, opening=first.opening)
     return kept
+
+
+def _repeat_length(words: Sequence[Token], language: Language) -> int:
+    """How many words at the end say again those before them by mistake."""
+    lengths = range(1, min(len(words) // 2, _MOST_REPEATED_WORDS) + 1)
+    return next((length for length in lengths if _ends_in_repeat(words, length, language)), 0)
 
 
 def _without_stammer(word: Token, language: Language) -> Token:
@@ -139,12 +144,11 @@ def _ends_in_repeat(words: Sequence[Token], length: int, language: Language) -> 
     if length == 1:
         return _is_stutter(previous, first[0], second[0], language)
     grammar = language.grammar
-    is_refrain = second[-1].closing and not grammar.is_function_word(second[-1].key)
     is_chain = any(word.key in grammar.conjunctions for word in first[1:]) or (
         previous == first[-1].key  # "on and on and on"
     )
     is_two_clauses = previous in grammar.subordinators and first[-1].closing  # "if I can, I can"
-    return grammar.is_function_word(first[0].key) and not (is_refrain or is_chain or is_two_clauses)
+    return grammar.is_function_word(first[0].key) and not (is_chain or is_two_clauses)
 
 
 def _is_stutter(previous: str, first: Token, second: Token, language: Language) -> bool:
@@ -152,8 +156,11 @@ def _is_stutter(previous: str, first: Token, second: Token, language: Language) 
     grammar, fillers = language.grammar, language.fillers
     if previous != _START and first.text != second.text:  # "the The Times"
         return False
-    if len(first.key) == 1 and previous != _START and (len(previous) == 1 or first.text == "A"):
+    is_letter = len(first.key) == 1 and previous not in (_START, first.key)
+    if is_letter and (len(previous) == 1 or first.text == "A"):
         return False  # letters that are spelt
+    if first.closing and first.key in grammar.auxiliaries and previous != _START:
+        return previous in grammar.pronouns  # "The question is, is it true?"
     if previous in fillers.doubles_after.get(first.key, ()):
         return False
     if first.key in fillers.may_double:

@@ -34,7 +34,10 @@ def _parsed(words: str, code: str) -> int | None:
 @lru_cache(maxsize=4096)
 def _parsed_ordinal(words: str, code: str) -> tuple[int, str] | None:
     """The value, and the ending that text2num writes for it."""
-    found = re.fullmatch(r"(\d+)([^\d\s/]+)", alpha2digit(words, code, 0))
+    try:
+        found = re.fullmatch(r"(\d+)([^\d\s/]+)", alpha2digit(words, code, 0))
+    except ValueError:  # text2num does not know the language
+        return None
     return (int(found[1]), found[2]) if found else None
 
 
