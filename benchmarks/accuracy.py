@@ -18,8 +18,9 @@ from benchmarks.contestants import (
 from benchmarks.corpus import Clip, clips, normalise, word_error_rate
 from dictation import Transcriber
 from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.session import DEFAULT_PAUSE_S, live_segmenter
-from dictation.transcript import SAMPLE_RATE, Floats
+from dictation.transcript import SAMPLE_RATE, Floats, Segment
 
 SHORT_S = 12
 
@@ -71,22 +72,23 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
 def print_live_error_rate(model: str, sentences: list[Clip]) -> None:
     """Live, sentences are cut at shorter pauses, and words settle before the rest is heard."""
     recognizer = Recognizer(load(model), Options(language="en"))
-    texts = [" ".join(_live_finals(clip.audio, recognizer)) for clip in sentences]
-    print(
-        f"{model}, live: WER {word_error_rate((c.text for c in sentences), texts):.2f}%", flush=True
-    )
+    references = [clip.text for clip in sentences]
+    live = [" ".join(s.text for s in live_finals(clip.audio, recognizer)) for clip in sentences]
+    files = [transcribe_blocks([clip.audio], recognizer, "silero").text for clip in sentences]
+    live_rate, file_rate = (word_error_rate(references, texts) for texts in (live, files))
+    print(f"{model}, {len(sentences)} clips: {live_rate:.2f}% live, {file_rate:.2f}% as files")
 
 
-def _live_finals(audio: Floats, recognizer: Recognizer) -> Iterator[str]:
+def live_finals(audio: Floats, recognizer: Recognizer) -> Iterator[Segment]:
     """With a partial every half second, however quick this machine is."""
     recognizer.reset()
     segmenter = live_segmenter(recognizer.engine.capabilities, "silero", DEFAULT_PAUSE_S)
     for start in range(0, len(audio), SAMPLE_RATE // 2):
         finished = segmenter.push(audio[start : start + SAMPLE_RATE // 2])
-        yield from (segment.text for segment in map(recognizer.final, finished) if segment)
+        yield from filter(None, map(recognizer.final, finished))
         if current := segmenter.current():
             recognizer.partial(current)
-    yield from (segment.text for segment in map(recognizer.final, segmenter.flush()) if segment)
+    yield from filter(None, map(recognizer.final, segmenter.flush()))
 
 
 def main() -> None:

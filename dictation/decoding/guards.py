@@ -8,8 +8,13 @@ from statistics import fmean
 from dictation.decoding.search import Decoded
 
 CLEAR_PEAK = 0.95
+SURE = -0.7
+"""The log-probability of a token that is likelier than all others together."""
 # What models trained on subtitles write for noise. They pass when a voice is clearly heard.
 _STOCK_PHRASE = re.compile(r"\W*(you|so|thank you|thanks)?( for watching)?\W*", re.IGNORECASE)
+# What Parakeet writes for noise.
+_MURMUR = re.compile(r"\W*(yeah|okay|oh|uh|um|m+|mm-hmm|hmm)\W*", re.IGNORECASE)
+_RAMBLING_TOKENS = 12
 _LOOP_REPEATS = 2
 _LOOP_TOKENS = 6
 
@@ -39,13 +44,18 @@ class Voicing:
         return self.peak < 0.55
 
 
-def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing) -> bool:
+def is_invented(
+    text: str, decoded: Decoded, no_speech: float, voicing: Voicing, least_opening: float = SURE
+) -> bool:
     """The weaker the voice, the surer the model has to be. A clear sentence always passes."""
     if not any(map(str.isalnum, text)):
         return True
     if voicing.clear:
         return False
     mean_log_prob = fmean(decoded.log_probs)
+    # A transducer has no opinion on silence, and rambles through music with little confidence.
+    if len(decoded.times_s) >= _RAMBLING_TOKENS and mean_log_prob < SURE:
+        return True
     if no_speech > 0.6 and mean_log_prob < -1:  # Whisper's own rule
         return True
     stock = bool(_STOCK_PHRASE.fullmatch(text))
@@ -54,7 +64,14 @@ def is_invented(text: str, decoded: Decoded, no_speech: float, voicing: Voicing)
     if voicing.is_word_like:
         return stock and voicing.peak < CLEAR_PEAK
     # Moonshine is fluent once it has started, so its doubt shows in the first token alone.
-    return stock or mean_log_prob < -1 or decoded.log_probs[0] < -0.7
+    least_opening = SURE if _MURMUR.fullmatch(text) else least_opening
+    return stock or mean_log_prob < -1 or decoded.log_probs[0] < least_opening
+
+
+def is_filler(text: str) -> bool:
+    """Whether it is empty, or only what models write when they have not made out a word."""
+    sentences = re.split(r"[.,?!]", text)
+    return all(_MURMUR.fullmatch(each) or _STOCK_PHRASE.fullmatch(each) for each in sentences)
 
 
 def may_have_skipped(text: str, voiced_s: float) -> bool:

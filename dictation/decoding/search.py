@@ -77,11 +77,15 @@ def search(
     bias: Bias | None = None,
     prefix: Sequence[int] = (),
     banned: Callable[[Sequence[int]], Sequence[int]] | None = None,
+    may_stop_early: bool = True,
 ) -> Decoded:
     """The best text of up to `budget` tokens that follows `prefix`, which `stepper` has read.
 
-    `banned` names the tokens that must not follow a hypothesis.
+    `banned` names the tokens that must not follow a hypothesis. A model that `may_stop_early`
+    has its texts compared by the token. For one that must account for all the sound, that would
+    only add words at the end.
     """
+    rate = _per_token if may_stop_early else _with_loans
     state = BiasState()
     if bias:
         for token in prefix:
@@ -100,17 +104,16 @@ def search(
         for candidate in _survivors(candidates, width, reached):
             if candidate.tokens[-1] != table.end:
                 live.append(candidate)
-            elif best_ended is None or _rate(candidate) > _rate(best_ended):
+            elif best_ended is None or rate(candidate) > rate(best_ended):
                 best_ended = candidate
-        if best_ended and (not live or _rate(best_ended) >= _rate(live[0])):
+        if best_ended and (not live or rate(best_ended) >= rate(live[0])):
             return Decoded(best_ended.tokens[:-1], best_ended.log_probs, ended=True)
         if remaining:
             stepper.advance([h.parent for h in live], [h.tokens[-1] for h in live])
     return Decoded(live[0].tokens, live[0].log_probs, ended=False)
 
 
-def _rate(hypothesis: _Hypothesis) -> float:
-    """Texts of different lengths are compared by the token, or stopping early would win."""
+def _per_token(hypothesis: _Hypothesis) -> float:
     return hypothesis.score / len(hypothesis.tokens)
 
 

@@ -45,6 +45,11 @@ class TokenTable:
         first = self.pieces[token].decode(errors="replace")[:1]
         return first == " " or (first.isalpha() and is_unspaced(first))
 
+    def next_word(self, tokens: Sequence[int], start: int) -> int:
+        """The first place from `start` on at which a word begins, or the end."""
+        rest = range(start, len(tokens))
+        return next((index for index in rest if self.starts_word(tokens[index])), len(tokens))
+
     @cached_property
     def extending(self) -> NDArray[np.intp]:
         """The tokens that would add to the word before them. Part of a character may not."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self, runtime_checkable
 
+from dictation.decoding.guards import SURE
 from dictation.decoding.search import Stepper
 from dictation.decoding.tokens import TokenTable
 from dictation.transcript import Floats
@@ -21,6 +22,8 @@ class Capabilities:
     longest_s: float
     """The longest utterance to give the model, well under its hard limit."""
     translates: bool = False
+    least_opening_log_prob: float = SURE
+    """For a brief sound without pitch to count as a word: the bar for its first token."""
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -60,6 +63,10 @@ class TimedEncoding(Encoding, Protocol):
     def start(
         self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
     ) -> TimedStepper: ...
+
+    @property
+    def last_seam_s(self) -> float:
+        """Up to here its frames were kept from earlier runs of the encoder; -inf if none was."""
 
     def resuming_at(self, time_s: float) -> Self:
         """For a prefix whose last token was heard then."""

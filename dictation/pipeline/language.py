@@ -20,7 +20,8 @@ _OWN_LANGUAGE = 3.0
 _MOST_WEIGHT_S = 5.0
 _LEAST_LOG_PROB = -6.0
 _MEMORY = 0.5
-_CLEAR_LEAD = 3.0  # nats
+# How far the best language leads the next, in nats.
+_CLEAR_LEAD, _SURE_LEAD = 3.0, 3.5
 _LEAST_CLEAR_S = 3.0
 
 
@@ -89,6 +90,11 @@ def among(languages: Collection[str], log_probs: Mapping[str, float]) -> dict[st
     return {code: log_probs[code] - best for code in languages}
 
 
+def _clear_leader(log_probs: Mapping[str, float], lead: float) -> str | None:
+    best, *others = sorted(log_probs, key=log_probs.__getitem__, reverse=True)
+    return best if others and log_probs[best] - log_probs[others[0]] >= lead else None
+
+
 class SpokenLanguages:
     """Counts the seconds of speech that were clearly in each language."""
 
@@ -98,9 +104,8 @@ class SpokenLanguages:
 
     def add(self, log_probs: Mapping[str, float], voiced_s: float) -> None:
         self._all_s += voiced_s
-        best, *others = sorted(log_probs, key=log_probs.__getitem__, reverse=True)
-        if others and log_probs[best] - log_probs[others[0]] >= _CLEAR_LEAD:
-            self._clear_s[best] += voiced_s
+        if clear := _clear_leader(log_probs, _CLEAR_LEAD):
+            self._clear_s[clear] += voiced_s
 
     def clear_majority(self) -> str | None:
         enough_s = max(_LEAST_CLEAR_S, self._all_s / 2)
@@ -115,8 +120,10 @@ class LanguageTracker:
         self._history: dict[str, float] = {}
 
     def guess(self, log_probs: Mapping[str, float], duration_s: float) -> str:
-        scores = self._scores(log_probs, duration_s)
-        return max(scores, key=scores.__getitem__)
+        if duration_s >= _LEAST_CLEAR_S and (clear := _clear_leader(log_probs, _SURE_LEAD)):
+            return clear
+        scores, weight = self._scores(log_probs, duration_s), min(duration_s, _MOST_WEIGHT_S)
+        return max(scores, key=lambda code: scores[code] + weight * self._prior.get(code, 0.0))
 
     def remember(self, log_probs: Mapping[str, float], duration_s: float) -> None:
         scores = self._scores(log_probs, duration_s)
@@ -125,7 +132,6 @@ class LanguageTracker:
     def _scores(self, log_probs: Mapping[str, float], duration_s: float) -> dict[str, float]:
         weight = min(duration_s, _MOST_WEIGHT_S)
         return {
-            language: self._history.get(language, 0.0)
-            + weight * (max(log_prob, _LEAST_LOG_PROB) + self._prior.get(language, 0.0))
+            language: self._history.get(language, 0.0) + weight * max(log_prob, _LEAST_LOG_PROB)
             for language, log_prob in log_probs.items()
         }

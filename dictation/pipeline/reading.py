@@ -1,7 +1,5 @@
 """Decodes one utterance, behind the guards."""
 
-import math
-from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,15 +11,10 @@ from dictation.decoding import guards
 from dictation.decoding.bias import Bias
 from dictation.decoding.search import NOTHING, Decoded, Stepper, search
 from dictation.engines.protocols import Encoder, Encoding, Engine, TimedEncoding
-from dictation.pipeline.gaps import Span, wordless_speech
-from dictation.transcript import SAMPLE_RATE
+from dictation.pipeline.timed_reading import TimedReading
 
 # Two halves differ a little from the whole even when it skipped nothing.
 _RECOVERED_SHARE = 1.12
-# A stretch that is heard by itself gets this much sound on each side.
-_AROUND_GAP_S = 0.4
-# A word's first token can come this long before its sound.
-_ONSET_S = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +55,9 @@ class Reader:
         if fuller is decoded or not settled.tokens:
             return fuller
         after = _end_of_likest_start(settled.tokens, fuller.tokens)
-        spliced = settled.followed_by(fuller.since(self._next_word(fuller, after)))
+        spliced = settled.followed_by(
+            fuller.since(self.engine.tokens.next_word(fuller.tokens, after))
+        )
         return spliced if len(spliced.tokens) > len(decoded.tokens) else decoded
 
     def _decode_all(
@@ -73,44 +68,15 @@ class Reader:
         prefix: Decoded,
         draft: Sequence[int],
     ) -> Decoded:
-        """Where the model gives times, speech that got no words is searched, then heard, again."""
-        decoded = self._decode(utterance, encoding, bias, prefix, draft)
+        """Where the model gives times, they show what it left out or wrote twice."""
         if not isinstance(encoding, TimedEncoding):
-            return decoded
-        after_s = max(prefix.times_s, default=-math.inf)
-        if gaps := wordless_speech(utterance, decoded.times_s, after_s):
-            decoded = self._decode(utterance, encoding.insisting_on(gaps), bias, prefix)
-            for gap in wordless_speech(utterance, decoded.times_s, after_s):
-                decoded = self._with_gap_filled(utterance, decoded, gap, bias)
-        return decoded
+            return self._decode(utterance, encoding, bias, prefix, draft)
 
-    def _with_gap_filled(
-        self, utterance: Utterance, decoded: Decoded, gap: Span, bias: Bias | None
-    ) -> Decoded:
-        place = self._next_word(decoded, bisect(decoded.times_s, gap[0]))
-        part = utterance.between(gap[0] - _AROUND_GAP_S, gap[1] + _AROUND_GAP_S)
-        encoding = self.new_encoder().encode(part.audio)
-        assert isinstance(encoding, TimedEncoding)
-        found = self._decode(part, encoding, bias)
-        if gaps := wordless_speech(part, found.times_s, -math.inf):
-            found = self._decode(part, encoding.insisting_on(gaps), bias)
-        offset_s = (part.start - utterance.start) / SAMPLE_RATE
-        found = replace(found, times_s=tuple(offset_s + time_s for time_s in found.times_s))
-        # The words around the gap were heard too, and are there already.
-        first, end = (
-            self._next_word(found, bisect(found.times_s, edge - _ONSET_S)) for edge in gap
-        )
-        return (
-            decoded.until(place)
-            .followed_by(found.until(end).since(first))
-            .followed_by(decoded.since(place))
-        )
+        def decode(sound: Utterance, heard: Encoding, after: Decoded) -> Decoded:
+            return self._decode(sound, heard, bias, after)
 
-    def _next_word(self, decoded: Decoded, start: int) -> int:
-        """The first token from `start` on that begins a word, or the end."""
-        rest = range(start, len(decoded.tokens))
-        starts_word = self.engine.tokens.starts_word
-        return next((index for index in rest if starts_word(decoded.tokens[index])), rest.stop)
+        table = self.engine.tokens
+        return TimedReading(utterance, prefix, table, decode, self.new_encoder).read(encoding)
 
     def _by_halves(self, utterance: Utterance, decoded: Decoded) -> Decoded:
         if not guards.may_have_skipped(self.engine.tokens.text(decoded.tokens), utterance.voiced_s):
@@ -146,7 +112,7 @@ class Reader:
         if isinstance(encoding, TimedEncoding):
             resumed = encoding.resuming_at(max(prefix.times_s, default=0.0))
             timed = resumed.start(self.language, self.translate, prefix.tokens)
-            decoded = run(timed)
+            decoded = run(timed, may_stop_early=False)
             return replace(decoded, times_s=tuple(timed.times_s(decoded.tokens)))
 
         def start() -> Stepper:
@@ -163,7 +129,8 @@ class Reader:
 
     def _is_speech(self, decoded: Decoded, encoding: Encoding, voicing: guards.Voicing) -> bool:
         text = self.engine.tokens.text(decoded.tokens)
-        return not guards.is_invented(text, decoded, encoding.no_speech(), voicing)
+        least = self.engine.capabilities.least_opening_log_prob
+        return not guards.is_invented(text, decoded, encoding.no_speech(), voicing, least)
 
 
 def _end_of_likest_start(start: Sequence[int], text: Sequence[int]) -> int:

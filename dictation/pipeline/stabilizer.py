@@ -1,6 +1,7 @@
 """Decides which words of an utterance in progress stop changing."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from dictation.decoding.search import NOTHING, Decoded
 from dictation.decoding.tokens import TokenTable
@@ -11,6 +12,26 @@ _WORDS_HELD_BACK = 2
 _SURE_LOG_PROB = -0.3
 _SURE_WAIT_S = 1.0
 _UNSURE_WAIT_S = 2.0
+# A model can waver for good between a comma and a full stop. Then the letters alone decide.
+_WAVERING_WAIT_S = 3.5
+
+
+class _Ages:
+    """Of a sequence that is read again and again: since when each of its starts has stood."""
+
+    def __init__(self) -> None:
+        self._items: Sequence[object] = ()
+        self._since_s: list[float] = []
+
+    def update(self, items: Sequence[object], now_s: float) -> list[float]:
+        """The age of each item."""
+        pairs = enumerate(zip(items, self._items, strict=False))
+        same = next((index for index, (a, b) in pairs if a != b), min(len(items), len(self._items)))
+        self._items, self._since_s = items, self._since_s[:same] + [now_s] * (len(items) - same)
+        return [now_s - since_s for since_s in self._since_s]
+
+    def drop(self, count: int) -> None:
+        self._items, self._since_s = self._items[count:], self._since_s[count:]
 
 
 class Stabilizer:
@@ -20,25 +41,32 @@ class Stabilizer:
         self._table = table
         self.settled = NOTHING
         self.unsettled: tuple[int, ...] = ()
-        self._since_s: list[float] = []
+        self._tokens, self._letters = _Ages(), _Ages()
 
     def update(
         self, continuation: Decoded, heard_s: float, may_settle: Callable[[Sequence[int]], bool]
     ) -> None:
         """Take what was decoded after the settled words. `may_settle` is asked of a whole text."""
-        tokens, log_probs = continuation.tokens, continuation.log_probs
-        agreed = _common_length(tokens, self.unsettled)
-        since_s = self._since_s[:agreed] + [heard_s] * (len(tokens) - agreed)
-        waits = (_SURE_WAIT_S if p > _SURE_LOG_PROB else _UNSURE_WAIT_S for p in log_probs)
-        young = (heard_s - since < wait for since, wait in zip(since_s, waits, strict=False))
-        ripe = next((index for index, is_young in enumerate(young) if is_young), len(tokens))
+        tokens = continuation.tokens
+        letters = [self._letters_of(token) for token in tokens]
+        letters_before = [0, *accumulate(map(len, letters))]
+        letter_ages = [*self._letters.update("".join(letters), heard_s), 0.0]
+        ages = self._tokens.update(tokens, heard_s)
+        is_ripe = (
+            age >= (_SURE_WAIT_S if log_prob > _SURE_LOG_PROB else _UNSURE_WAIT_S)
+            or letter_ages[next_letter] >= _WAVERING_WAIT_S
+            for age, log_prob, next_letter in zip(
+                ages, continuation.log_probs, letters_before[1:], strict=False
+            )
+        )
+        ripe = next((index for index, each in enumerate(is_ripe) if not each), len(tokens))
         starts = [index for index, token in enumerate(tokens) if self._table.starts_word(token)]
         ends = (end for end in reversed(starts[: 1 - _WORDS_HELD_BACK]) if 0 < end <= ripe)
         count = next((end for end in ends if may_settle(self.settled.tokens + tokens[:end])), 0)
         self.settled = self.settled.followed_by(continuation.until(count))
-        self.unsettled, self._since_s = tokens[count:], since_s[count:]
+        self.unsettled = tokens[count:]
+        self._tokens.drop(count)
+        self._letters.drop(letters_before[count])
 
-
-def _common_length(first: Sequence[int], second: Sequence[int]) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+    def _letters_of(self, token: int) -> str:
+        return "".join(filter(str.isalnum, self._table.text([token]).lower()))

@@ -22,6 +22,8 @@ FRAME_S = STEPS_PER_FRAME * HOP / SAMPLE_RATE
 # A frame that was encoded with this many after it, 2 s, is kept as it is. With 1 s, word errors
 # are three times as many.
 OPEN_FRAMES = 25
+# Nothing is kept from a run shorter than this, 3.5 s: it lets the last word be followed by a guess.
+_WHOLE_FRAMES = 44
 # The subsampling convolutions look this far back.
 _LEFT_CONTEXT_FRAMES = 1
 _NO_PRIMER = np.zeros((0, MEL_BINS), np.float32)
@@ -38,6 +40,8 @@ class GrowingEncoder:
         self._features = Features()
         self._frames = np.zeros((0, checkpoint.predictor_width), np.float32)
         self._cache = _Cache(checkpoint)
+        self.kept = 0
+        """How many of the last result's frames came from earlier runs."""
 
     def hear(self, audio: Floats) -> Floats:
         """[frames, width]. The first run is exact, as is every run of a graph with no cache."""
@@ -46,7 +50,9 @@ class GrowingEncoder:
 
     def _run(self, features: Floats, graph: Graph) -> Floats:
         total = math.ceil(len(features) / STEPS_PER_FRAME)
-        kept = self._cache.keep(min(len(self._frames), total) - OPEN_FRAMES)
+        heard = min(len(self._frames), total)
+        is_long = heard - self._primer_frames >= _WHOLE_FRAMES
+        kept = self._cache.keep(heard - OPEN_FRAMES if is_long else 0)
         start = max(0, kept - _LEFT_CONTEXT_FRAMES) * STEPS_PER_FRAME
         feed: dict[str, Tensor] = {
             "features": features[None, None, start:],
@@ -59,6 +65,7 @@ class GrowingEncoder:
         # Nothing of this run is stored before here, so an interrupted one leaves the last whole.
         self._frames = np.concatenate([self._frames[:kept], outputs.pop("encoded")[0]])
         self._cache.offer(outputs)
+        self.kept = max(0, kept - self._primer_frames)
         return self._frames
 
 
@@ -83,7 +90,9 @@ class _Cache:
     def keep(self, frames: int) -> int:
         """Hold the first `frames`, as far as that can be done, and say how many are held."""
         more = frames - self._kept
-        if more < -OPEN_FRAMES // 2:  # the sound was cut short, which is rare: start again
+        if more < 0 and (
+            frames == 0 or more < -OPEN_FRAMES // 2
+        ):  # the sound was cut short, which is rare: start again
             self._gated = {name: np.zeros_like(rows) for name, rows in self._gated.items()}
             self._kept, self._offered = 0, {}
         elif more > 0 and self._offered:

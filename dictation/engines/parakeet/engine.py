@@ -1,5 +1,6 @@
 """Runs Parakeet's converted graphs."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -30,7 +31,11 @@ _CHEAPER_BLANK = 0.1
 
 class Parakeet:
     capabilities = Capabilities(
-        dict.fromkeys(LANGUAGES, _TOKENS_PER_S), most_tokens=600, longest_s=25.0
+        dict.fromkeys(LANGUAGES, _TOKENS_PER_S),
+        most_tokens=600,
+        longest_s=25.0,
+        # It is often unsure how a real word starts, and writes little but murmurs for noise.
+        least_opening_log_prob=-1.5,
     )
 
     def __init__(self, folder: Path, graphs: Path, encoder: PlacedGraph) -> None:
@@ -72,13 +77,14 @@ class _GrowingEncoder:
     def encode(self, audio: Floats) -> "_Encoding":
         frames = self.encoder.hear(audio)
         sound = Sound(frames, np.ones(len(frames), np.float32), self.banned, self.tokens.extending)
-        return _Encoding(self.transducer, sound)
+        return _Encoding(self.transducer, sound, self.encoder.kept * FRAME_S or -math.inf)
 
 
 @dataclass(frozen=True)
 class _Encoding:
     transducer: Transducer
     sound: Sound
+    last_seam_s: float
     prefix_end_s: float = 0.0
 
     def language_log_probs(self) -> Mapping[str, float]:
