@@ -153,6 +153,7 @@ Let's meet at 730.                                   | Let's meet at 7:30.
 Call 208555-3583, or call 208, 555, 3583.            | Call 208-555-3583, or call 208-555-3583.
 It costs $300 and $25.                               | It costs $325.
 It costs $12 and 50 cents.                           | It costs $12.50.
+It was a dollar fifty. | It was $1.50.
 At one point two people left.
 One of the two asked for a second opinion.
 No one came, not even the first one.
@@ -224,6 +225,7 @@ Toma dos coma cinco miligramos.                      | Toma 2,5 mg.
 Escribe a info arroba ejemplo punto com.             | Escribe a info@ejemplo.com.
 Hola coma abrir interrogación vienes cerrar interrogación | Hola, ¿vienes?
 Ven el martes, no el miércoles.
+Son dos punto cinco millones. | Son 2.5 millones.
 Este libro es un regalo.
 El punto es que está en coma.
 Mil gracias por una segunda vez.

@@ -111,6 +111,6 @@ def _dotted_part(words: Sequence[Token], start: int, language: Language) -> Read
 
 def _is_dot(words: Sequence[Token], index: int, language: Language) -> bool:
     numbers = language.numbers
-    if index < len(words) and words[index].key in numbers.point:
-        return numbers.decimal_mark == "."
-    return any(sign == "." for _, sign in language.addresses.spoken.at(words, index))
+    is_point = index < len(words) and words[index].key in numbers.point
+    signs = [sign for _, sign in language.addresses.spoken.at(words, index)]
+    return "." in signs or (is_point and numbers.decimal_mark == ".")

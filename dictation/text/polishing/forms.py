@@ -18,7 +18,8 @@ _PATTERN = re.compile(r"(?:\((\S+)\) )?(.+?)(?: \((\S+)\))?")
 _PAUSE = "^"
 _WORDS_BEFORE = 6
 _WORDS_AFTER = 3
-_HAS_PAUSES = "{phone}"
+_HAS_PAUSES = "{phone}"  # the one slot that reads across commas
+_BETWEEN_GROUPS = "\n"
 
 
 class Form(NamedTuple):
@@ -36,6 +37,10 @@ class _Element:
     is_optional: bool = False
     is_negated: bool = False
     reaches_far: bool = False
+
+    @property
+    def has_value(self) -> bool:
+        return not self.is_optional and (len(self.choices) > 1 or self.choices[0][0] in "{~")
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,10 @@ def _element(text: str) -> _Element:
         return _Element((text,))
     choices = text.lstrip("!.").removesuffix("?").split("|")
     return _Element(
-        tuple(choices), text.endswith("?"), text.startswith("!"), text.startswith("...")
+        tuple(choices),
+        is_optional=text.endswith("?"),
+        is_negated=text.startswith("!"),
+        reaches_far=text.startswith("..."),
     )
 
 
@@ -164,11 +172,9 @@ class _Matcher:
         for choice in element.choices:
             for middle, value in self._read(choice, index):
                 if choice == _HAS_PAUSES or self._is_unbroken(start, middle):
-                    values = (
-                        value.split("\n") if choice[0] in "{~" or len(element.choices) > 1 else []
-                    )
+                    values = value.split(_BETWEEN_GROUPS) if element.has_value else []
                     for end, later in self._matches(elements[1:], start, middle):
-                        yield end, (values if not element.is_optional else []) + later
+                        yield end, values + later
         if element.is_optional:
             yield from self._matches(elements[1:], start, index)
 
@@ -178,7 +184,7 @@ class _Matcher:
             return []
         if choice[0] == "~":
             found = re.fullmatch(choice[1:], words[index].key)
-            return [(index + 1, "\n".join(found.groups()))] if found else []
+            return [(index + 1, _BETWEEN_GROUPS.join(found.groups()))] if found else []
         if choice[0] != "{":
             return [(index + 1, words[index].text)] if words[index].key == choice else []
         if (choice, index) not in self._readings:
