@@ -1,0 +1,1 @@
+"""Transcribed recordings: their list, and the editor that checks and corrects one."""
