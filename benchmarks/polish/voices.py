@@ -20,6 +20,7 @@ from huggingface_hub import hf_hub_download
 
 from benchmarks.contestants import CACHE, load
 from benchmarks.polish.dictating import typed
+from benchmarks.polish.number_words import in_words
 from benchmarks.polish.texts import held_out
 from benchmarks.tables import heading, row
 from dictation.pipeline.recognizer import Options, Recognizer
@@ -34,43 +35,8 @@ VOICES = (
 )
 SENTENCES = 200
 
-_ONES = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-]
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-
 Pair = tuple[str, str]
 """As it is said, and as it is typed."""
-
-
-def _said(number: int) -> str:
-    if number < 20:
-        return _ONES[number]
-    if number < 100:
-        return f"{_TENS[number // 10 - 2]} {_said(number % 10)}".removesuffix(" zero")
-    size, name = (100, "hundred") if number < 1000 else (1000, "thousand")
-    rest = number % size
-    tail = f" {'and ' * (rest < 100)}{_said(rest)}" if rest else ""
-    return f"{_said(number // size)} {name}{tail}"
 
 
 def _number(draw: random.Random) -> Pair:
@@ -78,11 +44,11 @@ def _number(draw: random.Random) -> Pair:
     large = draw.choice([draw.randrange(101, 999), draw.randrange(10_000, 99_999)])
     return draw.choice(
         [
-            (f"{_said(large)} copies", f"{large:,} copies"),
-            (f"{_said(whole)} boxes", f"{whole} boxes"),
-            (f"{_said(whole)} percent", f"{whole}%"),
-            (f"{_said(whole)} point {_said(tenth)} kilograms", f"{whole}.{tenth} kg"),
-            (f"zero point {_said(tenth)} milligrams", f"0.{tenth} mg"),
+            (f"{in_words(large)} copies", f"{large:,} copies"),
+            (f"{in_words(whole)} boxes", f"{whole} boxes"),
+            (f"{in_words(whole)} percent", f"{whole}%"),
+            (f"{in_words(whole)} point {in_words(tenth)} kilograms", f"{whole}.{tenth} kg"),
+            (f"zero point {in_words(tenth)} milligrams", f"0.{tenth} mg"),
         ]
     )
 
@@ -90,20 +56,20 @@ def _number(draw: random.Random) -> Pair:
 def _time(draw: random.Random) -> Pair:
     hour, minute = draw.randrange(1, 13), draw.randrange(10, 60, 5)
     said, written = draw.choice([(" A.M.", " a.m."), (" P.M.", " p.m."), ("", "")])
-    return f"{_said(hour)} {_said(minute)}{said}", f"{hour}:{minute}{written}"
+    return f"{in_words(hour)} {in_words(minute)}{said}", f"{hour}:{minute}{written}"
 
 
 def _sum(draw: random.Random) -> Pair:
     dollars, cents = draw.choice([draw.randrange(2, 99), draw.randrange(101, 5000)]), 0
     if dollars < 100:
         cents = draw.randrange(10, 99)
-    said = f"{_said(dollars)} dollars" + f" and {_said(cents)} cents" * bool(cents)
+    said = f"{in_words(dollars)} dollars" + f" and {in_words(cents)} cents" * bool(cents)
     return said, f"${dollars:,}" + f".{cents}" * bool(cents)
 
 
 def _phone(draw: random.Random) -> Pair:
     groups = [str(draw.randrange(201, 990)), "555", f"{draw.randrange(10_000):04}"]
-    said = [" ".join(_ONES[int(digit)] for digit in group) for group in groups]
+    said = [" ".join(in_words(int(digit)) for digit in group) for group in groups]
     return draw.choice([", ", " "]).join(said), "-".join(groups)
 
 

@@ -17,6 +17,10 @@ FOLDER = Path(__file__).parent.parent / "assets" / "languages"
 class Words(frozenset[str]):
     """In a file, they stand in one text with spaces between."""
 
+    @classmethod
+    def of(cls, text: str) -> "Words":
+        return cls(text.split())
+
 
 class Phrases:
     """Phrases of one or more words, each with what it stands for."""
@@ -142,7 +146,7 @@ def _small_words(code: str) -> frozenset[str]:
 
 def _decode(kind: type, value: Any) -> object:
     if kind is Words:
-        return Words(value.split())
+        return Words.of(value)
     if kind is Phrases:
         return Phrases(dict(_meanings(value)))
     return re.compile(value)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.polish.number_words import in_words
 from dictation.text.language import language_codes, load_language
 from dictation.text.polishing import polish_segment
 from dictation.text.polishing.slots import SLOTS
@@ -170,6 +171,7 @@ Stand on your own two feet.
 It is a quarter to twelve p.m.
 Which one am I?
 The dot com bubble burst.
+Write to John Smith at example.com.
 Between $300 and $25.
 It is $300 and $25 for shipping.
 We meet at 730 Main Street.
@@ -351,41 +353,3 @@ def test_a_number_keeps_its_value(number):
     assert polished(f"We have {in_words(number)} left.", "en").replace(",", "") == (
         f"We have {number} left."
     )
-
-
-def in_words(number):
-    small = [
-        "zero",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "thirteen",
-        "fourteen",
-        "fifteen",
-        "sixteen",
-        "seventeen",
-        "eighteen",
-        "nineteen",
-    ]
-    tens = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-    for size, name in (
-        (10**9, "billion"),
-        (10**6, "million"),
-        (1000, "thousand"),
-        (100, "hundred"),
-    ):
-        if number >= size:
-            rest = f" {'and ' * (number % size < 100)}{in_words(number % size)}"
-            return f"{in_words(number // size)} {name}{rest if number % size else ''}"
-    if number < 20:
-        return small[number]
-    return f"{tens[number // 10 - 2]} {small[number % 10]}".removesuffix(" zero")

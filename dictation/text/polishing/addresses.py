@@ -3,107 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dictation.text.language import Language
+from dictation.text.language import Language, Words
 from dictation.text.polishing.numbers import Reading, digit_groups
 from dictation.text.tokens import Token
 
-_DOMAINS = [
-    "com",
-    "org",
-    "net",
-    "edu",
-    "gov",
-    "io",
-    "ai",
-    "co",
-    "app",
-    "dev",
-    "info",
-    "biz",
-    "eu",
-    "uk",
-    "us",
-    "ca",
-    "au",
-    "nz",
-    "ie",
-    "de",
-    "at",
-    "ch",
-    "fr",
-    "be",
-    "es",
-    "mx",
-    "ar",
-    "cl",
-    "it",
-    "nl",
-    "se",
-    "no",
-    "dk",
-    "fi",
-    "pl",
-    "pt",
-    "br",
-    "ru",
-    "jp",
-    "cn",
-    "in",
-    "tv",
-    "me",
-    "fm",
-    "ly",
-    "xyz",
-    "tech",
-]
-_EXTENSIONS = [
-    "pdf",
-    "txt",
-    "doc",
-    "docx",
-    "xls",
-    "xlsx",
-    "ppt",
-    "pptx",
-    "odt",
-    "csv",
-    "tsv",
-    "json",
-    "xml",
-    "yaml",
-    "yml",
-    "toml",
-    "ini",
-    "cfg",
-    "md",
-    "html",
-    "css",
-    "js",
-    "ts",
-    "py",
-    "rs",
-    "go",
-    "java",
-    "c",
-    "cpp",
-    "h",
-    "sh",
-    "sql",
-    "log",
-    "zip",
-    "tar",
-    "gz",
-    "png",
-    "jpg",
-    "jpeg",
-    "gif",
-    "svg",
-    "mp3",
-    "mp4",
-    "wav",
-    "mov",
-    "exe",
-]
+_DOMAINS = Words.of(
+    """com org net edu gov io ai co app dev info biz eu uk us ca au nz ie de at ch fr be es mx ar cl
+    it nl se no dk fi pl pt br ru jp cn in tv me fm ly xyz tech"""
+)
+_EXTENSIONS = Words.of(
+    """pdf txt doc docx xls xlsx ppt pptx odt csv tsv json xml yaml yml toml ini cfg md html css js
+    ts py rs go java c cpp h sh sql log zip tar gz png jpg jpeg gif svg mp3 mp4 wav mov exe"""
+)
 _PROVIDERS = re.compile(r"(?:gmail|googlemail|outlook|hotmail|yahoo|icloud|proton\w*|aol|gmx)\.")
 
 _HOST = r"(?:[^\W_]+(?:-[^\W_]+)*\.)+(?P<ending>[^\W_]+)"
@@ -197,6 +108,11 @@ def _written(text: str, words: Sequence[Token], start: int, end: int, language: 
     return ""
 
 
+def _is_first_name(word: Token, language: Language) -> bool:
+    is_everyday = word.key in language.addresses.mail_words or language.is_usually_small(word.text)
+    return word.text.istitle() and word.closing in ("", ".") and not is_everyday
+
+
 def _is_mailbox(
     address: re.Match[str], words: Sequence[Token], start: int, language: Language
 ) -> bool:
@@ -208,6 +124,8 @@ def _is_mailbox(
         return name != "i"
     if language.grammar.is_function_word(name) or name in known.not_names:
         return False
+    if start and _is_first_name(words[start - 1], language):
+        return False  # "John Smith at example.com" is not smith@example.com
     if _PROVIDERS.match(address["host"]) or not language.is_usually_small(name.title()):
         return not address["host"].startswith("www.")
     before = words[max(start - _CONTEXT_WORDS, 0) : start]
