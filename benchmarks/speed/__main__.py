@@ -19,7 +19,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--sentences", type=int, default=28, help="how many to play")
-    parser.add_argument("--models", nargs="+", default=["whisper-base", "moonshine-tiny"])
+    parser.add_argument(
+        "--models", nargs="+", default=["parakeet-v3", "whisper-base", "moonshine-tiny"]
+    )
     parser.add_argument("--chart", type=Path, default=Path("assets/wait.svg"))
     arguments = parser.parse_args()
     print(machine(), flush=True)

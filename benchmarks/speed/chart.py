@@ -13,7 +13,7 @@ _OURS, _PEERS, _INK = "#3b5bdb", "#a6abb5", "#1b1e24"
 def draw_waits(waits: Mapping[str, Sequence[float]], ours: Collection[str], path: Path) -> None:
     names = sorted(waits, key=lambda name: -np.median(waits[name]))
     medians, slow = 1000 * np.array([np.percentile(waits[name], (50, 95)) for name in names]).T
-    figure = Figure(figsize=(8, 2.9), layout="constrained")
+    figure = Figure(figsize=(8, 1 + 0.38 * len(names)), layout="constrained")
     axes = figure.subplots()
     labels = [f"Dictation, {name}" if name in ours else name for name in names]
     axes.barh(labels, medians, height=0.62, color=[_OURS if n in ours else _PEERS for n in names])

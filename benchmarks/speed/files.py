@@ -7,6 +7,7 @@ import time
 from argparse import Namespace
 from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,13 @@ import soundfile
 from benchmarks import tables
 from benchmarks.contestants import FASTER_WHISPER, REST_S, faster_whisper_base
 from benchmarks.corpus import clips, word_error_rate
+from benchmarks.parakeet_peers import (
+    ONNX_ASR,
+    SHERPA,
+    in_utterances,
+    onnx_asr_parakeet,
+    sherpa_parakeet,
+)
 from dictation import Transcriber
 from dictation.transcript import SAMPLE_RATE
 
@@ -24,6 +32,9 @@ def measure_throughput(arguments: Namespace) -> None:
     # Without timestamps the peer loses whole sentences at the ends of its windows.
     peer = faster_whisper_base(timestamps=True)
     runs = {FASTER_WHISPER: lambda audio: peer(audio, ())}
+    if "parakeet-v3" in arguments.models:
+        runs[ONNX_ASR] = partial(in_utterances, onnx_asr_parakeet())
+        runs[SHERPA] = partial(in_utterances, sherpa_parakeet())
     for model in arguments.models:
         ours = Transcriber(model, language="en")
         runs[model] = lambda audio, ours=ours: ours.transcribe(audio).text

@@ -4,6 +4,7 @@ import time
 from argparse import Namespace
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from math import nan
 from statistics import median
 
 import numpy as np
@@ -19,6 +20,7 @@ from benchmarks.contestants import (
 )
 from benchmarks.corpus import Clip, clips, word_error_rate
 from benchmarks.hotwords import OWN, make_lists
+from benchmarks.parakeet_peers import ONNX_ASR, SHERPA, Peer, onnx_asr_parakeet, sherpa_parakeet
 from benchmarks.speed.chart import draw_waits
 from benchmarks.speed.playback import MoonshineVoice, Playback, play
 from benchmarks.speed.showing import count_changes, first_showings
@@ -29,7 +31,7 @@ from dictation.transcript import SAMPLE_RATE, Floats
 
 FOLDER = "english-extra"
 MAKERS = "moonshine-voice tiny"
-# A quick finger: too soon for any work to be done during a pause.
+# A quick finger: the last sound has hardly died away.
 RELEASE_AFTER_S = 0.15
 LATE_S = 15
 
@@ -69,6 +71,7 @@ def measure_waits(arguments: Namespace) -> None:
     sentences = _sentences(FOLDER, 3, 10, arguments.sentences)
     ours = {model: _recognizer(model) for model in arguments.models}
     peers = {FASTER_WHISPER: faster_whisper_base(), "whisper.cpp base": whisper_cpp_base()}
+    peers |= _parakeet_peers(arguments)
     makers = MoonshineVoice()
     for peer in peers.values():
         peer(sentences[0].until_release, ())
@@ -86,7 +89,7 @@ def measure_waits(arguments: Namespace) -> None:
             recognizer.set_hotwords(sentence.hotwords)
             playback = play(audio, recognizer)
             wait = playback.finals[-1][0] - len(audio) / SAMPLE_RATE
-            released[model].add(sentence, playback.text, max(0, wait))
+            released[model].add(sentence, playback.text, wait)
             showing[model].add(sentence, playback.text, *_showing_delays(playback, sentence))
             changes[model] += count_changes(playback)
             if index % 2 == 0:
@@ -95,11 +98,13 @@ def measure_waits(arguments: Namespace) -> None:
 
     peer_s, makers_s = (median(released[name].waits) for name in (FASTER_WHISPER, MAKERS))
     columns = ("", "Median ms", "95% ms", "Word errors %", "Quicker than faster-whisper")
-    tables.heading(
-        f"Key release to text, {len(sentences)} sentences", *columns, "Than moonshine-voice"
+    usual_s = min(
+        (median(released[name].waits) for name in _parakeet_peers(arguments)), default=nan
     )
+    title = f"Key release to text, {len(sentences)} sentences"
+    tables.heading(title, *columns, "Than moonshine-voice", "Than the quickest other Parakeet")
     for name, tally in released.items():
-        ratios = (f"{each / median(tally.waits):.1f}×" for each in (peer_s, makers_s))
+        ratios = (f"{each / median(tally.waits):.1f}×" for each in (peer_s, makers_s, usual_s))
         tables.row(name, *tables.milliseconds(tally.waits), tally.error_rate, *ratios)
     tables.heading("Hands-free: the end of the pause to text, every other sentence", *columns)
     for name, tally in hands_free.items():
@@ -125,7 +130,7 @@ def measure_unbroken_speech(arguments: Namespace) -> None:
         *("Release to text, median ms", "95% ms", "Word errors %"),
         *("Settled changed", "Unsettled changed"),
     )
-    for model in dict.fromkeys([*arguments.models, "whisper-small"]):
+    for model in arguments.models:
         recognizer = _recognizer(model)
         tally, delays, late, changes = Tally(), [], [], Counter[str]()
         for sentence in sentences:
@@ -138,6 +143,19 @@ def measure_unbroken_speech(arguments: Namespace) -> None:
             changes += count_changes(playback)
         times = (cell for each in (delays, late, tally.waits) for cell in tables.milliseconds(each))
         tables.row(model, *times, tally.error_rate, *_changed(changes))
+    for name, peer in _parakeet_peers(arguments).items():
+        tally = Tally()
+        for sentence in sentences:
+            time.sleep(REST_S)
+            started = time.perf_counter()
+            tally.add(sentence, peer(sentence.until_release, ()), time.perf_counter() - started)
+        tables.row(name, *[""] * 4, *tables.milliseconds(tally.waits), tally.error_rate, "", "")
+
+
+def _parakeet_peers(arguments: Namespace) -> dict[str, Peer]:
+    if "parakeet-v3" not in arguments.models:
+        return {}
+    return {ONNX_ASR: onnx_asr_parakeet(), SHERPA: sherpa_parakeet()}
 
 
 def _sentences(folder: str, shortest_s: float, longest_s: float, count: int) -> list[Sentence]:
