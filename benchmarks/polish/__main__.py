@@ -1,4 +1,4 @@
-"""Usage: scripts/benchmark polish [texts|pauses|voices]..."""
+"""Measures polishing. Name any of texts, pauses and voices to run only those."""
 
 import argparse
 
