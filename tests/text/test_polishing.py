@@ -155,6 +155,7 @@ Call 208555-3583, or call 208, 555, 3583.            | Call 208-555-3583, or cal
 It costs $300 and $25.                               | It costs $325.
 It costs $12 and 50 cents.                           | It costs $12.50.
 It was a dollar fifty. | It was $1.50.
+Call at 6 55am today. | Call at 6:55 a.m. today.
 At one point two people left.
 One of the two asked for a second opinion.
 No one came, not even the first one.
