@@ -1,14 +1,13 @@
-"""Word error rate and time through the whole pipeline, beside faster-whisper in the same run."""
+"""Word error rate and time through the whole pipeline, beside a peer in the same run."""
 
 import argparse
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
 from benchmarks.contestants import (
     FASTER_WHISPER,
-    MAKERS_MOONSHINE,
     REST_S,
     faster_whisper_base,
     load,
@@ -27,15 +26,25 @@ SHORT_S = 12
 Run = Callable[[Floats], str]
 
 
-def contestants(models: list[str], with_peer: bool) -> dict[str, Run]:
+def contestants(models: list[str], peer_name: str | None) -> dict[str, Run]:
     runs: dict[str, Run] = {}
-    if with_peer:
-        peer = faster_whisper_base()
-        runs[FASTER_WHISPER] = lambda audio: peer(audio, ())
+    if peer_name:
+        title, peer = _peer(peer_name)
+        runs[title] = lambda audio: peer(audio, ())
     for model in models:
         transcriber = Transcriber(model_path(model), language="en")
         runs[model] = lambda audio, ours=transcriber: ours.transcribe(audio).text
     return runs
+
+
+def _peer(name: str) -> tuple[str, Callable[[Floats, Sequence[str]], str]]:
+    if name == "faster-whisper":
+        return FASTER_WHISPER, faster_whisper_base()
+    from benchmarks import parakeet_peers  # late: it imports torch
+
+    if name == "onnx-asr":
+        return parakeet_peers.ONNX_ASR, parakeet_peers.onnx_asr_parakeet()
+    return parakeet_peers.TRANSFORMERS, parakeet_peers.transformers_parakeet()
 
 
 def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
@@ -96,8 +105,10 @@ def main() -> None:
     parser.add_argument("--folder", default="english")
     parser.add_argument("--every", type=int, default=1, help="use only every nth clip")
     parser.add_argument(
-        "--models", nargs="+", default=["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE]
+        "--models", nargs="+", default=["parakeet-v3", "whisper-base", "moonshine-tiny"]
     )
+    peers = ("faster-whisper", "onnx-asr", "transformers")
+    parser.add_argument("--peer", choices=peers, default=peers[0])
     parser.add_argument("--no-peer", action="store_true", help="compare with the first model")
     parser.add_argument("--live", action="store_true", help="only our error rate when live")
     arguments = parser.parse_args()
@@ -106,7 +117,9 @@ def main() -> None:
         for model in arguments.models:
             print_live_error_rate(model, sentences)
     else:
-        compare(contestants(arguments.models, not arguments.no_peer), sentences)
+        compare(
+            contestants(arguments.models, None if arguments.no_peer else arguments.peer), sentences
+        )
 
 
 if __name__ == "__main__":

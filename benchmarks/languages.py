@@ -1,45 +1,76 @@
-"""Other languages, with the language detected, and spontaneous speech, beside faster-whisper."""
+"""Other languages, detected and set, and spontaneous speech, beside faster-whisper."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from benchmarks import tables
-from benchmarks.contestants import faster_whisper_model
+from benchmarks.contestants import FASTER_WHISPER, faster_whisper_model, load
 from benchmarks.corpus import Clip, clips, mixed_error_rate
-from dictation import Transcriber
+from dictation.decoding.spelling import script_of, scripts_in
+from dictation.engines.protocols import Engine
+from dictation.pipeline.language import AUTO
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recording import transcribe_blocks
 
-Heard = tuple[str | None, str]
-"""The language and the text."""
+
+class Result(NamedTuple):
+    language: str | None
+    text: str
 
 
-def _peer(clip: Clip, language: str | None) -> Heard:
+def _peer(clip: Clip, language: str) -> Result:
     segments, info = faster_whisper_model().transcribe(
-        clip.audio, language=language, beam_size=1, temperature=0, without_timestamps=True
+        clip.audio,
+        language=None if language == AUTO else language,
+        beam_size=1,
+        temperature=0,
+        without_timestamps=True,
     )
-    return info.language, " ".join(segment.text for segment in segments)
+    return Result(info.language, " ".join(segment.text for segment in segments))
 
 
-def _print_row(title: str, results: list[tuple[Clip, Heard, Heard]]) -> None:
-    cells = []
-    for side in (1, 2):
-        right = sum(result[side][0] == result[0].language for result in results)
-        cells.append(f"{100 * right / len(results):.1f}")
-    scored = [result for result in results if result[0].text]
-    for side in (1, 2):
-        texts = [result[side][1] for result in scored]
-        cells.append(f"{mixed_error_rate([r[0] for r in scored], texts):.1f}" if scored else "")
-    tables.row(title, len(results), *cells)
+def _ours(engine: Engine, clip: Clip, language: str) -> Result:
+    recognizer = Recognizer(engine, Options(language=language))
+    transcript = transcribe_blocks([clip.audio], recognizer, "silero")
+    return Result(transcript.language, transcript.text)
+
+
+def _error_rate(heard: list[Clip], results: list[Result]) -> str:
+    scored = [(clip, each.text) for clip, each in zip(heard, results, strict=True) if clip.text]
+    return f"{mixed_error_rate(*zip(*scored, strict=True)):.2f}"
+
+
+def _print_row(name: str, hear: Callable[[Clip, str], Result], foreign: list[Clip]) -> None:
+    spontaneous = clips("spontaneous")
+    detected = [hear(clip, AUTO) for clip in foreign]
+    right = sum(each.language == c.language for c, each in zip(foreign, detected, strict=True))
+    told, english = ([hear(c, c.language) for c in part] for part in (foreign, spontaneous))
+    strays = sum(
+        bool(scripts_in(each.text) & {"CYRILLIC", "GREEK"} - {script_of(clip.language)})
+        for clip, each in zip(foreign + spontaneous, told + english, strict=True)
+    )
+    rates = map(_error_rate, (foreign, foreign, spontaneous), (detected, told, english))
+    tables.row(name, f"{right} of {len(foreign)}", *rates, strays)
 
 
 def main() -> None:
-    columns = ("Speech", "Clips", "Detected %", "Peer", "Errors %", "Peer")
-    tables.heading("whisper-base; Chinese and Japanese are scored by character", *columns)
-    for folder, language in (("multilingual", None), ("spontaneous", "en")):
-        ours = Transcriber("whisper-base", language=language or "auto")
-        results = []
-        for clip in clips(folder):
-            transcript = ours.transcribe(clip.audio)
-            results.append((clip, (transcript.language, transcript.text), _peer(clip, language)))
-        for code in sorted({clip.language for clip, _, _ in results} - {language}):
-            _print_row(code, [result for result in results if result[0].language == code])
-        _print_row(f"All of {folder}", results)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", nargs="+", default=["parakeet-v3", "whisper-base"])
+    parser.add_argument("--no-peer", action="store_true")
+    arguments = parser.parse_args()
+    engines = {model: load(model) for model in arguments.models}
+    known = set.intersection(*(set(each.capabilities.languages) for each in engines.values()))
+    foreign = [clip for clip in clips("multilingual") if clip.language in known]
+    tables.heading(
+        "The languages that all these models know; Chinese and Japanese are scored by character",
+        *("", "Detected", "Errors %, detected", "Set", "Spontaneous", "Set, in another script"),
+    )
+    for model, engine in engines.items():
+        _print_row(model, partial(_ours, engine), foreign)
+    if not arguments.no_peer:
+        _print_row(FASTER_WHISPER, _peer, foreign)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from dictation.transcript import SAMPLE_RATE
 
 RATE = 44_100
 TOLERANCE_S = 0.3
+CLOSE_S = 0.15
 
 
 def write_talk(path: Path, minutes: float, sentences: list[Clip]) -> list[SpokenWord]:
@@ -57,15 +58,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--folder", default="english")
+    parser.add_argument(
+        "--models", nargs="+", default=["parakeet-v3", "whisper-base", "moonshine-tiny"]
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "talk.wav")
         spoken = write_talk(path, arguments.minutes, clips(arguments.folder))
         title = f"Starts over {spoken[-1].end / 60:.0f} minutes: median error, share within 0.3 s"
         tables.heading(
-            title, "", "Words", "Cues", "First tenth", "Last tenth", "Cues out of bounds"
+            title,
+            "",
+            "Words",
+            f"Words within {CLOSE_S} s",
+            "Cues",
+            "First tenth",
+            "Last tenth",
+            "Cues out of bounds",
         )
-        for model in ("whisper-base", "moonshine-tiny"):
+        for model in arguments.models:
             transcript = Transcriber(model, language="en").transcribe(path)
             errors, cues = start_errors(transcript, spoken), cues_of(transcript.segments)
             of_cues = [errors[cue.start] for cue in cues if cue.start in errors]
@@ -77,8 +88,12 @@ def main() -> None:
                 or cue.end > following.start
                 for cue, following in itertools.pairwise(cues)
             )
-            groups = (list(errors.values()), of_cues, of_cues[:tenth], of_cues[-tenth:])
-            tables.row(model, *map(_summary, groups), f"{faulty} of {len(cues)}")
+            of_words = list(errors.values())
+            close = f"{np.mean(np.array(of_words) <= CLOSE_S):.1%}"
+            groups = (of_cues, of_cues[:tenth], of_cues[-tenth:])
+            tables.row(
+                model, _summary(of_words), close, *map(_summary, groups), f"{faulty} of {len(cues)}"
+            )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -42,13 +42,21 @@ class TimedReading:
             decoded = self._without_silence() or decoded
         tried: set[Span] = set()
         # What is heard alone can have gaps of its own, which are shorter each time.
-        while gap := next((gap for gap in self._gaps(decoded) if gap not in tried), None):
-            tried.add(gap)
-            decoded = self._with_gap_filled(decoded, gap)
+        while gaps := set(self._gaps(self.utterance, self.prefix, decoded)) - tried:
+            tried.add(min(gaps))
+            decoded = self._with_gap_filled(decoded, min(gaps))
         return self._without_echo(decoded, encoding.last_seam_s)
 
-    def _gaps(self, decoded: Decoded) -> list[Span]:
-        return wordless_speech(self.utterance, decoded.times_s, _end_of(self.prefix))
+    def _gaps(self, sound: Utterance, prefix: Decoded, decoded: Decoded) -> list[Span]:
+        """Punctuation accounts for no sound."""
+        before, own = (
+            [at for token, at in zip(d.tokens, d.times_s, strict=True) if self._letters([token])]
+            for d in (prefix, decoded)
+        )
+        return wordless_speech(sound, own, max(before, default=-math.inf))
+
+    def _letters(self, tokens: Sequence[int]) -> str:
+        return "".join(filter(str.isalnum, self.table.text(tokens).lower()))
 
     def _says_nothing(self, decoded: Decoded) -> bool:
         return guards.is_filler(self.table.text(decoded.tokens))
@@ -67,7 +75,7 @@ class TimedReading:
     def _insisting(self, sound: Utterance, encoding: TimedEncoding, prefix: Decoded) -> Decoded:
         """Speech that got no words is searched again, with a model that is readier to write."""
         decoded = self.decode(sound, encoding, prefix)
-        if gaps := wordless_speech(sound, decoded.times_s, _end_of(prefix)):
+        if gaps := self._gaps(sound, prefix, decoded):
             fuller = self.decode(sound, encoding.insisting_on(gaps), prefix)
             found = reduce(Decoded.followed_by, (self._within(fuller, gap) for gap in gaps))
             # Where there was no text at all, the guards will judge the whole.
@@ -76,11 +84,15 @@ class TimedReading:
         return decoded
 
     def _with_gap_filled(self, decoded: Decoded, gap: Span) -> Decoded:
-        # The words around the gap are heard again too, and are there already.
-        found = self._within(self._heard_alone(gap, _AROUND_GAP_S), gap)
+        place = self.table.next_word(decoded.tokens, bisect(decoded.times_s, gap[0]))
+        found = self._within(self._heard_alone(gap, _AROUND_GAP_S), (-math.inf, gap[1]))
+        # The end of the word before the gap may be heard again, and is there already.
+        second = self.table.next_word(found.tokens, 1)
+        before = self._letters((*self.prefix.tokens, *decoded.tokens[:place]))
+        if before.endswith(self._letters(found.tokens[:second])):
+            found = found.since(second)
         if not self._is_credible(found):
             return decoded
-        place = self.table.next_word(decoded.tokens, bisect(decoded.times_s, gap[0]))
         return decoded.until(place).followed_by(found).followed_by(decoded.since(place))
 
     def _without_echo(self, decoded: Decoded, last_seam_s: float) -> Decoded:
@@ -100,7 +112,7 @@ class TimedReading:
         starts = [index for index, token in enumerate(tokens) if self.table.starts_word(token)]
         words = []
         for start, end in pairwise([*starts, len(tokens)]):
-            while end > start and not any(map(str.isalnum, self.table.text([tokens[end - 1]]))):
+            while end > start and not self._letters([tokens[end - 1]]):
                 end -= 1
             words.append((self.table.text(tokens[start:end]).lower(), start, end))
         pairs = pairwise(words)
@@ -119,7 +131,3 @@ class TimedReading:
         edges = (bisect(decoded.times_s, edge_s - _ONSET_S) for edge_s in span)
         first, end = (self.table.next_word(decoded.tokens, edge) for edge in edges)
         return decoded.until(end).since(first)
-
-
-def _end_of(prefix: Decoded) -> float:
-    return max(prefix.times_s, default=-math.inf)

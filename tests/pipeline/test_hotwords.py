@@ -43,10 +43,19 @@ def test_a_spoken_form_writes_the_term(transcriber, say, sentence, hotword):
 
 
 def test_a_listed_drug_does_not_replace_its_near_namesake(load_transcriber, say):
+    transcriber = load_transcriber("parakeet-v3", language="en")
+    both = ("hydralazine", "hydroxyzine")
+    for said, other in (both, both[::-1]):
+        speech = say(f"The patient takes {said} every day.")
+        assert other not in heard(transcriber, speech, other)
+        assert other not in heard(transcriber, speech, *both)
+
+
+def test_near_namesakes_that_are_both_listed_are_told_apart(load_transcriber, say):
+    """With one of them listed, whisper-base can swap them: see docs/hotwords.md."""
     transcriber = load_transcriber("whisper-base", language="en")
     both = ("hydralazine", "hydroxyzine")
     speech = {said: say(f"The patient takes {said} every day.") for said in both}
-    # The other way round it does: see "Near namesakes" in docs/hotwords.md.
     assert "hydralazine" not in heard(transcriber, speech["hydroxyzine"], "hydralazine")
     assert [said for said in both if said in heard(transcriber, speech[said], *both)] == list(both)
 
@@ -76,7 +85,7 @@ def test_an_empty_press_never_types_the_list(transcriber, seconds):
 def test_absent_terms_do_no_harm_and_the_highest_strength_does_not_recite(transcriber):
     sentences = clips("english-extra")[::7]
     said = {word for clip in sentences for word in clip.text.split()}
-    absent = [word for word in word_list("distractors.txt")[::90] if word not in said][:100]
+    absent = [word for word in word_list("distractors.txt")[::9] if word not in said][:1000]
 
     def error_rate(strength, boost):
         hotwords = [Hotword(term, strength) for term in absent]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soxr
 
-from benchmarks.contestants import model_path
+from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from benchmarks.hard_audio import unbroken_passages, without_pauses
 from dictation import DictationError, Transcriber
@@ -79,16 +79,24 @@ def test_single_words_are_not_lost(transcriber, model):
 
 
 @pytest.mark.speech
-def test_unbroken_speech_loses_and_doubles_nothing_at_the_cuts(transcriber):
+@pytest.mark.parametrize(
+    ("name", "singly"),
+    [
+        ("parakeet-v3", np.asarray),
+        ("whisper-base", np.asarray),
+        # Moonshine errs more in a sentence whose own pauses are taken out, with no cut in it.
+        (MAKERS_MOONSHINE, without_pauses),
+    ],
+)
+def test_unbroken_speech_loses_and_doubles_nothing_at_the_cuts(load_transcriber, name, singly):
+    transcriber = load_transcriber(name, language="en")
+    transcriber.set_hotwords(())
     sentences, passage = next(unbroken_passages(clips("english")[::8]))
-    references = " ".join(clip.text for clip in sentences)
-    singly = " ".join(transcriber.transcribe(without_pauses(clip.audio)).text for clip in sentences)
+    references = [" ".join(clip.text for clip in sentences)]
+    apart = " ".join(transcriber.transcribe(singly(clip.audio)).text for clip in sentences)
     unbroken = transcriber.transcribe(passage)
     assert len(unbroken.segments) >= 3
-    assert (
-        word_error_rate([references], [unbroken.text])
-        <= word_error_rate([references], [singly]) + 3
-    )
+    assert word_error_rate(references, [unbroken.text]) <= word_error_rate(references, [apart]) + 3
 
 
 @pytest.mark.speech

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.accuracy import live_finals
 from benchmarks.corpus import clips, normalise, word_error_rate
 from benchmarks.hard_audio import clipped, too_quiet, with_offset
 from dictation.audio.chime import chime
@@ -66,8 +67,14 @@ def test_what_looks_like_a_fault_survives_when_it_is_said(transcriber, say, said
 
 
 @pytest.mark.parametrize(("damage", "most"), [(too_quiet, 6), (with_offset, 6), (clipped, 25)])
-def test_damaged_speech_is_still_heard(transcriber, two_cities, damage, most):
+@pytest.mark.parametrize("way", ["live", "file"])
+def test_damaged_speech_is_still_heard(transcriber, recognizer, two_cities, way, damage, most):
+    def heard(audio):
+        if way == "file":
+            return transcriber.transcribe(audio).text
+        return " ".join(final.text for final in live_finals(audio, recognizer))
+
     audio = two_cities[:208_000]
-    clean = transcriber.transcribe(audio).text
+    clean = heard(audio)
     assert len(clean.split()) > 25
-    assert word_error_rate([clean], [transcriber.transcribe(damage(audio)).text]) <= most
+    assert word_error_rate([clean], [heard(damage(audio))]) <= most

@@ -25,7 +25,7 @@ JOINT = "joint.onnx"
 _NEGLIGIBLE = 1e-3
 _NEVER = 1e-30
 # A run costs about as much as this many more frames in it, so it also takes those that follow.
-_FRAMES_PER_RUN = 5
+_FRAMES_PER_RUN = 4
 # How far a token may move when its frames are encoded again.
 _DRIFT_FRAMES = 2
 
@@ -42,9 +42,8 @@ class Prediction(NamedTuple):
 
 class Transducer:
     def __init__(self, graphs: Path) -> None:
-        # Their runs are so short that waking a second thread costs more than it saves.
-        self._predictor = Graph(graphs / PREDICTOR, threads=1)
-        self._joint = Graph(graphs / JOINT, threads=1)
+        self._predictor = Graph(graphs / PREDICTOR)
+        self._joint = Graph(graphs / JOINT)
         empty = np.zeros(int(self._predictor.inputs["state"][-1]), np.float32)
         self._last_read: tuple[Sequence[int], list[Prediction]] = ((), self.step([empty], [BLANK]))
 

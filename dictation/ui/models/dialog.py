@@ -205,4 +205,6 @@ class ModelsDialog(QDialog):
             self._tasks.import_folder(Path(folder))
 
     def _confirms(self, question: str) -> bool:
-        return QMessageBox.question(self, "Models", question) == QMessageBox.StandardButton.Yes
+        # Qt looks for markup in the first line only, and a folder's name may look like some.
+        answer = QMessageBox.question(self, "Models", f"Are you sure?\n\n{question}")
+        return answer == QMessageBox.StandardButton.Yes
