@@ -3,12 +3,12 @@
 import html
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import PurePath
 
-from dictation.text.paragraphs import as_docx, as_markdown, as_text, paragraphs_of
+from dictation.text.paragraphs import Paragraph, as_docx, as_markdown, as_text, paragraphs_of
 from dictation.text.spacing import join
 from dictation.text.subtitles import Cue, cues_of
 from dictation.transcript import Transcript
@@ -19,19 +19,26 @@ TIMED_BY_WORD = ("json", "srt", "vtt")
 VTT_HEADER = "WEBVTT\n\n"
 
 
-def file_contents(transcript: Transcript, kind: str, file: str) -> bytes:
-    """`kind` is one of SUFFIXES, and `file` is what was transcribed."""
+def file_contents(
+    transcript: Transcript, kind: str, file: str, paragraphs: Sequence[Paragraph] = ()
+) -> bytes:
+    """`kind` is one of SUFFIXES, and `file` is what was transcribed.
+
+    Unless `paragraphs` are given, they are worked out from the pauses.
+    """
     if kind == "docx":
-        return as_docx(paragraphs_of(transcript.segments), _title(file))
-    return formatted(transcript, kind, file).encode(errors="backslashreplace")
+        return as_docx(paragraphs or paragraphs_of(transcript.segments), _title(file))
+    return formatted(transcript, kind, file, paragraphs).encode(errors="backslashreplace")
 
 
-def formatted(transcript: Transcript, kind: str, file: str) -> str:
+def formatted(
+    transcript: Transcript, kind: str, file: str, paragraphs: Sequence[Paragraph] = ()
+) -> str:
     """`file_contents` as text, for every kind but docx."""
     if kind == "paragraphs":
-        return as_text(paragraphs_of(transcript.segments))
+        return as_text(paragraphs or paragraphs_of(transcript.segments))
     if kind == "markdown":
-        return as_markdown(paragraphs_of(transcript.segments), _title(file))
+        return as_markdown(paragraphs or paragraphs_of(transcript.segments), _title(file))
     if kind == "json":
         record = {"file": file, "language": transcript.language} | asdict(transcript)
         return json.dumps(record, ensure_ascii=False) + "\n"

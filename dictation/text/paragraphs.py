@@ -22,12 +22,26 @@ class Paragraph(NamedTuple):
 
 
 def paragraphs_of(segments: Sequence[Segment]) -> list[Paragraph]:
+    return list(map(paragraph_of, paragraph_groups(segments)))
+
+
+def paragraph_groups(segments: Sequence[Segment]) -> list[list[Segment]]:
     groups: list[list[Segment]] = []
     for segment in segments:
         if not groups or _starts_paragraph(segment, groups[-1]):
             groups.append([])
         groups[-1].append(segment)
-    return [_paragraph(group) for group in groups]
+    return groups
+
+
+def paragraph_of(segments: Sequence[Segment]) -> Paragraph:
+    source, text = segments[0].source, join(each.text for each in segments)
+    return Paragraph(clock_time(segments[0].start), (source and f"{source}: ") + text)
+
+
+def clock_time(seconds: float) -> str:
+    whole = int(seconds)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
 
 
 def as_text(paragraphs: Sequence[Paragraph]) -> str:
@@ -60,12 +74,6 @@ def _starts_paragraph(segment: Segment, so_far: Sequence[Segment]) -> bool:
         return True
     is_due = length_s > _LONG_S or segment.start - last.end >= _LONG_PAUSE_S
     return is_due and bool(_SENTENCE_END.search(last.text))
-
-
-def _paragraph(segments: Sequence[Segment]) -> Paragraph:
-    seconds, source = int(segments[0].start), segments[0].source
-    time = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-    return Paragraph(time, (source and f"{source}: ") + join(each.text for each in segments))
 
 
 def _markdown(text: str) -> str:

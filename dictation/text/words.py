@@ -59,7 +59,7 @@ def words_of(
 ) -> tuple[Word, ...]:
     """`place` times a word from its letters, and the shares of the text at its two ends."""
     words: list[Word] = []
-    for first, last in _word_spans(text_of(letters)):
+    for first, last in word_spans(text_of(letters)):
         own = letters[first:last]
         start, end = place(own, first / len(letters), last / len(letters))
         start = max(start, words[-1].end) if words else start
@@ -76,7 +76,7 @@ def words_of(
     return tuple(words)
 
 
-def _word_spans(text: str) -> Iterator[tuple[int, int]]:
+def word_spans(text: str) -> Iterator[tuple[int, int]]:
     """Split at spaces; in a script without them, before every letter."""
     first = None
     for index, character in enumerate(text + " "):
