@@ -1,0 +1,98 @@
+"""The transcribed recordings, each under a name, saved as they are corrected."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from dictation.app.batch import first_free
+from dictation.app.work_thread import WorkThread
+from dictation.errors import DictationError, reason
+from dictation.storage.files import remove_leftovers
+from dictation.storage.recordings import recording_file
+from dictation.text.recording import Recording
+
+_LONGEST_NAME = 50  # a file's name has 255 bytes, and a character takes up to four
+_PATIENCE_S = 5.0
+
+
+class Recordings:
+    """One thread calls it. What may not or cannot be written stays in memory."""
+
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        is_private: Callable[[], bool],
+        on_problem: Callable[[DictationError], None],
+    ) -> None:
+        self._folder = folder / "recordings"
+        self._is_private = is_private
+        self._latest: dict[str, Recording] = {}
+        self._written: dict[str, Recording] = {}
+        self._made_in_private: set[str] = set()
+        self._disk = WorkThread("recordings", on_problem)
+        self._disk.post(partial(remove_leftovers, self._folder))
+
+    def names(self) -> list[str]:
+        """The last to be changed comes first."""
+        stored: list[Path] = []
+        with suppress(OSError):
+            stored = sorted(self._folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)
+        return list(dict.fromkeys([*reversed(self._latest), *(path.stem for path in stored)]))
+
+    def add(self, recording: Recording) -> str:
+        """Under a new name, so that a second run never replaces the corrections of the first."""
+        taken = {name.casefold() for name in self.names()}
+        wanted = self._path(recording.file.stem[:_LONGEST_NAME])
+        name = first_free(wanted, lambda path: path.stem.casefold() in taken).stem
+        if self._is_private():
+            self._made_in_private.add(name)
+        self.save(name, recording)
+        return name
+
+    def open(self, name: str) -> Recording:
+        if recording := self._latest.get(name) or recording_file(self._path(name)).load():
+            return recording
+        raise DictationError(f"{self._path(name)} is gone.", "Transcribe the recording again.")
+
+    def save(self, name: str, recording: Recording) -> None:
+        self._latest.pop(name, None)  # to move it to the end
+        self._latest[name] = recording
+        if self.may_write(name):
+            self._disk.post(partial(self._write, name))
+
+    def may_write(self, name: str) -> bool:
+        return not (self._is_private() or name in self._made_in_private)
+
+    def remove(self, name: str) -> None:
+        """The transcript only, never the sound."""
+        self._latest.pop(name, None)
+        self._made_in_private.discard(name)
+        self._disk.post(partial(self._delete, name))
+        self._disk.catch_up(_PATIENCE_S)
+
+    def flush(self) -> list[str]:
+        """Try once more to write everything. Gives the names of those that are not on disk."""
+        for name in filter(self.may_write, self._latest):
+            self._disk.post(partial(self._write, name))
+        self._disk.catch_up(_PATIENCE_S)
+        return [name for name, each in self._latest.items() if self._written.get(name) is not each]
+
+    def _path(self, name: str) -> Path:
+        return self._folder / f"{name}.json"
+
+    def _write(self, name: str) -> None:
+        recording = self._latest.get(name)
+        if recording and recording is not self._written.get(name) and self.may_write(name):
+            recording_file(self._path(name)).save(recording)
+            self._written[name] = recording
+
+    def _delete(self, name: str) -> None:
+        self._written.pop(name, None)
+        try:
+            self._path(name).unlink(missing_ok=True)
+        except OSError as error:
+            raise DictationError(
+                f"Cannot remove {self._path(name)} ({reason(error)}).", "Check its permissions."
+            ) from error
