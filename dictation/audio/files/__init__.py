@@ -41,6 +41,17 @@ def duration_s(path: Path) -> float:
     return 0.0
 
 
+def tracks_to_choose(path: Path) -> list[ffmpeg.Track]:
+    """Empty unless it has several sound tracks."""
+    from dictation.audio.files import sndfile  # late: live dictation has no use for it
+
+    with suppress(OSError, DictationError):
+        if path.is_file() and not sndfile.readable_parts(path):
+            tracks = ffmpeg.tracks(path)
+            return tracks if len(tracks) > 1 else []
+    return []
+
+
 def read_file(
     path: Path, track: int | None = None, on_notice: Callable[[str], object] = lambda _: None
 ) -> Generator[Floats, None, None]:

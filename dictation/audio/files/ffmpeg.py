@@ -34,9 +34,18 @@ _OUTPUT = f"-ar {SAMPLE_RATE} -c:a pcm_f32le -map_metadata -1 -f matroska -clust
 _SHORTEST_GAP_S, _LONGEST_GAP_S = 0.1, 3 * 3600
 
 
-class _Track(NamedTuple):
-    language: str
+class Track(NamedTuple):
+    name: str
+    """Its number, and its language if the file gives one."""
     is_default: bool
+
+
+def tracks(path: Path) -> list[Track]:
+    return _tracks_in(_description(path))
+
+
+def default_track(tracks: Iterable[Track]) -> int:
+    return next((number for number, each in enumerate(tracks, 1) if each.is_default), 1)
 
 
 def duration_s(path: Path) -> float:
@@ -96,23 +105,27 @@ def _choose_track(path: Path, asked: int | None, on_notice: Callable[[str], obje
     description = _description(path)
     if not description.startswith("Input #0") and "\nInput #0" not in description:
         raise damaged(path, _gist(description.strip().rpartition("\n")[2]))
-    tracks = [_Track(code, "(default)" in rest) for code, rest in _TRACK.findall(description)]
+    tracks = _tracks_in(description)
     if (asked or 1) > len(tracks):
         raise no_such_track(path, len(tracks))
     if asked:
         return asked
-    chosen = next((number for number, each in enumerate(tracks, 1) if each.is_default), 1)
+    chosen = default_track(tracks)
     if len(tracks) > 1:
-        names = [
-            str(number) if each.language in ("", "und") else f"{number} ({each.language})"
-            for number, each in enumerate(tracks, 1)
-        ]
+        names = [each.name for each in tracks]
         used = names.pop(chosen - 1)
         on_notice(
             f"{path} has {len(tracks)} sound tracks, and track {used} is used. "
             f"For track {' or '.join(names)}, use “dictation transcribe --track N”."
         )
     return chosen
+
+
+def _tracks_in(description: str) -> list[Track]:
+    return [
+        Track(str(number) if code in ("", "und") else f"{number} ({code})", "(default)" in rest)
+        for number, (code, rest) in enumerate(_TRACK.findall(description), 1)
+    ]
 
 
 def _description(path: Path) -> str:
