@@ -4,10 +4,14 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from dictation.app.batch import (
     FileTranscriber,
@@ -18,16 +22,18 @@ from dictation.app.batch import (
     save,
 )
 from dictation.app.controller import Controller
-from dictation.audio.files import duration_s
+from dictation.audio.files import duration_s, tracks_to_choose
+from dictation.audio.files.ffmpeg import Track, default_track
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
-from dictation.text.formats import SUFFIXES, TIMED_BY_WORD
+from dictation.text.formats import SUFFIXES
+from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
 from dictation.ui.pickers import Picker
 from dictation.ui.widgets import ProgressBar, announce, button, label, row
 
-_KINDS = [
+KINDS = [
     ("Paragraphs with times", "paragraphs"),
     ("Word document", "docx"),
     ("Markdown", "markdown"),
@@ -40,6 +46,8 @@ _REPORT_EVERY_S = 0.25
 
 
 class FilesDialog(QDialog):
+    transcribed = Signal(Recording)
+
     def __init__(
         self, parent: QWidget, controller: Controller, bridge: Bridge, paths: Sequence[Path]
     ) -> None:
@@ -48,6 +56,8 @@ class FilesDialog(QDialog):
         self._controller = controller
         self._bridge = bridge
         self._files: Sequence[Path] = ()
+        self._tracks: dict[int, list[Track]] = {}  # by row, for the files that have several
+        self._chosen_tracks: dict[int, int] = {}
         self._cancel = threading.Event()
         self._is_running = False
         self.setWindowTitle("Transcribe files")
@@ -56,8 +66,11 @@ class FilesDialog(QDialog):
         self.list.setAccessibleName("Files")
         self.list.setWordWrap(True)
         self.list.ensurePolished()
+        self.list.currentRowChanged.connect(self._offer_tracks)
+        self.track = Picker("Sound track", self._choose_track)
+        self.track.hide()
         self.kind = Picker("Format", lambda _: None)
-        self.kind.offer(_KINDS, "paragraphs")
+        self.kind.offer(KINDS, "paragraphs")
         self.kind.setMinimumWidth(200)
         self.polish = QCheckBox("Polish")
         self.polish.setToolTip("Drop fillers and retracted words, and write numbers as usual")
@@ -71,7 +84,7 @@ class FilesDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
-        for widget in (self.list, self.bar, self.note):
+        for widget in (self.list, self.track, self.bar, self.note):
             layout.addWidget(widget)
         layout.addLayout(row(self.kind, self.polish, None, self.start_button, self.close_button))
         self._list_files(paths)
@@ -89,12 +102,41 @@ class FilesDialog(QDialog):
             self._files, problems = found
             self.list.addItems([file.name for file in self._files] + problems)
             self.start_button.setEnabled(bool(self._files))
+            self._bridge.in_background(self._find_tracks, self._show_tracks)
 
         if any(map(is_folder, paths)):  # a large one takes a while to go through
             self.start_button.setEnabled(False)
             self._bridge.in_background(partial(_files_in, paths), show)
         else:
             show((list(paths), []))
+
+    def _find_tracks(self) -> dict[int, list[Track]]:
+        """On another thread."""
+        files = takewhile(lambda _: not self._cancel.is_set(), self._files)
+        return {index: found for index, found in enumerate(map(tracks_to_choose, files)) if found}
+
+    def _show_tracks(self, tracks: dict[int, list[Track]]) -> None:
+        if self._cancel.is_set() or not isValid(self) or not tracks:
+            return
+        self._tracks = tracks
+        if not self._is_running:
+            for index, found in tracks.items():
+                self._chosen_tracks[index] = default_track(found)
+                self._show_outcome(index)
+        self.list.setCurrentRow(min(tracks))
+        self._offer_tracks()
+
+    def _offer_tracks(self) -> None:
+        """Those of the selected file."""
+        index = self.list.currentRow()
+        tracks = self._tracks.get(index, [])
+        choices = [(f"Use track {each.name}", str(number)) for number, each in enumerate(tracks, 1)]
+        self.track.offer(choices, str(self._chosen_tracks.get(index, default_track(tracks))))
+        self.track.setVisible(bool(tracks))
+
+    def _choose_track(self, number: str) -> None:
+        self._chosen_tracks[self.list.currentRow()] = int(number)
+        self._show_outcome(self.list.currentRow())
 
     def _start(self) -> None:
         self._cancel.clear()
@@ -105,6 +147,7 @@ class FilesDialog(QDialog):
     def _set_running(self, running: bool, note: str) -> None:
         self._is_running = running
         self.start_button.setEnabled(not running)
+        self.track.setEnabled(not running)
         self.kind.setEnabled(not running)
         self.polish.setEnabled(not running)
         self.close_button.setText("Cancel" if running else "Close")
@@ -118,13 +161,17 @@ class FilesDialog(QDialog):
             left = f"{left_s / 60:.0f} minutes" if left_s > 90 else f"{left_s:.0f} seconds"
             self.note.setText(f"About {left} left")
 
-    def _show_outcome(self, index: int, outcome: str) -> None:
-        self.list.item(index).setText(f"{self._files[index].name}\n{outcome}")
+    def _show_outcome(self, index: int, *outcome: str) -> None:
+        lines = [self._files[index].name, *outcome]
+        if track := self._chosen_tracks.get(index):
+            tracks = self._tracks[index]
+            lines.insert(1, f"Track {tracks[track - 1].name} of {len(tracks)} sound tracks")
+        self.list.item(index).setText("\n".join(lines))
         self.list.scrollToItem(self.list.item(index))
 
-    def _transcriber(self, kind: str, polish: bool) -> FileTranscriber:
+    def _transcriber(self, polish: bool) -> FileTranscriber:
         settings = self._controller.state.settings
-        recognizer = self._controller.file_recognizer(aligned=kind in TIMED_BY_WORD)
+        recognizer = self._controller.file_recognizer(aligned=True)
         able = recognizer.engine.capabilities
         translate = settings.translate and able.translates
         if not settings.language:  # a recording need not be in the system's language
@@ -137,7 +184,7 @@ class FilesDialog(QDialog):
         """On another thread. Gives the summary."""
         later = self._bridge.call_soon
         try:
-            transcriber = self._transcriber(kind, polish)
+            transcriber = self._transcriber(polish)
         except Exception as error:
             return str(explained(error))
         lengths = list(map(duration_s, self._files))
@@ -165,7 +212,10 @@ class FilesDialog(QDialog):
             later(partial(self._show_outcome, index, "Transcribing…"))
             notices: list[str] = []
             try:
-                transcript = transcriber.transcribe(file, notices.append, advance)
+                reader = replace(transcriber, track=self._chosen_tracks.get(index))
+                transcript = reader.transcribe(file, notices.append, advance)
+                recording = Recording.of(transcript, file.absolute(), reader.track)
+                later(partial(self.transcribed.emit, recording))
                 target = first_free(wanted, os.path.lexists)
                 save(transcript, kind, str(file), target, overwrite=False)
                 outcome, saved = f"Saved as {target.name}", saved + 1
@@ -174,7 +224,7 @@ class FilesDialog(QDialog):
                 return f"Cancelled. {saved} of {len(targets)} saved."
             except Exception as error:
                 outcome = str(explained(error))
-            later(partial(self._show_outcome, index, "\n".join([outcome, *notices])))
+            later(partial(self._show_outcome, index, outcome, *notices))
         later(partial(self.bar.show_progress, 1, 1))
         return f"{saved} of {len(targets)} saved."
 

@@ -1,17 +1,30 @@
-"""The window's place for audio and video files."""
+"""The window's place for audio and video files: those that are transcribed, or one's editor."""
 
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QListWidget,
+    QMessageBox,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from dictation.app.controller import Controller
+from dictation.app.recordings import Recordings
+from dictation.errors import DictationError
+from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
 from dictation.ui.files import FilesDialog
-from dictation.ui.widgets import button, in_documents, label, row
+from dictation.ui.recordings.editor import Editor
+from dictation.ui.widgets import button, in_documents, label, message_box, row
+
+_SAVE_AFTER_MS = 500
 
 
-class FilesPage(QWidget):
+class FilesPage(QStackedWidget):
     hotword_wanted = Signal(str, str)
     """What was heard, and what is to be written for it."""
 
@@ -19,11 +32,22 @@ class FilesPage(QWidget):
         super().__init__()
         self._controller = controller
         self._bridge = bridge
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        note = label("Drop audio or video here, or a folder.", role="note")
-        layout.addLayout(row(note, None, button("Transcribe files…", self.choose_files)))
-        layout.addStretch()
+        self.recordings = Recordings(
+            controller.folder,
+            is_private=lambda: controller.state.settings.private,
+            on_problem=bridge.report,
+        )
+        self.editor: Editor | None = None
+        self.list = QListWidget()
+        self.list.setAccessibleName("Transcribed recordings")
+        self.list.itemActivated.connect(self._open_chosen)
+        self.open_button = button("Check and correct", self._open_chosen)
+        self.remove_button = button("Remove…", self._remove_chosen)
+        self._saving = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
+        self._saving.timeout.connect(self._save)
+        bridge.state.connect(self._show_privacy)
+        self.addWidget(self._overview())
+        self._list_recordings()
 
     def choose_files(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self, "Choose audio or video files", in_documents())
@@ -32,5 +56,108 @@ class FilesPage(QWidget):
     def open_files(self, paths: list[Path]) -> None:
         if paths:
             dialog = FilesDialog(self, self._controller, self._bridge, paths)
+            dialog.transcribed.connect(self.add)
             dialog.finished.connect(dialog.deleteLater)
             dialog.show()  # not modal: a long file must not lock the window
+
+    def add(self, recording: Recording) -> None:
+        """It opens, unless another is being corrected."""
+        name = self.recordings.add(recording)
+        self._list_recordings()
+        if self.editor is None:
+            self.edit(name)
+
+    def edit(self, name: str) -> None:
+        self.close_editor()
+        try:
+            recording = self.recordings.open(name)
+        except DictationError as error:
+            self._bridge.report(error)
+            self._list_recordings()
+            return
+        self.editor = editor = Editor(name, recording, self._bridge)
+        editor.changed.connect(self._save_soon)
+        editor.left.connect(self.close_editor)
+        editor.hotword_wanted.connect(self.hotword_wanted)
+        self._show_privacy()
+        self.setCurrentIndex(self.addWidget(editor))
+        editor.setFocus()
+
+    def close_editor(self) -> None:
+        if editor := self.editor:
+            self._save_now()
+            editor.player.unload()
+            self.removeWidget(editor)
+            editor.deleteLater()
+            self.editor = None
+            self._list_recordings()
+            self.list.setFocus()
+
+    def may_close(self) -> bool:
+        """Text that is not on disk is given up only if the user says so."""
+        self._save_now()
+        if unsaved := self.recordings.flush():
+            names = ", ".join(f"“{name}”" for name in unsaved)
+            if not self._confirms(
+                f"The text of {names} is not saved. Only what you exported stays."
+            ):
+                return False
+        self.close_editor()
+        return True
+
+    def _overview(self) -> QWidget:
+        page = QWidget()
+        note = label(
+            "Drop audio or video here, or a folder. Then check its text by ear.",
+            role="note",
+            wrap=True,
+        )
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(12)
+        layout.addLayout(row(note, button("Transcribe files…", self.choose_files), stretch=note))
+        layout.addWidget(self.list)
+        layout.addLayout(row(self.open_button, None, self.remove_button))
+        return page
+
+    def _list_recordings(self) -> None:
+        self.list.clear()
+        self.list.addItems(self.recordings.names())
+        self.list.setCurrentRow(0)
+        for each in (self.open_button, self.remove_button):
+            each.setEnabled(self.list.count() > 0)
+
+    def _open_chosen(self) -> None:
+        self.edit(self.list.currentItem().text())
+
+    def _remove_chosen(self) -> None:
+        name = self.list.currentItem().text()
+        if self._confirms(f"Remove the text of “{name}”? The recording and your exports stay."):
+            self.recordings.remove(name)
+            self._list_recordings()
+
+    def _confirms(self, question: str) -> bool:
+        buttons = QMessageBox.StandardButton
+        box = message_box(self, "Dictation", question)
+        box.setStandardButtons(buttons.Discard | buttons.Cancel)
+        box.setDefaultButton(buttons.Cancel)
+        return box.exec() == buttons.Discard
+
+    def _show_privacy(self) -> None:
+        if self.editor:
+            self.editor.private_note.setVisible(not self.recordings.may_write(self.editor.name))
+
+    def _save_soon(self) -> None:
+        if not self._saving.isActive():  # starting it again would never save while the user types
+            self._saving.start()
+
+    def _save_now(self) -> None:
+        if self.editor:
+            self.editor.speaker.clearFocus()  # which takes a name that is still being typed
+        if self._saving.isActive():
+            self._saving.stop()
+            self._save()
+
+    def _save(self) -> None:
+        if self.editor:
+            self.recordings.save(self.editor.name, self.editor.text.recording)

@@ -1,0 +1,191 @@
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from dictation.app.controller import Controller
+from dictation.app.recordings import Recordings
+from dictation.audio.portaudio import list_inputs
+from dictation.models.library import Library
+from dictation.text.recording import Line
+from dictation.ui.bridge import Bridge
+from dictation.ui.recordings.page import FilesPage
+from tests.rig.recordings import recording_of
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+SAID = [(0, "🙂 Ask ~Shivon today."), (6, "Is ~shivon in Shivonia?")]
+
+
+def pitch_hz(second):
+    return 300 + 100 * second
+
+
+@pytest.fixture
+def speakers(sound, tmp_path, monkeypatch):
+    """ALSA looks for a sound server only once in a process, so it is told of this one."""
+    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }\n")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    list_inputs()  # starts PortAudio afresh
+    return sound
+
+
+@pytest.fixture
+def page(qtbot, speakers, tmp_path, homes):
+    """With an editor open. Each second of its sound has a pitch of its own."""
+    times = np.arange(16_000) / 16_000
+    tones = [0.5 * np.sin(2 * np.pi * pitch_hz(second) * times) for second in range(10)]
+    soundfile.write(tmp_path / "talk.wav", np.concatenate(tones), 16_000)
+    controller = Controller(tmp_path / "config", Library())
+    page = FilesPage(controller, Bridge())
+    page.controller = controller
+    page.resize(700, 500)
+    with qtbot.waitActive(page):
+        page.show()
+    page.add(recording_of(*SAID, file=tmp_path / "talk.wav", pace=1))
+    yield page
+    page.close_editor()
+    page.recordings.flush()
+    controller.close()
+    page.hide()
+    page.deleteLater()
+
+
+@pytest.fixture
+def press(qtbot):
+    def press(*keys, modifier=Modifier.NoModifier):
+        for key in keys:
+            send = qtbot.keyClicks if isinstance(key, str) else qtbot.keyClick
+            send(QApplication.focusWidget(), key, modifier)
+
+    return press
+
+
+def lines(page):
+    return [each.line for each in page.editor.text.recording.paragraphs]
+
+
+def caret_before(page, word):
+    view = page.editor.text
+    cursor = view.document().find(word)
+    cursor.setPosition(cursor.selectionStart())
+    view.setTextCursor(cursor)
+
+
+def test_a_click_plays_that_word_from_the_speakers(page, qtbot, wait, speakers, tmp_path):
+    command = ["parec", "-d", "feed.monitor", "--rate=16000", "--channels=1", "--latency-msec=20"]
+    heard, view = tmp_path / "heard.raw", page.editor.text
+    with heard.open("wb") as file:
+        recorder = subprocess.Popen([*command, "--format=float32le"], stdout=file)
+    try:
+        wait(lambda: heard.stat().st_size)
+        spot = view.cursorRect(view.document().find("toda")).center()
+        qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        qtbot.waitUntil(
+            lambda: (abs(np.fromfile(heard, "<f4")) > 0.1).sum() > 16_000, timeout=20_000
+        )
+    finally:
+        recorder.kill()
+        recorder.wait()
+    sound = np.fromfile(heard, "<f4")
+    strongest = np.abs(np.fft.rfft(sound)).argmax() * 16_000 / len(sound)
+    assert strongest == pytest.approx(pitch_hz(3), abs=20)
+    assert not page.editor.player.is_playing
+
+
+def test_playing_lights_each_word_in_turn_and_ends(page, press, wait):
+    editor, lit = page.editor, []
+    marks = editor.text.extraSelections
+    editor.player.moved.connect(lambda: lit.extend(m.cursor.selectedText() for m in marks()))
+    press(Key.Key_F7)
+    press(Key.Key_F7, Key.Key_F7, modifier=Modifier.ShiftModifier)
+    press(Key.Key_F5)
+    assert (editor.player.is_playing, editor.player.speed.currentText()) == (True, "1.5×")
+    wait(lambda: not editor.player.is_playing)
+    assert editor.problem.isHidden()
+    assert list(dict.fromkeys(lit)) == ["today.", "Is", "shivon", "in", "Shivonia?"]
+
+
+def test_corrections_by_keyboard_are_saved_undone_and_exported(
+    page, press, wait, tmp_path, monkeypatch
+):
+    press(Key.Key_F8, Key.Key_Backspace, "Siobhan")
+    assert page.editor.text.word_at_caret().word.start == 2
+    caret_before(page, "today")
+    press(Key.Key_Return, Key.Key_F2, "Bo", Key.Key_Return)
+    expected = [Line("🙂 Ask Siobhan "), Line("today.", "Bo"), Line("Is shivon in Shivonia?")]
+    assert lines(page) == expected
+
+    after_crash = Recordings(tmp_path / "config", is_private=bool, on_problem=print)
+    wait(lambda: after_crash.names() and after_crash.open("talk") == page.editor.text.recording)
+    corrected = page.editor.text.recording
+    press(Key.Key_A, modifier=Modifier.ControlModifier)
+    press(Key.Key_Delete)
+    assert [line.text for line in lines(page)] == [""]
+    press(Key.Key_Z, modifier=Modifier.ControlModifier)
+    assert page.editor.text.recording == corrected
+
+    press(Key.Key_W, modifier=Modifier.ControlModifier)
+    press(Key.Key_Return)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, __, name, ___: (name, ""))
+    page.editor.export("paragraphs")
+    wait((tmp_path / "talk.txt").exists)
+    assert (tmp_path / "talk.txt").read_text("utf-8").split("\n\n")[:2] == [
+        "[00:00:00] 🙂 Ask Siobhan",
+        "[00:00:03] Bo: today.",
+    ]
+
+
+def test_replacing_is_one_step_and_offers_a_hotword(page, press, qtbot):
+    before = lines(page)
+    press(Key.Key_F, modifier=Modifier.ControlModifier)
+    press("shivon", Key.Key_Tab, "Siobhan", Key.Key_Return, Key.Key_Return)
+    assert [line.text for line in lines(page)] == ["🙂 Ask Siobhan today.", before[1].text]
+    page.editor.text.undo()
+    page.editor.find_bar.replace_all()
+    assert [line.text for line in lines(page)] == [
+        "🙂 Ask Siobhan today.",
+        "Is Siobhan in Shivonia?",
+    ]
+    with qtbot.waitSignal(page.hotword_wanted) as wanted:
+        page.editor.offer.action.click()
+    assert wanted.args == ["shivon", "Siobhan"]
+    press(Key.Key_Escape)
+    press(Key.Key_Z, modifier=Modifier.ControlModifier)
+    assert lines(page) == before
+
+
+def test_a_recording_that_has_moved_can_be_found_again(page, wait, tmp_path, monkeypatch):
+    page.close_editor()
+    moved = (tmp_path / "talk.wav").rename(tmp_path / "moved.wav")
+    page.edit("talk")
+    wait(page.editor.problem.isVisible)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
+    page.editor.problem.action.click()
+    wait(lambda: page.editor.player.clock.text().endswith("00:00:10"))
+    page.close_editor()
+    assert page.recordings.open("talk").file == moved
+
+
+def test_without_speakers_playing_says_so(page, press, wait, speakers):
+    speakers.close()
+    press(Key.Key_F5)
+    wait(page.editor.problem.isVisible)
+    assert "cannot be played" in page.editor.problem.message.text()
+    assert not page.editor.player.is_playing
+
+
+def test_private_corrections_stay_off_the_disk_and_closing_asks(
+    page, press, wait, tmp_path, monkeypatch
+):
+    page.recordings.flush()
+    page.controller.change_settings(private=True)
+    wait(lambda: page.controller.state.settings.private)
+    page.editor.text.moveCursor(QTextCursor.MoveOperation.End)
+    press(" Secret")
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Cancel)
+    assert not page.may_close()
+    assert b"Secret" not in (tmp_path / "config/recordings/talk.json").read_bytes()
