@@ -142,6 +142,8 @@ class Controller:
             session.abandon()
         for session in sessions:
             session.wait(_CLOSING_S)
+        if self._captioning:
+            self._captioning.close()
         self._dictating.input.close()
         self.road.close(_CLOSING_S)
         self._sleeps.close()
@@ -295,6 +297,7 @@ class Controller:
             self._dictating.input.close()
             self._captioning.reconcile()
             if self._captioning.stopping and not self._captioning.sessions:
+                self._captioning.close()
                 self._captioning = None
         if self._dictating.takes or not self._captioning:
             self._dictating.reconcile()

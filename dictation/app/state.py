@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from dictation.audio.devices import Device
 from dictation.errors import DictationError
 from dictation.models.progress import Progress
 from dictation.pipeline.comparison import Comparison
-from dictation.pipeline.events import Event
+from dictation.pipeline.events import Event, with_words
 from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
@@ -118,6 +118,9 @@ class Caption:
     """Empty if there is only one."""
     event: Event
 
+    def without_guesses(self) -> "Caption":
+        return replace(self, event=with_words(self.event, self.event.words[: self.event.settled]))
+
     def show_in(self, lines: CaptionLines) -> None:
         event = self.event
         words = [word.text for word in event.words]
@@ -130,6 +133,8 @@ class Health(Enum):
     STARTING = auto()
     LIVE = auto()
     QUIET = auto()
+    SOUND = auto()
+    """Music or noise, without speech."""
     LAGGING = auto()
     DEAD = auto()
 

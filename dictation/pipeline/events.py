@@ -1,8 +1,9 @@
 """What live recognition reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from dictation.text.spacing import join
 from dictation.transcript import Segment, Word
 
 
@@ -21,6 +22,12 @@ class Event:
     language: str = ""
     settled: int = 0
     """How many of `words`, from the first, will not change, in later partials or the final."""
+
+
+def with_words(event: Event, words: tuple[Word, ...]) -> Event:
+    if words == event.words:
+        return event
+    return replace(event, words=words, text=join(word.text for word in words))
 
 
 def event_of(segment: Segment, settled: int | None = None) -> Event:

@@ -122,6 +122,10 @@ class Settings:
     caption_place: str = ""
     """Left, bottom and width, in points."""
     caption_file: str = ""
+    caption_file_settled_only: bool = True
+    caption_settled_only: bool = False
+    caption_clear_after: Annotated[float, _between(0, 600)] = 6
+    """Seconds without new words; 0 for never."""
     caption_polish: bool = False
     profiles: tuple[Profile, ...] = ()
     guide: bool = False

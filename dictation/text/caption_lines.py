@@ -34,12 +34,23 @@ class CaptionLines:
         self._fits = fits
         self._paragraphs: list[_Paragraph] = []
         self._open: dict[str, _Paragraph] = {}
+        self._cleared_paragraphs = 0
 
     def __len__(self) -> int:
         return sum(len(paragraph.lines) for paragraph in self._paragraphs)
 
     def lines(self) -> list[Line]:
         return [line for paragraph in self._paragraphs for line in paragraph.lines]
+
+    @property
+    def cleared(self) -> int:
+        """How many of the lines, from the first, are only for reading back."""
+        return sum(len(each.lines) for each in self._paragraphs[: self._cleared_paragraphs])
+
+    def clear(self) -> None:
+        """Take the lines off the display, unless an utterance is still being shown."""
+        if not self._open:
+            self._cleared_paragraphs = len(self._paragraphs)
 
     def show(
         self,
@@ -68,7 +79,7 @@ class CaptionLines:
             self._wrap(paragraph)
 
     def _paragraph_for(self, source: str, start: float) -> _Paragraph:
-        last = self._paragraphs[-1] if self._paragraphs else None
+        last = self._paragraphs[-1] if len(self._paragraphs) > self._cleared_paragraphs else None
         if (
             last is None
             or last.source != source

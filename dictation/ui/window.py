@@ -15,7 +15,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QMainWindow,
     QSplitter,
     QSystemTrayIcon,
@@ -30,8 +29,8 @@ from dictation.ui.about import about_box
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.menu import CaptionMenu
+from dictation.ui.captions.page import CaptionsPage
 from dictation.ui.corrections import CorrectionWatcher
-from dictation.ui.files import FilesDialog
 from dictation.ui.guide.card import Guide
 from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
@@ -40,13 +39,15 @@ from dictation.ui.models.advice import SpareDownloadOffer
 from dictation.ui.models.dialog import ModelsDialog
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.news import News
+from dictation.ui.page_tabs import PageTabs
 from dictation.ui.pickers import Pickers
 from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
+from dictation.ui.recordings.page import FilesPage
 from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
 from dictation.ui.transcript_view import TranscriptView
-from dictation.ui.widgets import add_action, button, in_documents, local_files, open_dialog, row
+from dictation.ui.widgets import add_action, button, local_files, open_dialog, row
 
 _COPIED_MS = 1500
 
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self.pickers = Pickers(self.controller)
         self.news = News(self, controller, self._insert)
         self.offer_banner = Banner()
+        self.export_banner = Banner()
         self.transcript = TranscriptView()
         self.record_bar = RecordBar()
         self.copy_button = button("Copy", self._copy)
@@ -80,7 +82,17 @@ class MainWindow(QMainWindow):
         )
         self.guide = Guide(controller, self.bridge, self.panel, self.model_tasks)
         self.captions = CaptionMenu(
-            self, self.controller, self.bridge, partial(self.open_settings, "Captions")
+            self,
+            self.controller,
+            self.bridge,
+            partial(self.open_settings, "Captions"),
+            self._read_back,
+        )
+        self.captions_page = CaptionsPage(controller, self.bridge, self.captions)
+        self.files = FilesPage(controller, self.bridge)
+        self.dictate_page = self._make_dictate_page()
+        self.tabs = PageTabs(
+            {"Dictate": self.dictate_page, "Captions": self.captions_page, "Files": self.files}
         )
         self.languages = LanguageMenu(self, self.controller)
         self.setAcceptDrops(True)
@@ -112,9 +124,8 @@ class MainWindow(QMainWindow):
 
     def open_files(self, files: list[Path]) -> None:
         if files:
-            dialog = FilesDialog(self, self.controller, self.bridge, files)
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.show()  # not modal: a long file must not lock the window
+            self.tabs.show_page(self.files)
+            self.files.open_files(files)
 
     def open_settings(self, page: str = "") -> None:
         self._open(SettingsDialog, lambda: SettingsDialog(self, self.controller, page))
@@ -144,18 +155,27 @@ class MainWindow(QMainWindow):
         else:
             open_dialog(make())
 
-    def _lay_out(self) -> None:
-        main = QWidget()
-        column = QVBoxLayout(main)
-        column.setContentsMargins(20, 16, 16, 18)
+    def _make_dictate_page(self) -> QWidget:
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(12)
-        for widget in (self.pickers, *self.news.banners, self.spare_download, self.guide):
-            column.addWidget(widget)
         column.addWidget(self.transcript, 1)
         column.addWidget(self.offer_banner)
         column.addLayout(
             row(self.record_bar, self.copy_button, self.save_button, stretch=self.record_bar)
         )
+        return page
+
+    def _lay_out(self) -> None:
+        main = QWidget()
+        column = QVBoxLayout(main)
+        column.setContentsMargins(20, 6, 16, 18)
+        column.setSpacing(12)
+        banners = (*self.news.banners, self.spare_download, self.export_banner)
+        for widget in (self.tabs, self.pickers, *banners, self.guide):
+            column.addWidget(widget)
+        column.addWidget(self.tabs.pages, 1)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=4)
         splitter.addWidget(main)
         splitter.addWidget(self.panel)
@@ -181,6 +201,10 @@ class MainWindow(QMainWindow):
         for each in (self.panel.menu, self.captions, self.languages):
             self.menuBar().addMenu(each)
         menu = self.menuBar().addMenu("&View")
+        for index in range(self.tabs.count()):
+            choose_tab = partial(self.tabs.setCurrentIndex, index)
+            add_action(menu, self.tabs.tabText(index), choose_tab, f"Ctrl+{index + 1}")
+        menu.addSeparator()
         group = QActionGroup(menu)
         for title, value in (("Follow the &system", ""), ("&Light", "light"), ("&Dark", "dark")):
             choose = partial(self.controller.change_settings, appearance=value)
@@ -204,6 +228,7 @@ class MainWindow(QMainWindow):
         self.transcript.textChanged.connect(self._enable_text_buttons)
         self.transcript.textChanged.connect(self._note_user_edit)
         self._corrections.corrected.connect(self._offer_hotword)
+        self.files.hotword_wanted.connect(self.panel.add_correction)
         self._copied.timeout.connect(lambda: self.copy_button.setText("Copy"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
@@ -212,6 +237,7 @@ class MainWindow(QMainWindow):
 
     def _record(self, start: bool) -> None:
         if start:
+            self.tabs.show_page(self.dictate_page)
             self.news.problem.hide()
             self.controller.start()
         else:
@@ -226,13 +252,22 @@ class MainWindow(QMainWindow):
         self.news.show_state(state)
         self.spare_download.show_state(state)
         self.guide.show_state(state)
-        if before.captioning and not state.captioning:
+        if state.settings.guide and not before.settings.guide:
+            self.tabs.show_page(self.dictate_page)
+        if state.captioning:
+            self.export_banner.hide()
+        elif before.captioning:
             self._offer_export()
         self.transcript.set_hint(_hint(state))
         if before.phase.in_session and not state.phase.in_session:
             self.transcript.show_partial(None)
         if self._quitting and not self._is_busy():
             self.quit()
+
+    def _read_back(self) -> None:
+        self.tabs.show_page(self.captions_page)
+        self.bring_forward()
+        self.captions_page.scrollback.search.setFocus()
 
     def _insert(self, text: str | None = None) -> None:
         self.showMinimized()  # which gives the focus back to the app that had it
@@ -261,7 +296,7 @@ class MainWindow(QMainWindow):
     def _offer_export(self) -> None:
         if (record := self.controller.caption_record) and record.transcript().segments:
             export = ("Export…", self.captions.export_action.trigger)
-            self.offer_banner.tell(
+            self.export_banner.tell(
                 "The captions have ended. Keep them as text or subtitles?", export
             )
 
@@ -282,8 +317,8 @@ class MainWindow(QMainWindow):
             each.setEnabled(not self.transcript.document().isEmpty())
 
     def _choose_files(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, "Choose audio or video files", in_documents())
-        self.open_files(list(map(Path, names)))
+        self.tabs.show_page(self.files)
+        self.files.choose_files()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(local_files(event.mimeData())))

@@ -2,9 +2,13 @@
 
 import json
 import shutil
+import subprocess
 import threading
+from dataclasses import replace
 
+import numpy as np
 import pytest
+import soundfile
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -12,6 +16,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from dictation import Event, Word
 from dictation.app.captions.record import transcripts_folder
 from dictation.app.state import Caption, Destination, Health
+from dictation.pipeline.events import event_of
+from dictation.pipeline.reading import Reader
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.settings import settings_file
 from dictation.ui.captions.window import is_right_to_left
@@ -66,9 +72,10 @@ def test_system_audio_is_captioned_saved_and_exported(
     wait(lambda: "while captions are on" in window.news.problem.message.text())
     window.captions.switch.trigger()
     wait(lambda: display.isHidden() and not sound.recordings())
-    assert window.offer_banner.isVisible()
+    wait(lambda: (tmp_path / "obs.txt").read_text() == "")
+    assert window.export_banner.isVisible()
     ways = {
-        "talk.srt": window.offer_banner.action.click,
+        "talk.srt": window.export_banner.action.click,
         "talk.json": window.captions.export_action.trigger,
     }
     for name, export in ways.items():
@@ -133,8 +140,89 @@ def test_scrolling_back_holds_still_until_the_jump_to_live(captions, qtbot):
     )
     hear(9)
     assert shown(display) == "<b>3</b> <b>4</b> <b>5</b>"
-    qtbot.mouseClick(display.live_button, Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(display.buttons.live, Qt.MouseButton.LeftButton)
     assert shown(display) == "<b>7</b> <b>8</b> <b>9</b>"
+
+
+def heard(text, start=0, settled=None):
+    return Caption("", replace(event_of(segment(text), settled), start=start, end=start))
+
+
+def test_the_strip_can_leave_out_guesses_and_is_cleared_after_silence(captions, wait):
+    display = captions(caption_source="system", caption_settled_only=True, caption_clear_after=0.2)
+    display.show_caption(heard("Be sure to subscribe", settled=0))
+    assert shown(display) == ""
+    display.show_caption(heard("Good morning to", settled=2))
+    assert shown(display) == "Good morning"
+    display.show_caption(heard("Good morning to you."))
+    wait(lambda: shown(display) == "")
+    display.show_caption(heard("Sit down.", start=1))
+    assert shown(display) == "Sit down."
+
+
+def test_the_strip_s_buttons_and_escape(captions, window, wait, qtbot):
+    display = captions(caption_source="system")
+    height = display.height()
+    display.buttons.larger.click()
+    wait(lambda: display.height() > height)
+    display.buttons.smaller.click()
+    wait(lambda: display.height() == height)
+    display.buttons.full_screen.click()
+    wait(lambda: display.isFullScreen() and display.isActiveWindow())
+    subprocess.run(["xdotool", "key", "Escape"], check=True)
+    wait(lambda: display.height() == height and not window.state.settings.caption_full_screen)
+    display.buttons.off.click()
+    wait(lambda: display.isHidden() and not window.state.captioning)
+
+
+def test_what_was_said_can_be_searched_in_the_window(captions, window, wait, qtbot):
+    display, back = captions(caption_source="system"), window.captions_page.scrollback
+    for minute in range(60):
+        window.bridge.report(heard("The <b>Budget</b>" if minute in (1, 5) else "Hm.", 60 * minute))
+    display.buttons.search.click()
+    wait(lambda: back.search.hasFocus() and back.text.blockCount() == 60)
+    qtbot.keyClicks(back.search, "budget")
+    found = []
+    for _ in range(3):
+        found.append(back.text.textCursor().block().text())
+        qtbot.keyClick(back.search, Qt.Key.Key_Return)
+    assert found == [f"0:0{minute}:00   The <b>Budget</b>" for minute in (5, 1, 5)]
+    place = back.text.verticalScrollBar().value()
+    back.add(heard("More."))
+    assert back.text.verticalScrollBar().value() == place
+    qtbot.keyClicks(back.search, "s")
+    assert back.outcome.text() == "Not found"
+
+
+def test_each_job_has_a_tab(window, wait, qtbot, sound):
+    sound.add_speakers()
+    assert [window.tabs.tabText(tab) for tab in range(3)] == ["Dictate", "Captions", "Files"]
+    qtbot.keyClick(window, Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    assert window.captions_page.isVisible()
+    window.captions_page.switch.click()
+    wait(window.captions.display.isVisible)
+    window.captions_page.switch.click()
+    wait(window.captions.display.isHidden)
+    qtbot.keyClick(window, Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
+    assert window.transcript.isVisible()
+
+
+def test_lasting_sound_without_speech_is_not_quiet(captions, wait, sound, tmp_path):
+    time = np.arange(5 * 16_000) / 16_000
+    chord = sum(0.05 * np.sin(2 * np.pi * pitch * time) for pitch in (262, 330, 392))
+    soundfile.write(tmp_path / "chord.wav", chord, 16_000)
+    display = captions(caption_source="system")
+    sound.play(tmp_path / "chord.wav", "speakers")
+    wait(lambda: display.health.kind is Health.SOUND)
+    wait(lambda: display.health.kind is Health.QUIET)
+    assert shown(display) == ""
+
+
+def test_speech_that_gives_no_words_is_marked(captions, wait, sound, say, monkeypatch):
+    monkeypatch.setattr(Reader, "read", lambda *_: None)
+    display = captions()
+    sound.play(say("Please send me the report before the end of the week."))
+    wait(lambda: "s not recognised]" in settled(display))
 
 
 def test_its_place_and_look_are_remembered(captions, window, wait, qtbot):

@@ -65,6 +65,8 @@ def test_every_step_does_what_it_says(first_start, qtbot, wait, sound, sentence,
     guide.next_button.click()
     qtbot.keyClicks(guide.step.entry, "Siobhan, cube control")
     guide.next_button.click()
+    assert all(f"{window.tabs.tabText(tab)} tab" in guide.step.text.text() for tab in (1, 2))
+    guide.next_button.click()
     wait(lambda: "Whisper base runs here at" in guide.step.text.text())
     for switch in guide.step.switches:
         switch.click()

@@ -3,6 +3,7 @@
 import time
 
 from dictation.app.captions.feed import MICROPHONE, SYSTEM, CaptionOutput, Feed
+from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.record import CaptionRecord
 from dictation.app.services import Services
 from dictation.app.state import CaptionHealth, Health
@@ -27,6 +28,7 @@ class Captioning:
         self.record = CaptionRecord()
         self.stopping = False
         self._services = services
+        self._obs_file = ObsFile()
         self._feeds: list[Feed] = []
         self._closing: list[Feed] = []
         """Those whose sources were replaced, and which still have speech to finish."""
@@ -60,20 +62,27 @@ class Captioning:
         if model and not self._feeds:
             sources, self._setup = _SOURCES[settings.caption_source], setup
             for source in sources:
-                output = CaptionOutput(services, self.record, source if len(sources) > 1 else "")
+                label = source if len(sources) > 1 else ""
+                output = CaptionOutput(services, self.record, self._obs_file, label)
                 self._feeds.append(Feed(services, output, source, self._closing))
         for feed in self._feeds:
             if feed.session is None and time.monotonic() - feed.tried_at >= _RETRY_S:
                 feed.open()
-        self._tell_health()
+        self._tick()
 
-    def _tell_health(self) -> None:
+    def close(self) -> None:
+        """Once its sessions have ended."""
+        self._services.road.then(self._obs_file.empty)
+
+    def _tick(self) -> None:
         if self.stopping:
             return
+        preferences = self._services.preferences
+        self._services.road.then(lambda: self._obs_file.refresh(preferences.settings))
         if (health := self._measure_health()) != self._health:
             self._health = health
             self._services.report(health)
-        self._services.control.post_later(_TICK_S, self._tell_health)
+        self._services.control.post_later(_TICK_S, self._tick)
 
     def _measure_health(self) -> CaptionHealth:
         for feed in self._feeds:
@@ -85,6 +94,9 @@ class Captioning:
             return CaptionHealth(
                 Health.LAGGING, f"{lag_s:.0f} s behind. A smaller model may keep up."
             )
-        if all(time.monotonic() - feed.output.spoke_at > _QUIET_S for feed in self._feeds):
-            return CaptionHealth(Health.QUIET, "Quiet")
-        return CaptionHealth(Health.LIVE, "Live")
+        now = time.monotonic()
+        if any(now - feed.output.spoke_at <= _QUIET_S for feed in self._feeds):
+            return CaptionHealth(Health.LIVE, "Live")
+        if any(feed.sound.is_sounding(now) for feed in self._feeds):
+            return CaptionHealth(Health.SOUND, "Music or other sound")
+        return CaptionHealth(Health.QUIET, "Quiet")

@@ -6,7 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from dictation.app.captions.hearing import MarkingRecognizer, SoundWatch
+from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.record import CaptionRecord
+from dictation.app.captions.steadying import Steadier
 from dictation.app.recognizers import RecognizerCache
 from dictation.app.road.speech import Speech
 from dictation.app.road.target import Position, Target
@@ -29,6 +32,8 @@ from dictation.text.style import Style
 from dictation.transcript import Segment
 
 MICROPHONE, SYSTEM = "Mic", "System"
+# A long pause gives time to think when dictating. Here it would hold back a phrase's last words.
+_LONGEST_PAUSE_S = 1.0
 _PROBLEMS = {
     Trouble.NO_SIGNAL: "The microphone is muted, or sends nothing.",
     Trouble.FELL_SILENT: "The microphone is muted, or sends nothing.",
@@ -41,12 +46,16 @@ class CaptionOutput:
 
     is_ours = True
 
-    def __init__(self, services: Services, record: CaptionRecord, label: str) -> None:
+    def __init__(
+        self, services: Services, record: CaptionRecord, obs_file: ObsFile, label: str
+    ) -> None:
         self.opened_at = time.monotonic()
         self.spoke_at = float("-inf")
         self._services = services
         self._record = record
+        self._obs_file = obs_file
         self._label = label
+        self._steadier = Steadier()
         self._style_for: Callable[[str], Style] = lambda _: Style()
 
     def show(self, partial: Event) -> None:
@@ -63,11 +72,13 @@ class CaptionOutput:
             self._caption(event_of(replace(polished, language=segment.language)))
 
     def _caption(self, event: Event) -> None:
-        caption = Caption(self._label, _later(event, self.opened_at - self._record.began_at))
-        try:
-            self._record.add(caption, self._services.preferences.settings)
-        except DictationError as error:
-            self._services.report(error)
+        steady = self._steadier.steady(event)
+        caption = Caption(self._label, _later(steady, self.opened_at - self._record.began_at))
+        for write in (self._record.add, self._obs_file.show):
+            try:
+                write(caption, self._services.preferences.settings)
+            except DictationError as error:
+                self._services.report(error)
         self._services.report(caption)
 
 
@@ -83,12 +94,13 @@ class Feed:
         self.tried_at = float("-inf")
         self.is_open = False
         self.problem = ""
+        self.sound = SoundWatch()
         self._services = services
         self._source = source
         self._earlier = [feed.session for feed in earlier if feed.session]
         self._spool = DiskSpool(services.pending, services.road.then)
         self._recognizers = RecognizerCache(
-            services, lambda engine: Recognizer(engine, Options(aligned=True))
+            services, lambda engine: MarkingRecognizer(engine, Options(aligned=True))
         )
 
     def open(self) -> None:
@@ -108,7 +120,9 @@ class Feed:
 
     def segmenter(self) -> Segmenter:
         settings, model = self._services.preferences.settings, self._services.loader.model_in_use()
-        return live_segmenter(model.capabilities, settings.vad, settings.pause)
+        return live_segmenter(
+            model.capabilities, settings.vad, min(settings.pause, _LONGEST_PAUSE_S)
+        )
 
     def input_opened(self, *, again: bool) -> None:
         if not again:
@@ -124,7 +138,7 @@ class Feed:
         return Speech(target, self._services.road, spool, self._recognizer_for)
 
     def level(self, rms: float) -> None:
-        pass
+        self.sound.hear(rms, time.monotonic())
 
     def notice(self, notice: Notice) -> None:
         self._services.report(notice)

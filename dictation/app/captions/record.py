@@ -1,4 +1,4 @@
-"""What is kept of a captioned talk: its transcript, a running copy on disk, and a file for OBS."""
+"""What is kept of a captioned talk: its transcript, and a running copy on disk."""
 
 import os
 import time
@@ -9,12 +9,11 @@ from pathlib import Path
 
 from dictation.app.state import Caption
 from dictation.errors import DictationError, reason
-from dictation.storage.files import export, local_folder
+from dictation.storage.files import local_folder
 from dictation.storage.settings import Settings
-from dictation.text.caption_lines import CaptionLines
 from dictation.text.formats import VTT_HEADER, vtt_cues
 from dictation.text.spacing import join
-from dictation.text.subtitles import LINE_WIDTH, cues_of, width
+from dictation.text.subtitles import cues_of
 from dictation.transcript import Segment, Transcript
 
 
@@ -26,10 +25,8 @@ class CaptionRecord:
     def __init__(self) -> None:
         self.began_at = time.monotonic()
         self._segments: list[Segment] = []
-        self._lines = CaptionLines(lambda text: width(text) <= LINE_WIDTH)
         self._path = transcripts_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S}.vtt"
         self._unsaved = ""
-        self._shown = ""
         self._is_failing = False
 
     def transcript(self) -> Transcript:
@@ -44,7 +41,6 @@ class CaptionRecord:
     def add(self, caption: Caption, settings: Settings) -> None:
         """A disk that fails is reported once, and tried again with each caption."""
         event = caption.event
-        caption.show_in(self._lines)
         if event.type == "final":
             said = Segment(
                 text=event.text,
@@ -60,7 +56,6 @@ class CaptionRecord:
             return
         try:
             self._save()
-            self._update_file(settings)
         except DictationError:
             was_failing, self._is_failing = self._is_failing, True
             if not was_failing:
@@ -84,10 +79,3 @@ class CaptionRecord:
                 "Captions go on. Free some room, or export the transcript before you quit.",
             ) from error
         self._unsaved = ""
-
-    def _update_file(self, settings: Settings) -> None:
-        if settings.caption_file:
-            lines = self._lines.lines()[-settings.caption_lines :]
-            if (text := "".join(f"{line.text}\n" for line in lines)) != self._shown:
-                export(Path(settings.caption_file).expanduser(), text, overwrite=True)
-                self._shown = text

@@ -12,6 +12,7 @@ from dictation.app.state import HeldError, NewHotword, Report
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.events import Event
+from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import system_locale
 from dictation.storage.history import History
 from dictation.text.chinese import in_one_script
@@ -183,7 +184,8 @@ def _in_one_script(final: Final) -> Final:
 def _show(target: Target, live_words: Event) -> None:
     is_hidden = target.is_asleep or target.is_password or target.cancelled.is_set()
     if not (is_hidden and live_words.text):
-        target.output.show(live_words)
+        in_script = Finishing(language=f"{target.profile.language},{target.settings.language}")
+        target.output.show(in_script.event(live_words))
 
 
 def _as_hotword(text: str) -> NewHotword:

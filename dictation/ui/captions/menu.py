@@ -45,13 +45,17 @@ class CaptionMenu(QMenu):
         controller: Controller,
         bridge: Bridge,
         open_settings: Callable[[], None],
+        read_back: Callable[[], None],
     ) -> None:
         super().__init__("&Captions", parent)
         self._controller = controller
         self._bridge = bridge
         self._state = controller.state
         change = controller.change_settings
-        self.display = CaptionWindow(self, lambda place: change(caption_place=place))
+        self.display = CaptionWindow(self, change)
+        self.display.buttons.off.clicked.connect(lambda: controller.caption(False))
+        self._read_back = read_back
+        self.display.buttons.search.clicked.connect(self._search)
         self.switch = add_action(
             self,
             "&Show captions",
@@ -67,6 +71,7 @@ class CaptionMenu(QMenu):
             )
         self.addSeparator()
         for name, title in (
+            ("caption_settled_only", "Only settled &words"),
             ("caption_polish", "&Polish the text"),
             ("caption_click_through", "Click &through"),
             ("caption_full_screen", "&Full screen"),
@@ -75,8 +80,9 @@ class CaptionMenu(QMenu):
         for action in self._choices.values():
             action.setCheckable(True)
         self._screens = self.addMenu("Move to m&onitor")
-        add_action(self, "&Appearance…", open_settings)
+        self.appearance_action = add_action(self, "&Appearance…", open_settings)
         self.addSeparator()
+        add_action(self, "Read back and searc&h", self._search)
         self.export_action = add_action(self, "&Export transcript…", self._export)
         self.export_action.setEnabled(False)
         add_action(self, "Saved t&ranscripts", self._open_folder)
@@ -84,6 +90,10 @@ class CaptionMenu(QMenu):
         bridge.state.connect(self._show_state)
         bridge.caption.connect(self.display.show_caption)
         bridge.caption_health.connect(self.display.show_health)
+
+    def _search(self) -> None:
+        self._controller.change_settings(caption_full_screen=False)  # it would cover the window
+        self._read_back()
 
     def _flip(self, name: str) -> None:
         self._controller.change_settings(**{name: not getattr(self._state.settings, name)})

@@ -1,5 +1,6 @@
-"""Shows captions above other windows, and never takes the focus from them."""
+"""Shows captions above other windows. It takes the focus only when it fills the screen."""
 
+import math
 import unicodedata
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
     QGuiApplication,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -24,7 +26,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from dictation.app.state import Caption, CaptionHealth, Health
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines, Line
-from dictation.ui.widgets import button, on_wayland, qt_length
+from dictation.ui.captions.buttons import StripButtons
+from dictation.ui.widgets import on_wayland, qt_length
 
 _PADDING = 18
 _STATUS_HEIGHT = 30
@@ -36,13 +39,14 @@ _SIGNS = {
     Health.STARTING: ("○", "#9aa0a6"),
     Health.LIVE: ("●", "#3fb950"),
     Health.QUIET: ("○", "#9aa0a6"),
+    Health.SOUND: ("♪", "#58a6ff"),
     Health.LAGGING: ("▲", "#e3a008"),
     Health.DEAD: ("■", "#f85149"),
 }
 
 
 class CaptionWindow(QWidget):
-    def __init__(self, menu: QMenu, on_placed: Callable[[str], None]) -> None:
+    def __init__(self, menu: QMenu, change_settings: Callable[..., None]) -> None:
         super().__init__(None, _flags(Settings()))
         for attribute in (
             "WA_TranslucentBackground",
@@ -53,11 +57,10 @@ class CaptionWindow(QWidget):
         self.setWindowTitle("Captions")
         self.setMouseTracking(True)
         self.health = CaptionHealth(Health.STARTING, "")
-        self.live_button = button("Jump to live", self._jump_to_live)
-        self.live_button.setParent(self)
-        self.live_button.hide()
+        self.buttons = StripButtons(self, change_settings)
+        self.buttons.live.clicked.connect(lambda: self._scroll_to(None))
         self._menu = menu
-        self._on_placed = on_placed
+        self._change_settings = change_settings
         self._settings = Settings()
         self._font = QFont()
         self._lines = CaptionLines(self._fits)
@@ -68,6 +71,8 @@ class CaptionWindow(QWidget):
         self._is_resizing = False
         self._refit = QTimer(self, singleShot=True, interval=50)
         self._refit.timeout.connect(self._rewrap)
+        self._silence = QTimer(self)
+        self._silence.timeout.connect(self._clear)
 
     def visible_lines(self) -> list[Line]:
         first = self._live_top() if self._scrolled_to is None else self._scrolled_to
@@ -75,7 +80,7 @@ class CaptionWindow(QWidget):
 
     def begin(self, settings: Settings) -> None:
         self._lines, self._most_lines = CaptionLines(self._fits), 0
-        self._jump_to_live()
+        self._scroll_to(None)
         self.apply(settings)
 
     def apply(self, settings: Settings) -> None:
@@ -83,6 +88,8 @@ class CaptionWindow(QWidget):
         self._font = QFont(settings.caption_font or QGuiApplication.font().family())
         self._font.setPointSizeF(settings.caption_size)
         self._font.setWeight(QFont.Weight.Medium)
+        self.buttons.apply(settings)
+        self._restart_silence()
         place = self._remembered_place()
         if self.windowFlags() != _flags(settings):
             self.setWindowFlags(_flags(settings))
@@ -91,6 +98,7 @@ class CaptionWindow(QWidget):
             # A window manager drops the request if it has only just seen the window.
             self.setGeometry(self.screen().geometry())
             self.showFullScreen()
+            self.activateWindow()  # for Esc
         else:
             self.showNormal()
             self.setGeometry(place)
@@ -100,14 +108,29 @@ class CaptionWindow(QWidget):
         self._remember(self._default_place(screen))
 
     def show_caption(self, caption: Caption) -> None:
-        caption.show_in(self._lines)
+        shown = caption.without_guesses() if self._settings.caption_settled_only else caption
+        shown.show_in(self._lines)
+        if shown.event.words:
+            self._restart_silence()
         # Unsettled words come and go, and the lines must not bob up and down with them.
         self._most_lines = max(self._most_lines, len(self._lines))
-        self.setAccessibleDescription(" ".join(line.text for line in self.visible_lines()))
-        self.update()
+        self._show_lines()
 
     def show_health(self, health: CaptionHealth) -> None:
         self.health = health
+        self.update()
+
+    def _restart_silence(self) -> None:
+        self._silence.stop()
+        if seconds := self._settings.caption_clear_after:
+            self._silence.start(math.ceil(1000 * seconds))
+
+    def _clear(self) -> None:
+        self._lines.clear()
+        self._show_lines()
+
+    def _show_lines(self) -> None:
+        self.setAccessibleDescription(" ".join(line.text for line in self.visible_lines()))
         self.update()
 
     def _fits(self, text: str) -> bool:
@@ -120,17 +143,18 @@ class CaptionWindow(QWidget):
         return max(1, (self.height() - _PADDING // 2 - _STATUS_HEIGHT) // self._line_height())
 
     def _live_top(self) -> int:
-        return max(0, min(self._most_lines - self._rows(), len(self._lines) - 1))
+        return max(self._lines.cleared, min(self._most_lines - self._rows(), len(self._lines) - 1))
 
     def _rewrap(self) -> None:
         self._lines.refit(self._fits)
         self._most_lines = len(self._lines)
         self.update()
 
-    def _jump_to_live(self) -> None:
-        self._scrolled_to = None
-        self.live_button.hide()
-        self.update()
+    def _scroll_to(self, top: int | None) -> None:
+        """None follows the speaker."""
+        self._scrolled_to = top
+        self.buttons.live.setVisible(top is not None)
+        self._show_lines()
 
     def _default_place(self, screen: QScreen) -> QRect:
         area = screen.availableGeometry()
@@ -151,7 +175,7 @@ class CaptionWindow(QWidget):
         return kept if QGuiApplication.screenAt(kept.center()) else place
 
     def _remember(self, place: QRect) -> None:
-        self._on_placed(f"{place.left()},{place.bottom()},{place.width()}")
+        self._change_settings(caption_place=f"{place.left()},{place.bottom()},{place.width()}")
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         background, ink = (
@@ -166,12 +190,18 @@ class CaptionWindow(QWidget):
             for row, line in enumerate(lines):
                 self._draw_line(painter, line, _PADDING // 2 + row * self._line_height(), ink)
             sign, colour = _SIGNS[self.health.kind]
-            status = QRect(_PADDING, self.height() - _STATUS_HEIGHT, self.width(), _STATUS_HEIGHT)
-            painter.drawText(
-                status.translated(_PADDING, 0), Qt.AlignmentFlag.AlignVCenter, self.health.text
+            status = self._status_place()
+            words = status.adjusted(_PADDING, 0, -self.buttons.sizeHint().width(), 0)
+            text = self.fontMetrics().elidedText(
+                self.health.text, Qt.TextElideMode.ElideRight, words.width()
             )
+            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
             painter.setPen(QColor(colour))
             painter.drawText(status, Qt.AlignmentFlag.AlignVCenter, sign)
+
+    def _status_place(self) -> QRect:
+        top = self.height() - _STATUS_HEIGHT
+        return QRect(_PADDING, top, self.width() - _PADDING - _EDGE, _STATUS_HEIGHT)
 
     def _draw_line(self, painter: QPainter, line: Line, top: int, ink: QColor) -> None:
         layout = QTextLayout(line.text, self._font)
@@ -200,10 +230,7 @@ class CaptionWindow(QWidget):
         )
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        self.live_button.adjustSize()
-        self.live_button.move(
-            self.rect().bottomRight() - self.live_button.rect().bottomRight() - QPoint(_PADDING, 2)
-        )
+        self.buttons.setGeometry(self._status_place())
         self._refit.start()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -211,9 +238,11 @@ class CaptionWindow(QWidget):
         steps = int(self._wheel / 120)
         self._wheel -= 120 * steps
         top = max(0, (self._live_top() if self._scrolled_to is None else self._scrolled_to) - steps)
-        self._scrolled_to = top if top < self._live_top() else None
-        self.live_button.setVisible(self._scrolled_to is not None)
-        self.update()
+        self._scroll_to(top if top < self._live_top() else None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._change_settings(caption_full_screen=False)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._menu.popup(event.globalPos())
@@ -244,9 +273,11 @@ class CaptionWindow(QWidget):
 
 def _flags(settings: Settings) -> Qt.WindowType:
     kind = Qt.WindowType
+    flags = kind.FramelessWindowHint | kind.WindowStaysOnTopHint
     # Window managers refuse full screen to a tool window.
-    flags = kind.Window if settings.caption_full_screen else kind.Tool
-    flags |= kind.FramelessWindowHint | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
+    flags |= (
+        kind.Window if settings.caption_full_screen else kind.Tool | kind.WindowDoesNotAcceptFocus
+    )
     return flags | kind.WindowTransparentForInput if settings.caption_click_through else flags
 
 

@@ -6,7 +6,7 @@ from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.ui.bridge import Bridge
 from dictation.ui.guide.model_step import SpeedStep
-from dictation.ui.guide.steps import HotkeyStep, SpeakStep, Step, TryStep, WordsStep
+from dictation.ui.guide.steps import HotkeyStep, OtherJobsStep, SpeakStep, Step, TryStep, WordsStep
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.widgets import announce, button, label, row
@@ -25,6 +25,7 @@ class Guide(QFrame):
             HotkeyStep(controller),
             TryStep(),
             WordsStep(panel),
+            OtherJobsStep(),
             SpeedStep(controller, tasks),
         ]
         self.title = label(role="heading")

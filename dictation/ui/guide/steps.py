@@ -130,6 +130,15 @@ class TryStep(Step):
         self.text.setText(f"With the cursor in the box, {how}")
 
 
+class OtherJobsStep(Step):
+    def __init__(self) -> None:
+        super().__init__(
+            "It also captions and transcribes",
+            "The Captions tab, at the top, subtitles a call, a video or a talk as it happens. "
+            "The Files tab turns recordings into text and subtitles. Both use your words too.",
+        )
+
+
 class WordsStep(Step):
     def __init__(self, panel: HotwordPanel) -> None:
         super().__init__(

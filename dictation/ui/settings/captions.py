@@ -71,6 +71,11 @@ def captions_page(settings: Settings) -> Page:
 
     page.fields["high_contrast"] = preset = button("Use high contrast", use_high_contrast)
     page.form.addRow("", preset)
-    note = "Always holds the lines that are showing, unless private mode is on."
+    note = "Without new words for so long, the strip and the file are cleared. 0 for never."
+    page.add_number(
+        "caption_clear_after", "Clear after", "s", limits("caption_clear_after"), 1, note
+    )
+    note = "Holds the last lines, unless private mode is on."
     page.add_file("caption_file", "File for OBS", "Captions.txt", note)
+    page.add_switch("caption_file_settled_only", "Only settled words in that file")
     return page

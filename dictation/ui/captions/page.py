@@ -1,0 +1,51 @@
+"""The main window's place for captions."""
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from dictation.app.controller import Controller
+from dictation.app.state import State
+from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM
+from dictation.ui.bridge import Bridge
+from dictation.ui.captions.menu import CaptionMenu
+from dictation.ui.captions.scrollback import Scrollback
+from dictation.ui.pickers import Picker
+from dictation.ui.theme import icon
+from dictation.ui.widgets import button, row
+
+_SOURCES = [("Microphone", MICROPHONE), ("System's sound", SYSTEM), ("Both", BOTH)]
+
+
+class CaptionsPage(QWidget):
+    def __init__(self, controller: Controller, bridge: Bridge, menu: CaptionMenu) -> None:
+        super().__init__()
+        self._controller = controller
+        self._record = controller.caption_record
+        self._icons = {False: icon("captions", "white"), True: icon("stop", "white")}
+        self.scrollback = Scrollback()
+        self.switch = button("", menu.switch.trigger)
+        self.switch.setObjectName("record")
+        self.switch.setCheckable(True)
+        self.source = Picker(
+            "Captions from", lambda source: controller.change_settings(caption_source=source)
+        )
+        self.source.setMinimumWidth(150)
+        self.export_button = button("Export…", menu.export_action.trigger)
+        appearance = button("Appearance…", menu.appearance_action.trigger)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(12)
+        layout.addWidget(self.scrollback, 1)
+        layout.addLayout(row(self.switch, self.source, None, appearance, self.export_button))
+        self._show_state(controller.state)
+        bridge.state.connect(self._show_state)
+        bridge.caption.connect(self.scrollback.add)
+
+    def _show_state(self, state: State) -> None:
+        if self._controller.caption_record is not self._record:  # another talk has begun
+            self._record = self._controller.caption_record
+            self.scrollback.text.clear()
+        self.switch.setChecked(state.captioning)
+        self.switch.setIcon(self._icons[state.captioning])
+        self.switch.setText(" Stop captions" if state.captioning else " Show captions")
+        self.source.offer(_SOURCES, state.settings.caption_source)
+        self.export_button.setEnabled(self._record is not None)

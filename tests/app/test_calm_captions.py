@@ -1,0 +1,108 @@
+import time
+from dataclasses import replace
+
+import pytest
+
+from dictation import DictationError, Event
+from dictation.app.captions.hearing import SoundWatch
+from dictation.app.captions.obs_file import ObsFile
+from dictation.app.captions.steadying import Steadier
+from dictation.app.state import Caption
+from dictation.pipeline.events import event_of
+from dictation.storage.settings import Settings
+from tests.rig.road import Speaker, segment
+
+
+def caption(text, settled=None):
+    return Caption("", event_of(segment(text), settled))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "obs.txt"
+
+
+@pytest.fixture
+def settings(path):
+    return Settings(caption_file=str(path))
+
+
+def test_the_obs_file_has_guesses_only_on_request(path, settings):
+    file = ObsFile()
+    file.show(caption("Be sure to subscribe", settled=0), settings)
+    assert path.read_text() == ""
+    file.show(caption("Good morning to", settled=2), settings)
+    assert path.read_text() == "Good morning\n"
+    eager = replace(settings, caption_file_settled_only=False)
+    file.show(caption("Good morning to", settled=2), eager)
+    assert path.read_text() == "Good morning to\n"
+
+
+def test_it_is_cleared_after_silence_but_not_within_a_phrase(path, settings):
+    file, hasty = ObsFile(), replace(settings, caption_clear_after=0.001)
+    file.show(caption("Good morning to", settled=2), settings)
+    time.sleep(0.03)
+    file.refresh(hasty)
+    assert path.read_text() == "Good morning\n"
+    file.show(caption("Good morning to you."), settings)
+    time.sleep(0.03)
+    file.refresh(replace(settings, caption_clear_after=0))
+    assert path.read_text() == "Good morning to you.\n"
+    file.refresh(hasty)
+    assert path.read_text() == ""
+    file.show(caption("Sit down."), settings)
+    assert path.read_text() == "Sit down.\n"
+
+
+@pytest.mark.parametrize("change", [{"private": True}, {"caption_file": ""}])
+def test_no_words_are_left_in_a_file_that_is_given_up(path, settings, change):
+    file = ObsFile()
+    file.show(caption("Good morning."), settings)
+    file.refresh(replace(settings, **change))
+    assert path.read_text() == ""
+
+
+def test_a_file_that_cannot_be_written_is_told_once_and_tried_again(path, settings):
+    file = ObsFile()
+    path.mkdir()
+    with pytest.raises(DictationError, match="Cannot save"):
+        file.show(caption("Good morning."), settings)
+    file.refresh(settings)
+    path.rmdir()
+    file.refresh(settings)
+    assert path.read_text() == "Good morning.\n"
+
+
+def test_a_doubtful_guess_waits_for_a_second_reading_and_then_holds_still():
+    steadier = Steadier()
+
+    def shown(text, confidence=0.3):
+        guess = event_of(segment(text), 0)
+        words = tuple(replace(word, confidence=confidence) for word in guess.words)
+        return steadier.steady(replace(guess, words=words)).text
+
+    assert shown("Yeah.") == ""
+    assert shown("My name") == ""
+    assert shown("My name is") == "My name"
+    assert shown("My nose is") == "My name"
+    assert shown("My name is Ad", confidence=0.9) == "My name is"
+    assert steadier.steady(caption("My name is Adam.").event).text == "My name is Adam."
+    assert shown("My") == ""
+
+
+def test_a_bang_and_a_room_s_hiss_are_quiet():
+    watch = SoundWatch()
+    for tenth in range(100):
+        watch.hear(0.3 if tenth in (10, 11, 60) else 0.001, tenth / 10)
+        assert not watch.is_sounding(tenth / 10)
+
+
+@pytest.mark.parametrize(("language", "written"), [("zh-CN", "这个问题"), ("zh-TW", "這個問題")])
+def test_live_chinese_words_are_in_one_script(tmp_path, language, written):
+    speaker = Speaker(tmp_path, desktop=False, language=language)
+    try:
+        speaker.road.show(speaker.begin(), event_of(segment("這個问题", "zh"), 0))
+        speaker.wait()
+    finally:
+        speaker.close()
+    assert [each.text for each in speaker.seen if isinstance(each, Event)] == [written]
