@@ -11,6 +11,8 @@ from dictation.transcript import Floats
 
 _MODEL = "facebook/wav2vec2-base-960h"
 _FRAME_S = 0.02
+# In samples. A long recording is heard in pieces, which overlap so that no frame is lost.
+_PIECE, _WINDOW, _OVERLAP = 40 * 16_000, 400, 80
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,13 @@ def _aligner() -> tuple[Wav2Vec2Processor, Wav2Vec2ForCTC]:
 def align(audio: Floats, text: str) -> list[SpokenWord]:
     """`text` has only English letters, apostrophes and spaces."""
     processor, model = _aligner()
-    with torch.no_grad():
-        inputs = processor(audio, sampling_rate=16_000, return_tensors="pt").input_values
-        log_probs = model(inputs).logits[0].log_softmax(-1).numpy()
+    pieces = []
+    for start in range(0, len(audio) - _WINDOW, _PIECE):
+        piece = audio[start : start + _PIECE + _OVERLAP]
+        inputs = processor(piece, sampling_rate=16_000, return_tensors="pt").input_values
+        with torch.no_grad():
+            pieces.append(model(inputs).logits[0].log_softmax(-1).numpy())
+    log_probs = np.concatenate(pieces)
     words = text.split()
     letters = processor.tokenizer.convert_tokens_to_ids(list("|".join(words).upper()))
     path = _best_path(log_probs, letters, blank=model.config.pad_token_id)

@@ -14,7 +14,7 @@ def first_showings(playback: Playback, spoken: Sequence[SpokenWord]) -> dict[Spo
     shown: dict[SpokenWord, float] = {}
     finished: list[str] = []
     for at, event in playback.events:
-        words = finished + _bare_words(event.text)
+        words = finished + bare_words(event.text)
         begun = [word.text for word in spoken if word.start < at]
         for match in SequenceMatcher(None, begun, words, autojunk=False).get_matching_blocks():
             for word in spoken[match.a : match.a + match.size]:
@@ -33,7 +33,7 @@ def count_changes(playback: Playback) -> Counter[str]:
             settled = before[: event.settled]
             counts["settled"] += len(settled)
             counts["settled changed"] += _lost(settled, after[: event.settled])
-            loose, now = (_bare_words(" ".join(each[event.settled :])) for each in (before, after))
+            loose, now = (bare_words(" ".join(each[event.settled :])) for each in (before, after))
             counts["unsettled"] += len(loose)
             counts["unsettled changed"] += _lost(loose, now)
     return counts
@@ -44,5 +44,5 @@ def _lost(before: list[str], after: list[str]) -> int:
     return len(before) - sum(match.size for match in matches)
 
 
-def _bare_words(text: str) -> list[str]:
+def bare_words(text: str) -> list[str]:
     return re.findall(r"[\w']+", text.lower())
