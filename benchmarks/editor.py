@@ -61,6 +61,9 @@ def _measure() -> None:
     _report("Type a letter", lambda: view.insertPlainText("a"), 50)
     _report("Start a paragraph", lambda: view.insertPlainText("\n"), 10)
     _report("Replace every “the”", finder.replace_all, 1)
+    view.selectAll()
+    view.insertPlainText("Oops")
+    _report("Undo typing over all of it", view.undo, 1)
     view.close()
 
 

@@ -19,7 +19,7 @@ from dictation.text.spacing import join
 from dictation.text.words import word_spans
 from dictation.transcript import Segment, Transcript, Word
 
-_DOUBTFUL_BELOW = 0.6
+_DOUBTFUL_BELOW = 0.8
 # No subtitle lasts across a longer one.
 _PAUSE_S = 0.7
 

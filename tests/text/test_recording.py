@@ -39,6 +39,19 @@ def test_more_or_fewer_words_move_no_other(text, expected):
     assert times(typed(text)) == [*times(TALK)[:2], *expected, *times(TALK)[-2:]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "go in go on go on go on go on",
+        "go in go on go on go on so on",
+        "go in to go on go on go on go on",
+    ],
+)
+def test_a_correction_in_repeated_speech_moves_no_other_word(text):
+    chant = recording_of((0, "go on " * 5))
+    assert times(typed(text, into=chant))[-8:-2] == times(chant)[2:-2]
+
+
 def test_missed_words_go_into_the_pause_next_to_their_paragraph():
     assert times(typed("Well, She was late.", first=1), 1)[0] == ("Well,", 9.7, 10)
     assert times(typed("We met Shiv on at noon. Yes."))[-1] == ("Yes.", 3.9, 4.2)

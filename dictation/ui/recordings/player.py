@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from dictation.audio.playback import Playback, Sound
@@ -92,6 +93,10 @@ class PlayerBar(QWidget):
     def change_speed(self, steps: int) -> None:
         self.speed.setCurrentIndex(min(max(0, self.speed.currentIndex() + steps), len(_SPEEDS) - 1))
         self._start_again()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # a minimised window may play on
+            self.pause()
 
     def _start_again(self) -> None:
         if self.is_playing:
