@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
         self._quitting = False
         if not self.state.held_is_recorded:
             self._move_held_here()
-        if may_discard(self.transcript):
+        if may_discard(self.transcript) and self.files.may_close():
             self.hide()
             self.model_tasks.cancel()
             self.controller.close()

@@ -34,8 +34,9 @@ class CaptionsPage(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(12)
-        layout.addWidget(self.scrollback, 1)
+        # At the top, because the strip may cover the bottom of the window.
         layout.addLayout(row(self.switch, self.source, None, appearance, self.export_button))
+        layout.addWidget(self.scrollback, 1)
         self._show_state(controller.state)
         bridge.state.connect(self._show_state)
         bridge.caption.connect(self.scrollback.add)
