@@ -19,9 +19,10 @@ from dictation.transcript import SAMPLE_RATE
 # A stretch that is heard by itself gets this much sound on each side.
 _AROUND_WORDS_S = 0.1
 _AROUND_GAP_S = 0.3
-_AROUND_REPEAT_S = 1.2
+_WITH_CONTEXT_S = 1.2
 # A word's first token can come this long before its sound.
 _ONSET_S = 0.15
+_LONGEST_TOKEN_S = 0.6
 # Pressed for words, the model makes some up for music too, but is far less sure of those.
 _LEAST_MEAN_LOG_PROB = -0.7
 
@@ -72,11 +73,22 @@ class TimedReading:
         found = self._heard_alone((speech[0], speech[-1] + frame_s), _AROUND_WORDS_S)
         return found if self._is_credible(found) else None
 
+    def _decode(self, sound: Utterance, encoding: TimedEncoding, prefix: Decoded) -> Decoded:
+        """The end of a word can be written after speech that was passed over, and would hide it."""
+        decoded = self.decode(sound, encoding, prefix)
+        times_s = list(decoded.times_s)
+        for index, token in enumerate(decoded.tokens):
+            is_late = index and times_s[index] - times_s[index - 1] > _LONGEST_TOKEN_S
+            if is_late and not self.table.starts_word(token):
+                times_s[index] = times_s[index - 1]
+        return replace(decoded, times_s=tuple(times_s))
+
     def _insisting(self, sound: Utterance, encoding: TimedEncoding, prefix: Decoded) -> Decoded:
         """Speech that got no words is searched again, with a model that is readier to write."""
-        decoded = self.decode(sound, encoding, prefix)
+        decoded = self._decode(sound, encoding, prefix)
         if gaps := self._gaps(sound, prefix, decoded):
-            fuller = self.decode(sound, encoding.insisting_on(gaps), prefix)
+            widened = [(max(0, start_s - _AROUND_GAP_S), end_s) for start_s, end_s in gaps]
+            fuller = self._decode(sound, encoding.insisting_on(widened), prefix)
             found = reduce(Decoded.followed_by, (self._within(fuller, gap) for gap in gaps))
             # Where there was no text at all, the guards will judge the whole.
             if self._is_credible(found) or not (prefix.tokens or decoded.tokens):
@@ -85,22 +97,24 @@ class TimedReading:
 
     def _with_gap_filled(self, decoded: Decoded, gap: Span) -> Decoded:
         place = self.table.next_word(decoded.tokens, bisect(decoded.times_s, gap[0]))
-        found = self._within(self._heard_alone(gap, _AROUND_GAP_S), (-math.inf, gap[1]))
-        # The end of the word before the gap may be heard again, and is there already.
-        second = self.table.next_word(found.tokens, 1)
         before = self._letters((*self.prefix.tokens, *decoded.tokens[:place]))
-        if before.endswith(self._letters(found.tokens[:second])):
-            found = found.since(second)
-        if not self._is_credible(found):
-            return decoded
-        return decoded.until(place).followed_by(found).followed_by(decoded.since(place))
+        for margin_s in (_AROUND_GAP_S, _WITH_CONTEXT_S):
+            heard = self._heard_alone(gap, margin_s)
+            found = self._within(heard, (gap[0] - _AROUND_GAP_S, gap[1]))
+            # The words before the gap may be heard again, and are there already.
+            lengths = range(len(found.tokens), -1, -1)
+            ends = (self.table.next_word(found.tokens, length) for length in lengths)
+            again = (end for end in ends if before.endswith(self._letters(found.tokens[:end])))
+            if self._is_credible(found := found.since(next(again, 0))):
+                return decoded.until(place).followed_by(found).followed_by(decoded.since(place))
+        return decoded
 
     def _without_echo(self, decoded: Decoded, last_seam_s: float) -> Decoded:
         """Where frames from two runs of the encoder meet, a word can be in both."""
         whole, known = self.prefix.followed_by(decoded), len(self.prefix.tokens)
         for word, start, end in self._repeats(whole):
             if start >= known and (at_s := whole.times_s[start]) <= last_seam_s + _AROUND_GAP_S:
-                again = self._heard_alone((at_s, at_s), _AROUND_REPEAT_S)
+                again = self._heard_alone((at_s, at_s), _WITH_CONTEXT_S)
                 repeated = (each for each, _, _ in self._repeats(again))
                 if word in self.table.text(again.tokens).lower() and word not in repeated:
                     return whole.until(start).followed_by(whole.since(end)).since(known)

@@ -128,13 +128,13 @@ def test_no_silence_around_speech_costs_a_word(engine, hear, before_s, after_s):
         assert wordless_s(audio, list(live_finals(audio, recognizer))) == 0
 
 
-@pytest.mark.parametrize("stretch", [(0, 99), (0, 3), (2.9, 4.9), (6.8, 99)])
+@pytest.mark.parametrize("stretch", [(0, 99), (0, 2.6), (2.6, 4.6), (6.3, 99)])
 @pytest.mark.parametrize("fault", ["reluctant", "deaf"])
 def test_speech_that_the_model_passes_over_comes_back(
     engine, hear, two_cities, monkeypatch, stretch, fault
 ):
     """The real fault comes once in dozens of clips, and not alike on every processor."""
-    audio = two_cities[:152_000]
+    audio = two_cities[:135_000]  # to the pause after "foolishness"
     expected = normalise(hear(audio).text)
     encode, calls = parakeet._GrowingEncoder.encode, []
 
@@ -142,7 +142,7 @@ def test_speech_that_the_model_passes_over_comes_back(
         encoding = encode(self, samples)
         calls.append(len(samples))
         frames, weights = encoding.sound.frames.copy(), encoding.sound.blank_weights.copy()
-        struck = slice(*(round((edge - 0.85) * 12.5) if edge else 0 for edge in stretch))
+        struck = slice(*(round(edge * 12.5) for edge in stretch))
         if len(calls) == 1 and fault == "deaf":
             frames[struck] = encode(engine.growing_encoder(), samples * 0).sound.frames[struck]
         elif len(calls) == 1:

@@ -1,15 +1,18 @@
 """The model manager, with a hub on the loopback interface."""
 
 import shutil
+import threading
 
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from benchmarks.contestants import makers_assets
 from dictation.app.state import Phase
+from dictation.models import library as library_module
 from dictation.models.catalogue import catalogue
 from dictation.models.library import Library
 from dictation.models.speed import Speeds
+from dictation.ui.about import about_box
 from dictation.ui.models.dialog import ModelsDialog
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
@@ -117,3 +120,43 @@ def test_the_best_model_that_keeps_up_is_recommended(speed, language, best, tmp_
     Speeds().note("whisper-base", speed)
     assert Speeds().recommend(language) == best
     assert not catalogue()[best].is_restricted
+
+
+def test_parakeet_is_offered_switched_to_and_its_download_deleted(
+    open_window, wait, load_engine, tmp_path, monkeypatch
+):
+    def link_files(entry, folder, _watcher):
+        folder.mkdir(parents=True)
+        for file in entry.files:
+            (folder / file.path).symlink_to(Library().root / entry.name / file.path)
+
+    def link_graphs(conversion, target, _cancel):
+        may_finish.wait()
+        for path in (Library().root / "parakeet-v3" / conversion.name).iterdir():
+            (target / path.name).symlink_to(path)
+
+    load_engine("parakeet-v3")
+    may_finish = threading.Event()
+    # The real download and conversion take minutes, and have tests of their own.
+    monkeypatch.setattr(library_module, "download", link_files)
+    monkeypatch.setattr(library_module, "convert", link_graphs)
+    Speeds().note("whisper-base", 30)
+    window = open_window(library=Library(tmp_path / "models"))
+    first = window.state.model
+    window.open_models()
+    manager = window.findChild(ModelsDialog)
+    assert "half as many errors" in manager.advice.message.text()
+    assert manager.advice.action.text() == "Use Parakeet v3 (2,509 MB download)"
+    manager.select("parakeet-v3")
+    assert "NVIDIA, under CC BY 4.0" in manager.details.text()
+    manager.advice.action.click()
+    wait(lambda: window.state.progress and window.state.progress.stage == "preparing")
+    assert (window.state.model_in_use, window.state.phase) == (first, Phase.READY)
+    may_finish.set()
+    wait(lambda: cells(manager)[-1] == "In use" and window.spare_download.isVisible())
+    assert "2,508 MB" in window.spare_download.message.text()
+    window.spare_download.action.click()
+    wait(lambda: not window.model_tasks.doing and manager.spare_button.isHidden())
+    assert not list(tmp_path.rglob("*.safetensors"))
+    assert "parakeet-v3" in window.state.installed
+    assert "NVIDIA, under CC BY 4.0" in about_box(window).informativeText()
