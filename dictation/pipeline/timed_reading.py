@@ -97,17 +97,26 @@ class TimedReading:
 
     def _with_gap_filled(self, decoded: Decoded, gap: Span) -> Decoded:
         place = self.table.next_word(decoded.tokens, bisect(decoded.times_s, gap[0]))
-        before = self._letters((*self.prefix.tokens, *decoded.tokens[:place]))
+        head, tail = decoded.until(place), decoded.since(place)
+        # Short words just before the next token may be missing too, though its time covers them.
+        gap = (gap[0], min(tail.times_s[0], gap[1] + _WITH_CONTEXT_S)) if tail.tokens else gap
         for margin_s in (_AROUND_GAP_S, _WITH_CONTEXT_S):
             heard = self._heard_alone(gap, margin_s)
-            found = self._within(heard, (gap[0] - _AROUND_GAP_S, gap[1]))
-            # The words before the gap may be heard again, and are there already.
-            lengths = range(len(found.tokens), -1, -1)
-            ends = (self.table.next_word(found.tokens, length) for length in lengths)
-            again = (end for end in ends if before.endswith(self._letters(found.tokens[:end])))
-            if self._is_credible(found := found.since(next(again, 0))):
-                return decoded.until(place).followed_by(found).followed_by(decoded.since(place))
+            found = self._within(heard, (gap[0] - _AROUND_GAP_S, gap[1] + _AROUND_GAP_S))
+            found = self._new_words(found, self.prefix.followed_by(head), tail)
+            if self._is_credible(found):
+                return head.followed_by(found).followed_by(tail)
         return decoded
+
+    def _new_words(self, found: Decoded, before: Decoded, after: Decoded) -> Decoded:
+        """The words on each side of a gap may be heard again with it, and are there already."""
+        tokens = found.tokens
+        edges = sorted({0, *(self.table.next_word(tokens, at) for at in range(len(tokens) + 1))})
+        earlier, later = self._letters(before.tokens), self._letters(after.tokens)
+        # Two words at most: more would be a phrase that was really said twice.
+        first = max(at for at in edges[:3] if earlier.endswith(self._letters(tokens[:at])))
+        end = min(at for at in edges[-3:] if later.startswith(self._letters(tokens[at:])))
+        return found.until(end).since(first)
 
     def _without_echo(self, decoded: Decoded, last_seam_s: float) -> Decoded:
         """Where frames from two runs of the encoder meet, a word can be in both."""

@@ -1,7 +1,7 @@
 """The main job on Parakeet: hold the key, speak, and the text lands with the user's own words."""
 
 from dictation import Hotword
-from dictation.storage.hotwords import SavedHotwords, hotwords_file
+from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from tests.desktop.conftest import CTRL_ALT_SPACE, on_x11
 from tests.rig.app import App
 from tests.rig.desktop import wait_for
@@ -11,7 +11,8 @@ from tests.rig.desktop import wait_for
 def test_held_speech_lands_in_another_app_with_its_hotwords(desktop, sound, say, load_engine):
     load_engine("parakeet-v3")
     app = App(desktop, sound, model="parakeet-v3")
-    hotwords_file(app.folder).save(SavedHotwords((Hotword("C#"), Hotword("KuberNetes"))))
+    mine = HotwordList("Mine", (Hotword("C#"), Hotword("KuberNetes")))
+    hotwords_file(app.folder).save(SavedHotwords((mine,)))
     app.launch("--background")
     app.wait_until("idle")
     target = desktop.editor()

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from dictation import DictationError
-from dictation.cli import main
+from dictation.cli import command
 from dictation.models import library as library_module
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
@@ -61,7 +61,7 @@ def test_too_little_memory_is_told_before_loading(library, monkeypatch):
 def test_a_model_runs_on_without_its_download(library, monkeypatch):
     assert library.spare_size(NAME) > 150e6
     monkeypatch.setenv("DICTATION_MODELS", str(library.root))
-    result = CliRunner().invoke(main, ["models", "install", NAME, "--delete-download"])
+    result = CliRunner().invoke(command, ["models", "install", NAME, "--delete-download"])
     assert result.exit_code == 0
     assert not list(library.root.rglob("*.safetensors"))
     assert (library.is_installed(NAME), library.spare_files(NAME)) == (True, [])
@@ -72,7 +72,9 @@ def test_a_model_runs_on_without_its_download(library, monkeypatch):
 
 def test_weights_that_are_needed_again_come_back_beside_the_graphs(library, monkeypatch):
     def copy_files(entry, folder, _watcher):
-        shutil.copytree(Library().root / entry.name, folder, ignore=shutil.ignore_patterns("graphs*"))
+        shutil.copytree(
+            Library().root / entry.name, folder, ignore=shutil.ignore_patterns("graphs*")
+        )
 
     (graphs,) = (library.root / NAME).glob("graphs-*")
     library.delete_spare_files(NAME)

@@ -151,7 +151,9 @@ def test_parakeet_is_offered_switched_to_and_its_download_deleted(
     assert "NVIDIA, under CC BY 4.0" in manager.details.text()
     manager.advice.action.click()
     wait(lambda: window.state.progress and window.state.progress.stage == "preparing")
-    assert (window.state.model_in_use, window.state.phase) == (first, Phase.READY)
+    window.controller.start()
+    wait(lambda: window.state.phase is Phase.LISTENING)
+    assert window.state.model_in_use == first
     may_finish.set()
     wait(lambda: cells(manager)[-1] == "In use" and window.spare_download.isVisible())
     assert "2,508 MB" in window.spare_download.message.text()
