@@ -13,6 +13,7 @@ from dictation.audio.portaudio import list_inputs
 from dictation.models.library import Library
 from dictation.text.recording import Line
 from dictation.ui.bridge import Bridge
+from dictation.ui.files import FilesDialog
 from dictation.ui.recordings.page import FilesPage
 from tests.rig.recordings import recording_of
 
@@ -113,6 +114,9 @@ def test_corrections_by_keyboard_are_saved_undone_and_exported(
     page, press, wait, tmp_path, monkeypatch
 ):
     press(Key.Key_F8, Key.Key_Backspace, "Siobhan")
+    page.editor.player.seek(0)
+    press(Key.Key_Return, modifier=Modifier.ControlModifier)
+    assert page.editor.player.position_s == 2
     assert page.editor.text.word_at_caret().word.start == 2
     caret_before(page, "today")
     press(Key.Key_Return, Key.Key_F2, "Bo", Key.Key_Return)
@@ -189,3 +193,36 @@ def test_private_corrections_stay_off_the_disk_and_closing_asks(
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Cancel)
     assert not page.may_close()
     assert b"Secret" not in (tmp_path / "config/recordings/talk.json").read_bytes()
+
+
+def test_the_chosen_track_of_a_file_opens_in_the_editor(window, wait, sentence, beckett, tmp_path):
+    both = ["-i", beckett, "-i", sentence, "-map", "0", "-map", "1", tmp_path / "film.mkv"]
+    subprocess.run(["ffmpeg", "-v", "0", *both], check=True)
+    window.open_files([tmp_path / "film.mkv"])
+    dialog = window.findChild(FilesDialog)
+    wait(dialog.track.isVisible)
+    dialog.track.setCurrentIndex(1)
+    dialog.track.activated.emit(1)
+    dialog.start_button.click()
+    wait(lambda: dialog.note.text() == "1 of 1 saved.")
+    dialog.reject()
+    editor = window.files.editor
+    assert editor.isVisible()
+    assert "best of times" in editor.text.toPlainText()
+    wait(lambda: editor.player.clock.text().endswith("00:00:01"))
+
+
+def test_in_the_editor_the_keys_that_the_window_also_has_are_the_editor_s(window, press, sentence):
+    window.tabs.show_page(window.files)
+    window.files.add(recording_of((0, "Hello there."), file=sentence))
+    editor = window.files.editor
+    press("Oh ", Key.Key_F2, "Ann", Key.Key_Return)
+    editor.player.play_button.setFocus()
+    press(Key.Key_Z, modifier=Modifier.ControlModifier)
+    assert lines(window.files) == [Line("Oh Hello there.")]
+    editor.text.setFocus()
+    press(Key.Key_F, modifier=Modifier.ControlModifier)
+    assert editor.find_bar.wanted.hasFocus()
+    window.panel.entry.setFocus()
+    press(Key.Key_F, modifier=Modifier.ControlModifier)
+    assert window.panel.search.hasFocus()

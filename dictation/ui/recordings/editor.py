@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QCompleter,
     QFileDialog,
@@ -33,6 +34,10 @@ from dictation.ui.recordings.text import RecordingText
 from dictation.ui.widgets import add_action, button, label, row
 
 _SKIP_S = 5
+_NATIVE = QKeySequence.SequenceFormat.NativeText
+
+_Command = tuple[str, str, Callable[[], object]]
+"""Its title, its key and what it does."""
 
 
 class Editor(QWidget):
@@ -83,6 +88,17 @@ class Editor(QWidget):
 
         self._bridge.in_background(write, self.offer.tell)
 
+    def event(self, event: QEvent) -> bool:
+        """While the focus is in here, the shared keys are the editor's."""
+        if isinstance(event, QKeyEvent):
+            for _, key, command in self._shared_keys():
+                if QKeySequence(event.keyCombination()) == QKeySequence(key):
+                    if event.type() is QEvent.Type.KeyPress:
+                        command()
+                    event.accept()
+                    return True
+        return super().event(event)
+
     def _lay_out(self) -> None:
         title = label(self.name, role="heading")
         title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -112,7 +128,7 @@ class Editor(QWidget):
 
     def _keys_menu(self) -> QMenu:
         player, menu = self.player, QMenu(self)
-        commands: list[tuple[str, str, Callable[[], object]]] = [
+        commands: list[_Command] = [
             ("Play or pause", "F5", player.toggle),
             ("Hear the word at the caret", "Ctrl+Return", self._hear_caret),
             (f"Back {_SKIP_S} seconds", "F6", lambda: player.seek(player.position_s - _SKIP_S)),
@@ -122,14 +138,22 @@ class Editor(QWidget):
             ("Next doubtful word", "F8", self._go_to_doubtful),
             ("Previous doubtful word", "Shift+F8", partial(self._go_to_doubtful, backward=True)),
             ("Name the speaker", "F2", self._ask_speaker),
-            ("Find and replace", "Ctrl+F", self.find_bar.open),
             ("Find the next", "F3", self.find_bar.find_next),
-            ("Export", "Ctrl+Shift+E", self.export_button.showMenu),
             ("Back to the files", "Ctrl+W", self.left.emit),
         ]
         for title, key, command in commands:
             self.addAction(add_action(menu, title, command, key))
+        for title, key, command in self._shared_keys():
+            add_action(menu, f"{title}\t{QKeySequence(key).toString(_NATIVE)}", command)
         return menu
+
+    def _shared_keys(self) -> list[_Command]:
+        """The window's menus have these too, and of two equal shortcuts Qt obeys neither."""
+        return [
+            ("Find and replace", "Ctrl+F", self.find_bar.open),
+            ("Undo", "Ctrl+Z", self.text.undo),
+            ("Export", "Ctrl+S", self.export_button.showMenu),
+        ]
 
     def _connect(self) -> None:
         self.text.changed.connect(self.changed)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
+    QApplication,
     QFileDialog,
+    QLineEdit,
     QListWidget,
     QMessageBox,
     QStackedWidget,
@@ -81,7 +83,9 @@ class FilesPage(QStackedWidget):
         editor.hotword_wanted.connect(self.hotword_wanted)
         self._show_privacy()
         self.setCurrentIndex(self.addWidget(editor))
-        editor.setFocus()
+        # A file can finish while the user is typing somewhere else.
+        if self.isVisible() and not isinstance(QApplication.focusWidget(), QLineEdit):
+            editor.setFocus()
 
     def close_editor(self) -> None:
         if editor := self.editor:
