@@ -100,13 +100,17 @@ class TimedReading:
         head, tail = decoded.until(place), decoded.since(place)
         # Short words just before the next token may be missing too, though its time covers them.
         gap = (gap[0], min(tail.times_s[0], gap[1] + _WITH_CONTEXT_S)) if tail.tokens else gap
+        best = NOTHING
         for margin_s in (_AROUND_GAP_S, _WITH_CONTEXT_S):
             heard = self._heard_alone(gap, margin_s)
             found = self._within(heard, (gap[0] - _AROUND_GAP_S, gap[1] + _AROUND_GAP_S))
             found = self._new_words(found, self.prefix.followed_by(head), tail)
-            if self._is_credible(found):
-                return head.followed_by(found).followed_by(tail)
-        return decoded
+            if len(found.tokens) > len(best.tokens) and self._is_credible(found):
+                best = found
+            # Without context, the model leaves out the start of a sentence that is cut off.
+            if best.tokens and gap[1] - best.times_s[-1] < _LONGEST_TOKEN_S:
+                break
+        return head.followed_by(best).followed_by(tail)
 
     def _new_words(self, found: Decoded, before: Decoded, after: Decoded) -> Decoded:
         """The words on each side of a gap may be heard again with it, and are there already."""

@@ -153,7 +153,7 @@ def test_speech_that_the_model_passes_over_comes_back(
 
     monkeypatch.setattr(parakeet._GrowingEncoder, "encode", encode_with_fault)
     assert word_error_rate([expected], [hear(audio).text]) < 5
-    assert len(calls) == (1 if fault == "reluctant" else 2)
+    assert (len(calls) > 1) == (fault == "deaf")
 
 
 @pytest.mark.parametrize(
