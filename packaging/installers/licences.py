@@ -25,6 +25,8 @@ _TEXTS_FOR = {
     "flatbuffers": ("Apache-2.0",),
     "Whisper": ("Whisper", "Apache-2.0"),
 }
+# Its metadata says "Other/Proprietary", but the licence file in its wheel is the MIT licence.
+_MISLABELLED = {"locate 1.1.1": "MIT"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ def of_wheels(site: Path) -> Iterator[Component]:
         named = _TEXTS_FOR.get(wheel.name.lower().replace("_", "-"), ())
         own = [site / file for file in wheel.files or () if _LICENCE_FILE.search(str(file))]
         texts = [_TEXTS / f"{name}.txt" for name in named] or own
-        yield Component(f"{wheel.name} {wheel.version}", _licence_of(wheel), tuple(texts))
+        name = f"{wheel.name} {wheel.version}"
+        yield Component(name, _MISLABELLED.get(name) or _licence_of(wheel), tuple(texts))
 
 
 def of_model(name: str, licence: str, family: str) -> Component:
