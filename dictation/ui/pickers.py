@@ -16,6 +16,8 @@ from dictation.ui.widgets import label
 Choices = Sequence[tuple[str, str]]
 """What is shown, and the value behind it."""
 
+_CHINESE_SCRIPTS = [("Chinese, Simplified", "zh-CN"), ("Chinese, Traditional", "zh-TW")]
+
 
 def model_title(model: str) -> str:
     return model.replace("-", " ").capitalize() if model in catalogue() else Path(model).name
@@ -71,7 +73,7 @@ class Pickers(QWidget):
         where = f", on {TITLES[state.accelerator]}" if state.accelerator else ""
         self._captions[self.model].setText(f"Model{where}")
         languages, chosen = language_choices(state.languages), state.settings.language
-        if state.languages and chosen not in ("", AUTO, *state.languages):
+        if state.languages and chosen not in ("", AUTO, *(code for _, code in languages)):
             languages = [*languages, (f"{language_name(chosen)} (not in this model)", chosen)]
         self.language.offer(languages, chosen)
         self.language.setEnabled(len(languages) > 1)
@@ -97,7 +99,8 @@ def _models(state: State) -> Choices:
 
 
 def language_choices(codes: Sequence[str]) -> Choices:
-    named = sorted((language_name(code), code) for code in codes)
+    scripts = _CHINESE_SCRIPTS if "zh" in codes else []
+    named = sorted([*((language_name(code), code) for code in codes), *scripts])
     return named if len(named) == 1 else [("As system", ""), ("Detect", AUTO), *named]
 
 

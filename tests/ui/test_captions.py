@@ -286,6 +286,17 @@ def test_the_key_switches_among_the_user_s_languages(open_window, wait, qtbot):
         wait(lambda expected=expected: window.pickers.language.currentData() == expected)
 
 
+def test_a_chinese_script_can_be_chosen(open_window, wait):
+    window = open_window("whisper-tiny")
+    picker = window.pickers.language
+    picker.setCurrentText("Chinese, Traditional")
+    picker.activated.emit(picker.currentIndex())
+    wait(lambda: window.state.settings.language == "zh-TW")
+    assert picker.currentText() == "Chinese, Traditional"
+    assert window.controller.file_recognizer().language == "zh"
+    assert not window.controller.knows_word("Queequeg")
+
+
 @pytest.mark.parametrize(("is_on", "shows"), [(True, "It costs $325."), (False, "Um, it costs")])
 def test_captions_are_polished_only_on_request(
     captions, wait, sound, say, monkeypatch, is_on, shows
