@@ -31,7 +31,7 @@ from dictation.engines.protocols import Engine
 from dictation.errors import DictationError
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
-from dictation.pipeline.language import system_language
+from dictation.pipeline.language import language_code, system_language
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.storage.files import remove_leftovers
 from dictation.storage.history import History
@@ -163,7 +163,7 @@ class Controller:
 
     def knows_word(self, word: str) -> bool:
         """Whether it is too common to need a hotword."""
-        return is_everyday(word, self._settings.language or system_language())
+        return is_everyday(word, language_code(self._settings.language) or system_language())
 
     def file_recognizer(self, *, aligned: bool = False) -> Recognizer:
         """With the present model and choices, for the caller's own thread. This waits."""

@@ -37,7 +37,7 @@ def resolve_languages(asked: str | None, capabilities: Capabilities) -> tuple[st
 def resolve_language(asked: str | None, capabilities: Capabilities) -> str:
     """A code that the model knows, or AUTO. None asks for the system's language."""
     known = capabilities.languages
-    code = _code(asked) if asked else system_language()
+    code = language_code(asked) if asked else system_language()
     if code in known:
         return code
     if asked and code != AUTO:
@@ -64,7 +64,7 @@ def resolve_language(asked: str | None, capabilities: Capabilities) -> str:
 
 
 def system_language() -> str:
-    code = _code(system_locale())
+    code = language_code(system_locale())
     return AUTO if code in ("", "c", "posix") else code
 
 
@@ -78,7 +78,7 @@ def system_locale() -> str:
     return name
 
 
-def _code(name: str) -> str:
+def language_code(name: str) -> str:
     """`de` from `de_DE.UTF-8` or `de-AT`."""
     code = re.split(r"[-_.@]", name.strip().lower())[0]
     return _WHISPER_NAMES.get(code, code)

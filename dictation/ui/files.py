@@ -177,7 +177,7 @@ class FilesDialog(QDialog):
         if not settings.language:  # a recording need not be in the system's language
             shortlist = ",".join(code for code in settings.shortlist if code in able.languages)
             recognizer.set_language(shortlist or AUTO, translate=translate)
-        finishing = Finishing(polish=polish, translated=translate)
+        finishing = Finishing(polish=polish, translated=translate, language=settings.language)
         return FileTranscriber(recognizer, settings.vad, finishing)
 
     def _work(self, kind: str, polish: bool) -> str:

@@ -10,7 +10,7 @@ from dictation.app.controller import Controller
 from dictation.app.state import HeldError, Phase, State
 from dictation.errors import DictationError
 from dictation.models.catalogue import quicker_than
-from dictation.pipeline.language import system_language
+from dictation.pipeline.language import language_code, system_language
 from dictation.pipeline.notices import Notice, Trouble, duration
 from dictation.ui.banner import Action, Banner
 from dictation.ui.pickers import model_title
@@ -22,7 +22,7 @@ def spoken_language(state: State) -> str:
     """As far as the choice of a model goes."""
     if len(state.languages) == 1:
         return state.languages[0]
-    return state.settings.language or system_language()
+    return language_code(state.settings.language) or system_language()
 
 
 def deserves_notice(notice: Notice) -> bool:

@@ -105,5 +105,5 @@ def language_choices(codes: Sequence[str]) -> Choices:
 
 
 def language_name(code: str) -> str:
-    language = QLocale.codeToLanguage(code)
+    language = QLocale.codeToLanguage(code.partition("-")[0])
     return code if language is QLocale.Language.AnyLanguage else QLocale.languageToString(language)

@@ -294,7 +294,7 @@ def test_a_chinese_script_can_be_chosen(open_window, wait):
     wait(lambda: window.state.settings.language == "zh-TW")
     assert picker.currentText() == "Chinese, Traditional"
     assert window.controller.file_recognizer().language == "zh"
-    assert not window.controller.knows_word("Queequeg")
+    assert window.controller.knows_word("我们")
 
 
 @pytest.mark.parametrize(("is_on", "shows"), [(True, "It costs $325."), (False, "Um, it costs")])
