@@ -56,7 +56,8 @@ def is_invented(
     # A transducer has no opinion on silence, and rambles through music with little confidence.
     if len(decoded.times_s) >= _RAMBLING_TOKENS and mean_log_prob < SURE:
         return True
-    if no_speech > 0.6 and mean_log_prob < -1:  # Whisper's own rule
+    # Whisper's own rule, and the capitals in which subtitles describe a sound.
+    if no_speech > 0.6 and (mean_log_prob < -1 or (text.isupper() and " " in text.strip())):
         return True
     stock = bool(_STOCK_PHRASE.fullmatch(text))
     if voicing.sustained:

@@ -45,6 +45,10 @@ class TokenTable:
         first = self.pieces[token].decode(errors="replace")[:1]
         return first == " " or (first.isalpha() and is_unspaced(first))
 
+    def letters(self, tokens: Iterable[int]) -> str:
+        """Their text in lower case, without spaces or punctuation."""
+        return "".join(filter(str.isalnum, self.text(tokens).lower()))
+
     def next_word(self, tokens: Sequence[int], start: int) -> int:
         """The first place from `start` on at which a word begins, or the end."""
         rest = range(start, len(tokens))

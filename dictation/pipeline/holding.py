@@ -51,6 +51,7 @@ class LanguageHold:
                 and (self._has_other_script(first) or not self._strays(self._text(second)))
             ):
                 decoded = second
+                log_probs = self._log_probs(self._text(settled) + self._text(second))
                 self._steered_to = language if utterance.duration_s >= _LASTING_S else None
         return Continuation(decoded, language, log_probs)
 

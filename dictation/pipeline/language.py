@@ -95,6 +95,10 @@ def _clear_leader(log_probs: Mapping[str, float], lead: float) -> str | None:
     return best if others and log_probs[best] - log_probs[others[0]] >= lead else None
 
 
+def sure_language(log_probs: Mapping[str, float]) -> str | None:
+    return _clear_leader(log_probs, _SURE_LEAD)
+
+
 class SpokenLanguages:
     """Counts the seconds of speech that were clearly in each language."""
 
@@ -120,8 +124,8 @@ class LanguageTracker:
         self._history: dict[str, float] = {}
 
     def guess(self, log_probs: Mapping[str, float], duration_s: float) -> str:
-        if duration_s >= _LEAST_CLEAR_S and (clear := _clear_leader(log_probs, _SURE_LEAD)):
-            return clear
+        if duration_s >= _LEAST_CLEAR_S and (sure := sure_language(log_probs)):
+            return sure
         scores, weight = self._scores(log_probs, duration_s), min(duration_s, _MOST_WEIGHT_S)
         return max(scores, key=lambda code: scores[code] + weight * self._prior.get(code, 0.0))
 

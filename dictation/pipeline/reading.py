@@ -11,10 +11,13 @@ from dictation.decoding import guards
 from dictation.decoding.bias import Bias
 from dictation.decoding.search import NOTHING, Decoded, Stepper, search
 from dictation.engines.protocols import Encoder, Encoding, Engine, TimedEncoding
+from dictation.pipeline.gaps import GapFiller
 from dictation.pipeline.timed_reading import TimedReading
 
 # Two halves differ a little from the whole even when it skipped nothing.
 _RECOVERED_SHARE = 1.12
+# Times from attention are rough, so a shorter stretch without words means little.
+_SKIPPED_S = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +62,17 @@ class Reader:
             fuller.since(self.engine.tokens.next_word(fuller.tokens, after))
         )
         return spliced if len(spliced.tokens) > len(decoded.tokens) else decoded
+
+    def recover_wordless(self, utterance: Utterance, timed: Decoded) -> Decoded:
+        """Hear again the speech for which a text that was timed afterwards has no words."""
+
+        def hear(part: Utterance) -> Decoded:
+            encoding = self.new_encoder().encode(part.audio)
+            found = self._decode(part, encoding, self.bias)
+            boundaries = encoding.align(self.language, self.translate, found.tokens)
+            return replace(found, times_s=tuple(boundaries[:-1])) if boundaries else NOTHING
+
+        return GapFiller(utterance, NOTHING, self.engine.tokens, hear, _SKIPPED_S).filled(timed)
 
     def _decode_all(
         self,

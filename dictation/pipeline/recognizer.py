@@ -22,6 +22,7 @@ from dictation.pipeline.language import (
     SpokenLanguages,
     among,
     resolve_languages,
+    sure_language,
 )
 from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
@@ -176,12 +177,39 @@ class Recognizer:
             among(progress.task.languages, reading.language_log_probs), utterance.duration_s
         )
         self._spoken.add(reading.language_log_probs, utterance.voiced_s)
-        boundaries = None
-        if self.aligned and reading.encoding and not reading.decoded.times_s:
-            boundaries = reading.encoding.align(
-                progress.language, progress.task.translate, reading.decoded.tokens
-            )
-        return self._segment(reading.decoded, utterance, progress, boundaries)
+        if self.aligned and reading.encoding:
+            return self._aligned_segment(reading.decoded, reading.encoding, utterance, progress)
+        return self._segment(reading.decoded, utterance, progress)
+
+    def in_languages(self, utterance: Utterance) -> tuple[Utterance, ...]:
+        """Its halves, if each is surely in a language of its own. Whisper writes only one."""
+        languages = self._task.languages
+        if len(languages) == 1 or utterance.duration_s < 2 * _LANGUAGE_IS_SURE_S:
+            return (utterance,)
+        reading = self._read(utterance, self._progress_of(utterance), thorough=False)
+        if not reading.encoding or sure_language(among(languages, reading.language_log_probs)):
+            return (utterance,)
+        halves = utterance.halves()
+        heard = (self.engine.encode(half.audio).language_log_probs() for half in halves)
+        first, second = (sure_language(among(languages, each)) for each in heard)
+        if not (first and second) or first == second:
+            return (utterance,)
+        self._progress = None
+        return halves
+
+    def _aligned_segment(
+        self, decoded: Decoded, encoding: Encoding, utterance: Utterance, progress: _Progress
+    ) -> Segment:
+        boundaries = encoding.align(progress.language, progress.task.translate, decoded.tokens)
+        is_clear = progress.voicing is not None and progress.voicing.clear
+        if boundaries and is_clear and not progress.stabilizer.settled.tokens:
+            reader = self._reader(progress, progress.language, self.engine.growing_encoder)
+            timed = replace(decoded, times_s=tuple(boundaries[:-1]))
+            if len((fuller := reader.recover_wordless(utterance, timed)).tokens) > len(
+                timed.tokens
+            ):
+                return self._segment(fuller, utterance, progress)
+        return self._segment(decoded, utterance, progress, boundaries)
 
     def _progress_of(self, utterance: Utterance) -> _Progress:
         progress, choices = self._progress, (self._vocabulary, self._task)

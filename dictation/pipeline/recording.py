@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from dictation.audio.detectors import make_detector
 from dictation.audio.levelling import levelled
@@ -23,7 +24,8 @@ def transcribe_blocks(
     recognizer.reset()
     longest_s = recognizer.engine.capabilities.longest_s
     segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
-    heard = filter(None, map(recognizer.final, _utterances(blocks, segmenter)))
+    parts = chain.from_iterable(map(recognizer.in_languages, _utterances(blocks, segmenter)))
+    heard = filter(None, map(recognizer.final, parts))
     segments = tuple(filter(None, map(finishing.segment, heard)) if finishing else heard)
     spoken: Counter[str] = Counter()
     for segment in segments:

@@ -48,7 +48,7 @@ class Stabilizer:
     ) -> None:
         """Take what was decoded after the settled words. `may_settle` is asked of a whole text."""
         tokens = continuation.tokens
-        letters = [self._letters_of(token) for token in tokens]
+        letters = [self._table.letters([token]) for token in tokens]
         letters_before = [0, *accumulate(map(len, letters))]
         letter_ages = [*self._letters.update("".join(letters), heard_s), 0.0]
         ages = self._tokens.update(tokens, heard_s)
@@ -67,6 +67,3 @@ class Stabilizer:
         self.unsettled = tokens[count:]
         self._tokens.drop(count)
         self._letters.drop(letters_before[count])
-
-    def _letters_of(self, token: int) -> str:
-        return "".join(filter(str.isalnum, self._table.text([token]).lower()))

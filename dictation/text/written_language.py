@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from dictation.decoding.spelling import script_of, scripts_in
 from dictation.text.everyday import everyday_ranks, word_ranks
@@ -13,22 +13,29 @@ _UNLISTED_RANK = 30_000
 # By Zipf's law a word's share of all text is about 1 / (rank + this).
 _RANK_OFFSET = 10
 _OTHER_SCRIPT = -5.0
+_CLOSE = 6.0
 _MOST_LONG_LISTS = 3
 
 
 def log_likelihoods(
     text: str, languages: Iterable[str], expected: Collection[str] = ()
 ) -> dict[str, float]:
-    """In nats, up to a constant. The rarer words of a few `expected` languages count too."""
+    """In nats, up to a constant.
+
+    Rarer words count too for a few `expected` languages, or else for a few that come close.
+    """
     words = _WORD.findall(text.casefold())
     scripts = list(map(scripts_in, words))
-    scores = {}
-    for language in languages:
-        is_long = language in expected and len(expected) <= _MOST_LONG_LISTS
-        ranks = word_ranks(language) if is_long else everyday_ranks(language)
+
+    def score(language: str, ranks: Mapping[str, int]) -> float:
         listed = (min(ranks[word], _UNLISTED_RANK) for word in words if word in ranks)
         own = {script_of(language)}
-        scores[language] = _OTHER_SCRIPT * sum(each != own for each in scripts) + sum(
+        return _OTHER_SCRIPT * sum(each != own for each in scripts) + sum(
             math.log((_UNLISTED_RANK + _RANK_OFFSET) / (rank + _RANK_OFFSET)) for rank in listed
         )
-    return scores
+
+    scores = {language: score(language, everyday_ranks(language)) for language in languages}
+    if len(expected) > _MOST_LONG_LISTS:
+        close = [code for code, each in scores.items() if each > max(scores.values()) - _CLOSE]
+        expected = close if 1 < len(close) <= _MOST_LONG_LISTS else ()
+    return scores | {language: score(language, word_ranks(language)) for language in expected}

@@ -85,7 +85,9 @@ def test_accented_english_stays_in_latin_letters(engine, hear, language):
     assert [scripts_in(hear(clip.audio, language).text) for clip in accented] == [{"LATIN"}] * 10
     strays = [clip for clip in accented if scripts_in(hear(clip.audio, "auto").text) != {"LATIN"}]
     for clip in strays:
-        finals = live_finals(clip.audio, Recognizer(engine, Options(language=language)))
+        recognizer = Recognizer(engine, Options(language=language))
+        finals = list(live_finals(clip.audio, recognizer))
+        assert recognizer.other_language() is None
         assert scripts_in("".join(final.text for final in finals)) == {"LATIN"}
 
 

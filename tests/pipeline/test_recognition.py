@@ -112,3 +112,31 @@ def test_translation_writes_english(load_transcriber):
     text = load_transcriber("whisper-base", translate=True).transcribe(spanish.path).text
     assert {"the", "of", "and", "to", "is"} & set(text.split())
     assert not {"el", "la", "de", "que"} & set(text.split())
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize("name", ["whisper-base", "parakeet-v3"])
+def test_a_change_of_language_with_no_pause_loses_neither_sentence(load_transcriber, name):
+    english = next(clip for clip in clips("english") if 4 < clip.seconds < 6)
+    german = min(clips("multilingual", "de"), key=lambda clip: clip.seconds)
+    parts = [without_pauses(clip.audio) for clip in (english, german)]
+    audio = np.concatenate(
+        [0.05 * parts[0] / parts[0].std(), np.zeros(6000), 0.05 * parts[1] / parts[1].std()]
+    )
+    text = load_transcriber(name, language="auto").transcribe(audio).text
+    assert word_error_rate([f"{english.text} {german.text}"], [text]) < 30
+
+
+@pytest.mark.speech
+def test_a_clause_that_whisper_passes_over_in_a_file_is_read_again(load_transcriber):
+    sentences = clips("english-extra")[16:22]
+    audio = np.concatenate([without_pauses(clip.audio) for clip in sentences])
+    text = load_transcriber("whisper-base", language="en").transcribe(audio).text
+    assert word_error_rate([" ".join(clip.text for clip in sentences)], [text]) < 7
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize("language", ["ru", "de", "es"])
+def test_music_is_not_described_in_other_languages(load_transcriber, language):
+    transcriber = load_transcriber("whisper-base", language=language)
+    assert [transcriber.transcribe(clip.audio).text for clip in clips("noise", "music")] == ["", ""]
