@@ -86,8 +86,9 @@ class _BoostedStepper:
 
 def tokens_of(terms: list[str], model: str) -> list[int]:
     """The tokens of each term in mid-sentence, with and without a capital."""
-    # Moonshine's tokenizer adds the leading space by itself.
-    family, lead = ("whisper-base", " ") if model.startswith("whisper") else ("moonshine-tiny", "")
+    # The other tokenizers add the leading space by themselves.
+    lead = " " if model.startswith("whisper") else ""
+    family = "moonshine-tiny" if model.startswith("moonshine") else model
     forms = [lead + form for term in terms for form in (term, term.capitalize())]
     encoded = _tokenizer(family).encode_batch(forms, add_special_tokens=False)
     return sorted({token for each in encoded for token in each.ids})
