@@ -149,7 +149,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", default="english-extra")
     parser.add_argument("--every", type=int, default=1, help="use only every nth clip")
-    parser.add_argument("--models", nargs="+", default=["parakeet-v3", "whisper-base", "moonshine-tiny"])
+    parser.add_argument(
+        "--models", nargs="+", default=["parakeet-v3", "whisper-base", "moonshine-tiny"]
+    )
     parser.add_argument("--no-peer", action="store_true", help="leave out the prompt method")
     arguments = parser.parse_args()
     sentences, lists = clips(arguments.folder)[:: arguments.every], make_lists(arguments.folder)
