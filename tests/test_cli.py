@@ -295,5 +295,5 @@ def test_the_wheel_works_outside_the_checkout(beckett, quick, tmp_path):
         "fail better"
         in run("-m", "dictation", "transcribe", beckett, *quick, **outside).stdout.lower()
     )
-    for asset in (ROOT / "dictation" / "assets").iterdir():
-        assert (site / "dictation" / "assets" / asset.name).is_file()
+    for asset in filter(Path.is_file, (ROOT / "dictation" / "assets").rglob("*")):
+        assert (site / asset.relative_to(ROOT)).is_file()
