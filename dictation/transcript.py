@@ -9,6 +9,26 @@ SAMPLE_RATE = 16_000
 
 Floats = NDArray[np.float32]
 
+_CLOSE_NATS = 2.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alternative:
+    """Another reading of a word, or of it and the next ones."""
+
+    text: str
+    """Without the punctuation around it."""
+    words: int = 1
+    """How many words it would replace."""
+    behind: float
+    """By how many nats it lost, with any hotword bonus counted."""
+    hotword: str | None = None
+    """The listed term that it is."""
+
+    @property
+    def is_close(self) -> bool:
+        return self.behind < _CLOSE_NATS
+
 
 @dataclass(frozen=True, kw_only=True)
 class Word:
@@ -23,6 +43,8 @@ class Word:
     """The listed term that this word is, or is part of."""
     estimated: bool = True
     """Whether its times come from its place in the segment, and not from the model."""
+    alternatives: tuple[Alternative, ...] = ()
+    """What else was weighed here when hotwords were in play, best first."""
 
 
 @dataclass(frozen=True, kw_only=True)
