@@ -1,25 +1,46 @@
-"""A key with its modifiers, as people write it: Ctrl+Alt+Space."""
+"""A hotkey as people write it: Ctrl+Alt+Space, Right Ctrl, Caps Lock or Mouse Back."""
 
+import re
 import string
 from dataclasses import dataclass
 
 from dictation.errors import DictationError
 
 MODIFIERS = ("Ctrl", "Alt", "Shift", "Super")
+LONE_MODIFIERS = (*(f"{side} {name}" for side in ("Right", "Left") for name in MODIFIERS), "Fn")
+CAPS_LOCK = "Caps Lock"
+MOUSE_BUTTONS = ("Mouse Middle", "Mouse Back", "Mouse Forward")
 FUNCTION_KEYS = tuple(f"F{number}" for number in range(1, 21))
-_SPARE_KEYS = (*FUNCTION_KEYS, "Pause", "ScrollLock", "Insert", "Menu")
+_SPARE_KEYS = (*FUNCTION_KEYS, "Pause", "ScrollLock", "Insert", "Menu", CAPS_LOCK, *MOUSE_BUTTONS)
 KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Escape", *_SPARE_KEYS)
 
-_NAMES = {name.lower(): name for name in (*MODIFIERS, *KEYS)} | {
+IN_SHORTCUT = "in shortcut"
+"""Reported in place of a binding's name when a lone modifier turns out to be part of a shortcut."""
+
+_KEYSYMS = {"Space": "space", "ScrollLock": "Scroll_Lock", CAPS_LOCK: "Caps_Lock"} | {
+    f"{side} {name}": f"{name.replace('Ctrl', 'Control')}_{side[0]}"
+    for side in ("Right", "Left")
+    for name in MODIFIERS
+}
+_MODIFIER_NAMES = {name.lower(): name for name in MODIFIERS} | {
     "control": "Ctrl",
     "option": "Alt",
     "meta": "Super",
     "win": "Super",
     "cmd": "Super",
     "command": "Super",
-    "esc": "Escape",
-    "ins": "Insert",
 }
+_NAMES = (
+    {name.lower().replace(" ", ""): name for name in (*KEYS, *LONE_MODIFIERS)}
+    | _MODIFIER_NAMES
+    | {
+        f"{side.lower()}{written}": f"{side} {name}"
+        for side in ("Right", "Left")
+        for written, name in _MODIFIER_NAMES.items()
+    }
+    | {"esc": "Escape", "ins": "Insert", "altgr": "Right Alt", "caps": CAPS_LOCK}
+    | dict(zip(("mouse3", "mouse4", "mouse5"), MOUSE_BUTTONS, strict=True))
+)
 
 
 @dataclass(frozen=True)
@@ -31,20 +52,29 @@ class Chord:
         return "+".join([*(name for name in MODIFIERS if name in self.modifiers), self.key])
 
     @property
+    def is_lone_modifier(self) -> bool:
+        """Such a key is only watched, so that shortcuts with it go on working."""
+        return self.key in LONE_MODIFIERS
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether a desktop's own list of shortcuts could hold it."""
+        return self.key not in (*LONE_MODIFIERS, CAPS_LOCK, *MOUSE_BUTTONS)
+
+    @property
     def keysym(self) -> str:
         """The key's name in XKB."""
-        lower = len(self.key) == 1 or self.key == "Space"
-        return self.key.lower() if lower else self.key.replace("ScrollLock", "Scroll_Lock")
+        return self.key.lower() if len(self.key) == 1 else _KEYSYMS.get(self.key, self.key)
 
 
 def parse_chord(text: str) -> Chord:
-    *modifiers, key = (_NAMES.get(part.strip().lower(), "") for part in text.split("+"))
+    *modifiers, key = (
+        _NAMES.get(re.sub(r"[\s_]", "", part).lower(), "") for part in text.split("+")
+    )
+    if key in LONE_MODIFIERS and not modifiers:
+        return Chord(frozenset(), key)
     if key not in KEYS or not set(modifiers) <= set(MODIFIERS):
-        raise DictationError(
-            f"“{text[:40]}” cannot be a hotkey.",
-            "Use Ctrl, Alt, Shift or Super with a letter, a digit, Space or Escape; or F1 to F20, "
-            "Pause, ScrollLock, Insert or Menu.",
-        )
+        raise DictationError(f"“{text[:40]}” cannot be a hotkey.", _remedy(modifiers, key))
     chord = Chord(frozenset(modifiers), key)
     writes = len(key) == 1 and chord.modifiers == {"Shift"}
     if writes or (key not in _SPARE_KEYS and not modifiers):
@@ -54,8 +84,38 @@ def parse_chord(text: str) -> Chord:
     return chord
 
 
-def check_keys(hotkey: str, cancel_key: str) -> None:
+def parse_keys(hotkey: str, cancel_key: str) -> tuple[Chord | None, Chord | None]:
     """Either may be empty."""
-    chords = [parse_chord(text) for text in (hotkey, cancel_key) if text]
-    if len(set(chords)) < len(chords):
+    dictate, cancel = (parse_chord(text) if text else None for text in (hotkey, cancel_key))
+    if dictate and dictate == cancel:
         raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")
+    if cancel and cancel.is_lone_modifier:
+        raise DictationError(
+            f"With {cancel} as the cancel key, every shortcut with it would drop your words.",
+            "Choose another cancel key.",
+        )
+    return dictate, cancel
+
+
+def check_keys(hotkey: str, cancel_key: str) -> None:
+    parse_keys(hotkey, cancel_key)
+
+
+def check_for_wayland(chord: Chord) -> None:
+    if not chord.is_ordinary:
+        raise DictationError(
+            f"On Wayland, the desktop does not let an app have {chord} as its hotkey.",
+            "Choose a key such as F9 or Ctrl+Alt+Space.",
+        )
+
+
+def _remedy(modifiers: list[str], key: str) -> str:
+    if key in MODIFIERS and not modifiers:
+        return f"Say which one: Left {key} or Right {key}."
+    if set(LONE_MODIFIERS).intersection([*modifiers, key]):
+        return "Use that modifier by itself, or write Ctrl, Alt, Shift or Super with no side."
+    return (
+        "Use Ctrl, Alt, Shift or Super with a letter, a digit, Space or Escape; or by itself F1 to "
+        "F20, Pause, ScrollLock, Insert, Menu, Caps Lock, a modifier such as Right Ctrl, or Mouse "
+        "Middle, Mouse Back or Mouse Forward."
+    )
