@@ -111,7 +111,6 @@ class Transcriber:
         else:
             blocks = resample_all(np.asarray(audio), sample_rate)
         with self._exclusive():
-            self._recognizer.aligned = True
             self._set_language(default=AUTO)
             transcript = transcribe_blocks(blocks, self._recognizer, self._vad, self._finishing)
             if mismatch := language_mismatch(self._recognizer, "The recording"):

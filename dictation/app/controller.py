@@ -165,9 +165,9 @@ class Controller:
         """Whether it is too common to need a hotword."""
         return is_everyday(word, language_code(self._settings.language) or system_language())
 
-    def file_recognizer(self, *, aligned: bool = False) -> Recognizer:
+    def file_recognizer(self) -> Recognizer:
         """With the present model and choices, for the caller's own thread. This waits."""
-        recognizer = Recognizer(self._loader.model_in_use().load(), Options(aligned=aligned))
+        recognizer = Recognizer(self._loader.model_in_use().load(), Options())
         self._restart_idle_time()
         target = Target(output=self.transcript, settings=self._settings)
         RecognizerSettings.of(target, self.hotwords.lists).apply(recognizer, self.reports.put)

@@ -107,7 +107,7 @@ class Recognition:
     def finishing(self) -> Finishing:
         return Finishing(polish=self.polish, translated=self.translate, language=self.language)
 
-    def load(self, *, for_files: bool = False, aligned: bool = False) -> Recognizer:
+    def load(self, *, for_files: bool = False) -> Recognizer:
         # What can be wrong with the arguments comes out before any download.
         check_boost(self.boost)
         hotwords = (
@@ -117,7 +117,6 @@ class Recognition:
             language=self.language or (AUTO if for_files else None),
             translate=self.translate,
             tokens_per_s=self.tokens_per_second,
-            aligned=aligned,
         )
         with model_progress(self.model) as watcher:
             engine = Library().load(

@@ -14,7 +14,7 @@ from dictation.audio.files import check_readable, duration_s
 from dictation.cli.options import Recognition, recognition_options
 from dictation.cli.output import OutputError, echo, one_line, print_error, print_warning, printable
 from dictation.errors import DictationError, reason
-from dictation.text.formats import SUFFIXES, TIMED_BY_WORD, formatted
+from dictation.text.formats import SUFFIXES, formatted
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
 _ONE_LINE_EACH = ("text", "json")
@@ -61,7 +61,7 @@ def transcribe(
             _check(file, track, None if overwrite else target)
             jobs.append((file, target))
     if jobs:
-        recognizer = recognition.load(for_files=True, aligned=kind in TIMED_BY_WORD)
+        recognizer = recognition.load(for_files=True)
         transcriber = FileTranscriber(recognizer, recognition.vad, recognition.finishing, track)
         for (file, target), advance in zip(jobs, _progress([f for f, _ in jobs]), strict=True):
             with failures.skipping():

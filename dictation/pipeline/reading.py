@@ -11,13 +11,10 @@ from dictation.decoding import guards
 from dictation.decoding.bias import Bias
 from dictation.decoding.search import NOTHING, Decoded, Stepper, search
 from dictation.engines.protocols import Encoder, Encoding, Engine, TimedEncoding
-from dictation.pipeline.gaps import GapFiller
 from dictation.pipeline.timed_reading import TimedReading
 
 # Two halves differ a little from the whole even when it skipped nothing.
 _RECOVERED_SHARE = 1.12
-# Times from attention are rough, so a shorter stretch without words means little.
-_SKIPPED_S = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,16 +60,9 @@ class Reader:
         )
         return spliced if len(spliced.tokens) > len(decoded.tokens) else decoded
 
-    def recover_wordless(self, utterance: Utterance, timed: Decoded) -> Decoded:
-        """Hear again the speech for which a text that was timed afterwards has no words."""
-
-        def hear(part: Utterance) -> Decoded:
-            encoding = self.new_encoder().encode(part.audio)
-            found = self._decode(part, encoding, self.bias)
-            boundaries = encoding.align(self.language, self.translate, found.tokens)
-            return replace(found, times_s=tuple(boundaries[:-1])) if boundaries else NOTHING
-
-        return GapFiller(utterance, NOTHING, self.engine.tokens, hear, _SKIPPED_S).filled(timed)
+    def decode(self, utterance: Utterance, encoding: Encoding) -> Decoded:
+        """A part of an utterance that has passed the guards as a whole."""
+        return self._decode(utterance, encoding, self.bias)
 
     def _decode_all(
         self,
@@ -96,9 +86,7 @@ class Reader:
         if not guards.may_have_skipped(self.engine.tokens.text(decoded.tokens), utterance.voiced_s):
             return decoded
         first, second = (
-            self._by_halves(
-                half, self._decode(half, self.new_encoder().encode(half.audio), self.bias)
-            )
+            self._by_halves(half, self.decode(half, self.new_encoder().encode(half.audio)))
             for half in utterance.halves()
         )
         joined = first.followed_by(second)

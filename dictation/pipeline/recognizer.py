@@ -15,6 +15,7 @@ from dictation.decoding.search import Decoded
 from dictation.engines.protocols import Encoder, Encoding, Engine, LanguageBlindEngine
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
+from dictation.pipeline.aligned_reading import AlignedReading
 from dictation.pipeline.holding import LanguageHold
 from dictation.pipeline.language import (
     AUTO,
@@ -22,7 +23,6 @@ from dictation.pipeline.language import (
     SpokenLanguages,
     among,
     resolve_languages,
-    sure_language,
 )
 from dictation.pipeline.reading import Reader
 from dictation.pipeline.stabilizer import Stabilizer
@@ -33,7 +33,7 @@ from dictation.text.everyday import is_everyday
 from dictation.text.written_language import log_likelihoods
 from dictation.transcript import SAMPLE_RATE, Segment
 
-_LANGUAGE_IS_SURE_S = 3.0
+LANGUAGE_IS_SURE_S = 3.0
 
 EARLIEST_LIVE_CUT = 0.75
 """As a share of the longest utterance. Whoever calls `partial` must cut no earlier."""
@@ -45,7 +45,7 @@ class Options:
     """A code, "auto", codes with commas to detect among, or None for the system's."""
     translate: bool = False
     aligned: bool = False
-    """Have the model time the words of finals. It takes one more run of the decoder."""
+    """Time the words of finals, to find speech that got none too. It runs the decoder again."""
     beam_width: int = 4
     tokens_per_s: float | None = None
 
@@ -92,6 +92,10 @@ class _Progress:
     language: str = AUTO
     voicing: Voicing | None = None
     reading: _Reading | None = None
+
+    @property
+    def is_clear(self) -> bool:
+        return self.voicing is not None and self.voicing.clear
 
 
 class Recognizer:
@@ -177,39 +181,25 @@ class Recognizer:
             among(progress.task.languages, reading.language_log_probs), utterance.duration_s
         )
         self._spoken.add(reading.language_log_probs, utterance.voiced_s)
+        decoded, boundaries = reading.decoded, None
         if self.aligned and reading.encoding:
-            return self._aligned_segment(reading.decoded, reading.encoding, utterance, progress)
-        return self._segment(reading.decoded, utterance, progress)
-
-    def in_languages(self, utterance: Utterance) -> tuple[Utterance, ...]:
-        """Its halves, if each is surely in a language of its own. Whisper writes only one."""
-        languages = self._task.languages
-        if len(languages) == 1 or utterance.duration_s < 2 * _LANGUAGE_IS_SURE_S:
-            return (utterance,)
-        reading = self._read(utterance, self._progress_of(utterance), thorough=False)
-        if not reading.encoding or sure_language(among(languages, reading.language_log_probs)):
-            return (utterance,)
-        halves = utterance.halves()
-        heard = (self.engine.encode(half.audio).language_log_probs() for half in halves)
-        first, second = (sure_language(among(languages, each)) for each in heard)
-        if not (first and second) or first == second:
-            return (utterance,)
-        self._progress = None
-        return halves
-
-    def _aligned_segment(
-        self, decoded: Decoded, encoding: Encoding, utterance: Utterance, progress: _Progress
-    ) -> Segment:
-        boundaries = encoding.align(progress.language, progress.task.translate, decoded.tokens)
-        is_clear = progress.voicing is not None and progress.voicing.clear
-        if boundaries and is_clear and not progress.stabilizer.settled.tokens:
             reader = self._reader(progress, progress.language, self.engine.growing_encoder)
-            timed = replace(decoded, times_s=tuple(boundaries[:-1]))
-            if len((fuller := reader.recover_wordless(utterance, timed)).tokens) > len(
-                timed.tokens
-            ):
-                return self._segment(fuller, utterance, progress)
+            decoded, boundaries = AlignedReading(reader, utterance, reading.encoding).timed(
+                decoded, progress.stabilizer.settled, is_clear=progress.is_clear
+            )
         return self._segment(decoded, utterance, progress, boundaries)
+
+    def languages_heard(self, utterance: Utterance) -> Mapping[str, float]:
+        """The allowed ones' log probabilities, if the model hears any. `final` reuses the work."""
+        progress = self._progress_of(utterance)
+        reading = self._read(utterance, progress, thorough=False)
+        return (
+            among(progress.task.languages, reading.language_log_probs) if reading.encoding else {}
+        )
+
+    def drop_utterance(self) -> None:
+        """Forget the one in progress, which will get no final."""
+        self._progress = None
 
     def _progress_of(self, utterance: Utterance) -> _Progress:
         progress, choices = self._progress, (self._vocabulary, self._task)
@@ -235,8 +225,7 @@ class Recognizer:
         reading = progress.reading
         if reading is None or not utterance.is_heard_by(reading.end):
             reading = progress.reading = self._decode(utterance, progress)
-        clear = progress.voicing is not None and progress.voicing.clear
-        if thorough and clear and reading.decoded and not reading.thorough:
+        if thorough and progress.is_clear and reading.decoded and not reading.thorough:
             reader = self._reader(progress, progress.language, self.engine.growing_encoder)
             decoded = reader.recover_skipped(
                 utterance, reading.decoded, progress.stabilizer.settled
@@ -262,9 +251,8 @@ class Recognizer:
 
     def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
         return (
-            progress.voicing is not None
-            and progress.voicing.clear
-            and (len(progress.task.languages) == 1 or utterance.duration_s >= _LANGUAGE_IS_SURE_S)
+            progress.is_clear
+            and (len(progress.task.languages) == 1 or utterance.duration_s >= LANGUAGE_IS_SURE_S)
             # Words after the earliest cut may turn out to belong to the next utterance.
             and utterance.duration_s <= EARLIEST_LIVE_CUT * self.engine.capabilities.longest_s
             and not progress.vocabulary.lexicon.may_span_end(self.engine.tokens.text(tokens))

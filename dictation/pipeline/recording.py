@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from dictation.audio.detectors import make_detector
 from dictation.audio.levelling import levelled
@@ -10,6 +9,7 @@ from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
+from dictation.pipeline.language_change import in_languages
 from dictation.pipeline.recognizer import Recognizer
 from dictation.text.spacing import join
 from dictation.transcript import Floats, Transcript
@@ -22,9 +22,12 @@ def transcribe_blocks(
     blocks: Iterable[Floats], recognizer: Recognizer, vad: str, finishing: Finishing | None = None
 ) -> Transcript:
     recognizer.reset()
+    recognizer.aligned = True  # also for plain text, since times show what was passed over
     longest_s = recognizer.engine.capabilities.longest_s
     segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
-    parts = chain.from_iterable(map(recognizer.in_languages, _utterances(blocks, segmenter)))
+    parts = (
+        part for whole in _utterances(blocks, segmenter) for part in in_languages(recognizer, whole)
+    )
     heard = filter(None, map(recognizer.final, parts))
     segments = tuple(filter(None, map(finishing.segment, heard)) if finishing else heard)
     spoken: Counter[str] = Counter()

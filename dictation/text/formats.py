@@ -15,7 +15,6 @@ from dictation.transcript import Transcript
 
 SUFFIXES = {"text": ".txt", "json": ".json", "srt": ".srt", "vtt": ".vtt"}
 SUFFIXES |= {"paragraphs": ".txt", "markdown": ".md", "docx": ".docx"}
-TIMED_BY_WORD = ("json", "srt", "vtt")
 VTT_HEADER = "WEBVTT\n\n"
 
 

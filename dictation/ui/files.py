@@ -171,7 +171,7 @@ class FilesDialog(QDialog):
 
     def _transcriber(self, polish: bool) -> FileTranscriber:
         settings = self._controller.state.settings
-        recognizer = self._controller.file_recognizer(aligned=True)
+        recognizer = self._controller.file_recognizer()
         able = recognizer.engine.capabilities
         translate = settings.translate and able.translates
         if not settings.language:  # a recording need not be in the system's language
