@@ -3,16 +3,19 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, starmap
 from pathlib import Path
 
+import msgspec
+
 from dictation.errors import DictationError, reason
 from dictation.storage.files import set_aside
+from dictation.text.readings import MarkedText, Reading
 
-VERSION = 2
+VERSION = 3
 
 # Each script brings a file from the version that is its index to the next.
 _MIGRATIONS = (
@@ -23,6 +26,7 @@ _MIGRATIONS = (
     CREATE INDEX entries_by_time ON entries (at);
     """,
     "ALTER TABLE entries ADD COLUMN heard TEXT NOT NULL DEFAULT '';",
+    "ALTER TABLE entries ADD COLUMN readings TEXT NOT NULL DEFAULT '[]';",
 )
 _DAY_S = 86_400
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -37,6 +41,20 @@ class Entry:
     text: str
     heard: str = ""
     """The words before polishing; empty if they are those of `text`."""
+    readings: str = "[]"
+    """As JSON, which is read only for the entries that are shown."""
+
+    @property
+    def marked(self) -> MarkedText:
+        try:
+            stored = msgspec.json.decode(self.readings, type=list[Reading])
+        except (msgspec.DecodeError, TypeError):  # the text is what matters
+            stored = []
+        inside = [each for each in stored if 0 <= each.start < each.end <= len(self.text)]
+        return MarkedText(self.text).adding(inside)
+
+    def corrected(self, marked: MarkedText) -> "Entry":
+        return replace(self, text=marked.text, readings=_as_json(marked.readings))
 
     @property
     def as_spoken(self) -> str:
@@ -55,8 +73,9 @@ class History:
         self._path = folder / "history.sqlite"
         self._lock = threading.Lock()
 
-    def add(self, text: str, app: str, heard: str = "") -> None:
-        row = (time.time(), app, text, "" if heard.strip() == text.strip() else heard)
+    def add(self, text: str, app: str, heard: str = "", readings: Sequence[Reading] = ()) -> None:
+        heard = "" if heard.strip() == text.strip() else heard
+        row = (time.time(), app, text, heard, _as_json(readings))
         try:
             self._insert(row)
         except _SetAsideError:
@@ -73,6 +92,13 @@ class History:
             entries = (entry for entry in starmap(Entry, rows) if entry.holds(words))
             return list(islice(entries, limit))
 
+    def update(self, entry: Entry) -> None:
+        """Keep its text and readings, unless it has been deleted meanwhile."""
+        # SQLite gives the id of a deleted entry to the next one.
+        change = "UPDATE entries SET text = ?, readings = ? WHERE id = ? AND at = ?"
+        with self._opened(at_least=VERSION) as database:
+            database.execute(change, (entry.text, entry.readings, entry.id, entry.at))
+
     def delete(self, ids: Iterable[int]) -> None:
         self._erase("id = ?", ids)
 
@@ -84,9 +110,9 @@ class History:
         if days:
             self._erase("at < ?", [time.time() - days * _DAY_S])
 
-    def _insert(self, row: tuple[float, str, str, str]) -> None:
+    def _insert(self, row: tuple[float, str, str, str, str]) -> None:
         with self._opened(at_least=VERSION) as database:
-            database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", row)
+            database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
     def _erase(self, condition: str, values: Iterable[float]) -> None:
         if self._path.exists():
@@ -131,6 +157,10 @@ class History:
             f"The history in {self._path} cannot be used ({reason(error)}).",
             "Check that the disk has room and that you may write to that folder.",
         )
+
+
+def _as_json(readings: Sequence[Reading]) -> str:
+    return msgspec.json.encode(readings).decode()
 
 
 class _SetAsideError(DictationError):

@@ -1,5 +1,6 @@
 """The road from a final to a desktop's app, without a microphone or a model."""
 
+import re
 import threading
 
 from dictation import DictationError, Segment, Word
@@ -8,11 +9,30 @@ from dictation.app.road.writer import Final
 from dictation.app.state import Destination
 from dictation.models.library import Library
 from dictation.storage.settings import Settings, settings_file
+from dictation.transcript import Alternative
 
 
 def segment(text, language="en"):
     words = tuple(Word(text=word, start=0, end=0, confidence=1) for word in text.split())
     return Segment(text=text, start=0, end=0, language=language, words=words)
+
+
+def weighed(script):
+    """A final with close calls. In "Zoë{Joey}" the term won, and in "Joey{*Zoë}" it lost.
+
+    In "a{2:*apixaban} pixabin" the other reading is of two words.
+    """
+    words = []
+    for written in script.split():
+        text, word = re.sub(r"{.*}", "", written), {}
+        if other := re.search(r"{(?:(\d):)?(\*?)(.*)}", written):
+            count, lost, reading = other.groups()
+            term = reading if lost else None
+            alternative = Alternative(text=reading, words=int(count or 1), behind=1, hotword=term)
+            word = {"alternatives": (alternative,), "hotword": None if lost else text.strip(".,")}
+        words.append(Word(text=text, start=0, end=0, confidence=1, **word))
+    text = " ".join(word.text for word in words)
+    return Segment(text=text, start=0, end=0, language="en", words=tuple(words))
 
 
 class Speaker(Controller):

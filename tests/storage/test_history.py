@@ -2,12 +2,14 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from dictation import DictationError
-from dictation.storage.history import History
+from dictation.storage.history import VERSION, History
+from dictation.text.readings import MarkedText, Reading
 
 SAMPLE = Path(__file__).parent / "version-1" / "history.sqlite"
 
@@ -39,7 +41,7 @@ def test_version_1_is_migrated_by_the_first_new_text_and_keeps_its_entries(histo
     assert (tmp_path / "history.sqlite").read_bytes() == SAMPLE.read_bytes()
     history.add("At 7:30.", "Mail", heard="Um, at seven thirty.")
     new, *old = history.search("", 10)
-    assert (version(tmp_path), old) == (2, before)
+    assert (version(tmp_path), old) == (3, before)
     assert (new.text, new.as_spoken) == ("At 7:30.", "Um, at seven thirty.")
     assert [entry.as_spoken for entry in old] == [entry.text for entry in old]
 
@@ -61,6 +63,47 @@ def test_version_2_opens_whole(tmp_path):
         (1_798_200_060, "", "Привет, Straße 100%", "Привет, Straße 100%"),
         (1_798_200_000, "XTerm", "Dear Ann,\nthanks.", "Dear Ann,\nthanks."),
     ]
+
+
+def test_version_2_is_migrated_by_a_correction_and_keeps_its_entries(tmp_path):
+    shutil.copy(SAMPLE.parents[1] / "version-2" / "history.sqlite", tmp_path)
+    history = History(tmp_path)
+    first, *others = history.search("", 10)
+    assert (version(tmp_path), first.marked) == (2, MarkedText(first.text))
+    corrected = first.corrected(first.marked.choosing(Reading(4, 10, "macht")))
+    history.update(corrected)
+    assert (version(tmp_path), History(tmp_path).search("", 10)) == (3, [corrected, *others])
+    assert corrected.marked == MarkedText("Das macht 12,50 €.", (Reading(4, 9, "kostet"),))
+    assert corrected.as_spoken == first.as_spoken
+
+
+def test_version_3_opens_whole(tmp_path):
+    shutil.copy(SAMPLE.parents[1] / "version-3" / "history.sqlite", tmp_path)
+    new, *old = History(tmp_path).search("", 10)
+    assert (new.at, new.app, new.as_spoken) == (1_798_200_180, "Chat", "Um, 😀 ask Zoë today.")
+    assert new.marked == MarkedText(
+        "😀 Ask Zoë today.", (Reading(6, 9, "Joey", is_close=True), Reading(10, 15, "to day"))
+    )
+    assert [entry.marked.readings for entry in old] == [(), (), ()]
+
+
+@pytest.mark.parametrize("damage", ["[{", "7", 7, '[{"start": 2, "end": 99, "text": "x"}]'])
+def test_damaged_readings_cost_no_text(history, tmp_path, damage):
+    history.add("One", "")
+    with closing(sqlite3.connect(tmp_path / "history.sqlite")) as database, database:
+        database.execute("UPDATE entries SET readings = ?", [damage])
+    assert history.search("", 1)[0].marked == MarkedText("One")
+
+
+def test_readings_are_deleted_with_their_text_and_a_late_correction_changes_no_other(tmp_path):
+    history = History(tmp_path)
+    history.add("Ask Zoë.", "", readings=[Reading(4, 7, "Gudrun")])
+    (deleted,) = history.search("", 1)
+    history.clear()
+    assert b"Gudrun" not in (tmp_path / "history.sqlite").read_bytes()
+    history.add("Another.", "")
+    history.update(replace(deleted, at=deleted.at - 1))
+    assert texts(history) == ["Another."]
 
 
 def test_the_words_as_heard_are_found_and_deleted_with_the_text(history, tmp_path):
@@ -111,7 +154,7 @@ def test_a_damaged_history_is_set_aside_and_the_new_text_kept(tmp_path):
 
 def test_a_newer_history_is_left_alone(history, tmp_path):
     with closing(sqlite3.connect(tmp_path / "history.sqlite")) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute(f"PRAGMA user_version = {VERSION + 1}")
     before = (tmp_path / "history.sqlite").read_bytes()
     for use in (lambda: history.add("One", ""), history.clear):
         with pytest.raises(DictationError, match="newer release"):
