@@ -1,24 +1,29 @@
 """One running app for each user, and the commands that reach it. This must be quick to import."""
 
 import os
-import secrets
-import shutil
 import socket
 import struct
 import sys
-import tempfile
 import threading
-import zlib
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from typing import Any
 
+from dictation.app.control.addresses import (
+    address_file,
+    places,
+    private_address,
+    publish,
+    published_addresses,
+)
 from dictation.errors import DictationError, reason
 
 _LONGEST_MESSAGE = 1024
 _PATIENCE_S = 10.0
+_KNOCKING_S = 2.0
 _MOST_CALLERS = 64
 _REFUSAL = "!"
 
@@ -33,24 +38,52 @@ class AlreadyRunningError(Exception):
 
 def send(folder: Path, command: str) -> str:
     """The app's answer, as soon as it has taken the command."""
-    for place in _places(folder):
+    for address in published_addresses(folder):
         with suppress(OSError, EOFError, ValueError):
-            answer = _ask(os.fsdecode(_address_file(place).read_bytes()), command)
+            answer = _ask(address, command)
             break
     else:
         raise NotRunningError("Dictation is not running.", "Start it with “dictation”.")
+    if answer is None:
+        raise DictationError("Dictation does not answer.", "End it, and start it again.")
     if answer.startswith(_REFUSAL):
         raise DictationError(*answer[1:].split("\n", 1))
     return answer
 
 
-def _ask(address: str, command: str) -> str:
-    _check_owner(Path(address).parent)  # after a crash, someone else could make that folder
-    with Client(address) as connection:
+def _ask(address: str, command: str) -> str | None:
+    """None if the app hangs."""
+    with suppress(TimeoutError), _connect(address, _PATIENCE_S) as connection:
         connection.send_bytes(command.encode())
-        if not connection.poll(_PATIENCE_S):
-            raise DictationError("Dictation does not answer.", "End it, and start it again.")
-        return connection.recv_bytes(_LONGEST_MESSAGE).decode()
+        if connection.poll(_PATIENCE_S):
+            return bytes(connection.recv_bytes(_LONGEST_MESSAGE)).decode()
+    return None
+
+
+def _is_listened_at(address: str) -> bool:
+    try:
+        _connect(address, _KNOCKING_S).close()
+    except (OSError, ValueError) as error:
+        return isinstance(error, TimeoutError)
+    return True
+
+
+def _connect(address: str, patience_s: float) -> Any:
+    """`Client` alone would wait for ever once the queue of an app that hangs is full."""
+    connection: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            connection.set_result(Client(address))
+        except Exception as error:
+            connection.set_exception(error)
+
+    threading.Thread(target=run, name="caller", daemon=True).start()
+    try:
+        return connection.result(patience_s)
+    except TimeoutError:
+        connection.add_done_callback(lambda late: late.exception() or late.result().close())
+        raise
 
 
 class Channel:
@@ -62,11 +95,14 @@ class Channel:
         self._closed = False
         self._listener: Listener | None = None
         with ExitStack() as cleanup:
-            claimed = [place for place in _places(folder, make=True) if _claim(place, cleanup)]
+            claimed = [place for place in places(folder, make=True) if _claim(place, cleanup)]
+            # One that began under another host name holds another lock.
+            if any(map(_is_listened_at, published_addresses(folder))):
+                raise AlreadyRunningError
             try:
-                self._address = _private_address(cleanup)
+                self._address = private_address(cleanup)
                 self._listener = cleanup.enter_context(Listener(self._address, backlog=16))
-                if not [place for place in claimed if _publish(self._address, place, cleanup)]:
+                if not [place for place in claimed if publish(self._address, place, cleanup)]:
                     raise OSError("its address cannot be saved")
             except OSError as error:
                 self.problem = DictationError(
@@ -86,8 +122,7 @@ class Channel:
     def close(self) -> None:
         self._closed = True
         if self._listener:
-            with suppress(OSError):
-                Client(self._address).close()  # ends the wait for a caller
+            _is_listened_at(self._address)  # ends the wait for a caller
         self._cleanup.close()
 
     def _accept(self, listener: Listener, obey: Callable[[str], str]) -> None:
@@ -113,29 +148,16 @@ def _answer(caller: Any, obey: Callable[[str], str]) -> None:
             with socket.socket(fileno=os.dup(caller.fileno())) as same:
                 patience = struct.pack("ll", round(_PATIENCE_S), 0)
                 same.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, patience)
-        if caller.poll(_PATIENCE_S):
-            try:
-                answer = obey(caller.recv_bytes(_LONGEST_MESSAGE).decode(errors="replace"))
-            except DictationError as error:
-                answer = f"{_REFUSAL}{error.cause}\n{error.remedy}"
-            caller.send_bytes(answer.encode()[:_LONGEST_MESSAGE])
-
-
-def _places(folder: Path, *, make: bool = False) -> list[Path]:
-    """The settings' folder, and a spare one for when that is on a full or read-only disk."""
-    name = f"dictation-{zlib.crc32(os.fsencode(folder)):08x}"
-    with suppress(OSError):
-        spare = Path(os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir(), name)
-        if make:
-            spare.mkdir(mode=0o700, exist_ok=True)
-        _check_owner(spare)
-        return [folder, spare]
-    return [folder]
-
-
-def _check_owner(folder: Path) -> None:
-    if sys.platform != "win32" and folder.lstat().st_uid != os.getuid():
-        raise PermissionError
+        if not caller.poll(_PATIENCE_S):
+            return
+        command = caller.recv_bytes(_LONGEST_MESSAGE).decode(errors="replace")
+        if caller.poll():  # it has given up, and a late “start” would open the microphone unasked
+            return
+        try:
+            answer = obey(command)
+        except DictationError as error:
+            answer = f"{_REFUSAL}{error.cause}\n{error.remedy}"
+        caller.send_bytes(answer.encode()[:_LONGEST_MESSAGE])
 
 
 def _claim(place: Path, cleanup: ExitStack) -> bool:
@@ -143,42 +165,9 @@ def _claim(place: Path, cleanup: ExitStack) -> bool:
 
     try:
         place.mkdir(mode=0o700, parents=True, exist_ok=True)
-        cleanup.enter_context(FileLock(f"{_address_file(place)}.lock", mode=0o600, blocking=False))
+        cleanup.enter_context(FileLock(f"{address_file(place)}.lock", mode=0o600, blocking=False))
     except Timeout:
         raise AlreadyRunningError from None
     except OSError:
         return False
     return True
-
-
-def _publish(address: str, place: Path, cleanup: ExitStack) -> bool:
-    file = _address_file(place)
-    try:
-        file.touch(mode=0o600)
-        cleanup.callback(_remove, file)
-        file.write_bytes(os.fsencode(address))
-    except OSError:
-        return False
-    return True
-
-
-def _remove(file: Path) -> None:
-    with suppress(OSError):  # the disk may have become read-only
-        file.unlink()
-
-
-def _address_file(folder: Path) -> Path:
-    return folder / f".running-on-{socket.gethostname()}"  # a home folder may be shared
-
-
-def _private_address(cleanup: ExitStack) -> str:
-    if sys.platform == "win32":
-        # Only its maker may write to a named pipe.
-        return rf"\\.\pipe\dictation-{secrets.token_hex(16)}"
-    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
-    # The path of a socket can have only some hundred bytes.
-    places = (runtime, tempfile.gettempdir(), "/tmp")
-    parent = next((p for p in places if len(os.fsencode(p)) < 70 and os.access(p, os.W_OK)), None)
-    folder = tempfile.mkdtemp(prefix="dictation-", dir=parent)  # for its owner alone
-    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-    return f"{folder}/control"
