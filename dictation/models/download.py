@@ -96,17 +96,33 @@ def _url(entry: Entry, file: ModelFile) -> str:
 
 @contextmanager
 def _explained(entry: Entry) -> Iterator[None]:
+    from huggingface_hub import get_session
     from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+    from socksio import SOCKSError
 
     try:
+        get_session()  # it reads the proxy's address
+    except (ValueError, httpx.InvalidURL) as error:
+        raise _bad_proxy(entry, "its address is not understood") from error
+    try:
         yield
+    except (httpx.ProxyError, SOCKSError) as error:
+        raise _bad_proxy(entry, reason(error)) from error
     except (httpx.HTTPError, HfHubHTTPError, OfflineModeIsEnabled) as error:
         raise DictationError(
             f"{entry.name} could not be downloaded ({reason(error)}).",
             "Check the internet connection and try again, or use a model from a folder. "
             "Once a model is installed, no network is needed.",
         ) from error
+
+
+def _bad_proxy(entry: Entry, why: str) -> DictationError:
+    return DictationError(
+        f"{entry.name} could not be downloaded through the proxy ({why}).",
+        "Check all_proxy, https_proxy and http_proxy. An address begins with http://, https:// "
+        "or socks5://, so write socks5:// in place of socks://.",
+    )
 
 
 def _damaged(entry: Entry, file: ModelFile) -> DictationError:
