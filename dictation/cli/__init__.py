@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from dictation.cli.control import HELP, control_command
-from dictation.cli.output import echo, give_up_output, print_error
+from dictation.cli.output import echo, enable_escapes, give_up_output, print_error
 from dictation.errors import DictationError
 
 # Each is in a module of its name, which is imported only when it is needed.
@@ -45,6 +45,7 @@ def command(context: click.Context, background: bool) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    enable_escapes()
     try:
         sys.exit(command(prog_name="dictation", standalone_mode=False))
     except click.ClickException as error:

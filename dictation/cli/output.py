@@ -21,6 +21,14 @@ class OutputError(DictationError):
     """Standard output takes nothing more, so there is no use in going on."""
 
 
+def enable_escapes() -> None:
+    """Windows' console shows them as text until it is asked to obey them."""
+    if sys.platform == "win32":
+        from colorama import just_fix_windows_console
+
+        just_fix_windows_console()
+
+
 def echo(text: str, *, err: bool = False, nl: bool = True) -> None:
     """Prints text that may be the user's. Tabs and line feeds are the only controls let through."""
     try:
