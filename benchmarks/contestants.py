@@ -34,7 +34,9 @@ def makers_assets() -> Path:
     if not (assets / "two_cities.wav").exists():
         with tempfile.TemporaryDirectory() as folder:
             pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-d", folder]
-            subprocess.run([*pip, "moonshine-voice==0.0.59"], check=True)
+            # Only its data is used, and not every system has a wheel.
+            any_wheel = ["--only-binary=:all:", "--platform=manylinux_2_34_x86_64"]
+            subprocess.run([*pip, *any_wheel, "moonshine-voice==0.0.59"], check=True)
             with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
                 wheel.extractall(CACHE, sorted(n for n in wheel.namelist() if "/assets/" in n))
     return assets
