@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from enum import StrEnum
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +22,12 @@ Tensor = NDArray[Any]
 # Decoding is bound by memory, so further threads mostly take cores from the user's other work.
 _MOST_THREADS = 4
 _FATAL_ONLY = 4
+
+# Packages that add a provider to onnxruntime, and so do not tie it to an old version.
+_PLUGINS = {"OpenVINOExecutionProvider": "onnxruntime_ep_openvino"}
+
+# The builds with DirectML are older than the variable that our __init__ sets.
+onnxruntime.disable_telemetry_events()
 
 _run_options: ContextVar[Any] = ContextVar("run_options", default=None)
 
@@ -36,7 +45,8 @@ class Provider(NamedTuple):
 
 
 def installed_providers() -> list[str]:
-    return list(onnxruntime.get_available_providers())
+    added = (name for name, package in _PLUGINS.items() if find_spec(package))
+    return [*onnxruntime.get_available_providers(), *added]
 
 
 def default_threads() -> int:
@@ -118,10 +128,26 @@ def _session(path: Path, options: Any, provider: Provider | None) -> Any:
         # Finds the libraries that pip installed. Its complaints would land among our results.
         with redirect_stdout(sys.stderr):
             onnxruntime.preload_dlls()
-    session = onnxruntime.InferenceSession(
-        path, options, providers=[(provider.name, dict(provider.options))], enable_fallback=False
-    )
+    providers = None
+    if provider.name in _PLUGINS and find_spec(_PLUGINS[provider.name]):
+        options.add_provider_for_devices([_plugin_device(provider.name)], dict(provider.options))
+    else:
+        providers = [(provider.name, dict(provider.options))]
+    session = onnxruntime.InferenceSession(path, options, providers, enable_fallback=False)
     # Even without its fallback, onnxruntime leaves out a provider whose libraries do not load.
     if provider.name not in session.get_providers():
         raise RuntimeError("Its libraries could not be loaded")
     return session
+
+
+@cache  # a plugin can be registered only once
+def _plugin_devices(provider: str) -> list[Any]:
+    library = import_module(_PLUGINS[provider]).get_library_path()
+    onnxruntime.register_execution_provider_library(provider, library)
+    return [device for device in onnxruntime.get_ep_devices() if device.ep_name == provider]
+
+
+def _plugin_device(provider: str) -> Any:
+    """Its CPU, which is also what the provider takes where it is built in."""
+    cpu = onnxruntime.OrtHardwareDeviceType.CPU
+    return next(each for each in _plugin_devices(provider) if each.device.type == cpu)

@@ -39,12 +39,12 @@ _ACCELERATORS = {
     "openvino": _Accelerator(
         "OpenVINO",
         Provider("OpenVINOExecutionProvider", Precision.FLOAT),
-        "It needs onnxruntime-openvino in place of onnxruntime.",
+        "It needs an Intel processor, and the package onnxruntime-ep-openvino.",
     ),
     "directml": _Accelerator(
         "DirectML",
         Provider("DmlExecutionProvider", Precision.HALF),
-        "It needs Windows, and onnxruntime-directml in place of onnxruntime.",
+        "It needs Windows, and onnxruntime-windowsml in place of onnxruntime.",
         automatic=True,
     ),
 }

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise
-from dictation import DictationError, Transcriber
+from dictation import DictationError, Transcriber, runtime
 from dictation.engines import accelerators
 from dictation.runtime import Precision, Provider
 
@@ -26,9 +26,21 @@ def test_an_installed_accelerator_is_used(monkeypatch, two_cities, name, precisi
     assert transcriber.accelerator == "cuda"
 
 
+def test_a_provider_from_a_plugin_is_found_and_runs_on_its_device(monkeypatch, two_cities):
+    name, asked = "CPUExecutionProvider", []
+    monkeypatch.setattr(runtime, "_PLUGINS", {name: "json", "Missing": "no_such_plugin"})
+    devices = runtime.onnxruntime.get_ep_devices()
+    monkeypatch.setattr(runtime, "_plugin_devices", lambda each: asked.append(each) or devices)
+    assert "Missing" not in runtime.installed_providers()
+    stand_in(monkeypatch, Provider(name, Precision.FLOAT))
+    transcriber = Transcriber("whisper-tiny", language="en")
+    assert normalise(transcriber.transcribe(two_cities[:80_000]).text) == SAID
+    assert (transcriber.accelerator, asked) == ("cuda", [name])
+
+
 def test_a_missing_one_gives_way_to_the_cpu_with_a_notice(two_cities):
     with pytest.warns(
-        RuntimeWarning, match="not DirectML. It is not installed.*onnxruntime-directml"
+        RuntimeWarning, match="not DirectML. It is not installed.*onnxruntime-windowsml"
     ):
         transcriber = Transcriber("whisper-tiny", accelerator="directml")
     assert transcriber.accelerator == "cpu"
