@@ -1,25 +1,30 @@
 """The user's lists of hotwords, and editing them with undo."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
+from dictation.decoding.spelling import fold
 from dictation.errors import DictationError
 from dictation.hotword import Hotword, merge
 from dictation.storage.hotwords import HotwordList, SavedHotwords
-from dictation.transcript import Word
+from dictation.text.teaching import Lesson, lesson_of
+from dictation.transcript import Segment, Word
 
 _UNDO_STEPS = 50
 
 _Lists = tuple[HotwordList, ...]
 
 
+def lists_in_use(lists: Sequence[HotwordList], names: Collection[str] = ()) -> list[HotwordList]:
+    """Those with `names`, or if there are none such, those that are switched on."""
+    return [each for each in lists if each.name in names] or [e for e in lists if e.enabled]
+
+
 def active_hotwords(
-    lists: Iterable[HotwordList], names: Collection[str] = ()
+    lists: Sequence[HotwordList], names: Collection[str] = ()
 ) -> tuple[Hotword, ...]:
-    """Those of the lists with `names`, or without any, of the lists that are switched on."""
-    chosen = (each for each in lists if (each.name in names if names else each.enabled))
-    return merge(hotword for each in chosen for hotword in each.hotwords)
+    return merge(hotword for each in lists_in_use(lists, names) for hotword in each.hotwords)
 
 
 class HotwordBook:
@@ -33,6 +38,8 @@ class HotwordBook:
         self.hits = Counter(saved.hits)
         self.index = 0
         self._watchers: list[Callable[[], None]] = []
+        self._rename_watchers: list[Callable[[str, str], None]] = []
+        self._in_use: tuple[_Lists, Collection[str], dict[str, Hotword]] | None = None
         self._history: deque[tuple[_Lists, int]] = deque(maxlen=_UNDO_STEPS)
 
     @property
@@ -46,6 +53,26 @@ class HotwordBook:
     def watch(self, on_change: Callable[[], None]) -> None:
         self._watchers.append(on_change)
 
+    def watch_renames(self, on_rename: Callable[[str, str], None]) -> None:
+        """It is given a list's old name and its new one, also when that is undone."""
+        self._rename_watchers.append(on_rename)
+
+    def in_use(self, names: Collection[str] = ()) -> dict[str, Hotword]:
+        """`active_hotwords` by their terms, in folded case."""
+        lists, kept = self.lists, self._in_use
+        if kept is None or kept[0] is not lists or kept[1] != names:
+            by_term = {each.term.casefold(): each for each in active_hotwords(lists, names)}
+            kept = self._in_use = (lists, names, by_term)
+        return kept[2]
+
+    def find(self, term: str, names: Collection[str] = ()) -> tuple[HotwordList, Hotword] | None:
+        """In any case. A list that is not in use counts last, and not at all with `names`."""
+        wanted = term.casefold()
+        for each in (*lists_in_use(self.lists, names), *(() if names else self.lists)):
+            if found := next((h for h in each.hotwords if h.term.casefold() == wanted), None):
+                return each, found
+        return None
+
     def saved(self) -> SavedHotwords:
         listed = {hotword.term for each in self.lists for hotword in each.hotwords}
         return SavedHotwords(self.lists, {t: n for t, n in dict(self.hits).items() if t in listed})
@@ -55,6 +82,21 @@ class HotwordBook:
         before = self.current.hotwords
         self._set_current(replace(self.current, hotwords=merge((*before, *hotwords))))
         return len(self.current.hotwords) - len(before)
+
+    def teach(
+        self, term: str, heard: Iterable[str], languages: Sequence[str], names: Collection[str] = ()
+    ) -> tuple[Lesson, HotwordList]:
+        """In the list that has the term, or else in one that is in use. Gives that list too."""
+        term = Hotword(term).term
+        in_use = lists_in_use(self.lists, names)
+        default = self.current if self.current in in_use or not in_use else in_use[0]
+        home, listed = self.find(term, names) or (default, None)
+        terms = {fold(each.term) for each in self.in_use(names).values()}
+        lesson = lesson_of(term, heard, listed, terms, languages)
+        others = tuple(lesson.after if each is listed else each for each in home.hotwords)
+        taught = replace(home, hotwords=others if listed else (*others, lesson.after))
+        self._commit(tuple(taught if each is home else each for each in self.lists), self.index)
+        return lesson, taught
 
     def edit(self, old: Hotword, new: Hotword) -> None:
         hotwords = merge(new if each == old else each for each in self.current.hotwords)
@@ -80,21 +122,34 @@ class HotwordBook:
 
     def undo(self) -> None:
         if self._history:
-            self.lists, self.index = self._history.pop()
-            self._on_change()
+            self._change_to(*self._history.pop())
 
-    def count_hits(self, words: Iterable[Word]) -> None:
-        """The words of a phrase are one hit."""
-        spans = {
-            hotword.term: len((hotword.replacement or hotword.term).split())
-            for each in self.lists
-            for hotword in each.hotwords
-        }
+    def count_hits(self, words: Iterable[Word], names: Collection[str] = ()) -> None:
+        """The words of a phrase are one hit. A name from near the caret is none."""
         for term, count in Counter(word.hotword for word in words).items():
-            if term in spans:
-                self.hits[term] += max(1, count // spans[term])
+            if term and (hotword := self.in_use(names).get(term.casefold())):
+                length = len((hotword.replacement or hotword.term).split())
+                self.hits[hotword.term] += max(1, count // length)
 
-    def _on_change(self) -> None:
+    def without_unlisted_readings(self, segment: Segment, names: Collection[str]) -> Segment:
+        """Commands are weighed like hotwords, as are names near the caret, which are not stored."""
+
+        def listed(word: Word) -> Word:
+            kept = tuple(
+                other
+                for other in word.alternatives
+                if other.hotword is None or other.hotword.casefold() in self.in_use(names)
+            )
+            return replace(word, alternatives=kept) if word.alternatives else word
+
+        return replace(segment, words=tuple(map(listed, segment.words)))
+
+    def _change_to(self, lists: _Lists, index: int) -> None:
+        before, self.lists, self.index = self.lists, lists, index
+        for old, new in zip(before, lists, strict=True) if len(before) == len(lists) else ():
+            if old.name != new.name and old.hotwords is new.hotwords:
+                for on_rename in self._rename_watchers:
+                    on_rename(old.name, new.name)
         for watcher in self._watchers:
             watcher()
 
@@ -114,5 +169,4 @@ class HotwordBook:
         if lists != self.lists:
             active_hotwords(lists)  # refuses lists that are too long together
             self._history.append((self.lists, self.index))
-            self.lists, self.index = lists, index
-            self._on_change()
+            self._change_to(lists, index)

@@ -13,6 +13,7 @@ from dictation.pipeline.events import Event, with_words
 from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
+from dictation.text.corrections import Correction
 from dictation.transcript import Word
 
 
@@ -165,6 +166,7 @@ Report = (
     | Comparison
     | Request
     | NewHotword
+    | Correction
     | Caption
     | CaptionHealth
     | DictationError

@@ -126,7 +126,7 @@ def bare_words(text: str) -> list[Span]:
 
 
 def _without_punctuation(word: str, at: int) -> Span:
-    tokens = tokens_of(word)
+    tokens = () if word.isalnum() else tokens_of(word)
     opening, closing = (tokens[0].opening, tokens[-1].closing) if tokens else ("", "")
     return at + len(opening), at + len(word) - len(closing)
 

@@ -19,7 +19,7 @@ def suggest_terms(text: str, is_known: Callable[[str], bool]) -> list[tuple[str,
 
     `is_known` says whether the model knows a lower-case word well.
     """
-    counts = Counter(_candidates(_ADDRESS.sub(" ", text), is_known))
+    counts = Counter(_candidates(text, is_known))
     by_case: dict[str, tuple[str, int]] = {}
     for term, count in counts.most_common():
         spelling, total = by_case.get(term.casefold(), (term, 0))
@@ -27,21 +27,27 @@ def suggest_terms(text: str, is_known: Callable[[str], bool]) -> list[tuple[str,
     return sorted(by_case.values(), key=lambda pair: -pair[1])[:MOST_SUGGESTIONS]
 
 
+def words_in(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its place. Addresses are left out, and so is the end of "Zoë's" or "we'll"."""
+    for match in _WORD.finditer(_ADDRESS.sub(lambda address: "\n" * len(address[0]), text)):
+        word = _CLITIC.sub("", match[0]).rstrip("_")
+        yield match.start() + len(word) - len(word.lstrip("_")), word.lstrip("_")
+
+
 def _candidates(text: str, is_known: Callable[[str], bool]) -> Iterator[str]:
     name: list[str] = []
     previous_end = 0
-    for match in _WORD.finditer(text):
-        word = _CLITIC.sub("", match[0]).strip("_")
+    for start, word in words_in(text):
         unusual = _is_unusual(word, is_known)
         if unusual:
             yield word
         in_name = unusual and word.istitle()
-        if not in_name or text[previous_end : match.start()] != " ":
+        if not in_name or text[previous_end:start] != " ":
             yield from _full_name(name)
             name = []
         if in_name:
             name.append(word)
-        previous_end = match.end()
+        previous_end = start + len(word)
     yield from _full_name(name)
 
 

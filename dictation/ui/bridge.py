@@ -22,6 +22,7 @@ from dictation.errors import DictationError
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
 from dictation.pipeline.notices import Notice
+from dictation.text.corrections import Correction
 
 T = TypeVar("T")
 
@@ -35,6 +36,7 @@ class Bridge(QObject):
     transcript_edit = Signal(TranscriptEdit)
     overlay_words = Signal(OverlayWords)
     new_hotword = Signal(NewHotword)
+    correction = Signal(Correction)
     caption = Signal(Caption)
     caption_health = Signal(CaptionHealth)
     request = Signal(object)
@@ -76,6 +78,7 @@ class Bridge(QObject):
             TranscriptEdit: self.transcript_edit,
             OverlayWords: self.overlay_words,
             NewHotword: self.new_hotword,
+            Correction: self.correction,
             Caption: self.caption,
             CaptionHealth: self.caption_health,
             Request: self.request,

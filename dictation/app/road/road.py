@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from dictation.app.corrections import TypedTexts
 from dictation.app.preferences import Preferences
 from dictation.app.road.last_step import through_program
 from dictation.app.road.target import Target
@@ -18,6 +19,7 @@ from dictation.storage.history import History
 from dictation.text.chinese import in_one_script
 from dictation.text.commands import Action
 from dictation.text.edit import Join
+from dictation.text.readings import MarkedText
 from dictation.text.spacing import join as joined
 from dictation.text.steps import Command, Phrase, Step, Verbatim, steps_of, text_of
 from dictation.transcript import Segment
@@ -45,6 +47,7 @@ class Road:
         self._report = report
         self._on_change = on_change
         self._writer = Writer(report)
+        self._typed = TypedTexts()
         self._ended_in_words = False
         self._thread = WorkThread("road", report)
 
@@ -55,7 +58,7 @@ class Road:
             _show(target, live_words)
 
     def send(self, final: Final) -> None:
-        self._thread.post(lambda: self._travel(_in_one_script(final)))
+        self._thread.post(lambda: self._travel(self._with_listed_readings(_in_one_script(final))))
         end = final.segment.end
         self.show(final.target, Event(type="partial", start=end, end=end))
 
@@ -97,7 +100,15 @@ class Road:
                 self._hold(text_of(steps[index:], style), is_recorded, target, explained(error))
                 break
         if steps and self._may_record(target):  # the counts are saved, and tell what was said
-            self._preferences.hotwords.count_hits(final.segment.words)
+            self._preferences.hotwords.count_hits(final.segment.words, target.profile.lists)
+            for correction in self._typed.note(text_of(steps, style), style.language, target):
+                self._report(correction)
+        elif steps:
+            self._typed.forget()
+
+    def _with_listed_readings(self, final: Final) -> Final:
+        book, names = self._preferences.hotwords, final.target.profile.lists
+        return replace(final, segment=book.without_unlisted_readings(final.segment, names))
 
     def _steps_of(self, final: Final) -> list[Step]:
         try:
@@ -133,8 +144,9 @@ class Road:
         """Whether the history has it."""
         if not (text.strip() and self._may_record(final.target)):
             return False
+        readings = MarkedText.of(text, final.segment.words).readings
         try:
-            self._history.add(text, final.target.app, final.segment.text)
+            self._history.add(text, final.target.app, final.segment.text, readings)
         except DictationError as error:
             self._report(error)
             return False
