@@ -120,6 +120,10 @@ def test_without_ffmpeg_an_installer_says_how_to_get_it(encode):
         (".opus", "", ""),
         (".flac", "", "-ar 22050"),
         (".wav", "", "-ar 8000"),
+        (".wav", "-rf64 always", "-rf64 always -ar 8000"),
+        (".w64", "", "-ar 8000"),
+        (".caf", "", "-ar 8000"),
+        (".aiff", "", "-ar 8000"),
     ],
 )
 def test_joined_files_are_read_to_the_end(encode, speech, suffix, first, second, capfd):
@@ -143,17 +147,63 @@ def test_an_mp3_of_varying_bit_rate_needs_no_header(encode, speech, rate):
 
 
 @pytest.mark.usefixtures("_no_ffmpeg")
-@pytest.mark.parametrize("stated", [0, 12_000])
+@pytest.mark.parametrize("stated", [0, 1, 6001])
 @pytest.mark.parametrize(
-    ("name", "chunk", "order"), [("a.wav", b"data", "little"), ("a.aiff", b"SSND", "big")]
+    ("kind", "subtype", "endian"),
+    [(kind, "PCM_16", "FILE") for kind in ("WAV", "W64", "RF64", "CAF", "AIFF", "AU")]
+    + [("WAV", "PCM_16", "BIG"), ("AIFF", "PCM_24", "FILE"), ("CAF", "FLOAT", "FILE")],
 )
-def test_a_stale_length_is_read_past(encode, speech, name, chunk, order, stated):
-    data = bytearray(encode(name).read_bytes())
-    place = data.index(chunk) + 4
-    data[4:8] = (place - 4 + stated).to_bytes(4, order)
-    data[place : place + 4] = stated.to_bytes(4, order)
-    Path(name).write_bytes(data)
-    np.testing.assert_allclose(read(Path(name))[0], speech, atol=1e-4)
+def test_a_stale_length_is_read_past(tmp_path, speech, kind, subtype, endian, stated):
+    """As a recorder leaves it that last wrote its header after `stated` samples."""
+
+    def written(samples):
+        soundfile.write(tmp_path / "talk", samples, RATE, subtype, endian, kind)
+        return (tmp_path / "talk").read_bytes()
+
+    header = len(written(speech[:0]))
+    (tmp_path / "stale").write_bytes(written(speech[:stated])[:header] + written(speech)[header:])
+    audio, notices = read(tmp_path / "stale")
+    np.testing.assert_allclose(audio, speech, atol=1e-4)
+    assert notices == []
+
+
+@pytest.mark.usefixtures("_no_ffmpeg")
+@pytest.mark.parametrize("tag", [b"", b"ID3\3\0\0\0\0\0\4\0\0\0\0"])
+@pytest.mark.parametrize("stated", [0, 1, 4096, 63_999])
+def test_a_stale_length_in_flac_is_read_past(encode, speech, stated, tag):
+    path = encode("talk.flac")
+    data = path.read_bytes()
+    path.write_bytes(tag + data[:22] + stated.to_bytes(4) + data[26:])
+    audio, notices = read(path)
+    np.testing.assert_allclose(audio, speech, atol=1e-4)
+    assert notices == []
+
+
+@pytest.mark.usefixtures("_no_ffmpeg")
+def test_sound_that_looks_like_a_chunk_is_still_sound(encode, speech):
+    data = bytearray(encode("talk.aiff").read_bytes())
+    size = data.index(b"SSND") + 4
+    data[size : size + 4] = (1000).to_bytes(4)
+    data[size + 1004 : size + 1012] = b"!x!x" + (64).to_bytes(4)
+    Path("talk.aiff").write_bytes(data)
+    assert len(read(Path("talk.aiff"))[0]) == len(speech)
+
+
+@pytest.mark.usefixtures("_no_ffmpeg")
+@pytest.mark.parametrize("kind", ["wav", "w64", "caf", "aiff", "au", "flac"])
+def test_a_file_that_was_written_to_a_pipe_is_whole(encode, speech, kind):
+    command = ["ffmpeg", "-v", "error", "-i", "speech.wav", "-f", kind, "-"]
+    Path("piped").write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
+    audio, notices = read(Path("piped"))
+    assert (len(audio), notices) == (len(speech), [])
+
+
+@pytest.mark.usefixtures("_either_ffmpeg")
+def test_a_recording_that_is_joined_to_an_mp4_is_told_of(encode):
+    path = encode("talk.m4a")
+    path.write_bytes(2 * path.read_bytes())
+    (notice,) = read(path)[1]
+    assert "another recording is joined to its end" in notice
 
 
 @pytest.mark.parametrize("tag", [b"LIST\x88\x13\0\0", b"ID3\3\0\0\0\0\x27\x08"])
@@ -177,9 +227,13 @@ def test_damage_is_told_and_costs_only_what_it_hit(encode, speech, suffix):
 
 
 @pytest.mark.usefixtures("_either_ffmpeg")
-@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3", ".webm"])
+@pytest.mark.parametrize(
+    "suffix",
+    ["wav", "rf64.wav", "w64", "caf", "aiff", "au", "flac", "mp3", "ogg", "opus", "oga", "webm"],
+)
 def test_a_file_that_is_cut_off_gives_what_it_has_and_says_so(encode, speech, suffix):
-    path = encode(f"talk{suffix}", inputs="-stream_loop 1 -i speech.wav")
+    options = "-rf64 always" if "rf64" in suffix else ""
+    path = encode(f"talk.{suffix}", options, "-stream_loop 1 -i speech.wav")
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
     audio, (notice,) = read(path)
     assert "speech may be missing" in notice

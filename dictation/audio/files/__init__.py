@@ -16,7 +16,7 @@ SUFFIXES = frozenset(
     {".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".au", ".caf", ".ds2", ".dss"}
     | {".flac", ".m4a", ".m4b", ".mka", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"}
     | {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts"}
-    | {".ogv", ".ts", ".webm", ".wmv"}
+    | {".ogv", ".ts", ".webm", ".wmv", ".bwf", ".rf64", ".w64"}
 )
 """Those by which a recording is told from other things. Reading goes by the contents alone."""
 

@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dictation.audio.files.matroska import timed_blocks
-from dictation.audio.files.messages import damaged, no_such_track, partly_read
+from dictation.audio.files.messages import CUT_OFF, damaged, no_such_track, partly_read
+from dictation.audio.files.parts import find_parts
 from dictation.audio.resampler import Resampler
 from dictation.errors import DictationError
 from dictation.transcript import SAMPLE_RATE, Floats
@@ -54,8 +55,11 @@ def duration_s(path: Path) -> float:
 
 
 def read(path: Path, track: int | None, on_notice: Callable[[str], object]) -> Iterator[Floats]:
+    fault = ""
     if path.is_file():  # a pipe can be read only once
-        track = _choose_track(path, track, on_notice)
+        description = _description(path)
+        track = _choose_track(path, description, track, on_notice)
+        fault = _untold_fault(path, description)
     sound = f"-map 0:a:{(track or 1) - 1}"
     # In a broadcast stream FFmpeg starts the clock with the first stream in use, so use the video.
     output = f"-loglevel error {sound} {_OUTPUT} {sound} -map 0:v? -c copy -t 0 -f null -".split()
@@ -84,7 +88,16 @@ def read(path: Path, track: int | None, on_notice: Callable[[str], object]) -> I
     if failed or complaint:
         if not has_sound:
             raise damaged(path, _gist(complaint))
-        on_notice(partly_read(path, _gist(complaint)))
+        fault = _gist(complaint)
+    if fault:
+        on_notice(partly_read(path, fault))
+
+
+def _untold_fault(path: Path, description: str) -> str:
+    """FFmpeg stops at these with no error."""
+    if "duplicated MOOV" in description:
+        return "another recording is joined to its end"
+    return CUT_OFF if any(part.lacks_sound for part in find_parts(path)) else ""
 
 
 def _with_gaps_filled(blocks: Iterable[tuple[float, Floats]]) -> Iterator[Floats]:
@@ -101,8 +114,9 @@ def _with_gaps_filled(blocks: Iterable[tuple[float, Floats]]) -> Iterator[Floats
         clock_s += len(block) / SAMPLE_RATE
 
 
-def _choose_track(path: Path, asked: int | None, on_notice: Callable[[str], object]) -> int:
-    description = _description(path)
+def _choose_track(
+    path: Path, description: str, asked: int | None, on_notice: Callable[[str], object]
+) -> int:
     if not description.startswith("Input #0") and "\nInput #0" not in description:
         raise damaged(path, _gist(description.strip().rpartition("\n")[2]))
     tracks = _tracks_in(description)

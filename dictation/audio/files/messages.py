@@ -5,6 +5,7 @@ from pathlib import Path
 from dictation.errors import DictationError
 
 FORMATS_REMEDY = "Use an audio or video file that plays, such as WAV, FLAC, MP3, M4A or MP4."
+CUT_OFF = "it is damaged or cut off"
 
 
 def damaged(path: Path, why: str) -> DictationError:

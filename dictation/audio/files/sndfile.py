@@ -2,15 +2,15 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
 
-from dictation.audio.files.messages import damaged, partly_read
-from dictation.audio.files.parts import Part, find_parts
+from dictation.audio.files.messages import CUT_OFF, damaged, partly_read
+from dictation.audio.files.parts import Part, find_parts, flac_without_length
 from dictation.audio.resampler import Resampler
 from dictation.transcript import Floats
 
@@ -23,7 +23,7 @@ _SLACK_S = 0.2
 
 def readable_parts(path: Path) -> list[Part]:
     """Empty unless libsndfile knows the format of every part."""
-    parts = find_parts(path)
+    parts = [_past_a_stale_length(path, part) for part in find_parts(path)]
     try:
         duration_s(path, parts)
     except soundfile.LibsndfileError:
@@ -40,7 +40,7 @@ def duration_s(path: Path, parts: Sequence[Part]) -> float:
 
 
 def read(path: Path, parts: Sequence[Part], on_notice: Callable[[str], object]) -> Iterator[Floats]:
-    faults = ["it is damaged or cut off" for part in parts if part.lacks_sound]
+    faults = [CUT_OFF for part in parts if part.lacks_sound]
     has_sound = False
     for part in parts:
         for block in _read_part(path, part, faults.append):
@@ -50,6 +50,17 @@ def read(path: Path, parts: Sequence[Part], on_notice: Callable[[str], object]) 
         raise damaged(path, faults[0])
     if faults:
         on_notice(partly_read(path, faults[0]))
+
+
+def _past_a_stale_length(path: Path, part: Part) -> Part:
+    """FLAC gives its length in samples, so only its decoder can tell whether more follow."""
+    if unbounded := flac_without_length(path, part):
+        with suppress(soundfile.LibsndfileError), _opened(path, part) as stated:
+            if stated.frames < _UNKNOWN_FRAMES:
+                with _opened(path, unbounded) as sound:
+                    sound.seek(stated.frames)
+                    return unbounded if len(sound.read(1)) else part
+    return part
 
 
 def _read_part(path: Path, part: Part, on_fault: Callable[[str], object]) -> Iterator[Floats]:
@@ -71,7 +82,7 @@ def _read_part(path: Path, part: Part, on_fault: Callable[[str], object]) -> Ite
                     yield resampler.push(block)
             break
         except soundfile.LibsndfileError:
-            on_fault(f"it is damaged or cut off at {done / rate:.1f} s")
+            on_fault(f"{CUT_OFF} at {done / rate:.1f} s")
             skip = 2 * skip or _BLOCK
     if done + _SLACK_S * rate < frames < _UNKNOWN_FRAMES:
         on_fault(f"{done / rate:.1f} s of its {frames / rate:.1f} s")
