@@ -68,9 +68,7 @@ class Chord:
 
 
 def parse_chord(text: str) -> Chord:
-    *modifiers, key = (
-        _NAMES.get(re.sub(r"[\s_]", "", part).lower(), "") for part in text.split("+")
-    )
+    *modifiers, key = map(_name_of, text.split("+"))
     if key in LONE_MODIFIERS and not modifiers:
         return Chord(frozenset(), key)
     if key not in KEYS or not set(modifiers) <= set(MODIFIERS):
@@ -84,21 +82,20 @@ def parse_chord(text: str) -> Chord:
     return chord
 
 
-def parse_keys(hotkey: str, cancel_key: str) -> tuple[Chord | None, Chord | None]:
-    """Either may be empty."""
-    dictate, cancel = (parse_chord(text) if text else None for text in (hotkey, cancel_key))
-    if dictate and dictate == cancel:
-        raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")
-    if cancel and cancel.is_lone_modifier:
-        raise DictationError(
-            f"With {cancel} as the cancel key, every shortcut with it would drop your words.",
-            "Choose another cancel key.",
-        )
-    return dictate, cancel
+def is_lone_modifier(text: str) -> bool:
+    return _name_of(text) in LONE_MODIFIERS
 
 
 def check_keys(hotkey: str, cancel_key: str) -> None:
-    parse_keys(hotkey, cancel_key)
+    """Either may be empty."""
+    chords = [parse_chord(text) for text in (hotkey, cancel_key) if text]
+    if len(set(chords)) < len(chords):
+        raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")
+    if is_lone_modifier(cancel_key):
+        raise DictationError(
+            f"With {chords[-1]} as the cancel key, every shortcut with it would drop your words.",
+            "Choose another cancel key.",
+        )
 
 
 def check_for_wayland(chord: Chord) -> None:
@@ -107,6 +104,10 @@ def check_for_wayland(chord: Chord) -> None:
             f"On Wayland, the desktop does not let an app have {chord} as its hotkey.",
             "Choose a key such as F9 or Ctrl+Alt+Space.",
         )
+
+
+def _name_of(written: str) -> str:
+    return _NAMES.get(re.sub(r"[\s_]", "", written).lower(), "")
 
 
 def _remedy(modifiers: list[str], key: str) -> str:

@@ -12,8 +12,9 @@ from typing import Any, Concatenate, ParamSpec
 
 from dictation.app.captions.captioning import Captioning
 from dictation.app.captions.record import CaptionRecord
-from dictation.app.dictating.bindings import CANCEL, Bindings
+from dictation.app.dictating.bindings import Bindings
 from dictation.app.dictating.dictating import Dictating
+from dictation.app.dictating.presses import Presses
 from dictation.app.loader import Loader
 from dictation.app.preferences import Preferences
 from dictation.app.recognizers import RecognizerSettings
@@ -36,7 +37,7 @@ from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.storage.files import remove_leftovers
 from dictation.storage.history import History
 from dictation.storage.pending import PendingSpeech
-from dictation.storage.settings import ALWAYS, HOLD, Settings
+from dictation.storage.settings import ALWAYS, Settings
 from dictation.text.everyday import is_everyday
 
 P = ParamSpec("P")
@@ -121,8 +122,9 @@ class Controller:
         desktop = open_desktop(self.folder, lambda: self._settings.paste_key)
         self.targets.apps = AppOutput(desktop, self._sleeps, self.reports.put)
         if not isinstance(desktop.hotkeys, DictationError):
+            on_key = Presses(self._services, self._dictating, self._start).on_key
             self._bindings = Bindings(
-                desktop.hotkeys, self._sleeps, self._on_hotkey, self._republish, self.reports.put
+                desktop.hotkeys, self._sleeps, on_key, self._republish, self.reports.put
             )
         self._republish()
         if self._settings.mode == ALWAYS:
@@ -193,7 +195,10 @@ class Controller:
 
     @_queued
     def toggle(self) -> None:
-        self._toggle()
+        if self._dictating.wanted:
+            self._dictating.wanted = False
+        else:
+            self._start(Destination.FOCUSED_APP)
 
     @_queued
     def cancel(self) -> None:
@@ -255,19 +260,6 @@ class Controller:
     def _restart_idle_time(self) -> None:
         self._idle_since = None
 
-    @_queued
-    def _on_hotkey(self, name: str, down: bool) -> None:
-        if name == CANCEL:
-            if down:
-                self._dictating.cancel()
-        elif self._settings.mode != HOLD:
-            if down:
-                self._toggle()
-        elif down:
-            self._start(Destination.FOCUSED_APP, is_key_held=True)
-        else:
-            self._dictating.wanted = False
-
     def _on_loaded(self, error: Exception | None) -> None:
         if error:
             self._dictating.wanted &= self._loader.model is not None
@@ -284,12 +276,6 @@ class Controller:
         self._dictating.want(destination, is_key_held=is_key_held)
         if self._loader.model is None and self._loader.progress is None:
             self._loader.load(self._loader.name, self._settings.accelerator)
-
-    def _toggle(self) -> None:
-        if self._dictating.wanted:
-            self._dictating.wanted = False
-        else:
-            self._start(Destination.FOCUSED_APP)
 
     def _reconcile(self) -> None:
         self._apply_settings()
@@ -332,7 +318,7 @@ class Controller:
 
     def _publish(self) -> None:
         loader, model, dictating = self._loader, self._loader.model, self._dictating
-        take = dictating.takes[-1] if dictating.takes else None
+        take = dictating.shown_take
         if take:
             phase = take.phase
         elif loader.progress:
@@ -344,7 +330,7 @@ class Controller:
             settings=self._settings,
             model=loader.name,
             model_in_use=model.name if model else "",
-            wants_to_listen=dictating.wanted,
+            wants_to_listen=dictating.is_surely_wanted,
             destination=dictating.destination,
             progress=loader.progress,
             languages=model.capabilities.languages if model else (),

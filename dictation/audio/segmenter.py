@@ -26,10 +26,9 @@ class Segmenter:
         self._earliest_cut = earliest_cut
         self._detector = detector
         self._frame = detector.frame_samples
-        self._pause = self._frames_in(pause_s)
+        self.set_pause(pause_s)
         self._longest = self._frames_in(longest_s)
         self._lead = self._frames_in(LEAD_S)
-        self._tail = min(self._frames_in(_TAIL_S), self._pause)
         self._quiet = self._frames_in(_QUIET_S)
         self._unframed = np.zeros(0, np.float32)
         self._start = 0
@@ -38,6 +37,11 @@ class Segmenter:
         self._power: list[float] = []
         self._sounding_frames = 0  # up to and including the last one that may add to the words
         self._voiced_frames = 0  # up to and including the last voiced one; 0 between utterances
+
+    def set_pause(self, pause_s: float) -> None:
+        """Also in the middle of an utterance, and from another thread."""
+        self._pause = self._frames_in(pause_s)
+        self._tail = min(self._frames_in(_TAIL_S), self._pause)
 
     @property
     def resting(self) -> bool:

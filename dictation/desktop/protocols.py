@@ -8,7 +8,10 @@ from typing import Protocol
 from dictation.chord import Chord
 
 OnKey = Callable[[str, bool], None]
-"""Takes a binding's name, and True as its key goes down or False as it comes up."""
+"""Takes a binding's name, and True as its key goes down or False as it comes up.
+
+In between, a lone modifier may report `IN_SHORTCUT`.
+"""
 
 
 class Key(Enum):

@@ -25,7 +25,7 @@ VERSION = 1
 _MOST_BYTES = 2**17
 _MOST_SLIPS_TOLD = 6
 
-HOLD, TOGGLE, ALWAYS = "hold", "toggle", "always"
+HOLD, TOGGLE, HOLD_OR_TAP, ALWAYS = "hold", "toggle", "hold-or-tap", "always"
 MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
 _ACCELERATORS = ("auto", "cpu", "cuda", "coreml", "openvino", "directml")
@@ -99,7 +99,7 @@ class Settings:
     accelerator: Annotated[str, _one_of(*_ACCELERATORS)] = "auto"
     hotkey: str = "Ctrl+Alt+Space"
     cancel_key: str = "Ctrl+Alt+X"
-    mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS)] = HOLD
+    mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS, HOLD_OR_TAP)] = HOLD
     commands: bool = True
     overlay: bool = True
     sound: bool = False
@@ -148,7 +148,7 @@ class Settings:
         return frozenset(Part).difference(self.polish_off, profile.polish_off)
 
 
-NEW_USER = Settings(guide=True, polish=True, polish_offered=True)
+NEW_USER = Settings(mode=HOLD_OR_TAP, guide=True, polish=True, polish_offered=True)
 
 
 def limits(name: str, kind: type = Settings) -> tuple[float, float]:

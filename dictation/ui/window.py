@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from dictation.app.controller import Controller
 from dictation.app.state import NewHotword, State, TranscriptEdit
-from dictation.storage.settings import HOLD
+from dictation.storage.settings import HOLD, HOLD_OR_TAP
 from dictation.ui.about import about_box
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
@@ -338,5 +338,5 @@ def _hint(state: State) -> str:
     """One line: Qt cuts a second one off."""
     if not state.hotkey:
         return f"Press Record or {record_key_name()}, and speak."
-    verb = "hold" if state.settings.mode == HOLD else "press"
+    verb = {HOLD: "hold", HOLD_OR_TAP: "hold or tap"}.get(state.settings.mode, "press")
     return f"Press Record, or {verb} {state.hotkey} in any app."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from dictation.app.work_thread import Work, WorkThread
-from dictation.chord import parse_chord
+from dictation.chord import check_keys, parse_chord
 from dictation.desktop.protocols import Hotkeys, OnKey
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
@@ -50,6 +50,7 @@ class Bindings:
     def _bind(self, keys: Mapping[str, str]) -> None:
         """An empty key is left unbound."""
         try:
+            check_keys(keys.get(DICTATE, ""), keys.get(CANCEL, ""))
             chords = {name: parse_chord(text) for name, text in keys.items() if text}
             self.trigger = self._hotkeys.bind(chords, self._pass_on).get(DICTATE, "")
         except DictationError:

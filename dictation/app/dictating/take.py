@@ -12,7 +12,6 @@ from dictation.app.road.target import Target
 from dictation.app.services import Services
 from dictation.app.spooling import DiskSpool, MemorySpool
 from dictation.app.state import Destination, Level, Phase
-from dictation.audio.chime import play_chime
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.sources import Source
 from dictation.audio.utterance import Utterance
@@ -63,11 +62,18 @@ class Take:
         self._recognizer: Recognizer | None = None
         self._joins: Joins | None = None
         self._last_target: Target | None = None
+        self._segmenter: Segmenter | None = None
         self.session = Session(source, self)
 
     def stop(self) -> None:
         self.phase = Phase.FINISHING
         self.session.stop()
+
+    def go_on_without_key(self) -> None:
+        """From now on a pause ends an utterance. The microphone stays open."""
+        self._is_key_held = False
+        if self._segmenter:
+            self._segmenter.set_pause(self._services.preferences.settings.pause)
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -79,7 +85,11 @@ class Take:
         services, settings = self._services, self._services.preferences.settings
         waits_for_key = self._is_key_held and Part.PAUSES in self._target(reads_caret=False).parts
         capabilities = services.loader.model_in_use().capabilities
-        return live_segmenter(capabilities, settings.vad, None if waits_for_key else settings.pause)
+        pause_s = None if waits_for_key else settings.pause
+        self._segmenter = live_segmenter(capabilities, settings.vad, pause_s)
+        if not self._is_key_held:  # it may have come up meanwhile
+            self._segmenter.set_pause(settings.pause)
+        return self._segmenter
 
     def input_opened(self, *, again: bool) -> None:
         # Not at each utterance: sound from before a sleep may be read only after it.
@@ -153,8 +163,6 @@ class Take:
     def _show_listening(self) -> None:
         if self.phase is Phase.OPENING:
             self.phase = Phase.LISTENING
-            if self._services.preferences.settings.sound:
-                play_chime()
 
     def _show_trouble(self, notice: Notice) -> None:
         if notice.trouble in _INPUT_TROUBLES and not notice.is_over:

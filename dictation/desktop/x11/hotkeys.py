@@ -1,20 +1,18 @@
-"""Grabs keys, so that the app with the focus does not get them too."""
+"""Grabs keys and mouse buttons, so that the app with the focus does not get them too."""
 
-import struct
-from collections import deque
 from collections.abc import Mapping
 from itertools import product
 
 from Xlib import XK, X, error
-from Xlib.ext import ge, xinput
+from Xlib.ext import ge
 
-from dictation.chord import Chord
+from dictation.chord import CAPS_LOCK, MOUSE_BUTTONS, Chord
 from dictation.desktop.protocols import OnKey
+from dictation.desktop.x11.capitals import Capitals
 from dictation.desktop.x11.connection import Connection, Event, EventLoop
+from dictation.desktop.x11.inputs import Inputs
+from dictation.desktop.x11.inputs import OwnKeys as OwnKeys
 from dictation.errors import DictationError
-
-OwnKeys = deque[int]
-"""Keys that we have pressed ourselves, and not yet seen come back."""
 
 _MASKS = {"Shift": X.ShiftMask, "Ctrl": X.ControlMask, "Alt": X.Mod1Mask, "Super": X.Mod4Mask}
 # A grab names its modifiers exactly, so there is one for each state of Caps Lock and Num Lock.
@@ -22,7 +20,10 @@ _LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
 # Where a US keyboard has each character, for layouts that lack it.
 _US_ROWS = {10: "1234567890", 24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"}
 _US_KEYCODES = {c: first + i for first, row in _US_ROWS.items() for i, c in enumerate(row)}
-_LAST_BUTTON = 3  # higher ones are the wheel, which does not move the caret
+_US_KEYCODES["Alt_R"] = 108  # AltGr on many
+# Buttons are negative here, to tell them from keys.
+_BUTTONS = dict(zip(MOUSE_BUTTONS, (-2, -8, -9), strict=True))
+_ANOTHER = "Choose another hotkey in the settings."
 
 
 class X11Hotkeys:
@@ -30,107 +31,127 @@ class X11Hotkeys:
     asks_the_user = False
 
     def __init__(self, own: OwnKeys) -> None:
-        self.other_inputs = 0
-        self._own = own
         self._x = Connection()
         self._chords: Mapping[str, Chord] = {}
         self._on_key: OnKey = lambda _name, _down: None
         self._grabbed: dict[tuple[int, int], str] = {}
         self._down: dict[int, str] = {}
-        self._modifiers: set[int] = set()
-        self._last_counted = 0
+        self._inputs = Inputs(self._x, own, lambda name, down: self._on_key(name, down))
+        self._capitals: Capitals | None = None
+        self._locked_before: dict[int, bool] = {}
+        """For Caps Lock, while it is down."""
         self._loop = EventLoop(self._x, self._handle)
 
     @property
     def held(self) -> bool:
-        return bool(self._down)
+        return bool(self._down) or self._inputs.lone.code is not None
+
+    @property
+    def other_inputs(self) -> int:
+        return self._inputs.count
 
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
-        self._chords, self._on_key = chords, on_key
-        self._loop.call(self._watch_inputs)
-        if taken := self._loop.call(self._grab):
-            raise DictationError(
-                f"Another program already uses {' and '.join(taken)}.",
-                "Choose another hotkey in the settings.",
-            )
+        if problem := self._loop.call(lambda: self._bind(chords, on_key)):
+            raise problem
         return {name: str(chord) for name, chord in chords.items()}
 
     def release_all(self) -> None:
         def release() -> None:
             for code in list(self._down):
-                self._release(code)  # it asks the server, which knows whether they really are
+                self._release(code)  # it asks the server, which knows whether a key really is
+            self._inputs.release_missed()
 
         self._loop.call(release)
 
     def close(self) -> None:
         self._loop.close()
+        if self._capitals:
+            self._capitals.close()
 
-    def _watch_inputs(self) -> None:
-        server = self._x.display
-        if server.has_extension(xinput.extname):
-            # From version 2.1, raw events also come while a button or key is grabbed.
-            opcode = server.display.get_extension_major(xinput.extname)
-            xinput.XIQueryVersion(server.display, opcode=opcode, major_version=2, minor_version=2)
-            presses = xinput.RawKeyPressMask | xinput.RawButtonPressMask
-            self._x.root.xinput_select_events([(xinput.AllMasterDevices, presses)])
+    def _bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> DictationError | None:
+        is_new = Chord(frozenset(), CAPS_LOCK) in set(chords.values()) - set(self._chords.values())
+        self._chords, self._on_key = chords, on_key
+        problem = self._grab()
+        if is_new and not problem:
+            self._lock_capitals(False)  # choosing the key has turned them on, and it no longer can
+        return problem
 
-    def _grab(self) -> list[str]:
-        """The chords that could not be had."""
-        server, root = self._x.display, self._x.root
-        self._modifiers = {code for codes in server.get_modifier_mapping() for code in codes}
+    def _grab(self) -> DictationError | None:
+        codes = {name: self._code(chord) for name, chord in self._chords.items()}
+        lone = {codes[name]: name for name, chord in self._chords.items() if chord.is_lone_modifier}
         wanted = {
-            (self._keycode(chord), sum(_MASKS[each] for each in chord.modifiers)): name
+            (codes[name], sum(_MASKS[each] for each in chord.modifiers)): name
             for name, chord in self._chords.items()
+            if codes[name] and not chord.is_lone_modifier
         }
         for (code, mask), lock in product(self._grabbed.keys() - wanted.keys(), _LOCKS):
-            root.ungrab_key(code, mask | lock)
-        taken = []
-        for (code, mask), name in wanted.items():
-            refusal = error.CatchError()
-            for lock in _LOCKS if code else ():
-                root.grab_key(code, mask | lock, False, X.GrabModeAsync, X.GrabModeAsync, refusal)
-            server.sync()
-            if refusal.get_error() or not code:
-                taken.append(str(self._chords[name]))
-        self._grabbed = {key: name for key, name in wanted.items() if key[0]}
-        server.sync()
-        return taken
+            ungrab = self._x.root.ungrab_button if code < 0 else self._x.root.ungrab_key
+            ungrab(abs(code), mask | lock)
+        taken = [str(self._chords[name]) for key, name in wanted.items() if not self._take(*key)]
+        self._grabbed = wanted
+        sees_inputs = self._inputs.watch(lone)
+        self._x.display.sync()
+        if missing := [self._chords[name].key for name, code in codes.items() if not code]:
+            return DictationError(f"This keyboard layout has no {missing[0]} key.", _ANOTHER)
+        if lone and not sees_inputs:
+            return DictationError("This X server does not show a modifier by itself.", _ANOTHER)
+        if taken:
+            return DictationError(f"Another program already uses {' and '.join(taken)}.", _ANOTHER)
+        return None
 
-    def _keycode(self, chord: Chord) -> int:
-        code: int = self._x.display.keysym_to_keycode(XK.string_to_keysym(chord.keysym))
-        return code or _US_KEYCODES.get(chord.keysym, 0)
+    def _take(self, code: int, mask: int) -> bool:
+        """False if another program has it."""
+        root, refusal, modes = self._x.root, error.CatchError(), (X.GrabModeAsync, X.GrabModeAsync)
+        for lock in _LOCKS:
+            if code > 0:
+                root.grab_key(code, mask | lock, False, *modes, refusal)
+            else:
+                events = X.ButtonPressMask | X.ButtonReleaseMask
+                root.grab_button(-code, mask | lock, False, events, *modes, X.NONE, X.NONE, refusal)
+        self._x.display.sync()
+        return not refusal.get_error()
+
+    def _code(self, chord: Chord) -> int:
+        """0 if there is no such key."""
+        if chord.key in _BUTTONS:
+            return _BUTTONS[chord.key]
+        places = self._x.display.keysym_to_keycodes(XK.string_to_keysym(chord.keysym))
+        # A key that is Caps Lock only with Shift has another job, such as changing the layout.
+        codes = (code for code, level in places if chord.is_ordinary or level == 0)
+        return int(next(codes, _US_KEYCODES.get(chord.keysym, 0)))
 
     def _handle(self, event: Event) -> None:
-        if event.type == X.KeyPress:
-            self._press(event)
-        elif event.type == X.KeyRelease:
-            self._release(event.detail)
+        if event.type in (X.KeyPress, X.ButtonPress):
+            self._press(event.detail if event.type == X.KeyPress else -event.detail, event.state)
+        elif event.type in (X.KeyRelease, X.ButtonRelease):
+            self._release(event.detail if event.type == X.KeyRelease else -event.detail)
         elif event.type == X.MappingNotify and event.request != X.MappingPointer:
             self._x.display.refresh_keyboard_mapping(event)
             self._grab()
         elif event.type == ge.GenericEventCode:
-            self._count(event.evtype, struct.unpack_from("=HII", event.data)[2])
+            self._inputs.see(event, self._down)
 
-    def _press(self, event: Event) -> None:
-        name = self._grabbed.get((event.detail, event.state & sum(_MASKS.values())))
-        if name and event.detail not in self._down:
-            if self._last_counted == event.detail:
-                self.other_inputs, self._last_counted = self.other_inputs - 1, 0
-            self._down[event.detail] = name
+    def _press(self, code: int, state: int) -> None:
+        name = self._grabbed.get((code, state & sum(_MASKS.values())))
+        if name and code not in self._down:
+            self._inputs.uncount(code)
+            self._down[code] = name
             self._on_key(name, True)
+            if self._chords[name].key == CAPS_LOCK:
+                self._locked_before[code] = bool(state & X.LockMask)
+                self._lock_capitals(self._locked_before[code])
 
     def _release(self, code: int) -> None:
         # A held key repeats as a release and a press, so ask whether it is really up.
-        if code not in self._down or self._x.is_down(code):
+        if code not in self._down or (code > 0 and self._x.is_down(code)):
             return
         # The first key holds the grab. Without it, the release of a second would never come.
-        for each in list(self._down) if code == next(iter(self._down)) else [code]:
+        alike = [each for each in self._down if (each > 0) == (code > 0)]
+        for each in alike if code == alike[0] else [code]:
+            if self._locked_before.pop(each, False):  # the server unlocks as the key comes up
+                self._lock_capitals(True)
             self._on_key(self._down.pop(each), False)
 
-    def _count(self, kind: int, detail: int) -> None:
-        if kind == xinput.RawButtonPress:
-            self.other_inputs += detail <= _LAST_BUTTON
-        elif self._own and self._own[0] == detail:
-            self._own.popleft()
-        elif detail not in self._modifiers and detail not in self._down:
-            self.other_inputs, self._last_counted = self.other_inputs + 1, detail
+    def _lock_capitals(self, on: bool) -> None:
+        self._capitals = self._capitals or Capitals()
+        self._capitals.lock(on)

@@ -5,15 +5,14 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import Destination, State, TranscriptEdit
-from dictation.chord import check_keys
 from dictation.errors import DictationError
-from dictation.storage.settings import ALWAYS, HOLD
+from dictation.storage.settings import ALWAYS, HOLD, HOLD_OR_TAP
 from dictation.text.word_lists import parse_hotwords
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.pickers import Picker
 from dictation.ui.settings.dialog import MODES
-from dictation.ui.settings.fields import KeyField
+from dictation.ui.settings.key_field import KeyField, check_chosen
 from dictation.ui.widgets import announce, button, label, row
 
 
@@ -93,7 +92,7 @@ class HotkeyStep(Step):
 
     def _choose(self, keys: str) -> None:
         try:
-            check_keys(keys, self._controller.state.settings.cancel_key)
+            check_chosen(keys, self._controller.state.settings.cancel_key)
         except DictationError as error:
             self.tell(str(error))
         else:
@@ -125,6 +124,8 @@ class TryStep(Step):
             )
         elif state.settings.mode == HOLD:
             how = f"hold {key}, speak, and let go."
+        elif state.settings.mode == HOLD_OR_TAP:
+            how = f"hold {key}, speak, and let go. For longer, tap it to start and again to stop."
         else:
             how = f"press {key}, speak, and press it again."
         self.text.setText(f"With the cursor in the box, {how}")

@@ -5,18 +5,27 @@ from typing import cast
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
-from dictation.chord import check_keys
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
-from dictation.storage.settings import ALWAYS, HOLD, PASTE_KEYS, TOGGLE, Settings, limits
+from dictation.storage.settings import (
+    ALWAYS,
+    HOLD,
+    HOLD_OR_TAP,
+    PASTE_KEYS,
+    TOGGLE,
+    Settings,
+    limits,
+)
 from dictation.ui.settings.captions import captions_page
 from dictation.ui.settings.fields import Page
+from dictation.ui.settings.key_field import check_chosen
 from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.settings.profiles import ProfilesPage
 from dictation.ui.settings.system import SystemSwitch, accessibility_switches, system_switches
 from dictation.ui.widgets import announce, label, on_wayland
 
 MODES = [
+    ("While held, or from tap to tap", HOLD_OR_TAP),
     ("While the hotkey is held", HOLD),
     ("From one press to the next", TOGGLE),
     ("Always; the hotkey pauses", ALWAYS),
@@ -71,7 +80,7 @@ class SettingsDialog(QDialog):
         values = {name: v for page in self._pages.values() for name, v in page.values().items()}
         try:
             self._check_languages(cast(tuple[str, ...], values["shortlist"]))
-            check_keys(str(values["hotkey"]), str(values["cancel_key"]))
+            check_chosen(str(values["hotkey"]), str(values["cancel_key"]))
             self.profiles.check()
             for switch in self.switches:
                 switch.apply()
@@ -97,9 +106,14 @@ class SettingsDialog(QDialog):
 
 def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
     page = Page(settings)
-    page.add_key("hotkey", "Hotkey", "Dictates into the app that has the focus.")
+    note = "Dictates into the app that has the focus."
+    if not on_wayland():
+        note += " It can be one key, such as Right Ctrl or Caps Lock, or a mouse button."
+    page.add_key("hotkey", "Hotkey", note, takes_modifiers=True)
     page.add_choice("mode", "Listen", MODES)
-    page.add_key("cancel_key", "Cancel key", "Drops what has not been typed yet.")
+    page.add_key(
+        "cancel_key", "Cancel key", "Drops what has not been typed yet.", takes_modifiers=False
+    )
     if on_wayland():
         keys = [(key, key) for key in PASTE_KEYS]
         page.add_choice(

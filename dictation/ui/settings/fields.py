@@ -1,10 +1,9 @@
 """A page of the dialog: labelled fields, each for one setting."""
 
-import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
@@ -19,10 +18,9 @@ from PySide6.QtWidgets import (
 
 from dictation.storage.settings import Settings
 from dictation.ui.pickers import Choices, Picker
+from dictation.ui.settings.key_field import KeyField
 from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.widgets import button, in_documents, label, row
-
-_MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Shift, Qt.Key.Key_Meta)
 
 
 class Page(QWidget):
@@ -116,8 +114,8 @@ class Page(QWidget):
         self.form.addRow(label(note, role="note", wrap=True))
         return field
 
-    def add_key(self, name: str, title: str, note: str = "") -> None:
-        field = KeyField(getattr(self._settings, name))
+    def add_key(self, name: str, title: str, note: str, *, takes_modifiers: bool) -> None:
+        field = KeyField(getattr(self._settings, name), takes_modifiers=takes_modifiers)
         self._add(name, title, field, field.text, note)
 
     def _add(
@@ -161,24 +159,3 @@ class ColourField(QPushButton):
             self.setIcon(QIcon(swatch))
             self.setText(colour.name())
             self.changed.emit()
-
-
-class KeyField(QLineEdit):
-    """Shows the keys that are pressed in it. Backspace empties it."""
-
-    def __init__(self, keys: str) -> None:
-        super().__init__(keys, placeholderText="None. Press the keys.", clearButtonEnabled=True)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, is_plain = event.key(), event.modifiers() == Qt.KeyboardModifier.NoModifier
-        if is_plain and key in (Qt.Key.Key_Escape, Qt.Key.Key_Return):
-            event.ignore()
-        elif is_plain and key in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
-            self.clear()
-        elif key not in _MODIFIER_KEYS:
-            *held, name = QKeySequence(event.keyCombination()).toString().split("+")
-            # On a Mac, Qt calls the Command key Ctrl, and the Control key Meta.
-            names = (
-                {"Ctrl": "Super", "Meta": "Ctrl"} if sys.platform == "darwin" else {"Meta": "Super"}
-            )
-            self.setText("+".join([*(names.get(each, each) for each in held), name]))
