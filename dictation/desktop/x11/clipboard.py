@@ -12,9 +12,10 @@ from Xlib.ext import xfixes
 from Xlib.protocol.event import ClientMessage
 
 from dictation.desktop.x11.connection import Connection, Event, EventLoop
-from dictation.desktop.x11.contents import Contents, read_contents, text_contents
+from dictation.desktop.x11.contents import TEXT_TARGETS, Contents, read_contents, text_contents
 from dictation.desktop.x11.keeper import hand_over
 from dictation.desktop.x11.owner import Owner
+from dictation.desktop.x11.programs import reads_for
 from dictation.errors import DictationError
 
 # How long a window may take to read: one that is known to be running, and one that may be stuck.
@@ -42,6 +43,7 @@ class Clipboard:
         self._saved: dict[int, tuple[int, Contents]] = {}
         self._news = threading.Condition()
         self._target = 0
+        """The window that is pasted into, for as long as the clipboard is lent."""
         self._read_at = 0.0
         self._ping_data: list[int] = []
         self._answered = False
@@ -111,8 +113,8 @@ class Clipboard:
         """False if the user has copied something since it was saved."""
         if any(self._state(s)[0] != self._saved[s][0] for s in self._selections):
             return False
-        self._target, self._read_at = self._x.client_of(window), 0.0
-        self._owner.refuses = lambda _request: False
+        self._target, self._read_at = window, 0.0
+        self._owner.refuses = self._is_someone_else_s
         for selection in self._selections:
             self._owner.own(selection, text_contents(self._x, text))
         self._x.root.change_attributes(event_mask=_PING_ANSWERS)
@@ -122,15 +124,23 @@ class Clipboard:
         target, self._target = self._target, 0
         if was_read or self._answered:
             self._x.root.change_attributes(event_mask=X.NoEventMask)
+            self._owner.refuses = lambda _request: False
         else:
             self._owner.refuses = partial(self._is_late_paste, target, self._x.now())
         for selection, (_, contents) in self._saved.items():
-            if self._owner.holds(selection):  # if not, the user has copied something newer
+            if self._owner.holds(selection):
                 self._owner.own(selection, contents)
+            else:  # the user has copied something newer
+                self._owner.owned.pop(selection, None)
+
+    def _is_someone_else_s(self, request: Event) -> bool:
+        """Most clipboard managers honour no hint, so only the window itself gets the text."""
+        asks_for_text = request.target in map(self._x.atom, TEXT_TARGETS)
+        return asks_for_text and not reads_for(self._x, request.requestor.id, self._target)
 
     def _is_late_paste(self, target: int, gave_up_at: int, request: Event) -> bool:
         """When a stuck window wakes and acts on our key, it must not get the old contents."""
-        if self._x.client_of(request.requestor.id) != target:
+        if not reads_for(self._x, request.requestor.id, target):
             return False
         if not self._ping_data:
             return bool(0 < request.time < gave_up_at)
@@ -153,8 +163,7 @@ class Clipboard:
         return True
 
     def _on_read(self, request: Event) -> None:
-        # Clipboard managers read too, and that says nothing about the paste.
-        if self._x.client_of(request.requestor.id) == self._target:
+        if self._target and request.target in map(self._x.atom, TEXT_TARGETS):
             with self._news:
                 self._read_at = time.monotonic()
                 self._news.notify_all()

@@ -17,7 +17,8 @@ _NOT_CONTENT = (
     *("TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS"),
     *("DELETE", "INSERT_SELECTION", "INSERT_PROPERTY"),
 )
-_TEXT_TARGETS = ("UTF8_STRING", "text/plain;charset=utf-8", "text/plain")
+_UTF_8_TARGETS = ("UTF8_STRING", "text/plain;charset=utf-8", "text/plain")
+TEXT_TARGETS = (*_UTF_8_TARGETS, "STRING")
 
 
 class Value(NamedTuple):
@@ -36,7 +37,7 @@ Contents = Mapping[int, Value]
 
 
 def text_contents(x: Connection, text: str) -> Contents:
-    contents = {x.atom(name): Value(x.atom(name), 8, text.encode()) for name in _TEXT_TARGETS}
+    contents = {x.atom(name): Value(x.atom(name), 8, text.encode()) for name in _UTF_8_TARGETS}
     if max(text) <= "\xff":
         contents[x.atom("STRING")] = Value(x.atom("STRING"), 8, text.encode("latin-1"))
     # Asks clipboard managers to keep it out of their history.
