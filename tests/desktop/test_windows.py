@@ -2,42 +2,50 @@
 
 import ctypes
 import queue
+import threading
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
 
 from dictation import DictationError
-from dictation.chord import parse_chord
+from dictation.chord import IN_SHORTCUT, parse_chord
 from dictation.desktop.protocols import Focus, Key
+from dictation.desktop.windows import keyboard as keyboard_module
 from dictation.desktop.windows.hotkeys import WindowsHotkeys
 from dictation.desktop.windows.keyboard import WindowsKeyboard
-from dictation.desktop.windows.system import HookedKey, Input, System
+from dictation.desktop.windows.system import HookedKey, HookedMouse, Input, System
 
 WINDOW, OTHER, OURSELVES = 0x1_0000_0010, 5, 7
-CTRL, ALT, SPACE = 0x11, 0x12, 0x20
+CTRL, ALT, SPACE, LEFT_CTRL, RIGHT_CTRL, RIGHT_ALT = 0x11, 0x12, 0x20, 0xA2, 0xA3, 0xA5
+KEYBOARD, MOUSE, DOWN = 13, 14, -0x8000
+PRESS, RELEASE = ("dictate", True), ("dictate", False)
 
 
 class FakeWindows:
     def __init__(self):
         self.sent, self.states, self.elevated, self.open_handles = [], {}, set(), 0
         self.accepts = self.allows_hooks = True
+        self.window, self.program, self.bursts = WINDOW, r"C:\Wörd.exe", 0
+        self.hooks, self._handles = {}, count(1)
         self.messages = queue.SimpleQueue()
         user32 = SimpleNamespace(
             SendInput=self._send_input,
             GetAsyncKeyState=lambda key: self.states.get(key, 0),
-            GetForegroundWindow=lambda: WINDOW,
+            GetForegroundWindow=lambda: self.window,
             GetWindowThreadProcessId=lambda _window, out: setattr(out._obj, "value", OTHER),
             SetWindowsHookExW=self._set_hook,
             CallNextHookEx=lambda *_: 0,
-            GetMessageW=lambda *_: self.messages.get(),
+            SetTimer=lambda *_: 1,
+            GetMessageW=self._get_message,
             PostThreadMessageW=lambda _thread, message, *_: self.messages.put(message != 0x12),
-            UnhookWindowsHookEx=lambda _hook: 1,
+            UnhookWindowsHookEx=lambda handle: int(bool(self.hooks.pop(handle.value, None))),
         )
         kernel32 = SimpleNamespace(
             OpenProcess=lambda _access, _inherit, process_id: self._open(process_id.value),
             CloseHandle=lambda _handle: setattr(self, "open_handles", self.open_handles - 1),
             QueryFullProcessImageNameW=lambda _p, _f, path, _n: setattr(
-                path, "value", r"C:\Wörd.exe"
+                path, "value", self.program
             ),
             GetCurrentProcess=lambda: OURSELVES,
             GetCurrentThreadId=lambda: 99,
@@ -48,22 +56,43 @@ class FakeWindows:
         )
         self.system = System(user32, kernel32, advapi32, ctypes.CFUNCTYPE)
 
-    def key(self, code, *, down, mark=0):
+    def key(self, code, *, down, mark=0, scan=0):
         """Whether the hook swallows it."""
-        event = HookedKey(code, 0, 0 if down else 0x80, 0, mark)
-        return bool(self.hook(0, 0x100 if down else 0x101, ctypes.pointer(event)))
+        event = HookedKey(code, scan, 0 if down else 0x80, 0, mark)
+        return self._hook(KEYBOARD, 0x100 if down else 0x101, event)
+
+    def mouse(self, message, side_button=0):
+        return self._hook(MOUSE, message, HookedMouse(data=side_button << 16))
+
+    def tick(self):
+        """Lets the timer fire, and waits until that has been dealt with."""
+        self.messages.put(True)
+        self.messages.put(done := threading.Event())
+        assert done.wait(60)
+
+    def _hook(self, kind, message, event):
+        hooks = [procedure for each, procedure in list(self.hooks.values()) if each == kind]
+        return bool(hooks and hooks[-1](0, message, ctypes.addressof(event)))
+
+    def _get_message(self, *_):
+        while isinstance(message := self.messages.get(), threading.Event):
+            message.set()
+        return message
 
     def _send_input(self, count, inputs, size):
         assert (count, size) == (len(inputs), 40)  # sizeof(INPUT) in 64-bit Windows
         assert all(each.type == 1 for each in inputs)
         self.sent += [(i.keyboard.key, i.keyboard.scan, i.keyboard.flags) for i in inputs]
+        self.bursts += 1
         self.mark = inputs[0].keyboard.mark
         return count if self.accepts else 0
 
     def _set_hook(self, kind, procedure, _module, thread):
-        assert (kind, thread) == (13, 0)
-        self.hook = procedure
-        return 3 if self.allows_hooks else None
+        assert thread == 0
+        if not self.allows_hooks:
+            return None
+        self.hooks[handle := next(self._handles)] = (kind, procedure)
+        return handle
 
     def _open(self, value):
         self.open_handles += 1
@@ -82,6 +111,20 @@ def windows():
     return FakeWindows()
 
 
+@pytest.fixture
+def bind(windows):
+    """Binds a hotkey, and gives the list of what it reports."""
+    hotkeys, keys = WindowsHotkeys(windows.system), []
+
+    def bind(text):
+        hotkeys.bind({"dictate": parse_chord(text)}, lambda *key: keys.append(key))
+        windows.tick()
+        return keys
+
+    yield bind
+    hotkeys.close()
+
+
 def test_text_goes_as_utf_16_and_a_line_break_as_shift_enter(windows):
     keyboard = WindowsKeyboard(windows.system)
     keyboard.write("é😀\n")
@@ -94,7 +137,22 @@ def test_text_goes_as_utf_16_and_a_line_break_as_shift_enter(windows):
         *((0x08, 0, 0), (0x08, 0, 2)),
     ]
     assert keyboard.focus() == Focus(WINDOW, "Wörd")
-    assert windows.open_handles == 0
+    assert (windows.open_handles, windows.bursts) == (0, 2)
+
+
+def test_notepad_gets_a_character_at_a_time_and_only_while_it_may(windows, monkeypatch):
+    def between_characters(_gap_s):
+        sent_by_then.append(windows.bursts)
+        windows.states, windows.window = next(what_happens)
+
+    windows.program, sent_by_then = r"C:\WindowsApps\Notepad.exe", []
+    what_happens = iter([({}, WINDOW), ({ALT: DOWN}, WINDOW), ({}, WINDOW), ({}, OTHER)])
+    clock = SimpleNamespace(sleep=between_characters, monotonic=lambda: 0)
+    monkeypatch.setattr(keyboard_module, "time", clock)
+    with pytest.raises(DictationError, match="focus moved"):
+        WindowsKeyboard(windows.system).write("a😀cd")
+    assert sent_by_then == [1, 2, 2, 3]
+    assert windows.sent[-1] == (0, ord("c"), 6)
 
 
 @pytest.mark.parametrize(("key", "state", "held"), [(0x5C, -0x8000, True), (CTRL, 1, False)])
@@ -136,3 +194,69 @@ def test_a_refused_hook_is_explained(windows):
     windows.allows_hooks = False
     with pytest.raises(DictationError, match="refused"):
         WindowsHotkeys(windows.system).bind({"dictate": parse_chord("F9")}, print)
+
+
+@pytest.mark.parametrize(("scan", "is_hotkey"), [(0x21D, False), (0x1D, True)])
+def test_alt_gr_writes_its_letter_but_ctrl_with_the_right_alt_is_the_hotkey(
+    windows, bind, scan, is_hotkey
+):
+    keys = bind("Ctrl+Alt+X")
+    windows.key(LEFT_CTRL, down=True, scan=scan)
+    windows.key(RIGHT_ALT, down=True)
+    windows.states = {CTRL: DOWN, ALT: DOWN}
+    assert windows.key(ord("X"), down=True) is is_hotkey
+    assert keys == [PRESS] * is_hotkey
+
+
+@pytest.mark.parametrize(("state", "reported"), [(0, [PRESS, RELEASE]), (DOWN, [PRESS])])
+def test_a_removed_hook_comes_back_and_a_release_in_between_is_noticed(
+    windows, bind, state, reported
+):
+    keys = bind("F9")
+    windows.key(0x78, down=True)
+    windows.tick()
+    assert (keys, len(windows.hooks)) == ([PRESS], 1)
+    windows.hooks.clear()
+    windows.states = {0x78: state}
+    windows.tick()
+    assert keys == reported
+    assert windows.key(0x78, down=True)
+
+
+@pytest.mark.parametrize("change", [{"elevated": {OTHER}}, {"window": None}], ids=str)
+def test_the_key_counts_as_released_once_windows_hides_the_keyboard(windows, bind, change):
+    keys = bind("F9")
+    windows.key(0x78, down=True)
+    vars(windows).update(change)
+    windows.tick()
+    assert keys == [PRESS, RELEASE]
+
+
+def test_a_lone_modifier_reaches_apps_and_a_click_makes_it_a_shortcut(windows, bind):
+    keys = bind("Right Ctrl")
+    assert [kind for kind, _ in windows.hooks.values()] == [KEYBOARD]
+    assert not windows.key(RIGHT_CTRL, down=True)
+    windows.tick()
+    assert not windows.mouse(0x201)
+    assert not windows.key(RIGHT_CTRL, down=False)
+    windows.tick()
+    assert keys == [PRESS, (IN_SHORTCUT, True), RELEASE]
+    assert [kind for kind, _ in windows.hooks.values()] == [KEYBOARD]
+
+
+def test_alt_gr_alone_is_the_right_alt_and_opens_no_menu(windows, bind):
+    keys = bind("Right Alt")
+    for down in (True, True, False):  # it repeats
+        windows.key(LEFT_CTRL, down=down, scan=0x21D)
+        windows.states = {CTRL: DOWN * down}
+        assert not windows.key(RIGHT_ALT, down=down)
+    assert keys == [PRESS, RELEASE]
+    assert windows.sent[0] == (0xE8, 0, 0)
+
+
+def test_caps_lock_and_a_mouse_button_are_swallowed(windows, bind):
+    bind("Caps Lock")
+    assert all(windows.key(0x14, down=down) for down in (True, False))
+    keys = bind("Mouse Forward")
+    taken = [windows.mouse(*each) for each in [(0x200,), (0x20B, 1), (0x20B, 2), (0x20C, 2)]]
+    assert (taken, keys) == ([False, False, True, True], [PRESS, RELEASE] * 2)

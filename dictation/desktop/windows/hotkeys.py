@@ -1,29 +1,45 @@
-"""Takes the hotkeys out of the stream of all keys."""
+"""Takes the hotkeys out of the stream of all keys and buttons."""
 
 import string
-import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
-from ctypes import POINTER, c_int, c_int32, c_size_t, c_ssize_t, c_void_p
-from typing import Any
 
-from dictation.chord import FUNCTION_KEYS, Chord
+from dictation.chord import CAPS_LOCK, FUNCTION_KEYS, MOUSE_BUTTONS, Chord
 from dictation.desktop.chord_watcher import ChordWatcher
 from dictation.desktop.protocols import OnKey
-from dictation.desktop.windows.system import OURS, HookedKey, System, held_modifiers, send, strike
+from dictation.desktop.windows.hooks import KEYBOARD, MOUSE, Hooks
+from dictation.desktop.windows.programs import program_of
+from dictation.desktop.windows.system import (
+    OURS,
+    HookedKey,
+    HookedMouse,
+    System,
+    held_modifiers,
+    is_down,
+    send,
+    strike,
+)
 from dictation.errors import DictationError
 
 _UNASSIGNED = 0xE8
 _PRESSED_SINCE = 0x1
-_MODIFIER_KEYS = {0x5B, 0x5C, *range(0xA0, 0xA6)}
-_BUTTONS = (0x01, 0x02, 0x04)
+_LEFT, _RIGHT, _MIDDLE = 0x01, 0x02, 0x04
+_MENU_KEYS = {"Left Alt": 0xA4, "Right Alt": 0xA5, "Left Super": 0x5B, "Right Super": 0x5C}
+_MODIFIERS = {"Left Shift": 0xA0, "Right Shift": 0xA1, "Left Ctrl": 0xA2, "Right Ctrl": 0xA3}
+_MODIFIERS |= _MENU_KEYS
 _CODES = (
     {key: ord(key) for key in string.ascii_uppercase + string.digits}
     | {key: 0x70 + index for index, key in enumerate(FUNCTION_KEYS)}
     | {"Space": 0x20, "Escape": 0x1B, "Pause": 0x13, "ScrollLock": 0x91}
-    | {"Insert": 0x2D, "Menu": 0x5D}
+    | {"Insert": 0x2D, "Menu": 0x5D, CAPS_LOCK: 0x14}
+    | {button: _MIDDLE + index for index, button in enumerate(MOUSE_BUTTONS)}
+    | _MODIFIERS
 )
-_WH_KEYBOARD_LL, _LLKHF_UP, _WM_QUIT = 13, 0x80, 0x12
+_LLKHF_UP = 0x80
+# AltGr comes as a left Ctrl with this bit in its scan code, and then the right Alt.
+_FROM_ALT_GR = 0x200
+# Whether each of the messages for the middle and the side buttons is a press.
+_BUTTON_MESSAGES = {0x207: True, 0x208: False, 0x20B: True, 0x20C: False}
+_CLICK_AND_WHEEL_MESSAGES = (0x201, 0x204, 0x20A, 0x20E)
 
 
 class WindowsHotkeys:
@@ -33,7 +49,12 @@ class WindowsHotkeys:
     def __init__(self, system: System) -> None:
         self._system = system
         self._watcher = ChordWatcher(_CODES)
-        self._thread_id = 0
+        self._keys: set[str] = set()
+        self._is_alt_gr = False
+        self._lone_key: int | None = None
+        """A modifier that is down as a hotkey."""
+        filters = {KEYBOARD: self._takes_key, MOUSE: self._takes_button}
+        self._hooks = Hooks(system, filters, self._needs_hook, self._check_for_missed_release)
 
     @property
     def held(self) -> bool:
@@ -41,21 +62,19 @@ class WindowsHotkeys:
 
     @property
     def other_inputs(self) -> int:
-        # A hook on the mouse would make the pointer wait for Python.
-        states = [self._system.user32.GetAsyncKeyState(button) for button in _BUTTONS]
+        states = [self._system.user32.GetAsyncKeyState(each) for each in (_LEFT, _RIGHT, _MIDDLE)]
         self._watcher.other_inputs += any(state & _PRESSED_SINCE for state in states)
         return self._watcher.other_inputs
 
     def release_all(self) -> None:
+        self._lone_key = None
         self._watcher.release_all()
 
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         triggers = self._watcher.watch(chords, on_key)
-        if not self._thread_id:
-            started: Future[int] = Future()
-            threading.Thread(target=self._run, args=(started,), name="hook", daemon=True).start()
-            self._thread_id = started.result()
-        if not self._thread_id:
+        self._keys = {chord.key for chord in chords.values()}
+        self._hooks.renew_soon()
+        if not self._hooks.start():
             raise DictationError(
                 "Windows refused to show Dictation the keyboard.",
                 "Allow it in your security software, or make a shortcut to “dictation toggle”.",
@@ -63,31 +82,65 @@ class WindowsHotkeys:
         return triggers
 
     def close(self) -> None:
-        if self._thread_id:
-            self._system.user32.PostThreadMessageW(
-                self._thread_id, _WM_QUIT, c_size_t(), c_ssize_t()
-            )
+        self._hooks.close()
 
-    def _run(self, started: Future[int]) -> None:
-        user32, kernel32 = self._system.user32, self._system.kernel32
-        signature = self._system.function_type(c_ssize_t, c_int, c_size_t, POINTER(HookedKey))
-        procedure = signature(self._on_hook)
-        module = c_void_p(kernel32.GetModuleHandleW(None))
-        hook = user32.SetWindowsHookExW(_WH_KEYBOARD_LL, procedure, module, 0)
-        started.set_result(kernel32.GetCurrentThreadId() if hook else 0)
-        if hook:
-            message = (c_int32 * 16)()  # room for an MSG; the hook is called during the wait
-            while user32.GetMessageW(message, None, 0, 0) > 0:
-                pass
-            user32.UnhookWindowsHookEx(c_void_p(hook))
+    # The rest runs on the hooks' thread.
 
-    def _on_hook(self, action: int, message: int, pointer: Any) -> int:
-        key = pointer.contents
-        if action == 0 and key.mark != OURS and key.key not in _MODIFIER_KEYS:
-            down, held = not key.flags & _LLKHF_UP, held_modifiers(self._system)
-            if self._watcher.takes(key.key, down, held):
-                if down and held & {"Alt", "Super"}:
-                    # With no key between their press and release, these open a menu.
-                    send(self._system, strike(_UNASSIGNED))
-                return 1
-        return int(self._system.user32.CallNextHookEx(None, action, c_size_t(message), pointer))
+    def _needs_hook(self, kind: int) -> bool:
+        # One on the mouse makes the pointer wait for Python.
+        return kind == KEYBOARD or bool(self._lone_key or self._keys.intersection(MOUSE_BUTTONS))
+
+    def _takes_key(self, _message: int, details: int) -> bool:
+        key = HookedKey.from_address(details)
+        down = not key.flags & _LLKHF_UP
+        if key.mark == OURS:
+            return False
+        if key.key == _MODIFIERS["Left Ctrl"]:
+            self._is_alt_gr = down and bool(key.scan & _FROM_ALT_GR)
+            if key.scan & _FROM_ALT_GR:
+                return False
+        if key.key not in _MODIFIERS.values():
+            return self._takes(key.key, down)
+        self._see_modifier(key.key, down)
+        return False
+
+    def _takes_button(self, message: int, details: int) -> bool:
+        if message in _CLICK_AND_WHEEL_MESSAGES:
+            self._watcher.see_click(moves_caret=False)  # `other_inputs` counts clicks itself
+        if message not in _BUTTON_MESSAGES:
+            return False
+        side_button = HookedMouse.from_address(details).data >> 16  # 0 for the middle one
+        return self._takes(_MIDDLE + side_button, _BUTTON_MESSAGES[message])
+
+    def _takes(self, code: int, down: bool) -> bool:
+        held = held_modifiers(self._system)
+        if self._is_alt_gr and "Ctrl" in held:  # it writes a letter, such as the Polish ź
+            held = frozenset({"AltGr"})
+        is_taken = self._watcher.takes(code, down, held)
+        if is_taken and down and held & {"Alt", "Super"}:
+            self._keep_menu_shut()
+        return is_taken
+
+    def _see_modifier(self, code: int, down: bool) -> None:
+        held = held_modifiers(self._system) - ({"Ctrl"} if self._is_alt_gr else set())
+        begins = self._watcher.see_modifier(code, down, held)
+        if begins or (code == self._lone_key and not down):
+            self._lone_key = code if begins else None
+            self._hooks.renew_soon()  # a click would make it part of a shortcut
+            if code in _MENU_KEYS.values():
+                self._keep_menu_shut()
+
+    def _keep_menu_shut(self) -> None:
+        """With no key between their press and release, Alt and Super open a menu."""
+        send(self._system, strike(_UNASSIGNED))
+
+    def _check_for_missed_release(self, was_unhooked: bool) -> None:
+        if not self._watcher.held:
+            return
+        system = self._system
+        window = system.user32.GetForegroundWindow()  # there is none on the lock screen
+        is_hidden = not window or program_of(system, window).is_above_us
+        # Windows does not count a swallowed key as down, but it does count one that got past us.
+        is_up = was_unhooked and not any(is_down(system, _CODES[key]) for key in self._keys)
+        if is_hidden or is_up:
+            self.release_all()

@@ -1,9 +1,9 @@
-"""The calls and structures that both parts use."""
+"""The calls and structures that the other parts use."""
 
 import ctypes
 import sys
 from collections.abc import Callable, Sequence
-from ctypes import c_size_t, c_ssize_t, c_uint16, c_uint32, c_void_p
+from ctypes import c_int32, c_size_t, c_ssize_t, c_uint16, c_uint32, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +33,13 @@ class HookedKey(ctypes.Structure):
     )
 
 
+class HookedMouse(ctypes.Structure):
+    _fields_ = (
+        *(("point", c_int32 * 2), ("data", c_uint32), ("flags", c_uint32)),
+        *(("time", c_uint32), ("mark", c_size_t)),
+    )
+
+
 @dataclass(frozen=True)
 class System:
     user32: Any
@@ -58,9 +65,12 @@ def load_system() -> System:
     return system
 
 
+def is_down(system: System, key: int) -> bool:
+    return bool(system.user32.GetAsyncKeyState(key) & _DOWN_NOW)
+
+
 def held_modifiers(system: System) -> frozenset[str]:
-    state = system.user32.GetAsyncKeyState
-    return frozenset(n for n, keys in _MODIFIERS.items() if any(state(k) & _DOWN_NOW for k in keys))
+    return frozenset(n for n, keys in _MODIFIERS.items() if any(is_down(system, k) for k in keys))
 
 
 def stroke(key: int = 0, unit: int = 0, *, up: bool) -> Input:
