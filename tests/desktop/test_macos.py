@@ -1,4 +1,4 @@
-"""The macOS back end, against a fake of the Quartz functions."""
+"""The macOS back end, against a fake of the Quartz and Carbon functions."""
 
 import threading
 from types import SimpleNamespace
@@ -6,20 +6,23 @@ from types import SimpleNamespace
 import pytest
 
 from dictation import DictationError
-from dictation.chord import parse_chord
+from dictation.chord import IN_SHORTCUT, parse_chord
 from dictation.desktop.macos.hotkeys import MacHotkeys
 from dictation.desktop.macos.keyboard import MacKeyboard
 from dictation.desktop.protocols import Focus, Key
 
 SHIFT, CONTROL, OPTION, COMMAND = (1 << bit for bit in range(17, 21))
 CLICK, DOWN, UP, TIMEOUT = 1, 10, 11, 0xFFFFFFFE
-KEYCODE, USER_DATA = 9, 42
+RIGHT_CLICK, FLAGS, BUTTON_DOWN, BUTTON_UP = 3, 12, 25, 26
+BUTTON, KEYCODE, USER_DATA = 3, 9, 42
+PRESS, RELEASE = ("dictate", True), ("dictate", False)
 
 
 @pytest.fixture
 def quartz():
     def create_tap(_place, _order, options, mask, callback, _context):
-        assert (options, mask) == (0, 1 << CLICK | 1 << DOWN | 1 << UP)
+        kinds = (CLICK, RIGHT_CLICK, DOWN, UP, FLAGS, BUTTON_DOWN, BUTTON_UP)
+        assert (options, mask) == (0, sum(1 << kind for kind in kinds))
         fake.callback = callback
         return "tap" if fake.allowed else None
 
@@ -38,6 +41,11 @@ def quartz():
         kCGEventFlagMaskAlternate=OPTION,
         kCGEventFlagMaskCommand=COMMAND,
         kCGEventLeftMouseDown=CLICK,
+        kCGEventRightMouseDown=RIGHT_CLICK,
+        kCGEventOtherMouseDown=BUTTON_DOWN,
+        kCGEventOtherMouseUp=BUTTON_UP,
+        kCGEventFlagsChanged=FLAGS,
+        kCGMouseEventButtonNumber=BUTTON,
         kCGEventKeyDown=DOWN,
         kCGEventKeyUp=UP,
         kCGEventTapDisabledByTimeout=TIMEOUT,
@@ -71,10 +79,68 @@ def quartz():
         CFMachPortCreateRunLoopSource=lambda *_: "source",
         CFRunLoopGetCurrent=lambda: "loop",
         CFRunLoopAddSource=lambda *_: None,
+        CFRunLoopGetMain=lambda: "main",
+        CFRunLoopTimerCreateWithHandler=lambda *arguments: arguments[5],
+        CFRunLoopAddTimer=lambda loop, timer, _mode: setattr(fake, f"{loop}_timer", timer),
         CFRunLoopRun=stopped.wait,
         CFRunLoopStop=lambda _loop: stopped.set(),
     )
     return fake
+
+
+class FakeCarbon:
+    def __init__(self):
+        self.is_secure, self.hot_keys = False, {}
+        self.IsSecureEventInputEnabled = lambda: self.is_secure
+        self.GetEventDispatcherTarget = lambda: 7
+        self.UnregisterEventHotKey = lambda reference: self.hot_keys.pop(reference.value)
+        self.GetEventKind = lambda event: event.value
+        self.InstallEventHandler = self._install
+        self.RegisterEventHotKey = self._register
+        self.GetEventParameter = self._parameter
+
+    def key(self, code, bits, *, down):
+        self._name = next(name for *key, name in self.hot_keys.values() if key == [code, bits])
+        assert self._handler(None, 5 if down else 6, None) == 0
+
+    def _install(self, _target, handler, count, kinds, _context, _out):
+        assert (count.value, list(kinds)) == (2, [0x6B657962, 5, 0x6B657962, 6])
+        self._handler = handler
+
+    def _register(self, code, bits, name, _target, _options, out):
+        out._obj.value = code
+        self.hot_keys[code] = (code, bits, name)
+        return 0
+
+    def _parameter(self, _event, name, kind, _actual_kind, size, _actual_size, out):
+        assert (name, kind, size.value) == (757935405, 1751869796, 8)
+        out._obj.signature, out._obj.number = self._name.signature, self._name.number
+
+
+@pytest.fixture
+def carbon():
+    return FakeCarbon()
+
+
+@pytest.fixture
+def bind(quartz, carbon):
+    """Binds a hotkey, and gives the list of what it reports."""
+    hotkeys, keys = MacHotkeys(quartz, carbon), []
+
+    def bind(text):
+        hotkeys.bind({"dictate": parse_chord(text)}, lambda *key: keys.append(key))
+        return keys
+
+    yield bind
+    hotkeys.close()
+
+
+def swallowed(quartz, *events):
+    """Each event is its kind, the code of its key or button, and its flags."""
+    return [
+        quartz.callback(None, kind, {KEYCODE: code, BUTTON: code, "flags": flags}, None) is None
+        for kind, code, flags in events
+    ]
 
 
 def test_text_goes_in_whole_characters_and_a_line_break_as_shift_return(quartz):
@@ -93,17 +159,17 @@ def test_command_holds_text_back_but_caps_lock_does_not(quartz, flags, held):
     assert MacKeyboard(quartz).modifiers_held() is held
 
 
-def test_a_missing_permission_is_explained(quartz):
+def test_a_missing_permission_is_explained(quartz, bind):
     quartz.allowed = False
     with pytest.raises(DictationError, match="Accessibility"):
         MacKeyboard(quartz).write("a")
     with pytest.raises(DictationError, match="Accessibility"):
-        MacHotkeys(quartz).bind({"dictate": parse_chord("F9")}, print)
+        bind("F9")
     assert quartz.posted == []
 
 
-def test_the_tap_swallows_the_hotkey_and_recovers_from_a_timeout(quartz):
-    hotkeys, keys = MacHotkeys(quartz), []
+def test_the_tap_swallows_the_hotkey_and_recovers_from_a_timeout(quartz, carbon):
+    hotkeys, keys = MacHotkeys(quartz, carbon), []
     hotkeys.bind({"dictate": parse_chord("Cmd+Option+M")}, lambda *key: keys.append(key))
     hotkey, plain = {KEYCODE: 0x2E, "flags": COMMAND | OPTION}, {KEYCODE: 0x2E, "flags": 0}
     MacKeyboard(quartz).write("ours")
@@ -115,3 +181,42 @@ def test_the_tap_swallows_the_hotkey_and_recovers_from_a_timeout(quartz):
     hotkeys.close()
     assert keys == [("dictate", True), ("dictate", False)] * 2
     assert quartz.enabled == [True, False]
+
+
+def test_a_lone_modifier_is_told_from_its_twin_and_reaches_apps(quartz, bind):
+    keys = bind("Right Command")
+    left, right = (FLAGS, 55, COMMAND | 0x8), (FLAGS, 54, COMMAND | 0x10)
+    assert not any(swallowed(quartz, left, (FLAGS, 55, 0)))
+    assert keys == []
+    # The right one goes up while the left one keeps Command down.
+    both, only_left = (FLAGS, 55, COMMAND | 0x18), (FLAGS, 54, COMMAND | 0x8)
+    assert not any(swallowed(quartz, right, (FLAGS, 54, 0), right, both, only_left))
+    assert keys == [PRESS, RELEASE, PRESS, (IN_SHORTCUT, True), RELEASE]
+
+
+def test_fn_and_a_mouse_button_can_be_the_hotkey_but_not_caps_lock(quartz, bind):
+    bind("Fn")
+    assert not any(swallowed(quartz, (FLAGS, 63, 1 << 23), (DOWN, 179, 0), (FLAGS, 63, 0)))
+    keys = bind("Mouse Back")
+    events = [(BUTTON_DOWN, 2, 0), (DOWN, 3, 0), (BUTTON_DOWN, 3, 0), (BUTTON_UP, 3, 0)]
+    assert swallowed(quartz, *events) == [False, False, True, True]
+    assert keys == [PRESS, RELEASE] * 2
+    with pytest.raises(DictationError, match="no Caps Lock"):
+        bind("Caps Lock")
+
+
+def test_the_hotkey_goes_on_working_under_secure_input(quartz, carbon, bind):
+    keys, control_shift = bind("Ctrl+Shift+D"), 0x1200
+    swallowed(quartz, (DOWN, 2, CONTROL | SHIFT))
+    quartz.main_timer(None)
+    assert (keys, carbon.hot_keys) == ([PRESS], {})
+    carbon.is_secure = True
+    quartz.main_timer(None)
+    assert keys == [PRESS, RELEASE]  # its release would be hidden
+    carbon.key(2, control_shift, down=True)
+    quartz.main_timer(None)
+    assert keys == [PRESS, RELEASE, PRESS]
+    carbon.key(2, control_shift, down=False)
+    carbon.is_secure = False
+    quartz.main_timer(None)
+    assert (keys, carbon.hot_keys) == ([PRESS, RELEASE] * 2, {})

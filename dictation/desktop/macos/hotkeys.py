@@ -1,23 +1,43 @@
-"""Takes the hotkeys out of the stream of all keys."""
+"""Takes the hotkeys out of the stream of all keys and buttons."""
 
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from dictation.chord import FUNCTION_KEYS, Chord
+from dictation.chord import FUNCTION_KEYS, MOUSE_BUTTONS, Chord
 from dictation.desktop.chord_watcher import ChordWatcher
 from dictation.desktop.macos.events import OURS, PERMISSION, held_modifiers
+from dictation.desktop.macos.secure_input import SecureInputKeys, load_carbon
 from dictation.desktop.protocols import OnKey
 from dictation.errors import DictationError
 
 # Key codes are places on a US keyboard. These are the first 47, in order.
 _PLACES = "ASDFHGZXCV BQWERYT123465 97 80 OU IP LJ K    NM"
 _FUNCTION_CODES = "122 120 99 118 96 97 98 100 101 109 103 111 105 107 113 106 64 79 80 90"
+# Each modifier's code, and the bit of the flags that says that this very key is down.
+_MODIFIERS = {
+    "Left Ctrl": (59, 0x1),
+    "Left Shift": (56, 0x2),
+    "Right Shift": (60, 0x4),
+    "Left Super": (55, 0x8),
+    "Right Super": (54, 0x10),
+    "Left Alt": (58, 0x20),
+    "Right Alt": (61, 0x40),
+    "Right Ctrl": (62, 0x2000),
+    "Fn": (63, 0x800000),
+}
+_DOWN_BITS = dict(_MODIFIERS.values())
+_GLOBE = 179  # a tap of Fn is followed by this key
+_BUTTONS = 1000  # added to a button's number, to keep it apart from the keys
+_MIDDLE_BUTTON = 2
+# Caps Lock is missing: macOS tells only that it has switched, and not when it is let go.
 _CODES = (
     {key: code for code, key in enumerate(_PLACES) if key != " "}
     | dict(zip(FUNCTION_KEYS, map(int, _FUNCTION_CODES.split()), strict=True))
     | {"Space": 49, "Escape": 53}
+    | {key: code for key, (code, _) in _MODIFIERS.items()}
+    | {button: _BUTTONS + n for n, button in enumerate(MOUSE_BUTTONS, start=_MIDDLE_BUTTON)}
 )
 
 
@@ -25,9 +45,10 @@ class MacHotkeys:
     title = "macOS event tap"
     asks_the_user = False
 
-    def __init__(self, quartz: Any) -> None:
+    def __init__(self, quartz: Any, carbon: Any = None) -> None:
         self._quartz = quartz
         self._watcher = ChordWatcher(_CODES)
+        self._secure_input = SecureInputKeys(quartz, carbon or load_carbon(), self._watcher)
         self._tap: Any = None
         self._loop: Any = None
 
@@ -50,16 +71,23 @@ class MacHotkeys:
             self._loop = started.result()
         if self._loop is None:
             raise DictationError("Dictation may not watch for its hotkey.", PERMISSION)
+        ordinary = (chord for chord in chords.values() if chord.is_ordinary)
+        self._secure_input.watch((_CODES[chord.key], chord.modifiers) for chord in ordinary)
         return triggers
 
     def close(self) -> None:
+        self._secure_input.close()
         if self._loop is not None:
             self._quartz.CGEventTapEnable(self._tap, False)
             self._quartz.CFRunLoopStop(self._loop)
 
     def _run(self, started: Future[Any]) -> None:
         quartz = self._quartz
-        kinds = (quartz.kCGEventKeyDown, quartz.kCGEventKeyUp, quartz.kCGEventLeftMouseDown)
+        kinds = (
+            *(quartz.kCGEventKeyDown, quartz.kCGEventKeyUp, quartz.kCGEventFlagsChanged),
+            *(quartz.kCGEventLeftMouseDown, quartz.kCGEventRightMouseDown),
+            *(quartz.kCGEventOtherMouseDown, quartz.kCGEventOtherMouseUp),
+        )
         self._tap = quartz.CGEventTapCreate(
             quartz.kCGSessionEventTap,
             quartz.kCGHeadInsertEventTap,
@@ -83,11 +111,26 @@ class MacHotkeys:
             self._watcher.release_all()
             if kind == quartz.kCGEventTapDisabledByTimeout:
                 quartz.CGEventTapEnable(self._tap, True)
-        elif kind == quartz.kCGEventLeftMouseDown:
-            self._watcher.other_inputs += 1
-        elif quartz.CGEventGetIntegerValueField(event, quartz.kCGEventSourceUserData) != OURS:
-            code = quartz.CGEventGetIntegerValueField(event, quartz.kCGKeyboardEventKeycode)
-            held = held_modifiers(quartz, quartz.CGEventGetFlags(event))
-            if self._watcher.takes(code, kind == quartz.kCGEventKeyDown, held):
-                return None
+        elif kind in (quartz.kCGEventLeftMouseDown, quartz.kCGEventRightMouseDown):
+            self._watcher.see_click()
+        elif self._takes(kind, event):
+            return None
         return event
+
+    def _takes(self, kind: int, event: Any) -> bool:
+        quartz = self._quartz
+        if quartz.CGEventGetIntegerValueField(event, quartz.kCGEventSourceUserData) == OURS:
+            return False
+        flags = quartz.CGEventGetFlags(event)
+        held = held_modifiers(quartz, flags)
+        if kind in (quartz.kCGEventOtherMouseDown, quartz.kCGEventOtherMouseUp):
+            button = quartz.CGEventGetIntegerValueField(event, quartz.kCGMouseEventButtonNumber)
+            down = kind == quartz.kCGEventOtherMouseDown
+            return self._watcher.takes(_BUTTONS + button, down, held)
+        code = quartz.CGEventGetIntegerValueField(event, quartz.kCGKeyboardEventKeycode)
+        if kind != quartz.kCGEventFlagsChanged:
+            down = kind == quartz.kCGEventKeyDown
+            return code != _GLOBE and self._watcher.takes(code, down, held)
+        if code in _DOWN_BITS:
+            self._watcher.see_modifier(code, bool(flags & _DOWN_BITS[code]), held)
+        return False
