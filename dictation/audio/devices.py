@@ -4,7 +4,8 @@ import sys
 from contextlib import closing
 from dataclasses import dataclass
 
-from dictation.audio.portaudio import list_inputs
+from dictation.audio.permission import check_microphone_permission
+from dictation.audio.portaudio import MME_NAME_LENGTH, list_inputs
 from dictation.audio.pulse.server import Connection
 from dictation.errors import DictationError
 
@@ -23,6 +24,10 @@ class Device:
     """None for a source of PulseAudio."""
     is_monitor: bool = False
     """It carries what the speakers play, so it is used only if asked for in full."""
+
+    def is_cut_to(self, name: str) -> bool:
+        """Settings that were stored on Windows can have only the start of its name."""
+        return self.portaudio_index is not None and self.name[:MME_NAME_LENGTH] == name
 
 
 def find_monitor() -> Device:
@@ -55,10 +60,12 @@ def find_device(wanted: str | None, *, in_full: bool = False) -> Device:
         matches = microphones
     else:
         matches = [d for d in devices if wanted in (d.id, d.name)]
+        matches += [d for d in devices if d.is_cut_to(wanted)]
         if not in_full:
             matches += [d for d in microphones if wanted.casefold() in d.name.casefold()]
     if matches:
         return matches[0]
+    check_microphone_permission()
     if not microphones:
         raise DictationError(
             "No microphone was found.",

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from dictation.audio.capture import Capture, until_stopped
 from dictation.audio.devices import Device, find_again, find_device
+from dictation.audio.permission import check_microphone_permission
 from dictation.audio.portaudio import PortAudioCapture
 from dictation.audio.pulse.capture import PulseCapture
 from dictation.audio.resampler import Resampler
@@ -50,6 +51,7 @@ def _open(device: Device) -> Capture:
             return PulseCapture(device.id, device.rate, device.channels, _BLOCK_S)
         return PortAudioCapture(device.portaudio_index, device.rate, device.channels, _BLOCK_S)
     except OSError as error:
+        check_microphone_permission()
         raise DictationError(
             f"The microphone “{device.name}” could not be opened ({reason(error)}).",
             "Close any program that has it to itself, or choose another microphone.",
@@ -78,6 +80,7 @@ def _unless_muted(sound: Iterator[Floats], device: Device, capture: Capture) -> 
         if block.any():
             asks_at, is_muted = time.monotonic() + _ASKS_IF_MUTED_S, False
         elif time.monotonic() > asks_at:
+            check_microphone_permission()
             was_muted, is_muted = is_muted, capture.is_muted()
             asks_at = time.monotonic() + _ASKS_IF_MUTED_S
             if is_muted and not was_muted:

@@ -15,6 +15,7 @@ from dictation.transcript import Floats
 # Some drivers refuse the rate that they name as their own.
 _COMMON_RATES = (48_000, 44_100, 16_000, 8_000)
 _CLOSING_S = 0.3
+MME_NAME_LENGTH = 31
 
 _lock = threading.RLock()
 _open_streams = 0
@@ -55,8 +56,20 @@ def list_inputs() -> list[dict[str, Any]]:
             sounddevice._initialize()
         inputs = [info for info in sounddevice.query_devices() if info["max_input_channels"] > 0]
         # Windows lists every device once for each of its sound systems.
-        inputs = [info for info in inputs if info["hostapi"] == sounddevice.default.hostapi]
-        return sorted(inputs, key=lambda info: info["index"] != sounddevice.default.device[0])
+        usual = [info for info in inputs if info["hostapi"] == sounddevice.default.hostapi]
+        usual.sort(key=lambda info: info["index"] != sounddevice.default.device[0])
+        systems = [system["name"] for system in sounddevice.query_hostapis()]
+        named = [info for info in inputs if systems[info["hostapi"]] == "Windows DirectSound"]
+        return list({each["index"]: each for i in usual for each in _in_full(i, named)}.values())
+
+
+def _in_full(info: dict[str, Any], named: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """MME, Windows' usual sound system, cuts names short. `named` are DirectSound's inputs."""
+    twins = [each for each in named if each["name"][:MME_NAME_LENGTH] == info["name"]]
+    if len(twins) == 1:
+        return [info | {"name": twins[0]["name"]}]
+    # MME cannot tell which is which, so they are recorded through DirectSound.
+    return twins if len({each["name"] for each in twins}) > 1 else [info]
 
 
 class PortAudioCapture:

@@ -3,6 +3,7 @@
 import sys
 import threading
 from contextlib import nullcontext
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,25 +11,27 @@ import pytest
 
 from dictation import DictationError
 from dictation.audio import devices
-from dictation.audio.system import Loopback
+from dictation.audio.loopback import Loopback
 
 
-def fake_soundcard(record):
+def fake_soundcard(record, default=lambda: "speakers"):
     def get_microphone(name, include_loopback):
-        assert (name, include_loopback) == ("speakers", True)
-        return SimpleNamespace(
-            recorder=lambda samplerate: nullcontext(SimpleNamespace(record=record))
-        )
+        def recorder(samplerate, blocksize):
+            assert include_loopback
+            assert blocksize / samplerate >= 0.5
+            return nullcontext(SimpleNamespace(record=partial(record, name)))
+
+        return SimpleNamespace(recorder=recorder)
 
     return SimpleNamespace(
-        default_speaker=lambda: SimpleNamespace(id="speakers"), get_microphone=get_microphone
+        default_speaker=lambda: SimpleNamespace(id=default()), get_microphone=get_microphone
     )
 
 
 def test_wasapi_s_loopback_is_mixed_down_until_it_fails():
     blocks = [np.tile(np.float32([0.5, 0]), (1536, 1))] * 20
 
-    def record(numframes):
+    def record(_speaker, numframes):
         return blocks.pop()[:numframes]
 
     sound = Loopback(fake_soundcard(record)).blocks(threading.Event())
@@ -38,6 +41,25 @@ def test_wasapi_s_loopback_is_mixed_down_until_it_fails():
     heard = np.concatenate(received)
     assert heard[1000:] == pytest.approx(0.25, abs=0.01)
     assert len(heard) > 8000
+
+
+@pytest.mark.parametrize("is_unplugged", [False, True])
+def test_the_loopback_follows_the_default_speakers(is_unplugged):
+    read_from = []
+
+    def default():
+        return "speakers" if len(read_from) >= 3 else "headphones"
+
+    def record(speaker, numframes):
+        if len(read_from) == 100 or (is_unplugged and speaker != default()):
+            raise RuntimeError("Error 0x88890004")
+        read_from.append(speaker)
+        return np.zeros((numframes, 2), np.float32)
+
+    with pytest.raises(DictationError, match="0x88890004"):
+        list(Loopback(fake_soundcard(record, default)).blocks(threading.Event()))
+    assert read_from[0] == "headphones"
+    assert read_from[20:] == ["speakers"] * 80
 
 
 def test_a_mac_needs_a_virtual_device_and_is_told_so(monkeypatch):

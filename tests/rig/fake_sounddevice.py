@@ -20,6 +20,7 @@ class FakeDevice:
     """The only one that it takes."""
     channels: int = 1
     claimed_rate: int = 0
+    hostapi: int = 0
     sound: list = field(default_factory=list)
     """Blocks that it has yet to give; after them come zeros."""
 
@@ -46,12 +47,15 @@ class FakeSoundDevice:
     def _initialize(self):
         self._listed = list(self.plugged_in)
 
+    def query_hostapis(self):
+        return [{"name": "MME"}, {"name": "Windows DirectSound"}]
+
     def query_devices(self):
         return [
             {
                 "index": index,
                 "name": device.name,
-                "hostapi": 0,
+                "hostapi": device.hostapi,
                 "max_input_channels": device.channels,
                 "default_samplerate": device.claimed_rate or device.rate,
             }
