@@ -10,7 +10,7 @@ _MODELS_AND_SPEECH = {
     "two_cities",
     "say",
 }
-_SERVERS = {"display", "start_sound_server", "desktop", "x11", "sway", "accessible"}
+_SERVERS = {"log_in", "display", "start_sound_server", "desktop", "x11", "sway", "accessible"}
 _MARKERS = ("speech", "slow")
 
 

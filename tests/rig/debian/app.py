@@ -1,0 +1,39 @@
+"""The installed app, on a real desktop."""
+
+import json
+
+from tests.rig.debian.session import PATIENCE_S, READABLE
+
+HOTKEY = "ctrl+alt+space"
+
+
+class App:
+    def __init__(self, desktop, *arguments):
+        self._desktop = desktop
+        self.process = desktop.start("dictation", *arguments, environment=READABLE)
+
+    @staticmethod
+    def configure(desktop, **settings):
+        """Without this, it starts as for a new user."""
+        lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
+        desktop.write(".config/dictation/settings.toml", "\n".join(["version = 1", *lines]))
+
+    def command(self, *arguments):
+        return self._desktop.run("dictation", *arguments)
+
+    def status(self):
+        assert self.process.poll() is None, f"The app has ended. See {self._desktop.logs}"
+        return self._desktop.run("dictation", "status", check=False).strip()
+
+    def wait_until(self, status):
+        self._desktop.wait_for(lambda: self.status() == status, f"the status “{status}”")
+
+    def dictate(self, recording):
+        with self._desktop.holding(HOTKEY):
+            self.wait_until("listening")
+            self._desktop.sound.play(recording).wait()
+        self.wait_until("idle")
+
+    def quit(self):
+        self.command("quit")
+        self.process.wait(PATIENCE_S)
