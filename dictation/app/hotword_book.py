@@ -83,20 +83,21 @@ class HotwordBook:
         self._set_current(replace(self.current, hotwords=merge((*before, *hotwords))))
         return len(self.current.hotwords) - len(before)
 
-    def teach(
+    def lesson(
         self, term: str, heard: Iterable[str], languages: Sequence[str], names: Collection[str] = ()
-    ) -> tuple[Lesson, HotwordList]:
-        """In the list that has the term, or else in one that is in use. Gives that list too."""
+    ) -> tuple[HotwordList, Lesson]:
+        """What `learn` would change, in the list that has the term, or else in one in use."""
         term = Hotword(term).term
         in_use = lists_in_use(self.lists, names)
         default = self.current if self.current in in_use or not in_use else in_use[0]
         home, listed = self.find(term, names) or (default, None)
         terms = {fold(each.term) for each in self.in_use(names).values()}
-        lesson = lesson_of(term, heard, listed, terms, languages)
-        others = tuple(lesson.after if each is listed else each for each in home.hotwords)
-        taught = replace(home, hotwords=others if listed else (*others, lesson.after))
+        return home, lesson_of(term, heard, listed, terms, languages)
+
+    def learn(self, home: HotwordList, lesson: Lesson) -> None:
+        others = tuple(lesson.after if each is lesson.before else each for each in home.hotwords)
+        taught = replace(home, hotwords=others if lesson.before else (*others, lesson.after))
         self._commit(tuple(taught if each is home else each for each in self.lists), self.index)
-        return lesson, taught
 
     def edit(self, old: Hotword, new: Hotword) -> None:
         hotwords = merge(new if each == old else each for each in self.current.hotwords)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from dictation.text.names import is_ordinary
 from dictation.text.readings import Span, bare_words
+from dictation.text.teaching import likeness
 
 MOST_WORDS = 4
 _BREAK = re.compile(r"[.!?:;\n]")
@@ -23,8 +24,16 @@ class Correction:
 
     def is_of_a_term(self, language: str) -> bool:
         """Not "Tuesday" for "Monday", which is a change of mind or of style."""
-        words = _Words(self.written)
-        return not all(is_ordinary(word, language) for word in words.words)
+        return not all(is_ordinary(word, language) for word in _Words(self.written).words)
+
+    def without_added_words(self, language: str) -> "Correction":
+        """The user may have typed on after the term, or put a word before it."""
+        written = _Words(self.written)
+        rare = [at for at, word in enumerate(written.words) if not is_ordinary(word, language)]
+        if not rare or len(written.words) <= len(self.heard.split()):
+            return self
+        choices = (written.text(rare[0], rare[-1] + 1), self.written)
+        return replace(self, written=max(choices, key=lambda text: likeness(text, self.heard)))
 
 
 def correction_of(old: str, new: str) -> Correction | None:
@@ -60,16 +69,9 @@ def corrections_in(old: str, new: str, language: str) -> Iterator[Correction]:
             places = after.sentences(places)[-1]
         elif end == len(old_keys):
             places = after.sentences(places)[0]
-        places = _without_added_words(after, places, end - start, language)
-        if found := _between(before.text(start, end), after.text(places[0], places[-1] + 1)):
-            yield found
-
-
-def _without_added_words(text: "_Words", places: list[int], most: int, language: str) -> list[int]:
-    for end in (-1, 0):
-        while len(places) > most and is_ordinary(text.words[places[end]], language):
-            places.pop(end)
-    return places
+        found = Correction(before.text(start, end), after.text(places[0], places[-1] + 1))
+        if correction := _between(found.heard, found.without_added_words(language).written):
+            yield correction
 
 
 def _between(heard: str, written: str) -> Correction | None:
@@ -77,9 +79,9 @@ def _between(heard: str, written: str) -> Correction | None:
         heard, written = _POSSESSIVE.sub("", heard), _POSSESSIVE.sub("", written)
     is_short = all(0 < len(text.split()) <= MOST_WORDS for text in (heard, written))
     is_one_line = len(f"{heard} {written}".splitlines()) == 1
-    # The start of what was heard is a word that is half erased, or half typed.
-    if is_short and is_one_line and any(map(str.isalpha, written)):
-        return None if heard.startswith(written) else Correction(heard, written)
+    is_half_erased = heard.startswith(written)
+    if is_short and is_one_line and not is_half_erased and any(map(str.isalpha, written)):
+        return Correction(heard, written)
     return None
 
 

@@ -27,10 +27,20 @@ class Lesson:
     """Heard for it, but words in their own right."""
 
     @property
+    def new_forms(self) -> tuple[str, ...]:
+        return self.after.sounds_like[len(self.before.sounds_like) if self.before else 0 :]
+
+    @property
+    def question(self) -> str:
+        term = f"“{self.after.term}”"
+        if self.new_forms:
+            return f"Write {term} whenever it sounds like {_quoted(self.new_forms)}?"
+        return f"Favour {term} more?" if self.before else f"Add {term} to your hotwords?"
+
+    @property
     def text(self) -> str:
         """What has come of it, for the user."""
-        known = self.before.sounds_like if self.before else ()
-        term, forms = f"“{self.after.term}”", _quoted(self.after.sounds_like[len(known) :])
+        term, forms = f"“{self.after.term}”", _quoted(self.new_forms)
         if self.before is None:
             told = [f"Added {term}, which sounds like {forms}." if forms else f"Added {term}."]
         elif forms:

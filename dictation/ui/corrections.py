@@ -1,15 +1,17 @@
-"""Notices when the user types over a few words of the transcript."""
+"""Notices when the user types over a few words, or erases and retypes them."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-_MOST_WORDS = 4
+from dictation.text.corrections import correction_of
+from dictation.text.readings import changed_span
+
 _TYPING_PAUSE_MS = 700
-_EDGES = ' .,;:!?"“”()'
+_LONGEST_CHANGE = 400
 
 
 class CorrectionWatcher(QObject):
@@ -19,14 +21,15 @@ class CorrectionWatcher(QObject):
     def __init__(self, view: QTextEdit) -> None:
         super().__init__(view)
         self._view = view
-        self._heard = ""
+        self._text = view.toPlainText()
         self._start = self._end = 0
-        self._changed = False
+        """Of the whole words that the user is changing."""
+        self._original: str | None = None
+        """What stood there. None while nothing is being changed."""
         self._ignoring = False
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._pause.timeout.connect(self._offer)
-        view.selectionChanged.connect(self._on_selection)
-        view.document().contentsChange.connect(self._on_change)
+        self._pause.timeout.connect(self._tell)
+        view.textChanged.connect(self._on_change)
 
     @contextmanager
     def ignoring(self) -> Iterator[None]:
@@ -37,46 +40,40 @@ class CorrectionWatcher(QObject):
         finally:
             self._ignoring = False
 
-    def _on_selection(self) -> None:
-        selection = self._view.textCursor()
-        if not selection.hasSelection():
-            return
-        self._offer()
-        self._start, self._end = selection.selectionStart(), selection.selectionEnd()
-        self._changed = False
-        # Changing part of a word changes all of it.
-        character = self._view.document().characterAt
-        while (
-            self._start > 0
-            and character(self._start - 1).isalnum()
-            and character(self._start).isalnum()
-        ):
-            self._start -= 1
-        while character(self._end).isalnum() and character(self._end - 1).isalnum():
-            self._end += 1
-        self._heard = self._text()
+    def finish(self) -> None:
+        """Tell of a correction now, without waiting for a pause in the typing."""
+        if self._pause.isActive():
+            self._tell()
+        self._original = None
 
-    def _on_change(self, position: int, removed: int, added: int) -> None:
-        if self._ignoring or not self._heard:
+    def _on_change(self) -> None:
+        old, new = self._text, self._view.toPlainText()
+        if new == old:
             return
-        if self._start <= position and position + removed <= self._end:
-            self._end += added - removed
-            self._changed = True
-            self._pause.start()
-        else:
-            self._heard = ""
+        start, old_end, new_end = changed_span(old, new)
+        is_elsewhere = start > self._end or old_end < self._start
+        if start < self._end if self._ignoring else is_elsewhere:
+            self.finish()
+        self._text = new
+        if self._ignoring:
+            return
+        first, last = _whole_words(old, start, old_end)
+        if self._original is None:
+            self._start, self._end, self._original = first, first, ""
+        self._original = old[first : self._start] + self._original + old[self._end : last]
+        self._start, self._end = min(self._start, first), max(self._end, last) + new_end - old_end
+        self._pause.start()
 
-    def _offer(self) -> None:
+    def _tell(self) -> None:
         self._pause.stop()
-        if self._changed and self._heard:
-            self._changed = False
-            written = self._text()
-            short = all(0 < len(text.split()) <= _MOST_WORDS for text in (self._heard, written))
-            if short and written != self._heard and any(map(str.isalpha, written)):
-                self.corrected.emit(self._heard, written)
+        original, now = self._original or "", self._text[self._start : self._end]
+        is_short = max(len(original), len(now)) <= _LONGEST_CHANGE
+        if is_short and (correction := correction_of(original, now)):
+            self.corrected.emit(correction.heard, correction.written)
 
-    def _text(self) -> str:
-        cursor = QTextCursor(self._view.document())
-        cursor.setPosition(self._start)
-        cursor.setPosition(self._end, QTextCursor.MoveMode.KeepAnchor)
-        return cursor.selectedText().strip(_EDGES)
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """Changing part of a word changes all of it."""
+    sides = text[max(0, start - _LONGEST_CHANGE) : start][::-1], text[end : end + _LONGEST_CHANGE]
+    before, after = (len(re.split(r"\s", side, maxsplit=1)[0]) for side in sides)
+    return start - before, end + after

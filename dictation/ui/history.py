@@ -21,7 +21,10 @@ from dictation.app.controller import Controller
 from dictation.storage.history import Entry
 from dictation.text.spacing import join
 from dictation.ui.bridge import Bridge
+from dictation.ui.history_text import HistoryText
+from dictation.ui.hotwords.teacher import OfferBanner
 from dictation.ui.widgets import button, label, row, row_table
+from dictation.ui.word_menu import NearTerms
 
 _MOST_SHOWN = 300
 
@@ -45,6 +48,9 @@ class HistoryDialog(QDialog):
         self.as_spoken = QCheckBox("As spoken")
         self.as_spoken.setToolTip("Show, copy and insert the words as heard, before polishing")
         self.list = _table()
+        near_terms = NearTerms(controller.hotwords, bridge)
+        self.texts = HistoryText(self.list, lambda index: self._entries[index], near_terms)
+        self.offer = OfferBanner(controller, bridge)
         self.note = label(role="note", wrap=True)
         self.insert_button = button("Insert again", self._insert_again)
         self.copy_button = button("Copy", self._copy)
@@ -54,13 +60,15 @@ class HistoryDialog(QDialog):
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
         layout.addLayout(row(self.search, self.as_spoken, stretch=self.search))
-        for widget in (self.list, self.note):
+        for widget in (self.list, self.offer, self.note):
             layout.addWidget(widget)
         on_selection = (self.insert_button, self.copy_button, self.delete_button)
         layout.addLayout(row(*on_selection, self.clear_button, None, button("Close", self.reject)))
         self.search.textChanged.connect(lambda: self._refresh())
         self.as_spoken.toggled.connect(self._show_texts)
         self.list.itemSelectionChanged.connect(self._enable_buttons)
+        self.texts.changed.connect(self._keep_corrected)
+        self.texts.corrected.connect(self.offer.offer)
         QShortcut(QKeySequence.StandardKey.Delete, self.list, self._delete)
         self._refresh()
 
@@ -98,6 +106,11 @@ class HistoryDialog(QDialog):
     def _show_texts(self) -> None:
         for index, entry in enumerate(self._entries):
             self.list.setItem(index, 0, QTableWidgetItem(self._text_of(entry).strip()))
+
+    def _keep_corrected(self, entry: Entry) -> None:
+        self._entries = [entry if each.id == entry.id else each for each in self._entries]
+        self._show_texts()
+        self._bridge.in_background(partial(self._history.update, entry), lambda _: None)
 
     def _text_of(self, entry: Entry) -> str:
         return entry.as_spoken if self.as_spoken.isChecked() else entry.text

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Signal
 from PySide6.QtGui import (
+    QColor,
     QPainter,
     QPaintEvent,
     QRegion,
     QResizeEvent,
     QTextBlockFormat,
+    QTextCharFormat,
     QTextCursor,
     QTextLayout,
 )
@@ -19,12 +21,15 @@ from PySide6.QtWidgets import QTextEdit
 from dictation.caret import MOST_CHARACTERS, Caret
 from dictation.decoding.spelling import is_unspaced
 from dictation.pipeline.events import Event
+from dictation.text.readings import MarkedText, Span
 from dictation.text.spacing import gap
 from dictation.transcript import Word
 from dictation.ui.partial_layout import LINE_HEIGHT, bottom_of, last_line, lay_out_partial
-from dictation.ui.widgets import local_files, qt_length
+from dictation.ui.widgets import local_files, python_index, qt_length
 
 _MARGIN = 16
+# Translucent, so that it reads on both themes.
+_CLOSE_CALL = QColor(240, 160, 0, 70)
 
 
 class TranscriptView(QTextEdit):
@@ -44,6 +49,8 @@ class TranscriptView(QTextEdit):
         """The last line of the transcript, without ink, and then the partial."""
         self._hits: list[tuple[QTextCursor, str]] = []
         """Where each hotword is, and the text that was written there."""
+        self.marked = MarkedText()
+        """The text, with the other readings of its words."""
         self.setAccessibleName(name)
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 1.35)
@@ -55,7 +62,7 @@ class TranscriptView(QTextEdit):
         QTextCursor(self.document()).setBlockFormat(spacing)
         self.document().clearUndoRedoStacks()
         self.document().setModified(False)
-        self.textChanged.connect(self._forget_changed_hits)
+        self.textChanged.connect(self._follow_change)
         self.verticalScrollBar().valueChanged.connect(self._mark_hits)
         self.document().documentLayout().update.connect(self._place_partial)
         self.verticalScrollBar().rangeChanged.connect(self._fit_scroll_range)
@@ -96,8 +103,19 @@ class TranscriptView(QTextEdit):
             hit = self._span(start + offset, start + offset + qt_length(hotword))
             hit.setKeepPositionOnInsert(True)
             self._hits.append((hit, hotword))
-        self._mark_hits()
+        written_at = len(self.marked.text) - len(write)
+        readings = [each.moved(written_at) for each in MarkedText.of(write, words).readings]
+        self.set_marks(self.marked.adding(readings))
         self._follow(following)
+
+    def set_marks(self, marked: MarkedText) -> None:
+        self.marked = marked.edited(self.toPlainText())
+        self._mark_hits()
+
+    def cursor_over(self, span: Span) -> QTextCursor:
+        """`span` is in `marked.text`."""
+        start = qt_length(self.marked.text[: span[0]])
+        return self._span(start, start + qt_length(self.marked.text[slice(*span)]))
 
     def erase(self) -> None:
         """Unlike `clear`, this can be undone."""
@@ -140,10 +158,10 @@ class TranscriptView(QTextEdit):
         cursor.setPosition(position, QTextCursor.MoveMode.KeepAnchor)
         return cursor
 
-    def _forget_changed_hits(self) -> None:
-        """A cursor outlives its text, and would grow over whatever is written in its place."""
+    def _follow_change(self) -> None:
+        # A cursor outlives its text, and would grow over whatever is written in its place.
         self._hits = [(hit, text) for hit, text in self._hits if hit.selectedText() == text]
-        self._mark_hits()
+        self.set_marks(self.marked)
 
     def _mark_hits(self) -> None:
         """Those in sight, since Qt goes through the whole paragraph to paint each one."""
@@ -153,14 +171,23 @@ class TranscriptView(QTextEdit):
         bottom.movePosition(QTextCursor.MoveOperation.EndOfLine)
         first = bisect_left(self._hits, top.position(), key=lambda hit: hit[0].position())
         last = bisect_right(self._hits, bottom.position(), key=lambda hit: hit[0].anchor())
-        selections = []
-        for hit, _ in self._hits[first:last]:
+        selections = list(self._close_calls_between(top.position(), bottom.position()))
+        calls = {each.cursor.selectionStart() for each in selections}
+        for hit in (hit for hit, _ in self._hits[first:last] if hit.selectionStart() not in calls):
             selection = QTextEdit.ExtraSelection()
             selection.cursor = hit
             selection.format.setBackground(self.palette().alternateBase())
             selection.format.setForeground(self.palette().link())
             selections.append(selection)
         self.setExtraSelections(selections)
+
+    def _close_calls_between(self, top: int, bottom: int) -> Iterator[QTextEdit.ExtraSelection]:
+        if calls := self.marked.close_calls():
+            start, end = (python_index(self.marked.text, position) for position in (top, bottom))
+            for call in (call for call in calls if call[1] >= start and call[0] <= end):
+                selection = QTextEdit.ExtraSelection()
+                selection.cursor, selection.format = self.cursor_over(call), close_call_format()
+                yield selection
 
     def _place_partial(self) -> None:
         document, last = self.document(), last_line(self.document())
@@ -196,6 +223,13 @@ class TranscriptView(QTextEdit):
     def _follow(self, following: bool) -> None:
         if following:
             self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
+
+
+def close_call_format() -> QTextCharFormat:
+    mark = QTextCharFormat()
+    mark.setBackground(_CLOSE_CALL)
+    mark.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+    return mark
 
 
 def _hotwords_in(text: str, words: Sequence[Word]) -> Iterator[tuple[int, str]]:

@@ -139,6 +139,11 @@ def qt_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
+def python_index(text: str, position: int) -> int:
+    """Of a position that Qt has counted."""
+    return len(text.encode("utf-16-le")[: 2 * position].decode("utf-16-le", errors="ignore"))
+
+
 def in_documents(name: str = "") -> str:
     """Where a file dialog starts. The working directory may be the app's own, or the root."""
     documents = Path(

@@ -30,10 +30,11 @@ from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.captions.page import CaptionsPage
-from dictation.ui.corrections import CorrectionWatcher
+from dictation.ui.correctable_view import CorrectableView
 from dictation.ui.guide.card import Guide
 from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
+from dictation.ui.hotwords.teacher import OfferBanner
 from dictation.ui.language_menu import LanguageMenu
 from dictation.ui.models.advice import SpareDownloadOffer
 from dictation.ui.models.dialog import ModelsDialog
@@ -46,8 +47,8 @@ from dictation.ui.recordings.page import FilesPage
 from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
-from dictation.ui.transcript_view import TranscriptView
 from dictation.ui.widgets import add_action, button, local_files, open_dialog, row
+from dictation.ui.word_menu import NearTerms
 
 _COPIED_MS = 1500
 
@@ -69,9 +70,9 @@ class MainWindow(QMainWindow):
 
         self.pickers = Pickers(self.controller)
         self.news = News(self, controller, self._insert)
-        self.offer_banner = Banner()
+        self.offer_banner = OfferBanner(controller, self.bridge)
         self.export_banner = Banner()
-        self.transcript = TranscriptView()
+        self.transcript = CorrectableView(NearTerms(controller.hotwords, self.bridge))
         self.record_bar = RecordBar()
         self.copy_button = button("Copy", self._copy)
         self.save_button = button("Save…", partial(save_transcript, self.transcript))
@@ -97,7 +98,6 @@ class MainWindow(QMainWindow):
         self.languages = LanguageMenu(self, self.controller)
         self.setAcceptDrops(True)
         self.transcript.files_dropped.connect(self.open_files)
-        self._corrections = CorrectionWatcher(self.transcript)
         self._copied = QTimer(self, singleShot=True, interval=_COPIED_MS)
         self._lay_out()
         self._add_menus()
@@ -227,7 +227,8 @@ class MainWindow(QMainWindow):
         self.record_bar.requested.connect(self._record)
         self.transcript.textChanged.connect(self._enable_text_buttons)
         self.transcript.textChanged.connect(self._note_user_edit)
-        self._corrections.corrected.connect(self._offer_hotword)
+        self.transcript.corrected.connect(self.offer_banner.offer)
+        self.bridge.correction.connect(self.offer_banner.offer)
         self.files.hotword_wanted.connect(self.panel.add_correction)
         self._copied.timeout.connect(lambda: self.copy_button.setText("Copy"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
@@ -284,8 +285,7 @@ class MainWindow(QMainWindow):
     def _apply_edit(self, edit: TranscriptEdit) -> None:
         self._is_applying_edit = True
         try:
-            with self._corrections.ignoring():
-                self.transcript.replace_end(edit.erase, edit.write, edit.words)
+            self.transcript.replace_end(edit.erase, edit.write, edit.words)
         finally:
             self._is_applying_edit = False
 
@@ -299,12 +299,6 @@ class MainWindow(QMainWindow):
             self.export_banner.tell(
                 "The captions have ended. Keep them as text or subtitles?", export
             )
-
-    def _offer_hotword(self, heard: str, written: str) -> None:
-        self.offer_banner.tell(
-            f"Write “{written}” whenever it sounds like “{heard}”?",
-            ("Add hotword", partial(self.panel.add_correction, heard, written)),
-        )
 
     def _copy(self) -> None:
         if self.copy_button.isEnabled():

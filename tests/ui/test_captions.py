@@ -13,7 +13,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from dictation import Event, Word
+from dictation import Event, Hotword, Word
 from dictation.app.captions.record import transcripts_folder
 from dictation.app.state import Caption, Destination, Health
 from dictation.pipeline.events import event_of
@@ -59,7 +59,7 @@ def test_system_audio_is_captioned_saved_and_exported(
     sound.play(beckett, "speakers")
     wait(lambda: "tried" in settled(display))
     assert display.health.kind is Health.LIVE
-    window.panel.add_correction("fail better", "FailBetter")
+    window.panel.book.add([Hotword("FailBetter", sounds_like=("fail better",))])
     wait(lambda: "FailBetter" in settled(display))
     assert window.isActiveWindow()
     assert window.transcript.toPlainText() == ""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise, speech_folder
+from dictation import Hotword
 from dictation.app.road.writer import Final
 from dictation.app.state import Destination, Phase
 from dictation.models.library import Library
@@ -153,7 +154,7 @@ def test_the_first_download_shows_progress_and_can_be_cancelled(wait, open_windo
 
 
 def test_trying_shows_both_readings_and_spares_the_transcript(qtbot, wait, sound, window, beckett):
-    window.panel.add_correction("ever tried", "Evertried")
+    window.panel.book.add([Hotword("Evertried", sounds_like=("ever tried",))])
     qtbot.keyClick(window, Qt.Key.Key_T, Qt.KeyboardModifier.ControlModifier)
     dialog = window.findChild(TrialDialog)
     wait(lambda: dialog.record_bar.status.text().startswith("Listening"))

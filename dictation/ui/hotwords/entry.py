@@ -1,9 +1,11 @@
-"""The field in which terms are typed or pasted."""
+"""The fields in which terms are typed or pasted."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QClipboard, QGuiApplication
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit
 
+from dictation.app.hotword_book import HotwordBook
+from dictation.hotword import LONGEST_TERM
 from dictation.ui.widgets import qt_length
 
 # A text field takes about 100 bytes for each character, so it is never given a long paste.
@@ -26,6 +28,18 @@ class TermEntry(QLineEdit):
         if is_cut_short or len(text.strip().splitlines()) > 1:
             self.clear()
             self.pasted_lines.emit(_whole_paste(text) if is_cut_short else text)
+
+
+class TermField(QLineEdit):
+    """For one term. It completes those that are listed."""
+
+    def __init__(self, name: str, book: HotwordBook, term: str) -> None:
+        super().__init__(term, maxLength=LONGEST_TERM)
+        self.setAccessibleName(name)
+        terms = dict.fromkeys(hotword.term for each in book.lists for hotword in each.hotwords)
+        completer = QCompleter(list(terms), self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setCompleter(completer)
 
 
 def _whole_paste(text: str) -> str:

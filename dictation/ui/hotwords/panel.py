@@ -1,6 +1,7 @@
 """The hotword panel. Every change is saved, and applies to the next sentence."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,13 +23,16 @@ from dictation.hotword import Hotword
 from dictation.storage.import_export import export_hotwords, read_text
 from dictation.text.suggestions import suggest_terms
 from dictation.text.word_lists import table_of_text
+from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.boost import BoostSlider
 from dictation.ui.hotwords.editor import HotwordEditor
 from dictation.ui.hotwords.entry import TermEntry
 from dictation.ui.hotwords.preview import ImportPreview
+from dictation.ui.hotwords.saying import SayingDialog
 from dictation.ui.hotwords.suggest import SuggestDialog, Suggestions
 from dictation.ui.hotwords.table import HotwordTable
+from dictation.ui.hotwords.teacher import teach
 from dictation.ui.hotwords.trial import TrialDialog
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
@@ -66,6 +70,7 @@ class HotwordPanel(QFrame):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search hotwords")
         self.table = HotwordTable(self.book.hits)
+        self.lesson = Banner()
         self.summary = label(role="note")
         self.edit_button = button("Edit…", self._edit, role="quiet")
         self.remove_button = button("Remove", self._remove, role="quiet")
@@ -79,8 +84,7 @@ class HotwordPanel(QFrame):
         self._refresh()
 
     def add_correction(self, heard: str, written: str) -> None:
-        sounds_like = () if heard.casefold() == written.casefold() else (heard,)
-        self._attempt(lambda: self._add([Hotword(written, sounds_like=sounds_like)]))
+        self.lesson.tell(teach(self._controller, written, [heard]))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasText() or event.mimeData().hasUrls())
@@ -98,6 +102,7 @@ class HotwordPanel(QFrame):
         add_action(menu, "&Find", self.search.setFocus, "Ctrl+F")
         add_action(menu, "&Suggest from text…", self._suggest)
         add_action(menu, "&Try it…", self._try, "Ctrl+T")
+        add_action(menu, "Sa&y a term…", self._say, "Ctrl+Shift+T")
         menu.addSeparator()
         add_action(menu, "&New list…", partial(self._name_list, "New list", new=True))
         add_action(menu, "&Rename list…", partial(self._name_list, "Rename list", new=False))
@@ -120,11 +125,13 @@ class HotwordPanel(QFrame):
         layout.setContentsMargins(18, 14, 18, 22)
         layout.setSpacing(10)
         heading = label("Hotwords", role="heading")
-        layout.addLayout(row(heading, None, button("Try it…", self._try, role="quiet")))
+        say = button("Say it…", self._say, role="quiet")
+        layout.addLayout(row(heading, None, say, button("Try it…", self._try, role="quiet")))
         layout.addLayout(row(self.list_picker, self.enabled, more, stretch=self.list_picker))
         layout.addLayout(row(self.entry, button("Add", self._add_typed)))
         layout.addWidget(self.search)
         layout.addWidget(self.table, 1)
+        layout.addWidget(self.lesson)
         layout.addLayout(
             row(self.summary, None, self.edit_button, self.remove_button, self.undo_button)
         )
@@ -132,6 +139,8 @@ class HotwordPanel(QFrame):
 
     def _connect(self) -> None:
         self.book.watch(self._refresh)
+        self.book.watch(self.lesson.hide)
+        self.book.watch_renames(self._rename_in_profiles)
         for dictated in (self._bridge.live_words, self._bridge.state):
             dictated.connect(self._show_hits)
         self.enabled.clicked.connect(lambda on: self._attempt(partial(self.book.set_enabled, on)))
@@ -182,11 +191,21 @@ class HotwordPanel(QFrame):
         if accepted:
             self._attempt(partial(self.book.add_list if new else self.book.rename_list, name))
 
+    def _rename_in_profiles(self, old: str, new: str) -> None:
+        profiles = tuple(
+            replace(profile, lists=tuple(new if name == old else name for name in profile.lists))
+            for profile in self._controller.state.settings.profiles
+        )
+        self._controller.change_settings(profiles=profiles)
+
     def _add(self, hotwords: Sequence[Hotword]) -> None:
+        before = set(self.book.current.hotwords)
         added = self.book.add(hotwords)
+        updated = len(before.difference(self.book.current.hotwords))
+        counts = [f"{n:,} {what}" for n, what in ((added, "added"), (updated, "updated")) if n]
         self.search.clear()
         self.table.scrollToTop()
-        self.summary.setText(f"{added:,} added" if added else "Already listed")
+        self.summary.setText(", ".join(counts) or "Already listed")
         announce(self, self.summary.text())
 
     def _try_adding(self, hotwords: Sequence[Hotword]) -> None:
@@ -250,4 +269,14 @@ class HotwordPanel(QFrame):
         open_dialog(dialog)
 
     def _try(self) -> None:
-        open_dialog(TrialDialog(self, self._controller, self._bridge))
+        open_dialog(TrialDialog(self, self._controller, self._bridge, self._selected_term()))
+
+    def _say(self) -> None:
+        term = self.entry.text().strip() or self._selected_term()
+        dialog = SayingDialog(self, self._controller, self._bridge, term)
+        dialog.taught.connect(self.lesson.tell)
+        dialog.accepted.connect(self.entry.clear)
+        open_dialog(dialog)
+
+    def _selected_term(self) -> str:
+        return selected[0].term if len(selected := self.table.selected()) == 1 else ""

@@ -1,78 +1,101 @@
-"""The dialog that shows a sentence with and without the hotwords."""
+"""The dialog that shows a sentence with and without the hotwords, and says why a term lost."""
 
-from PySide6.QtWidgets import QDialog, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
-from dictation.app.state import Destination
-from dictation.errors import DictationError
+from dictation.app.verdict import Verdict, nearest_loser, verdict_on
+from dictation.hotword import LONGEST_TERM
 from dictation.pipeline.comparison import Comparison
+from dictation.transcript import Segment
 from dictation.ui.bridge import Bridge
-from dictation.ui.record_bar import RecordBar
+from dictation.ui.hotwords.entry import TermField
+from dictation.ui.hotwords.listening import ListeningDialog
+from dictation.ui.hotwords.teacher import teach
 from dictation.ui.transcript_view import TranscriptView
 from dictation.ui.widgets import announce, button, label, row
 
 
-class TrialDialog(QDialog):
-    """It listens while it is open. What is said here stays out of the transcript."""
+class TrialDialog(ListeningDialog):
+    """It listens while it is open."""
 
-    def __init__(self, parent: QWidget, controller: Controller, bridge: Bridge) -> None:
-        super().__init__(parent)
-        self._controller = controller
+    def __init__(self, parent: QWidget, controller: Controller, bridge: Bridge, term: str) -> None:
+        """Without a `term`, the one that lost by least is explained."""
+        super().__init__(parent, controller, bridge)
+        self._said: Segment | None = None
+        self._is_term_chosen = bool(term)
         self.setWindowTitle("Try your hotwords")
-        self.resize(720, 360)
+        self.resize(720, 460)
+        self.note.setText("Say a sentence that has one of your terms in it.")
         self.plain = TranscriptView("Without hotwords")
         self.biased = TranscriptView("With hotwords")
-        self.note = label("Say a sentence that has one of your terms in it.", wrap=True)
-        self.record_bar = RecordBar()
-        sides = QGridLayout()
-        sides.setVerticalSpacing(4)
-        for column, view in enumerate((self.plain, self.biased)):
-            view.setReadOnly(True)
-            sides.addWidget(label(view.accessibleName(), role="note"), 0, column)
-            sides.addWidget(view, 1, column)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(12)
-        layout.addWidget(self.note)
-        layout.addLayout(sides, 1)
-        layout.addLayout(
-            row(self.record_bar, button("Close", self.reject), stretch=self.record_bar)
-        )
-        self._connections = (
-            (bridge.state, self.record_bar.show_state),
-            (bridge.level, self.record_bar.meter.show_level),
-            (bridge.comparison, self._show_comparison),
-            (bridge.problem, self._show_problem),
-        )
-        for signal, slot in self._connections:
-            signal.connect(slot)
-        self.record_bar.requested.connect(self._record)
-        self.record_bar.show_state(controller.state)
-        self._record(start=True)
+        self.term = TermField("The term that you said", controller.hotwords, term)
+        self.heard = QLineEdit(maxLength=LONGEST_TERM)
+        self.heard.setAccessibleName("What was written in its place")
+        self.teach_button = button("Teach", self._teach)
+        self.reason = label(wrap=True)
+        self._lay_out()
+        self.term.textEdited.connect(self._choose_term)
+        self.term.textChanged.connect(self._explain)
+        self.heard.textChanged.connect(self._enable_teaching)
+        self.heard.returnPressed.connect(self.teach_button.click)
+        self._explain()
+        self.listen(start=True)
 
-    def done(self, result: int) -> None:
-        self._record(start=False)
-        for signal, slot in self._connections:
-            signal.disconnect(slot)
-        super().done(result)
-
-    def _record(self, start: bool) -> None:
-        if start:
-            self._controller.start(Destination.COMPARISON)
-        else:
-            self._controller.stop()
-
-    def _show_comparison(self, comparison: Comparison) -> None:
+    def hear(self, comparison: Comparison) -> None:
         sides = {self.plain: comparison.without_hotwords, self.biased: comparison.with_hotwords}
         for view, segment in sides.items():
             view.erase()
             if segment:
                 view.append_final(segment.text, segment.words)
+        self._said = said = comparison.with_hotwords
+        if said and not self._is_term_chosen:
+            winner = next((word.hotword for word in said.words if word.hotword), "")
+            self.term.setText(nearest_loser(said.words) or winner)
+        self._explain()
         same = self.plain.toPlainText() == self.biased.toPlainText()
-        self.note.setText(
-            "Both came out the same." if same else "Your hotwords changed this sentence."
-        )
-        announce(self, self.note.text())
+        self.tell("Both came out the same." if same else "Your hotwords changed this sentence.")
+        announce(self, self.reason.text())
 
-    def _show_problem(self, error: DictationError) -> None:
-        self.note.setText(str(error))
+    def _lay_out(self) -> None:
+        sides = QGridLayout()
+        sides.setVerticalSpacing(4)
+        sides.setRowMinimumHeight(2, 8)
+        for column, view in enumerate((self.plain, self.biased)):
+            view.setReadOnly(True)
+            sides.addWidget(label(view.accessibleName(), role="note"), 0, column)
+            sides.addWidget(view, 1, column)
+            sides.setColumnStretch(column, 1)
+        for column, field in enumerate((self.term, self.heard)):
+            sides.addWidget(label(field.accessibleName(), role="note"), 3, column)
+        sides.addWidget(self.term, 4, 0)
+        sides.addLayout(row(self.heard, self.teach_button, stretch=self.heard), 4, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 18, 20, 18)
+        layout.setSpacing(12)
+        layout.addWidget(self.note)
+        layout.addLayout(sides, 1)
+        layout.addWidget(self.reason)
+        layout.addLayout(
+            row(self.record_bar, button("Close", self.reject), stretch=self.record_bar)
+        )
+
+    def _choose_term(self, term: str) -> None:
+        self._is_term_chosen = bool(term.strip())
+
+    def _explain(self) -> None:
+        verdict = Verdict("If a term is missing, name it above to see why.")
+        if self._said and (term := " ".join(self.term.text().split())):
+            boost = self.controller.state.settings.boost
+            verdict = verdict_on(term, self._said, self.controller.hotwords, boost)
+        self.reason.setText(verdict.reason)
+        self.heard.setText(verdict.heard)
+        self._enable_teaching()
+
+    def _enable_teaching(self) -> None:
+        self.teach_button.setEnabled(bool(self.term.text().strip() and self.heard.text().strip()))
+
+    def _teach(self) -> None:
+        told = teach(self.controller, self.term.text(), [self.heard.text().strip()])
+        self._is_term_chosen = True
+        self.reason.setText(f"{told} Say the sentence again to check.")
+        announce(self, self.reason.text())

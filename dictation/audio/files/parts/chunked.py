@@ -59,7 +59,9 @@ _LAYOUTS = {
     rb"riff.{20}wave": _Layout(
         "little", first_chunk=40, name_bytes=16, size_bytes=8, alignment=8, sizes_count_heading=True
     ),
-    rb"caff\0\x01": _Layout("big", first_chunk=8, size_bytes=8, alignment=1, states_whole_size=False),
+    rb"caff\0\x01": _Layout(
+        "big", first_chunk=8, size_bytes=8, alignment=1, states_whole_size=False
+    ),
 }
 
 

@@ -1,0 +1,45 @@
+"""Why a term lost."""
+
+from dataclasses import replace
+
+import pytest
+
+from dictation import Hotword
+from dictation.app.hotword_book import HotwordBook
+from dictation.app.verdict import nearest_loser, verdict_on
+from dictation.storage.hotwords import HotwordList, SavedHotwords
+from tests.rig.road import weighed
+
+TERMS = (*map(Hotword, ("Saoirse", "apixaban", "Will")), Hotword("Niamh", 0), Hotword("Neve", -1))
+BOOK = HotwordBook(
+    SavedHotwords((HotwordList("Mine", TERMS), HotwordList("Talk", (Hotword("Okafor"),), False)))
+)
+
+
+@pytest.mark.parametrize(
+    ("said", "term", "reason", "heard"),
+    [
+        ("Take a{2:*apixaban} pixabin.", "Apixaban", "lost narrowly", "a pixabin"),
+        ("Please ask Sersha today.", "Saoirse", "nothing in this sentence", "Sersha"),
+        ("Please ask Saoirse{Sersha}.", "Saoirse", "only just beat “Sersha”", "Sersha"),
+        ("Ask Shivon today.", "Siobhan", "none of your lists", "Shivon"),
+        ("Ask Okafer.", "Okafor", "“Talk”, which is off", ""),
+        ("Ask Nieve.", "Niamh", "its strength is 0", "Nieve"),
+        ("Ask Nieve.", "Neve", "suppressed", ""),
+        ("Ask will.", "Will", "everyday word", ""),
+    ],
+)
+def test_the_reason_is_named_with_what_could_be_taught(said, term, reason, heard):
+    verdict = verdict_on(term, weighed(said), BOOK, boost=1)
+    assert (reason in verdict.reason, verdict.heard) == (True, heard), verdict
+
+
+def test_a_clear_loss_another_term_and_no_boost_are_told_apart():
+    said = weighed("Sersha{*Saoirse} pixabin{*apixaban}")
+    far, near = said.words
+    far = replace(far, alternatives=(replace(far.alternatives[0], behind=7),))
+    assert nearest_loser([far, near]) == "apixaban"
+    assert "clearly better" in verdict_on("Saoirse", replace(said, words=(far,)), BOOK, 1).reason
+    assert "boost is 0" in verdict_on("Saoirse", said, BOOK, 0).reason
+    rival = verdict_on("Saoirse", replace(said, words=(replace(far, hotword="Sersha"),)), BOOK, 1)
+    assert ("listed too" in rival.reason, rival.heard) == (True, "")
