@@ -69,8 +69,10 @@ def lesson_of(
     refused = tuple(form for key, form in forms.items() if key in other_terms or form in ordinary)
     kept = tuple(form for form in forms.values() if form not in refused)
     strength = hotword.strength
-    if listed and (kept or ordinary):
-        strength = max(strength, 1 if kept else TAUGHT_STRENGTH)
+    if kept and strength < 0:
+        strength = 1  # or the new form would be suppressed too
+    elif listed and ordinary and not kept:
+        strength = max(strength, TAUGHT_STRENGTH)
     after = replace(hotword, sounds_like=hotword.sounds_like + kept, strength=strength)
     return Lesson(listed, after, refused)
 
@@ -88,17 +90,15 @@ def is_said_otherwise(form: str, languages: Sequence[str]) -> bool:
 
 def sayings_in(text: str) -> list[str]:
     """A term may be said again without a pause. Such parts of a text are like each other."""
-    spans = bare_words(text)
-    if not spans:
-        return []
-    for count in range(SAYINGS, 1, -1) if len(spans) <= _MOST_SPLIT_WORDS else ():
+    words = [text[start:end] for start, end in bare_words(text)]
+    for count in range(SAYINGS, 1, -1) if len(words) <= _MOST_SPLIT_WORDS else ():
         splits = [
-            [text[spans[a][0] : spans[b - 1][1]] for a, b in pairwise((0, *cuts, len(spans)))]
-            for cuts in combinations(range(1, len(spans)), count - 1)
+            [" ".join(words[first:end]) for first, end in pairwise((0, *cuts, len(words)))]
+            for cuts in combinations(range(1, len(words)), count - 1)
         ]
         if splits and _least_likeness(best := max(splits, key=_least_likeness)) >= _LEAST_LIKENESS:
             return best
-    return [text[spans[0][0] : spans[-1][1]]]
+    return [" ".join(words)] if words else []
 
 
 def likeness(one: str, other: str) -> float:

@@ -66,7 +66,7 @@ def test_a_word_of_any_of_the_user_s_languages_or_another_term_is_not_taught():
         ("Sersha.", ["Sersha"]),
         ("Sersha, Sir Sha. Seersha!", ["Sersha", "Sir Sha", "Seersha"]),
         ("cube control cube control", ["cube control"] * 2),
-        ("Cooper, Netties.", ["Cooper, Netties"]),
+        ("Cooper, Netties.", ["Cooper Netties"]),
         ("...", []),
     ],
 )

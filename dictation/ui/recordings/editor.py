@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from dictation.app.batch import first_free
 from dictation.errors import DictationError
 from dictation.storage.files import write_atomically
+from dictation.text.corrections import Correction
 from dictation.text.formats import SUFFIXES
 from dictation.text.recording import Place, Recording
 from dictation.ui.banner import Banner
@@ -203,7 +204,9 @@ class Editor(QWidget):
         self._names.setStringList(sorted(names))
 
     def _offer_hotword(self, heard: str, written: str) -> None:
-        if heard != written and any(map(str.isalpha, written)):
+        if heard != written and Correction(heard, written).is_of_a_term(
+            self.text.recording.language
+        ):
             self.offer.tell(
                 f"Write “{written}” whenever it sounds like “{heard}”?",
                 ("Add hotword", partial(self.hotword_wanted.emit, heard, written)),
