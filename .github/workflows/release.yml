@@ -20,13 +20,26 @@ jobs:
           - { installer: deb, runner: ubuntu-24.04 }
           - { installer: tar, runner: ubuntu-24.04 }
           - { installer: windows, runner: ubuntu-24.04 }
-          - { installer: macos, runner: macos-14 }
+          - { installer: macos, runner: macos-15 }
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - name: Take the signing certificate
+        if: matrix.installer == 'macos'
+        env:
+          CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE }}
+          CERTIFICATE_PASSWORD: ${{ secrets.MACOS_CERTIFICATE_PASSWORD }}
+        run: |
+          if [[ -n $CERTIFICATE ]]; then
+            identity=$(packaging/macos/import-certificate)
+            echo "DICTATION_SIGNING_IDENTITY=$identity" >> "$GITHUB_ENV"
+          elif [[ $GITHUB_REF_TYPE == tag ]]; then
+            echo "::error::Without the secret MACOS_CERTIFICATE, each upgrade loses the app's permissions. See docs/packaging.md."
+            exit 1
+          fi
       - run: packaging/build ${{ matrix.installer }}
       - name: Transcribe from it
         if: matrix.installer != 'windows'

@@ -71,8 +71,10 @@ def _compile_launcher(contents: Path) -> None:
 
 
 def _sign(app: Path) -> None:
-    """Apple silicon runs nothing unsigned. Without an identity, the signature names nobody."""
-    sign = ("codesign", "--force", "--sign", os.environ.get("DICTATION_SIGNING_IDENTITY", "-"))
+    """Apple silicon runs nothing unsigned. macOS ties permissions to the signer."""
+    if not (identity := os.environ.get("DICTATION_SIGNING_IDENTITY")):
+        print("Without DICTATION_SIGNING_IDENTITY, each build must be given its permissions anew.")
+    sign = ("codesign", "--force", "--sign", identity or "-")
     hardened = (
         "--options",
         "runtime",

@@ -51,7 +51,7 @@ WINDOWS = Target(
 MACOS = Target(
     "osx-arm64",
     "aarch64-apple-darwin",
-    ("__osx", "14.0"),
+    ("__osx", "14.4"),  # Qt is built for it, although its wheel says 14.0
     _UNIX_SITE,
     "/Applications/Dictation.app/Contents/Resources",
 )
