@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Installs, transcribes, upgrades, opens the window and uninstalls under Wine. Part of packaging/check.
+# Installs, transcribes, upgrades, types, opens the window and uninstalls under Wine. Part of packaging/check.
 scripts/setup +gcc-mingw-w64-x86-64-win32 +wine +wine64 +xdotool +xvfb
 models=${DICTATION_MODELS:-.cache/models}
 unset DICTATION_MODELS
@@ -43,6 +43,8 @@ stand_in safetensors/_safetensors_rust.pyd bcryptprimitives.dll
 # A model from a folder takes the converter, which nothing else loads.
 wine "$installed/runtime/python.exe" -I -m dictation transcribe "$user/clip.wav" \
     --model "$models/whisper-base" | heard
+
+wine "$installed/runtime/python.exe" -I packaging/windows/try_desktop.py
 
 wine start /unix "$entry" >/dev/null &
 window_opens
