@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -23,7 +23,7 @@ from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.storage.commands import read_commands
-from dictation.storage.settings import Settings, settings_file
+from dictation.storage.settings import NEW_USER, Settings, settings_file
 
 T = TypeVar("T")
 
@@ -42,18 +42,20 @@ def examine(folder: Path, library: Library) -> Iterator[Finding]:
     settings = _attempt(lambda: file.load(set_damaged_aside=False))
     problem = settings if isinstance(settings, DictationError) else file.problem
     yield Finding("Settings", problem or str(folder))
-    chosen = settings if isinstance(settings, Settings) else Settings()
+    chosen = settings if isinstance(settings, Settings) else NEW_USER
     yield Finding("Commands", _attempt(lambda: ", ".join(sorted(read_commands(folder)))))
     yield Finding("Model", _attempt(lambda: _model(library, chosen)))
     yield Finding("Microphone", _attempt(lambda: _microphone(chosen)))
-    status = ""
-    with suppress(DictationError):
-        status = channel.send(folder, "status")
+    status = _attempt(lambda: channel.send(folder, "status"))
+    is_running = not isinstance(status, channel.NotRunningError)
     with closing(open_desktop(folder, lambda: chosen.paste_key)) as desktop:
         yield Finding("Typing", _typing(desktop))
-        yield Finding("Hotkeys", _attempt(lambda: _hotkeys(desktop, chosen, folder, bool(status))))
+        yield Finding("Hotkeys", _attempt(lambda: _hotkeys(desktop, chosen, folder, is_running)))
     yield Finding("Caret", _caret())
-    yield Finding("App", f"running, {status}" if status else "not running; “dictation” starts it")
+    if not is_running:
+        yield Finding("App", "not running; “dictation” starts it")
+    else:
+        yield Finding("App", f"running, {status}" if isinstance(status, str) else status)
 
 
 def _attempt(check: Callable[[], T]) -> T | DictationError:
