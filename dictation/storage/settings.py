@@ -3,6 +3,7 @@
 import os.path
 import re
 import shlex
+import sys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
@@ -149,6 +150,8 @@ class Settings:
 
 
 NEW_USER = Settings(mode=HOLD_OR_TAP, guide=True, polish=True, polish_offered=True)
+if sys.platform == "darwin":  # there Ctrl+Alt+Space switches the input source
+    NEW_USER = replace(NEW_USER, hotkey="Ctrl+Shift+D", cancel_key="Ctrl+Shift+X")
 
 
 def limits(name: str, kind: type = Settings) -> tuple[float, float]:

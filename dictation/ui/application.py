@@ -8,6 +8,7 @@ from dictation.app.controller import Controller
 from dictation.app.state import Request, State
 from dictation.errors import DictationError
 from dictation.pipeline.notices import Notice, Trouble
+from dictation.ui.dock import Dock
 from dictation.ui.guide.steps import TrialBox
 from dictation.ui.news import deserves_notice
 from dictation.ui.overlay import Overlay
@@ -31,6 +32,7 @@ class Application(QObject):
         bridge.request.connect(self._obey)
         qt.focusWindowChanged.connect(self._note_focus)
         qt.focusChanged.connect(self._note_focus)
+        Dock(qt, self).clicked.connect(window.bring_forward)
         qt.setQuitOnLastWindowClosed(False)
         window.finished.connect(self._finish)
         self.tray.show()

@@ -7,11 +7,16 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QTextEdit
 
 from dictation.errors import DictationError
 from dictation.storage.files import write_atomically
+from dictation.ui.concealing import concealed
+from dictation.ui.transcript_view import TranscriptView
 from dictation.ui.widgets import in_documents, message_box
 
 
-def copy_transcript(view: QTextEdit) -> None:
-    QGuiApplication.clipboard().setText(view.toPlainText())
+def copy_transcript(view: TranscriptView) -> None:
+    if view.is_private:
+        QGuiApplication.clipboard().setMimeData(concealed(view.toPlainText()))
+    else:
+        QGuiApplication.clipboard().setText(view.toPlainText())
     view.document().setModified(False)
 
 

@@ -24,6 +24,7 @@ from dictation.pipeline.events import Event
 from dictation.text.readings import MarkedText, Span
 from dictation.text.spacing import gap
 from dictation.transcript import Word
+from dictation.ui.concealing import concealed
 from dictation.ui.partial_layout import LINE_HEIGHT, bottom_of, last_line, lay_out_partial
 from dictation.ui.widgets import local_files, python_index, qt_length
 
@@ -43,6 +44,7 @@ class TranscriptView(QTextEdit):
 
     def __init__(self, name: str = "Transcript", hint: str = "") -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText=hint)
+        self.is_private = False
         self._hint = hint
         self._partial: Event | None = None
         self.partial_layout: QTextLayout | None = None
@@ -120,6 +122,10 @@ class TranscriptView(QTextEdit):
     def erase(self) -> None:
         """Unlike `clear`, this can be undone."""
         self._span(0, self._end()).removeSelectedText()
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        data = super().createMimeDataFromSelection()
+        return concealed(data.text()) if self.is_private else data
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return bool(local_files(source)) or super().canInsertFromMimeData(source)

@@ -260,6 +260,7 @@ class MainWindow(QMainWindow):
         elif before.captioning:
             self._offer_export()
         self.transcript.set_hint(_hint(state))
+        self.transcript.is_private = state.settings.private
         if before.phase.in_session and not state.phase.in_session:
             self.transcript.show_partial(None)
         if self._quitting and not self._is_busy():
