@@ -117,9 +117,9 @@ class Controller:
         self._disk.post(partial(remove_leftovers, self.folder))
         self._disk.post(self._expire)
 
-    def join_desktop(self) -> None:
+    def join_desktop(self, parent_window: Callable[[], str] = str) -> None:
         """Take the hotkeys, and get ready to type into other apps. This waits for the desktop."""
-        desktop = open_desktop(self.folder, lambda: self._settings.paste_key)
+        desktop = open_desktop(self.folder, lambda: self._settings.paste_key, parent_window)
         self.targets.apps = AppOutput(desktop, self._sleeps, self.reports.put)
         if not isinstance(desktop.hotkeys, DictationError):
             on_key = Presses(self._services, self._dictating, self._start).on_key

@@ -26,7 +26,9 @@ class Desktop:
                 part.close()
 
 
-def open_desktop(folder: Path, paste_key: Callable[[], str]) -> Desktop:
+def open_desktop(
+    folder: Path, paste_key: Callable[[], str], parent_window: Callable[[], str] = str
+) -> Desktop:
     """Nothing is grabbed, and no permission is asked for, until a part is used."""
     if sys.platform == "win32":
         from dictation.desktop.windows.hotkeys import WindowsHotkeys
@@ -44,7 +46,7 @@ def open_desktop(folder: Path, paste_key: Callable[[], str]) -> Desktop:
         return Desktop(MacKeyboard(Quartz), MacHotkeys(Quartz))
     # XWayland would reach only some of the windows, so Wayland never falls back on X11.
     if _is_wayland():
-        return _wayland(folder, paste_key)
+        return _wayland(folder, paste_key, parent_window)
     if os.environ.get("DISPLAY"):
         from dictation.desktop.x11.hotkeys import OwnKeys, X11Hotkeys
         from dictation.desktop.x11.keyboard import X11Keyboard
@@ -62,15 +64,19 @@ def _is_wayland() -> bool:
     return path is not None and path.is_socket()
 
 
-def _wayland(folder: Path, paste_key: Callable[[], str]) -> Desktop:
+def _wayland(
+    folder: Path, paste_key: Callable[[], str], parent_window: Callable[[], str]
+) -> Desktop:
     from dictation.desktop.portal.keyboard import PortalKeyboard
+    from dictation.desktop.portal.modifiers import Modifiers
     from dictation.desktop.portal.shortcuts import PortalHotkeys
     from dictation.desktop.wayland.keyboard import VirtualKeyboard
 
+    modifiers, token = Modifiers(), folder / "portal-token"
     keyboard: Keyboard | DictationError = _attempt(VirtualKeyboard)
     if isinstance(keyboard, DictationError):
-        keyboard = _attempt(lambda: PortalKeyboard(folder / "portal-token", paste_key))
-    return Desktop(keyboard, _attempt(PortalHotkeys))
+        keyboard = _attempt(lambda: PortalKeyboard(token, paste_key, modifiers, parent_window))
+    return Desktop(keyboard, _attempt(lambda: PortalHotkeys(modifiers, parent_window)))
 
 
 def _attempt(make: Callable[[], T]) -> T | DictationError:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from dictation.chord import Chord
 
@@ -68,3 +68,22 @@ class Hotkeys(Protocol):
         """Take the bound keys to be up. A release is missed while the machine sleeps."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class ChangingHotkeys(Protocol):
+    """`Hotkeys` that the desktop may change or lose by itself."""
+
+    def watch(self, on_change: Callable[[], None]) -> None:
+        """`bind` must be called again after each `on_change`, with the same keys."""
+
+
+@runtime_checkable
+class AskingKeyboard(Protocol):
+    """A `Keyboard` that the user must allow in a dialog. Else its first text opens that."""
+
+    @property
+    def needs_consent(self) -> bool: ...
+
+    def ask_consent(self) -> None:
+        """This waits for the user, and raises `DictationError` if they refuse."""

@@ -12,6 +12,7 @@ from dictation.app.control.channel import AlreadyRunningError, Channel, NotRunni
 from dictation.app.control.remote import obey
 from dictation.app.controller import Controller
 from dictation.desktop.launcher import APP_ID
+from dictation.desktop.parent_window import ParentWindow
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library
 from dictation.storage.files import config_folder, local_folder
@@ -44,7 +45,8 @@ def _run(channel: Channel, background: bool) -> int:
     controller = Controller(config_folder(), Library(), local_folder())
     # First, so that the model and the microphone get ready while Qt does.
     controller.launch()
-    controller.join_desktop()
+    parent_window = ParentWindow()
+    controller.join_desktop(parent_window.get)
     shown = threading.Event()
     channel.serve(partial(obey, controller, shown))
     if channel.problem:
@@ -55,6 +57,7 @@ def _run(channel: Channel, background: bool) -> int:
 
         from dictation.ui.application import Application
         from dictation.ui.theme import icon
+        from dictation.ui.window_handle import WindowHandle
     except ImportError as error:
         controller.close()
         raise DictationError(
@@ -74,6 +77,7 @@ def _run(channel: Channel, background: bool) -> int:
     app = Application(controller, application)
     if not background:
         app.window.show()
+    WindowHandle(application, app.window, parent_window.set)
     app.window.bridge.call_soon(shown.set)
     return application.exec()
 

@@ -8,10 +8,11 @@ import pytest
 from dictation import DictationError
 from dictation.chord import parse_chord
 from dictation.desktop.launcher import APP_ID
-from dictation.desktop.portal import clipboard
 from dictation.desktop.portal.keyboard import PortalKeyboard
+from dictation.desktop.portal.modifiers import Modifiers
 from dictation.desktop.portal.shortcuts import PortalHotkeys
 from dictation.desktop.protocols import Key
+from dictation.desktop.wayland import lending
 from tests.desktop.conftest import on_sway
 from tests.rig.desktop import wait_for
 from tests.rig.portal import Portals
@@ -32,27 +33,30 @@ def portals(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def keyboard(portals, tmp_path):
-    with closing(PortalKeyboard(tmp_path / "token", lambda: "Paste")) as opened:
+    with closing(PortalKeyboard(tmp_path / "token", lambda: "Paste", Modifiers(), str)) as opened:
         yield opened
 
 
 def test_hotkeys_go_down_and_up_under_the_trigger_that_the_desktop_chose(portals):
     keys = []
-    with closing(PortalHotkeys()) as hotkeys:
+    with closing(PortalHotkeys(Modifiers(), str)) as hotkeys:
         assert hotkeys.bind(CHORDS, lambda *key: keys.append(key))["dictate"] == "Meta+D"
         for down in (True, True, False):
             portals.shortcut("dictate", down)
         wait_for(lambda: len(keys) > 1)
     assert keys == [("dictate", True), ("dictate", False)]
-    assert portals.triggers == {"dictate": "SHIFT+LOGO+space", "cancel": "F10"}
+    assert portals.triggers == {
+        "dictate:Shift+Super+Space": "SHIFT+LOGO+space",
+        "cancel:F10": "F10",
+    }
     assert "Exec=" in Path(portals.data_home, f"applications/{APP_ID}.desktop").read_text()
 
 
 def test_refused_hotkeys_name_the_other_way(portals):
     portals.consents = False
     with (
-        closing(PortalHotkeys()) as hotkeys,
-        pytest.raises(DictationError, match="dictation toggle"),
+        closing(PortalHotkeys(Modifiers(), str)) as hotkeys,
+        pytest.raises(DictationError, match="asked again"),
     ):
         hotkeys.bind(CHORDS, print)
 
@@ -69,14 +73,14 @@ def test_text_is_pasted_and_every_type_on_the_clipboard_comes_back(portals, keyb
 
 def test_an_empty_clipboard_stays_empty_and_a_newer_copy_is_kept(portals, keyboard):
     keyboard.write("One")
-    assert portals.clipboard() == {}
+    assert not any(portals.clipboard().values())
     portals.copy(COPIED)
     keyboard.write("Two")
     assert portals.clipboard() == COPIED
 
 
 def test_a_slow_window_never_gets_the_old_clipboard(portals, keyboard, monkeypatch):
-    monkeypatch.setattr(clipboard, "_PATIENCE_S", 0.5)
+    monkeypatch.setattr(lending, "_PATIENCE_S", 0.5)
     portals.copy(COPIED)
     portals.paste_key = None
     with pytest.raises(DictationError, match="did not take"):
@@ -89,7 +93,9 @@ def test_a_slow_window_never_gets_the_old_clipboard(portals, keyboard, monkeypat
 
 def test_the_user_is_asked_once_although_each_token_works_once(portals, tmp_path):
     for _ in range(3):
-        with closing(PortalKeyboard(tmp_path / "token", lambda: "Ctrl+V")) as keyboard:
+        with closing(
+            PortalKeyboard(tmp_path / "token", lambda: "Ctrl+V", Modifiers(), str)
+        ) as keyboard:
             portals.paste_key = ord("v")
             keyboard.write("Text")
     assert (portals.prompts, portals.pasted) == (1, ["Text"] * 3)
@@ -104,7 +110,7 @@ def test_after_a_refusal_or_a_closed_session_it_asks_again(portals, keyboard):
     portals.consents = True
     keyboard.write("One")
     portals.revoke()
-    wait_for(lambda: keyboard._clipboard is None)
+    wait_for(lambda: not keyboard._is_connected)
     keyboard.write("Two")
     assert portals.pasted == ["One", "Two"]
 
@@ -112,9 +118,9 @@ def test_after_a_refusal_or_a_closed_session_it_asks_again(portals, keyboard):
 def test_a_desktop_without_the_portals_is_explained(portals, tmp_path):
     portals.interfaces = ("RemoteDesktop",)
     with pytest.raises(DictationError, match="back end"):
-        PortalKeyboard(tmp_path / "token", str)
+        PortalKeyboard(tmp_path / "token", str, Modifiers(), str)
     with pytest.raises(DictationError, match="bindsym"):
-        PortalHotkeys()
+        PortalHotkeys(Modifiers(), str)
 
 
 @on_sway

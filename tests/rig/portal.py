@@ -49,7 +49,7 @@ class Portals:
             "Activated" if down else "Deactivated",
             "osta{sv}",
             session,
-            name,
+            next(each for each in self.triggers if each.startswith(name)),
             0,
             {},
         )
@@ -132,6 +132,8 @@ class Portals:
                 assert self._registered[client], "an app id is required"
                 self.sessions[interface] = (client, f"{PATH}/session/s{next(self._serials)}")
                 reply = self._respond(call, {"session_handle": ("s", self.sessions[interface][1])})
+            case "ListShortcuts", "oa{sv}":
+                reply = self._respond(call, {"shortcuts": ("a(sa{sv})", [])})
             case "BindShortcuts", "oa(sa{sv})sa{sv}":
                 self.triggers = {n: plain(o)["preferred_trigger"] for n, o in arguments[1]}
                 granted = [

@@ -5,7 +5,7 @@ from functools import partial
 
 from dictation.app.work_thread import Work, WorkThread
 from dictation.chord import check_keys, parse_chord
-from dictation.desktop.protocols import Hotkeys, OnKey
+from dictation.desktop.protocols import ChangingHotkeys, Hotkeys, OnKey
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
 from dictation.storage.settings import Settings
@@ -31,6 +31,8 @@ class Bindings:
         self._on_key = on_key
         self._wanted: Mapping[str, str] | None = None
         self._thread = WorkThread("bindings", on_problem, on_bound)
+        if isinstance(hotkeys, ChangingHotkeys):
+            hotkeys.watch(lambda: self._thread.post(lambda: self._bind(self._wanted or {})))
 
     def reconcile(self, settings: Settings, *, paused: bool) -> None:
         """Bind the keys if they have changed, and let go of them if the machine has slept."""

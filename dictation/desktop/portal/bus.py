@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_method_call
 from jeepney.io.common import RouterClosed
@@ -19,22 +19,38 @@ from dictation.errors import DictationError, reason
 Options = Mapping[str, tuple[str, Any]]
 """Each value with its D-Bus type."""
 
+LOST = "Lost"
+"""In place of a signal's name: the portal or a back end has ended, and every session with it."""
+
+_BUS = "org.freedesktop.DBus"
+_BACK_ENDS = "org.freedesktop.impl.portal.desktop"
 _NAME = "org.freedesktop.portal.Desktop"
 _PATH = "/org/freedesktop/portal/desktop"
 _PREFIX = "org.freedesktop.portal."
+_FAILED = 2
 _PATIENCE_S = 10.0
 _CONSENT_S = 300.0
 _FAILURES = (DBusErrorResponse, RouterClosed, OSError, KeyError, ValueError, RuntimeError)
 
 
+class Answer(NamedTuple):
+    worked: bool
+    results: dict[str, Any]
+
+
 class Portal:
-    """`on_signal` takes a name such as "Session.Closed" and the arguments, on its own thread."""
+    """One run of the portal. Once that or a back end has ended, a new `Portal` is needed.
+
+    `on_signal` takes a name such as "Session.Closed", or `LOST`, and the arguments, on its own
+    thread.
+    """
 
     def __init__(self, on_signal: Callable[[str, tuple[Any, ...]], None]) -> None:
         try:
             self._connection = open_dbus_connection("SESSION", enable_fds=True)
         except _FAILURES as error:
             raise _unreachable(error) from error
+        self.is_lost = False
         self._router = DBusRouter(self._connection)
         self._on_signal = on_signal
         self._tokens = (f"dictation{number}" for number in count())
@@ -43,31 +59,26 @@ class Portal:
         self._router.filter(MatchRule(type="signal"), queue=self._signals)
         self._owner = ""
         threading.Thread(target=self._dispatch, name="portal", daemon=True).start()
-        with suppress(DictationError):  # older portals lack the registry, and need none
-            install_desktop_entry()
-            registry = DBusAddress(_PATH, _NAME, "org.freedesktop.host.portal.Registry")
-            self._send(new_method_call(registry, "Register", "sa{sv}", (APP_ID, {})))
-
-    def offers(self, *interfaces: str) -> bool:
         try:
-            for interface in interfaces:
-                self._send(Properties(_address(interface)).get("version"))
-            rule = MatchRule(type="signal", sender=_NAME, path_namespace=_PATH)
-            self._send(message_bus.AddMatch(rule))
-            self._owner = self._send(message_bus.GetNameOwner(_NAME))[0]
+            self._introduce()
         except DictationError:
-            return False
-        return True
+            self.close()
+            raise
+
+    def version(self, interface: str) -> int:
+        """0 if it is not offered."""
+        try:
+            return int(self.send(Properties(self._address(interface)).get("version"))[0][1])
+        except DictationError:
+            return 0
 
     def call(self, method: str, signature: str, *arguments: object) -> tuple[Any, ...]:
         """`method` is like "Clipboard.SetSelection"."""
         interface, member = method.split(".")
-        return self._send(new_method_call(_address(interface), member, signature, arguments))
+        return self.send(new_method_call(self._address(interface), member, signature, arguments))
 
-    def request(
-        self, method: str, signature: str, *arguments: object, options: Options
-    ) -> dict[str, Any] | None:
-        """For a call that may ask the user. Gives its results, or None if they said no."""
+    def request(self, method: str, signature: str, *arguments: object, options: Options) -> Answer:
+        """For a call that may ask the user. It waits for as long as they take."""
         token = next(self._tokens)
         sender = self._connection.unique_name.lstrip(":").replace(".", "_")
         path = f"{_PATH}/request/{sender}/{token}"
@@ -79,67 +90,100 @@ class Portal:
             )
             code, results = answers.get(timeout=_CONSENT_S)
         except queue.Empty:
-            return None
+            with suppress(DictationError):  # a late click on the dialog would do nothing
+                self.send(self._closing(path, "Request"))
+            return Answer(False, {})
         finally:
             del self._waiting[path]
-        return None if code else plain(results)
+        return Answer(code == 0, plain(results))
 
     def catch_up(self, interface: str) -> None:
         """Wait until the signals that the portal has sent so far have been handled."""
-        self._send(Properties(_address(interface)).get("version"))
+        self.version(interface)
         handled = threading.Event()
         self._signals.put(handled)
         handled.wait(_PATIENCE_S)
 
-    def create_session(self, interface: str) -> str | None:
+    def create_session(self, interface: str) -> str:
         options = {"session_handle_token": ("s", next(self._tokens))}
-        results = self.request(f"{interface}.CreateSession", "", options=options)
-        return str(results["session_handle"]) if results else None
+        answer = self.request(f"{interface}.CreateSession", "", options=options)
+        if not answer.worked:
+            raise _unreachable(RuntimeError(f"it opens no {interface} session"))
+        return str(answer.results["session_handle"])
 
     def close_session(self, session: str) -> None:
         with suppress(DictationError):
-            self._send(new_method_call(DBusAddress(session, _NAME, f"{_PREFIX}Session"), "Close"))
+            self.send(self._closing(session, "Session"))
 
     def close(self) -> None:
         self._signals.put(None)
-        for answers in list(self._waiting.values()):
-            answers.put((2, {}))
+        self._give_up()
         self._router.close()
         self._connection.close()
 
-    def _send(self, message: Message) -> tuple[Any, ...]:
+    def send(self, message: Message) -> tuple[Any, ...]:
+        """To anyone on the session's bus. Gives the reply."""
         try:
             return tuple(unwrap_msg(self._router.send_and_get_reply(message, timeout=_PATIENCE_S)))
         except _FAILURES as error:
             raise _unreachable(error) from error
 
+    def _introduce(self) -> None:
+        with suppress(DictationError):
+            install_desktop_entry()
+        with suppress(DictationError):  # older portals lack the registry, and need none
+            registry = DBusAddress(_PATH, _NAME, "org.freedesktop.host.portal.Registry")
+            self.send(new_method_call(registry, "Register", "sa{sv}", (APP_ID, {})))
+        for names in (_NAME, _BACK_ENDS):
+            rule = MatchRule(type="signal", sender=_BUS, member="NameOwnerChanged")
+            rule.add_arg_condition(0, names, "namespace")
+            self.send(message_bus.AddMatch(rule))
+        # Its successor would take a call as that of an app with no name, for good.
+        (self._owner,) = self.send(message_bus.GetNameOwner(_NAME))
+        rule = MatchRule(type="signal", sender=self._owner, path_namespace=_PATH)
+        self.send(message_bus.AddMatch(rule))
+
+    def _address(self, interface: str) -> DBusAddress:
+        return DBusAddress(_PATH, self._owner, _PREFIX + interface)
+
+    def _closing(self, path: str, interface: str) -> Message:
+        return new_method_call(DBusAddress(path, self._owner, _PREFIX + interface), "Close")
+
+    def _give_up(self) -> None:
+        self.is_lost = True
+        for answers in list(self._waiting.values()):
+            answers.put((_FAILED, {}))
+
     def _dispatch(self) -> None:
         while signal := self._signals.get():
             if isinstance(signal, threading.Event):
                 signal.set()
-                continue
-            fields = signal.header.fields
-            if fields.get(HeaderFields.sender) != self._owner:
-                continue
+            else:
+                with suppress(DictationError):
+                    self._handle(signal)
+
+    def _handle(self, signal: Message) -> None:
+        fields = signal.header.fields
+        sender, member = fields.get(HeaderFields.sender), fields[HeaderFields.member]
+        if (sender, member) == (_BUS, "NameOwnerChanged"):
+            if signal.body[1] and not self.is_lost:  # the name had an owner
+                self._give_up()
+                self._on_signal(LOST, ())
+        elif sender == self._owner:
             interface = fields[HeaderFields.interface].removeprefix(_PREFIX)
-            name, path = f"{interface}.{fields[HeaderFields.member]}", fields[HeaderFields.path]
+            name, path = f"{interface}.{member}", fields[HeaderFields.path]
             if name == "Request.Response" and (answers := self._waiting.get(path)):
                 answers.put(signal.body)
             else:
-                with suppress(DictationError):
-                    self._on_signal(name, (path,) if name == "Session.Closed" else signal.body)
+                self._on_signal(name, (path,) if name == "Session.Closed" else signal.body)
 
 
 def plain(options: Options) -> dict[str, Any]:
     return {name: value for name, (_, value) in options.items()}
 
 
-def _address(interface: str) -> DBusAddress:
-    return DBusAddress(_PATH, _NAME, _PREFIX + interface)
-
-
 def _unreachable(error: Exception) -> DictationError:
     return DictationError(
         f"The desktop portal does not answer as it should ({reason(error)}).",
-        "Install xdg-desktop-portal and your desktop's back end for it, then log in again.",
+        "Log in again. It needs xdg-desktop-portal and your desktop's back end for it.",
     )

@@ -1,6 +1,8 @@
 """Pastes through the RemoteDesktop portal. Typing there drops what the layout lacks."""
 
 import os
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +10,10 @@ from typing import Any
 
 from dictation.desktop.portal.bus import Portal
 from dictation.desktop.portal.clipboard import PortalClipboard
+from dictation.desktop.portal.modifiers import Modifiers
 from dictation.desktop.protocols import Key
+from dictation.desktop.wayland.data_control import DataControl
+from dictation.desktop.wayland.lending import Lender
 from dictation.errors import DictationError
 
 _KEYBOARD = 1
@@ -22,82 +27,151 @@ _PASTE_KEYS = {
     "Shift+Insert": (_SHIFT, 0xFF63),
 }
 _KEYSYMS = {Key.ENTER: 0xFF0D, Key.TAB: 0xFF09, Key.BACKSPACE: 0xFF08}
+# For the focus to come back from the desktop's dialog.
+_AFTER_DIALOG_S = 0.5
 
 
 class PortalKeyboard:
-    title = "RemoteDesktop and Clipboard portals"
     knows_focus = False
 
-    def __init__(self, token_file: Path, paste_key: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        token_file: Path,
+        paste_key: Callable[[], str],
+        modifiers: Modifiers,
+        parent_window: Callable[[], str],
+    ) -> None:
         self._token_file = token_file
         self._paste_key = paste_key
+        self._parent_window = parent_window
+        self._modifiers = modifiers
+        self._connecting = threading.Lock()
         self._session: str | None = None
         self._clipboard: PortalClipboard | None = None
+        self._lender: Lender | None = None
+        self._is_started = False
         self._portal = Portal(self._on_signal)
-        if not self._portal.offers("RemoteDesktop", "Clipboard"):
-            self._portal.close()
+        self._control: DataControl | None = None
+        with suppress(DictationError):
+            self._control = control = DataControl()
+            self._lender = Lender(control.clipboard, control.primary)
+        has_clipboard = self._control or self._portal.version("Clipboard")
+        if not (has_clipboard and self._portal.version("RemoteDesktop")):
+            self.close()
             raise DictationError(
-                "This desktop has neither a virtual keyboard nor the RemoteDesktop and Clipboard "
-                "portals.",
-                "Install your desktop's xdg-desktop-portal back end, or log in to an X11 session.",
+                "This desktop has neither a virtual keyboard nor portals that can paste.",
+                "Install or update your desktop's xdg-desktop-portal back end, or log in to an "
+                "X11 session.",
             )
+        self.title = (
+            "RemoteDesktop portal and data-control"
+            if self._control
+            else "RemoteDesktop and Clipboard portals"
+        )
+
+    @property
+    def needs_consent(self) -> bool:
+        return not (self._is_connected or self._token_file.exists())
+
+    def ask_consent(self) -> None:
+        self._connect(self._parent_window)
 
     def focus(self) -> None:
         return None
 
     def modifiers_held(self) -> bool:
-        return False  # only the app with the focus is told
+        return self._modifiers.held
 
     def prepare(self) -> None:
-        self._connected().save()
+        if not self.needs_consent:  # no dialog interrupts the speaker
+            self._connect().save()
 
     def write(self, text: str) -> None:
-        self._connected().paste(text, lambda: self._strike(*_PASTE_KEYS[self._paste_key()]))
+        key = self._paste_key()
+        # Terminals ignore Paste. They take Shift+Insert, but some from the primary selection.
+        if key == "Paste" and self._control:
+            key = "Shift+Insert"
+        self._ready().paste(text, lambda: self._strike(*_PASTE_KEYS[key]))
 
     def press(self, key: Key, times: int) -> None:
-        self._connected()
+        self._ready()
         for _ in range(times):
             self._strike(_KEYSYMS[key])
 
     def close(self) -> None:
         self._portal.close()
+        if self._control:
+            self._control.close()
 
-    def _connected(self) -> PortalClipboard:
-        if self._clipboard:
-            return self._clipboard
+    @property
+    def _is_connected(self) -> bool:
+        return self._is_started and not self._portal.is_lost
+
+    def _ready(self) -> Lender:
+        asks = self.needs_consent
+        lender = self._connect()
+        if asks:
+            time.sleep(_AFTER_DIALOG_S)
+        return lender
+
+    def _connect(self, parent_window: Callable[[], str] = str) -> Lender:
+        """While another app is typed into, a dialog on our own window would be out of sight."""
+        with self._connecting:
+            if not self._is_connected:
+                self._open_session(parent_window())
+            assert self._lender
+            return self._lender
+
+    def _open_session(self, parent_window: str) -> None:
+        self._is_started = False
+        if self._portal.is_lost:
+            lost, self._portal = self._portal, Portal(self._on_signal)
+            lost.close()
         self._session = session = self._portal.create_session("RemoteDesktop")
-        # The clipboard's first signal can come before the session has started.
-        self._clipboard = clipboard = PortalClipboard(self._portal, session) if session else None
-        started = False
+        if not self._control:
+            # The clipboard's first signal can come before the session has started.
+            self._clipboard = PortalClipboard(self._portal, session, self._clipboard)
+            self._lender = Lender(self._clipboard)
         try:
-            started = session is not None and self._start(session)
+            self._is_started = self._start(session, parent_window)
         finally:
-            if not started:
-                self._clipboard = None
-                if session:
-                    self._portal.close_session(session)
-        if not (started and clipboard):
+            if not self._is_started:
+                self._portal.close_session(session)
+        if not self._is_started:
             raise DictationError(
-                "The desktop did not allow Dictation to use the keyboard and the clipboard.",
-                "Allow both when it asks again.",
+                "The desktop did not allow Dictation to type.",
+                "When it asks again, allow remote interaction or control.",
             )
-        return clipboard
 
-    def _start(self, session: str) -> bool:
+    def _start(self, session: str, parent_window: str) -> bool:
         portal = self._portal
         options: dict[str, Any] = {"types": ("u", _KEYBOARD), "persist_mode": ("u", _UNTIL_REVOKED)}
         with suppress(OSError, ValueError):
             options["restore_token"] = ("s", self._token_file.read_text())
-            self._token_file.unlink()  # it works once, and a damaged one must not be tried again
-        if portal.request("RemoteDesktop.SelectDevices", "o", session, options=options) is None:
-            return False
-        portal.call("Clipboard.RequestClipboard", "oa{sv}", session, {})
-        results = portal.request("RemoteDesktop.Start", "os", session, "", options={}) or {}
-        # Without the new token, the user is only asked again.
-        if token := results.get("restore_token"):
-            with suppress(OSError), open(self._token_file, "w", opener=_private) as file:
-                file.write(token)
-        return bool(results.get("devices", 0) & _KEYBOARD and results.get("clipboard_enabled"))
+        if self._clipboard:
+            portal.call("Clipboard.RequestClipboard", "oa{sv}", session, {})
+        token = ""
+        try:
+            portal.request("RemoteDesktop.SelectDevices", "o", session, options=options)
+            _, results = portal.request(
+                "RemoteDesktop.Start", "os", session, parent_window, options={}
+            )
+            has_clipboard = self._control or results.get("clipboard_enabled")
+            if not (has_clipboard and results.get("devices", 0) & _KEYBOARD):
+                return False  # its token would bring back the same refusal without asking
+            token = results.get("restore_token", "")
+            return True
+        finally:
+            self._keep(token)
+
+    def _keep(self, token: str) -> None:
+        """Each works once. Without a new one, the user is only asked again."""
+        with suppress(OSError):
+            if token:
+                with open(self._token_file, "w", opener=_private) as file:
+                    file.write(token)
+            else:
+                self._token_file.unlink()
 
     def _strike(self, *keysyms: int) -> None:
         strokes = [(each, 1) for each in keysyms] + [(each, 0) for each in reversed(keysyms)]
@@ -107,10 +181,10 @@ class PortalKeyboard:
             )
 
     def _on_signal(self, signal: str, arguments: tuple[Any, ...]) -> None:
-        if arguments and arguments[0] == self._session and self._clipboard:
+        if arguments and arguments[0] == self._session:
             if signal == "Session.Closed":
-                self._clipboard = None
-            else:
+                self._is_started = False
+            elif self._clipboard:
                 self._clipboard.on_signal(signal, arguments)
 
 

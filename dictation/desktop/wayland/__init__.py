@@ -1,1 +1,1 @@
-"""Compositors with the wlroots protocols, such as sway and Hyprland."""
+"""What Wayland compositors offer beyond windows: keyboards, layers and the clipboard."""

@@ -4,6 +4,7 @@ import os
 import socket
 import struct
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -16,17 +17,23 @@ _SYNC, _GET_REGISTRY = 0, 1
 _ERROR, _DELETE_ID = 0, 1
 _BIND = _GLOBAL = 0
 _PATIENCE_S = 5.0
+_MOST_FILES = 28  # that libwayland sends at once
 
 
 class Arguments:
     """An event's, to be read in order."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, files: deque[int]) -> None:
         self._data = data
+        self._files = files
 
     def number(self) -> int:
         value, self._data = struct.unpack_from("=I", self._data)[0], self._data[4:]
         return int(value)
+
+    def file(self) -> int:
+        """A listener must take each descriptor that its event carries, and close it."""
+        return self._files.popleft()
 
     def array(self) -> bytes:
         size = self.number()
@@ -119,12 +126,20 @@ class Wayland:
         self._socket.close()
 
     def _receive(self) -> None:
-        with suppress(OSError, ValueError), self._socket.makefile("rb") as stream:
-            while len(header := stream.read(8)) == 8:
-                source, word = struct.unpack("=II", header)
-                arguments = Arguments(stream.read((word >> 16) - 8))
-                if listener := self._listeners.get(source):
-                    listener(word & 0xFFFF, arguments)
+        data, files = b"", deque[int]()
+        with suppress(OSError, ValueError, DictationError):
+            while (received := socket.recv_fds(self._socket, 4096, _MOST_FILES))[0]:
+                data += received[0]
+                for file in received[1]:
+                    os.set_inheritable(file, False)
+                    files.append(file)
+                while len(data) >= 8:
+                    source, word = struct.unpack_from("=II", data)
+                    if len(data) < (size := word >> 16):
+                        break
+                    if listener := self._listeners.get(source):
+                        listener(word & 0xFFFF, Arguments(data[8:size], files))
+                    data = data[size:]
 
     def _on_display(self, opcode: int, arguments: Arguments) -> None:
         subject = arguments.number()
