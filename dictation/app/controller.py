@@ -16,6 +16,7 @@ from dictation.app.dictating.bindings import Bindings
 from dictation.app.dictating.dictating import Dictating
 from dictation.app.dictating.presses import Presses
 from dictation.app.loader import Loader
+from dictation.app.media.media import Media
 from dictation.app.preferences import Preferences
 from dictation.app.recognizers import RecognizerSettings
 from dictation.app.recovery import Recovery
@@ -93,6 +94,7 @@ class Controller:
         self._dictating = Dictating(self._services, self.transcript)
         self.targets = self._dictating.targets
         self._recovery = Recovery(self._services, self.transcript)
+        self._media = Media(sound_folder or folder, report)
         self._captioning: Captioning | None = None
         self._bindings: Bindings | None = None
         self._hotkeys_paused = False
@@ -147,6 +149,7 @@ class Controller:
         if self._captioning:
             self._captioning.close()
         self._dictating.input.close()
+        self._media.close(_CLOSING_S)
         self.road.close(_CLOSING_S)
         self._sleeps.close()
         if self._bindings:
@@ -287,6 +290,7 @@ class Controller:
                 self._captioning = None
         if self._dictating.takes or not self._captioning:
             self._dictating.reconcile()
+        self._media.reconcile(self._settings, is_listening=self._dictating.needs_quiet)
         self._unload_when_idle()
 
     def _apply_settings(self) -> None:

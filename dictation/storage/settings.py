@@ -28,6 +28,7 @@ _MOST_SLIPS_TOLD = 6
 
 HOLD, TOGGLE, HOLD_OR_TAP, ALWAYS = "hold", "toggle", "hold-or-tap", "always"
 MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
+LEAVE, LOWER, PAUSE = "leave", "lower", "pause"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
 _ACCELERATORS = ("auto", "cpu", "cuda", "coreml", "openvino", "directml")
 
@@ -104,6 +105,8 @@ class Settings:
     commands: bool = True
     overlay: bool = True
     sound: bool = False
+    media: Annotated[str, _one_of(LEAVE, LOWER, PAUSE)] = LEAVE
+    """What is done to other programs' sound while dictating."""
     microphone_ready: bool = False
     paste_key: Annotated[str, _one_of(*PASTE_KEYS)] = PASTE_KEYS[0]
     private: bool = False

@@ -55,6 +55,10 @@ class Dictating:
     def is_surely_wanted(self) -> bool:
         return self.wanted and not self._is_in_doubt
 
+    @property
+    def needs_quiet(self) -> bool:
+        return self._is_listening and self.is_surely_wanted and not self.asleep.is_set()
+
     def want(self, destination: Destination, *, is_key_held: bool = False) -> None:
         if not self.wanted:
             self.asleep, self._is_key_held = threading.Event(), is_key_held

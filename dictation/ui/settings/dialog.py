@@ -1,5 +1,6 @@
 """The dialog itself. Nothing changes until it is saved."""
 
+import sys
 from typing import cast
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
@@ -11,7 +12,10 @@ from dictation.storage.settings import (
     ALWAYS,
     HOLD,
     HOLD_OR_TAP,
+    LEAVE,
+    LOWER,
     PASTE_KEYS,
+    PAUSE,
     TOGGLE,
     Settings,
     limits,
@@ -119,6 +123,10 @@ def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
         page.add_choice(
             "paste_key", "Paste key", keys, "For GNOME and KDE, if an app takes no text."
         )
+    media = [("Leave it alone", LEAVE), ("Turn it down while I dictate", LOWER)]
+    if sys.platform == "linux":
+        media.append(("Pause players while I dictate", PAUSE))
+    page.add_choice("media", "Other sound", media)
     page.add_switch("commands", "Obey spoken punctuation and commands")
     page.add_switch("overlay", "Show the level and live words on screen")
     page.add_switch("sound", "Play a sound when listening begins")

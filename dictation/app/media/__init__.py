@@ -1,0 +1,1 @@
+"""Quietens what other programs play while the user dictates."""

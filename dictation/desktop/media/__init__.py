@@ -1,0 +1,1 @@
+"""What other programs play: their volumes and, on Linux, their players."""
