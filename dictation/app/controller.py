@@ -20,6 +20,7 @@ from dictation.app.media.media import Media
 from dictation.app.preferences import Preferences
 from dictation.app.recognizers import RecognizerSettings
 from dictation.app.recovery import Recovery
+from dictation.app.redoing import Redoing
 from dictation.app.road.app_output import AppOutput
 from dictation.app.road.road import Road
 from dictation.app.road.target import Target
@@ -61,7 +62,7 @@ def _queued(
 
 class Controller:
     def __init__(self, folder: Path, library: Library, sound_folder: Path | None = None) -> None:
-        """Pending speech is kept in `sound_folder`, or else with the rest."""
+        """Speech is kept in `sound_folder`, or else with the rest."""
         self.folder = folder
         self.library = library
         self.reports = Outbox()
@@ -70,7 +71,7 @@ class Controller:
         self._disk = WorkThread("disk", report)
         self._preferences = Preferences(folder, self._disk, report)
         self.hotwords = self._preferences.hotwords
-        self.history = History(folder)
+        self.history = History(folder, sound_folder)
         self.transcript = TranscriptOutput(report)
         model = self._settings.model or DEFAULT_MODEL
         self._loader = Loader(library, model, self._control.post, self._on_loaded, report)
@@ -94,6 +95,7 @@ class Controller:
         self._dictating = Dictating(self._services, self.transcript)
         self.targets = self._dictating.targets
         self._recovery = Recovery(self._services, self.transcript)
+        self.redoing = Redoing(self._services, library, self.transcript)
         self._media = Media(sound_folder or folder, report)
         self._captioning: Captioning | None = None
         self._bindings: Bindings | None = None
@@ -302,6 +304,8 @@ class Controller:
             self._loader.load(self._loader.name, settings.accelerator)
         if settings.history_days != before.history_days:
             self._disk.post(self._expire)
+        if settings.history_sound_bytes < before.history_sound_bytes:
+            self._disk.post(partial(self.history.trim_sound, settings.history_sound_bytes))
         if settings.mode != before.mode and settings.mode == ALWAYS:
             self._start(Destination.FOCUSED_APP)
         elif settings.mode != before.mode:

@@ -13,7 +13,9 @@ import msgspec
 
 from dictation.errors import DictationError, reason
 from dictation.storage.files import set_aside
+from dictation.storage.kept_sounds import KeptSounds
 from dictation.text.readings import MarkedText, Reading
+from dictation.transcript import Floats
 
 VERSION = 3
 
@@ -69,15 +71,16 @@ class Entry:
 class History:
     """Any thread may call it. There is no file until there is something to keep."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, sound_folder: Path | None = None) -> None:
         self._path = folder / "history.sqlite"
+        self._sounds = KeptSounds(sound_folder or folder)
         self._lock = threading.Lock()
 
-    def add(self, text: str, app: str, heard: str = "", readings: Sequence[Reading] = ()) -> None:
+    def add(self, text: str, app: str, heard: str = "", readings: Sequence[Reading] = ()) -> Entry:
         heard = "" if heard.strip() == text.strip() else heard
         row = (time.time(), app, text, heard, _as_json(readings))
         try:
-            self._insert(row)
+            return Entry(self._insert(row), *row)
         except _SetAsideError:
             self._insert(row)
             raise
@@ -99,6 +102,22 @@ class History:
         with self._opened(at_least=VERSION) as database:
             database.execute(change, (entry.text, entry.readings, entry.id, entry.at))
 
+    def keep_sound(self, entry: Entry, audio: Floats, most_bytes: float) -> None:
+        """Unless the entry has been deleted meanwhile. The oldest sound makes room."""
+        query = "SELECT 1 FROM entries WHERE id = ? AND at = ?"
+        with self._opened(at_least=1) as database:
+            if database.execute(query, (entry.id, entry.at)).fetchall():
+                self._sounds.save(self._sounds.path(entry.id, entry.at), audio)
+                self._sounds.trim(most_bytes)
+
+    def sound_of(self, entry: Entry) -> Path | None:
+        path = self._sounds.path(entry.id, entry.at)
+        return path if path.exists() else None
+
+    def trim_sound(self, most_bytes: float) -> None:
+        with self._lock:
+            self._sounds.trim(most_bytes)
+
     def delete(self, ids: Iterable[int]) -> None:
         self._erase("id = ?", ids)
 
@@ -106,18 +125,22 @@ class History:
         self._erase("?", [True])
 
     def expire(self, days: float) -> None:
-        """0 keeps everything."""
-        if days:
-            self._erase("at < ?", [time.time() - days * _DAY_S])
+        """0 keeps every entry. Sound whose entry is gone is deleted either way."""
+        if days or self._sounds.exist:
+            self._erase("at < ?", [time.time() - days * _DAY_S] if days else [])
 
-    def _insert(self, row: tuple[float, str, str, str, str]) -> None:
+    def _insert(self, row: tuple[float, str, str, str, str]) -> int:
         with self._opened(at_least=VERSION) as database:
-            database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            added = database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            return added.lastrowid or 0
 
     def _erase(self, condition: str, values: Iterable[float]) -> None:
-        if self._path.exists():
+        if self._path.exists() or self._sounds.exist:
             with self._opened(at_least=1) as database:
                 database.executemany(f"DELETE FROM entries WHERE {condition}", zip(values))
+                if self._sounds.exist:
+                    database.commit()  # the text goes even if its sound cannot
+                    self._sounds.keep_only(database.execute("SELECT id, at FROM entries"))
 
     @contextmanager
     def _opened(self, at_least: int) -> Iterator[sqlite3.Connection]:

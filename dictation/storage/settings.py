@@ -111,6 +111,8 @@ class Settings:
     paste_key: Annotated[str, _one_of(*PASTE_KEYS)] = PASTE_KEYS[0]
     private: bool = False
     history_days: Annotated[float, _between(0, 36_500)] = 30
+    history_sound: bool = False
+    history_sound_mb: Annotated[float, _between(1, 10_000)] = 200
     translate: bool = False
     shortlist: tuple[str, ...] = ()
     """The languages to detect among, and to switch between."""
@@ -140,6 +142,10 @@ class Settings:
     polish_offered: bool = False
     """Whether the user has had polishing from the start, or has been asked about it."""
     polish_off: _Parts = ()
+
+    @property
+    def history_sound_bytes(self) -> float:
+        return self.history_sound_mb * 1e6 if self.history_sound else 0
 
     def profile_for(self, app: str) -> Profile:
         fitting = (each for each in self.profiles if each.app.casefold() in app.casefold())

@@ -21,6 +21,7 @@ from dictation.app.controller import Controller
 from dictation.storage.history import Entry
 from dictation.text.spacing import join
 from dictation.ui.bridge import Bridge
+from dictation.ui.history_sound import SoundPanel
 from dictation.ui.history_text import HistoryText
 from dictation.ui.hotwords.teacher import OfferBanner
 from dictation.ui.widgets import button, label, row, row_table
@@ -51,6 +52,7 @@ class HistoryDialog(QDialog):
         near_terms = NearTerms(controller.hotwords, bridge)
         self.texts = HistoryText(self.list, lambda index: self._entries[index], near_terms)
         self.offer = OfferBanner(controller, bridge)
+        self.sound = SoundPanel(controller, bridge)
         self.note = label(role="note", wrap=True)
         self.insert_button = button("Insert again", self._insert_again)
         self.copy_button = button("Copy", self._copy)
@@ -60,7 +62,7 @@ class HistoryDialog(QDialog):
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
         layout.addLayout(row(self.search, self.as_spoken, stretch=self.search))
-        for widget in (self.list, self.offer, self.note):
+        for widget in (self.list, self.sound, self.offer, self.note):
             layout.addWidget(widget)
         on_selection = (self.insert_button, self.copy_button, self.delete_button)
         layout.addLayout(row(*on_selection, self.clear_button, None, button("Close", self.reject)))
@@ -69,11 +71,13 @@ class HistoryDialog(QDialog):
         self.list.itemSelectionChanged.connect(self._enable_buttons)
         self.texts.changed.connect(self._keep_corrected)
         self.texts.corrected.connect(self.offer.offer)
+        self.sound.replaced.connect(self._replace)
         QShortcut(QKeySequence.StandardKey.Delete, self.list, self._delete)
         self._refresh()
 
     def done(self, result: int) -> None:
         self._asked += 1  # an answer that is still on its way must not touch the closed dialog
+        self.sound.finish()
         super().done(result)
 
     def _refresh(self, change: Callable[[], None] = lambda: None) -> None:
@@ -89,6 +93,7 @@ class HistoryDialog(QDialog):
     def _show(self, asked: int, entries: list[Entry]) -> None:
         if asked != self._asked:
             return
+        chosen = [entry.id for entry in self._selected()]
         self.list.setRowCount(0)
         self._entries = entries
         self.list.setRowCount(len(entries))
@@ -99,7 +104,8 @@ class HistoryDialog(QDialog):
             origin.setForeground(self.palette().placeholderText())
             self.list.setItem(index, 1, origin)
         self._show_texts()
-        self.list.selectRow(0)
+        rows = (index for index, entry in enumerate(entries) if entry.id in chosen)
+        self.list.selectRow(next(rows, 0))
         self.note.setText(self._summary())
         self._enable_buttons()
 
@@ -135,6 +141,11 @@ class HistoryDialog(QDialog):
     def _enable_buttons(self) -> None:
         for each in (self.insert_button, self.copy_button, self.delete_button):
             each.setEnabled(bool(self.list.selectedIndexes()))
+        selected = self._selected()
+        self.sound.show_entry(selected[0] if len(selected) == 1 else None)
+
+    def _replace(self, entry: Entry) -> None:
+        self._refresh(partial(self._history.update, entry))
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(join(map(self._text_of, self._selected())))
@@ -148,7 +159,11 @@ class HistoryDialog(QDialog):
         self._refresh(partial(self._history.delete, [entry.id for entry in self._selected()]))
 
     def _clear(self) -> None:
-        answer = QMessageBox.question(self, "History", "Delete the whole history for good?")
+        question = (
+            "Delete the whole history and its sound for good?\n\nTranscribed files and saved "
+            "captions are not part of it, and stay."
+        )
+        answer = QMessageBox.question(self, "History", question)
         if answer == QMessageBox.StandardButton.Yes:
             self._controller.discard_pending()
             self._refresh(self._history.clear)

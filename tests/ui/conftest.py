@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation.app.controller import Controller
 from dictation.app.state import Phase
+from dictation.audio.portaudio import list_inputs
 from dictation.models.library import Library
 from dictation.storage.settings import Settings, settings_file
 from dictation.ui.window import MainWindow
@@ -31,6 +32,15 @@ def wait(qtbot):
 def homes(tmp_path, monkeypatch):
     for kind in ("CONFIG", "DATA", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / f"{kind.lower()}-home"))
+
+
+@pytest.fixture
+def speakers(sound, tmp_path, monkeypatch):
+    """ALSA looks for a sound server only once in a process, so it is told of this one."""
+    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }\n")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    list_inputs()  # starts PortAudio afresh
+    return sound
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from dictation.app.controller import Controller
 from dictation.app.recordings import Recordings
-from dictation.audio.portaudio import list_inputs
 from dictation.models.library import Library
 from dictation.text.recording import Line
 from dictation.ui.bridge import Bridge
@@ -23,15 +22,6 @@ SAID = [(0, "🙂 Ask ~Shivon today."), (6, "Is ~shivon in Shivonia?")]
 
 def pitch_hz(second):
     return 300 + 100 * second
-
-
-@pytest.fixture
-def speakers(sound, tmp_path, monkeypatch):
-    """ALSA looks for a sound server only once in a process, so it is told of this one."""
-    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }\n")
-    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    list_inputs()  # starts PortAudio afresh
-    return sound
 
 
 @pytest.fixture
@@ -226,3 +216,15 @@ def test_in_the_editor_the_keys_that_the_window_also_has_are_the_editor_s(window
     window.panel.entry.setFocus()
     press(Key.Key_F, modifier=Modifier.ControlModifier)
     assert window.panel.search.hasFocus()
+
+
+def test_a_stored_transcript_is_removed_but_not_its_recording(page, monkeypatch, tmp_path):
+    page.close_editor()
+    page.recordings.flush()
+    stored = tmp_path / "config" / "recordings" / "talk.json"
+    for answer, stays in (("Cancel", True), ("Discard", False)):
+        chosen = QMessageBox.StandardButton[answer]
+        monkeypatch.setattr(QMessageBox, "exec", lambda _, chosen=chosen: chosen)
+        page.remove_button.click()
+        assert (stored.exists(), page.list.count()) == (stays, int(stays))
+    assert (tmp_path / "talk.wav").exists()

@@ -15,14 +15,14 @@ from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.events import Event
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import system_locale
-from dictation.storage.history import History
+from dictation.storage.history import Entry, History
 from dictation.text.chinese import in_one_script
 from dictation.text.commands import Action
 from dictation.text.edit import Join
 from dictation.text.readings import MarkedText
 from dictation.text.spacing import join as joined
 from dictation.text.steps import Command, Phrase, Step, Verbatim, steps_of, text_of
-from dictation.transcript import Segment
+from dictation.transcript import Floats, Segment
 
 _MOST_HOTWORD_WORDS = 4
 _NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
@@ -146,11 +146,18 @@ class Road:
             return False
         readings = MarkedText.of(text, final.segment.words).readings
         try:
-            self._history.add(text, final.target.app, final.segment.text, readings)
+            entry = self._history.add(text, final.target.app, final.segment.text, readings)
         except DictationError as error:
             self._report(error)
             return False
+        if final.sound is not None and final.target.settings.history_sound:
+            self._thread.post(partial(self._keep_sound, entry, final.sound))  # after the typing
         return True
+
+    def _keep_sound(self, entry: Entry, sound: Floats) -> None:
+        settings = self._preferences.settings
+        if settings.history_sound and not settings.private:
+            self._history.keep_sound(entry, sound, settings.history_sound_bytes)
 
     def _take(self, step: Step, final: Final, join: Join | None) -> None:
         action = step.action if isinstance(step, Command) else None

@@ -41,4 +41,4 @@ class Speech:
         if joins := self.joins_for(self.target):
             with suppress(Exception):  # the mark before it then stays as it was first read
                 join = joins.read(utterance, segment)
-        self.road.send(Final(self.target, segment, join))
+        self.road.send(Final(self.target, segment, join, utterance.audio))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dictation.app.road.target import Output, Target
 from dictation.errors import DictationError
@@ -10,7 +10,7 @@ from dictation.text.edit import Join
 from dictation.text.page import Page
 from dictation.text.steps import Step
 from dictation.text.style import Style
-from dictation.transcript import Segment
+from dictation.transcript import Floats, Segment
 
 # After a longer silence, a sentence is not taken to go on.
 _SAME_BREATH_S = 15.0
@@ -22,6 +22,7 @@ class Final:
     segment: Segment
     join: Join | None = None
     """How it goes on from the one before, if that was read again."""
+    sound: Floats | None = field(default=None, compare=False)
 
     @property
     def style(self) -> Style:

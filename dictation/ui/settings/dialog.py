@@ -3,7 +3,7 @@
 import sys
 from typing import cast
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
 from dictation.engines.accelerators import TITLES
@@ -172,6 +172,17 @@ def _privacy(settings: Settings) -> Page:
     page.add_number(
         "history_days", "Keep history", "days", limits("history_days"), 1, "0 keeps it for good."
     )
+    page.add_switch(
+        "history_sound",
+        "Keep the sound in the history",
+        "To play it, or redo it with another model. Turning this off deletes the sound.",
+    )
+    note = "The oldest sound goes first, and its text stays. A minute takes about 1 MB."
+    size = page.add_number(
+        "history_sound_mb", "At most", "MB", limits("history_sound_mb"), 50, note
+    )
+    size.setEnabled(settings.history_sound)
+    cast(QCheckBox, page.fields["history_sound"]).toggled.connect(size.setEnabled)
     page.add_switch(
         "private", "Private mode", "Nothing that you say is written to disk, so a crash loses it."
     )

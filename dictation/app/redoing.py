@@ -1,0 +1,48 @@
+"""Reads the kept sound of a history's entry again, with any model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dictation.app.recognizers import RecognizerSettings
+from dictation.app.road.target import Output
+from dictation.app.services import Services
+from dictation.audio.files import read_file
+from dictation.desktop.protocols import Focus
+from dictation.errors import DictationError
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from dictation.pipeline.language import system_locale
+from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recording import transcribe_blocks
+from dictation.text.chinese import in_one_script
+from dictation.text.steps import steps_of, text_of
+
+
+class Redoing:
+    def __init__(self, services: Services, library: Library, output: Output) -> None:
+        """Nothing is written to `output`: it only completes the target."""
+        self._services = services
+        self._library = library
+        self._output = output
+
+    def text_of(self, sound: Path, app: str, model: str) -> str:
+        """What would be dictated into `app` today. The model in use stays in use. This waits."""
+        services = self._services
+        target = replace(services.target(self._output), window=Focus(0, app))
+        settings, in_use = target.settings, services.loader.model
+        if in_use and in_use.name == model and in_use.engine:
+            engine = in_use.engine
+        else:
+            engine = self._library.load(model, Watcher(), accelerator=settings.accelerator)
+        translates = settings.translate and engine.capabilities.translates
+        target = replace(target, is_translated=translates)
+        recognizer, lists = Recognizer(engine, Options()), services.preferences.hotwords.lists
+        RecognizerSettings.of(target, lists).apply(recognizer, services.report)
+        transcript = transcribe_blocks(read_file(sound), recognizer, settings.vad)
+        style = target.style(transcript.language)
+        tags = (target.profile.language, settings.language, system_locale())
+        segments = (in_one_script(each, *tags) for each in transcript.segments)
+        text = text_of((step for each in segments for step in steps_of(each, style)), style)
+        if not text.strip():
+            raise DictationError("That model heard no words in it.", "Try another.")
+        return text
