@@ -39,7 +39,7 @@ class Redoing:
         recognizer, lists = Recognizer(engine, Options()), services.preferences.hotwords.lists
         RecognizerSettings.of(target, lists).apply(recognizer, services.report)
         transcript = transcribe_blocks(read_file(sound), recognizer, settings.vad)
-        style = target.style(transcript.language)
+        style = target.style(transcript.language or "")
         tags = (target.profile.language, settings.language, system_locale())
         segments = (in_one_script(each, *tags) for each in transcript.segments)
         text = text_of((step for each in segments for step in steps_of(each, style)), style)

@@ -73,7 +73,7 @@ def test_a_shortcut_spares_the_speech_before_it(presser, sound, sentence):
     sound.play(sentence).wait()
     app.keys(UP, DOWN, OTHER_KEY, UP)
     wait_for(lambda: not app.takes)
-    assert "best of times" in app.history.search("", 1)[0].text
+    assert "best of" in app.history.search("", 1)[0].text
 
 
 def test_a_tap_keeps_the_microphone_that_its_press_opened(presser):

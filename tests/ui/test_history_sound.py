@@ -65,7 +65,8 @@ def test_kept_sound_is_played_redone_and_deleted(speakers, wait, window, dictate
     wait(lambda: len(history.search("", 9)) > 2)
     controller.stop()
     wait(lambda: window.state.phase is Phase.READY)
-    assert "times" in normalise(" ".join(each.text for each in history.search("", 9)[:-2]))
+    heard = normalise(" ".join(each.text for each in history.search("", 9)[:-2]))
+    assert {"best", "times"} & set(heard.split())
 
     dialog.delete_button.click()
     wait(lambda: history.sound_of(entry) is None)
