@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from dictation.desktop.wayland.lending import Selection, write_and_close
+from dictation.desktop.wayland.managers import leads_to_manager
 from dictation.desktop.wayland.wire import Arguments, Wayland
 from dictation.errors import DictationError
 
@@ -102,7 +103,8 @@ class _Selection(Selection):
 
     def _on_source(self, source: int, opcode: int, arguments: Arguments) -> None:
         if opcode == _SEND:
-            data, pipe = self.serve(arguments.text()), arguments.file()
+            kind, pipe = arguments.text(), arguments.file()
+            data = self.serve(kind, partial(leads_to_manager, pipe))
             # A reader may take its time, and events must not wait for it.
             threading.Thread(target=_send, args=(pipe, data), daemon=True).start()
         elif opcode == _CANCELLED and source in self._sources:  # KWin may say so twice

@@ -66,11 +66,13 @@ class Selection(ABC):
             self._version += 1
             self._saved, self._served, self._on_read = None, {}, None
 
-    def serve(self, kind: str) -> bytes:
+    def serve(self, kind: str, is_manager: Callable[[], bool] = lambda: False) -> bytes:
         """What to give a program that asks for this type."""
         with self._lock:
             data, on_read = self._served.get(kind, b""), self._on_read
         if on_read and kind in _TEXT_TYPES:
+            if is_manager():
+                return b""
             on_read()
         return data
 
