@@ -48,7 +48,8 @@ def open_desktop(
     if _is_wayland():
         return _wayland(folder, paste_key, parent_window)
     if os.environ.get("DISPLAY"):
-        from dictation.desktop.x11.hotkeys import OwnKeys, X11Hotkeys
+        from dictation.desktop.x11.hotkeys import X11Hotkeys
+        from dictation.desktop.x11.inputs import OwnKeys
         from dictation.desktop.x11.keyboard import X11Keyboard
 
         own = OwnKeys()

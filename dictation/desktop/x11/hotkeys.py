@@ -10,8 +10,7 @@ from dictation.chord import CAPS_LOCK, MOUSE_BUTTONS, Chord
 from dictation.desktop.protocols import OnKey
 from dictation.desktop.x11.capitals import Capitals
 from dictation.desktop.x11.connection import Connection, Event, EventLoop
-from dictation.desktop.x11.inputs import Inputs
-from dictation.desktop.x11.inputs import OwnKeys as OwnKeys
+from dictation.desktop.x11.inputs import Inputs, OwnKeys
 from dictation.errors import DictationError
 
 _MASKS = {"Shift": X.ShiftMask, "Ctrl": X.ControlMask, "Alt": X.Mod1Mask, "Super": X.Mod4Mask}

@@ -13,7 +13,7 @@ from Xlib.ext import xtest
 from dictation.desktop.protocols import Focus, Key
 from dictation.desktop.x11.clipboard import Clipboard
 from dictation.desktop.x11.connection import Connection, explained
-from dictation.desktop.x11.hotkeys import OwnKeys
+from dictation.desktop.x11.inputs import OwnKeys
 from dictation.errors import DictationError
 
 _KEYSYMS = {Key.ENTER: "Return", Key.TAB: "Tab", Key.BACKSPACE: "BackSpace"}

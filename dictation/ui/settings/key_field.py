@@ -49,10 +49,11 @@ class KeyField(QLineEdit):
         self._alone: str | None = None
         """The modifier that is down, until another key joins it."""
         self.menu = QMenu(self)
-        lone = [each for each in LONE_MODIFIERS if each != "Fn" or sys.platform == "darwin"]
-        for group in (lone if takes_modifiers else [], [CAPS_LOCK], MOUSE_BUTTONS):
+        lacking = CAPS_LOCK if sys.platform == "darwin" else "Fn"
+        for group in (LONE_MODIFIERS if takes_modifiers else [], [CAPS_LOCK], MOUSE_BUTTONS):
             for name in group:
-                add_action(self.menu, name, partial(self.setText, name))
+                if name != lacking:
+                    add_action(self.menu, name, partial(self.setText, name))
             self.menu.addSeparator()
         if not on_wayland():
             action = self.addAction(icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
