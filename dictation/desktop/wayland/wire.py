@@ -3,6 +3,7 @@
 import os
 import socket
 import struct
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -55,7 +56,8 @@ def socket_path() -> Path | None:
 
 @contextmanager
 def shared_memory(data: bytes) -> Iterator[int]:
-    with os.fdopen(os.memfd_create("dictation"), "wb") as file:
+    # That folder is in memory. The installers' Python has no os.memfd_create.
+    with tempfile.TemporaryFile(dir=os.environ.get("XDG_RUNTIME_DIR")) as file:
         file.write(data)
         file.flush()
         yield file.fileno()
