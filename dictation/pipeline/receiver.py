@@ -56,6 +56,9 @@ class Recipient(Protocol):
 
     def final(self, utterance: Utterance, segment: Segment) -> None: ...
 
+    def finished(self) -> None:
+        """The last call, also if there was no final."""
+
 
 class Receiver(Protocol):
     """The owner of a session. Its methods are called on the session's threads."""

@@ -90,6 +90,9 @@ class _EventQueue:
     def final(self, utterance: Utterance, segment: Segment) -> None:
         self._put(event_of(segment))
 
+    def finished(self) -> None:
+        pass
+
     def notice(self, notice: Notice) -> None:
         self._put(notice)
 

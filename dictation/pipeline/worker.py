@@ -38,6 +38,7 @@ class Worker:
                 self._receiver.notice(job.notice())
             elif job.kind is Kind.FINAL:
                 self._finalise(job)
+                job.recipient.finished()
             elif time.monotonic() >= self._partials_from:
                 self._read_unfinished(job)
         self._in_use = None  # the model may be unloaded while someone still holds the session

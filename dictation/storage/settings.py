@@ -104,6 +104,9 @@ class Settings:
     mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS, HOLD_OR_TAP)] = HOLD
     commands: bool = True
     overlay: bool = True
+    input_method: bool = True
+    """Whether text goes through IBus where that runs."""
+    words_at_caret: bool = True
     sound: bool = False
     media: Annotated[str, _one_of(LEAVE, LOWER, PAUSE)] = LEAVE
     """What is done to other programs' sound while dictating."""

@@ -73,6 +73,7 @@ class _Desktop:
             "XDG_RUNTIME_DIR": str(self.folder),
             "XDG_DATA_HOME": str(self.folder / "data"),
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.folder}/no-bus",
+            "IBUS_ADDRESS": f"unix:path={self.folder}/no-ibus",
             "DISPLAY": "",
             "WAYLAND_DISPLAY": "",
         }

@@ -63,6 +63,9 @@ class Take:
         self._joins: Joins | None = None
         self._last_target: Target | None = None
         self._segmenter: Segmenter | None = None
+        self._holds: set[Callable[[], None]] = set()
+        # While the key is down, the input method is there to see it come up.
+        self._end_keys_hold = self._hold_input_method() if is_key_held else lambda: None
         self.session = Session(source, self)
 
     def stop(self) -> None:
@@ -72,6 +75,7 @@ class Take:
     def go_on_without_key(self) -> None:
         """From now on a pause ends an utterance. The microphone stays open."""
         self._is_key_held = False
+        self._end_keys_hold()
         if self._segmenter:
             self._segmenter.set_pause(self._services.preferences.settings.pause)
 
@@ -102,13 +106,18 @@ class Take:
         self._recognizers.prepare(self._target(reads_caret=False) if is_our_turn else None)
 
     def speech_began(self, *, was_cut: bool) -> Recipient:
+        end_hold = self._hold_input_method()
         target = self._target(reads_caret=True)
         if was_cut and (last := self._last_target):  # the sentence stays where it began
             target = replace(target, output=last.output, window=last.window, caret=last.caret)
+            target = replace(target, text_field=last.text_field)
         self._last_target, road = target, self._services.road
         if self.destination is Destination.COMPARISON:
-            return _Unwritten(target, road, NoSpool(), self._recognizer_for)
-        return Speech(target, road, self._spool_for(target), self._recognizer_for, self._joins_for)
+            return _Unwritten(target, road, NoSpool(), self._recognizer_for, on_finished=end_hold)
+        if apps := self._targets.apps:
+            apps.show_words_in(target)
+        spool = self._spool_for(target)
+        return Speech(target, road, spool, self._recognizer_for, self._joins_for, end_hold)
 
     def level(self, rms: float) -> None:
         self._services.report(Level(rms))
@@ -126,6 +135,8 @@ class Take:
         if self._turn:
             self._turn.wait()  # or the next would not wait for the one before
         self.is_recognised.set()
+        for end_hold in list(self._holds):
+            end_hold()
         road, control = self._services.road, self._services.control
         road.then(lambda: self._spool.close(discard=self._cancelled.is_set()))
         road.then(partial(control.post, partial(self._on_end, self, error)))
@@ -138,6 +149,17 @@ class Take:
             asleep=self._asleep,
             cancelled=self._cancelled,
         )
+
+    def _hold_input_method(self) -> Callable[[], None]:
+        """Until the call that is returned, or the end of the take."""
+        release = self._targets.hold_input_method(self.destination)
+
+        def end_hold() -> None:
+            self._holds.discard(end_hold)
+            release()
+
+        self._holds.add(end_hold)
+        return end_hold
 
     def _spool_for(self, target: Target) -> Spool:
         if target.is_password or target.is_asleep:

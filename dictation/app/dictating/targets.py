@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from dictation.app.road.app_output import AppOutput
 from dictation.app.road.target import Output, Target
@@ -31,10 +33,21 @@ class Targets:
         if destination is Destination.COMPARISON:
             return replace(target, commands={})
         if destination is Destination.FOCUSED_APP and self.apps and not self.own_window_is_active:
-            window, caret = self.apps.focus(), self.apps.caret() if reads_caret else None
-            target = replace(target, output=self.apps, window=window, caret=caret)
+            target = self.apps.aim(target, reads_caret=reads_caret)
             self.last_app = target.app or self.last_app
         return target
+
+    def hold_input_method(self, destination: Destination) -> Callable[[], None]:
+        """Keep it until the call that is returned, and until what was said by then is written.
+
+        Neither of the two waits, and the second may be repeated.
+        """
+        is_wanted = self._services.preferences.settings.input_method
+        method = self.apps.input_method if self.apps and is_wanted else None
+        if method is None or destination is not Destination.FOCUSED_APP:
+            return lambda: None
+        method.hold(holder := object())
+        return partial(self._services.road.then, partial(method.release, holder))
 
     def next_other_app(self, cancelled: threading.Event) -> Target:
         """Wait until our own windows are out of the way."""
@@ -42,7 +55,7 @@ class Targets:
         while self.apps and time.monotonic() < gives_up_at:
             target = self.now(Destination.FOCUSED_APP)
             # Between two windows, there is a moment in which none has the focus.
-            if target.output is self.apps and (target.window or not self.apps.keyboard.knows_focus):
+            if target.output is self.apps and (target.window or not self.apps.knows_focus):
                 return replace(target, cancelled=cancelled)
             if cancelled.wait(_POLL_S):
                 raise CancelledError

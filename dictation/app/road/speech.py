@@ -24,6 +24,7 @@ class Speech:
     spool: Spool
     recognizer_for: Callable[[Target], Recognizer]
     joins_for: Callable[[Target], Joins | None] = lambda _: None
+    on_finished: Callable[[], None] = lambda: None
 
     def recognizer(self) -> Recognizer:
         return self.recognizer_for(self.target)
@@ -42,3 +43,6 @@ class Speech:
             with suppress(Exception):  # the mark before it then stays as it was first read
                 join = joins.read(utterance, segment)
         self.road.send(Final(self.target, segment, join, utterance.audio))
+
+    def finished(self) -> None:
+        self.on_finished()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from dictation.caret import Caret
+from dictation.desktop.input_method import Field
 from dictation.desktop.protocols import Focus
 from dictation.errors import DictationError
 from dictation.pipeline.events import Event
@@ -52,6 +53,8 @@ class Target:
     commands: Mapping[str, Commands] = field(default_factory=dict)
     """By language."""
     window: Focus | None = None
+    text_field: Field | None = None
+    """None where no input method reaches one."""
     caret: Caret | None = None
     machine_sleeps: int = 0
     """After another, what has the focus may be the lock screen."""

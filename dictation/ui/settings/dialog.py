@@ -129,6 +129,9 @@ def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
     page.add_choice("media", "Other sound", media)
     page.add_switch("commands", "Obey spoken punctuation and commands")
     page.add_switch("overlay", "Show the level and live words on screen")
+    if sys.platform == "linux":
+        page.add_switch("input_method", "Write through IBus, where it runs")
+        page.add_switch("words_at_caret", "With IBus, show the live words at the caret")
     page.add_switch("sound", "Play a sound when listening begins")
     for switch in switches:
         page.add_row("", switch)

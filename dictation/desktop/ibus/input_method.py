@@ -1,0 +1,188 @@
+"""Writes into the focused field through IBus, standing in for the user's own input method."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from dictation.caret import Caret
+from dictation.desktop.ibus.bus import Bus, find_address
+from dictation.desktop.ibus.engine import Engine
+from dictation.desktop.ibus.field_state import FieldState
+from dictation.desktop.input_method import Field
+from dictation.desktop.protocols import Hotkeys, Key, Keyboard
+from dictation.errors import DictationError
+
+# Keysyms and evdev codes.
+_KEYS = {Key.ENTER: (0xFF0D, 28), Key.TAB: (0xFF09, 15), Key.BACKSPACE: (0xFF08, 14)}
+# Wayland disconnects an app that is sent a message of more than 4,096 bytes.
+_MOST_CHARACTERS = 900
+_FIRST_WORD_S = 0.1
+_LINGERING_S = 0.3
+# An app may take text ahead of the keys before it, and of two commits only the last. So each
+# waits until the field tells of it, or else for a time.
+_TOLD_KEYS_S, _UNTOLD_KEYS_S, _EACH_KEY_S = 1.0, 0.2, 0.002
+_TOLD_TEXT_S, _UNTOLD_TEXT_S = 0.3, 0.05
+
+
+class IBusInputMethod:
+    """An `InputMethod`. IBus may start, stop and restart at any time."""
+
+    title = "IBus input method"
+
+    def __init__(self, hotkeys: Hotkeys | None) -> None:
+        self._state = FieldState(hotkeys)
+        self._lock = threading.RLock()
+        self._engine: Engine | None = None
+        self._holders: set[object] = set()
+        self._timer: threading.Timer | None = None
+        self._is_closed = False
+
+    @property
+    def modifiers_held(self) -> bool | None:
+        return self._state.modifiers_held
+
+    @property
+    def user_inputs(self) -> int:
+        return self._state.inputs
+
+    def is_running(self) -> bool:
+        try:
+            Bus(find_address()).close()
+        except DictationError:
+            return False
+        return True
+
+    def hold(self, holder: object) -> None:
+        self._holders.add(holder)
+
+    def release(self, holder: object) -> None:
+        with self._lock:
+            self._holders.discard(holder)
+            if self._engine and not self._holders:
+                with suppress(DictationError):
+                    self._engine.set_preedit("")
+                self._give_back_soon()
+
+    def prepare(self) -> None:
+        if self._holders:
+            self.field()
+
+    def field(self) -> Field | None:
+        with self._lock:
+            try:
+                context = self._take_over()
+            except DictationError:
+                self._give_back()
+                return None
+            self._give_back_soon()
+            state = self._state
+            return Field(state.visit, state.is_terminal, state.caret) if context else None
+
+    def show(self, words: str, field: Field) -> None:
+        engine, words = self._engine, words[-_MOST_CHARACTERS:]
+        # While text is being written, new words wait for the next call.
+        if engine and words != engine.preedit and self._lock.acquire(blocking=not words):
+            try:
+                if engine is self._engine and not (words and field.visit != self._state.visit):
+                    self._state.expect(lambda caret: caret)
+                    engine.set_preedit("" if self._state.is_password else words)
+            except DictationError:
+                pass  # the final finds another way
+            finally:
+                self._lock.release()
+
+    @contextmanager
+    def without_live_words(self) -> Iterator[None]:
+        with self._lock:
+            if self._engine:
+                with suppress(DictationError):
+                    self._engine.set_preedit("")
+            yield
+
+    def write(self, text: str, field: Field) -> None:
+        for start in range(0, len(text), _MOST_CHARACTERS):
+            part = text[start : start + _MOST_CHARACTERS]
+            with self._changing(
+                field, partial(_with, part), _TOLD_TEXT_S, _UNTOLD_TEXT_S
+            ) as engine:
+                engine.commit(part)
+
+    def press(self, key: Key, times: int, field: Field, keyboard: Keyboard | None) -> None:
+        change = partial(_without, times) if key is Key.BACKSPACE and not keyboard else None
+        with self._changing(field, change, _TOLD_KEYS_S, _UNTOLD_KEYS_S) as engine:
+            if keyboard:
+                keyboard.press(key, times)
+                return
+            for _ in range(times):
+                engine.strike(*_KEYS[key])
+                time.sleep(_EACH_KEY_S)
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._give_back()
+
+    @contextmanager
+    def _changing(
+        self, field: Field, change: Callable[[Caret], Caret] | None, told_s: float, untold_s: float
+    ) -> Iterator[Engine]:
+        with self.without_live_words():
+            now = self.field()
+            if not (self._engine and now and now.visit == field.visit):
+                raise DictationError(
+                    "The focus moved while the text was being written.",
+                    "Click where it belongs, and say “insert that”.",
+                )
+            is_told = self._state.expect(change)
+            yield self._engine
+            if is_told:
+                self._state.wait_for_caret(told_s)
+            else:
+                time.sleep(untold_s)
+            self._give_back_soon()
+
+    def _take_over(self) -> str | None:
+        """The context that has the focus, if any."""
+        if self._is_closed:
+            return None
+        if self._engine:
+            with suppress(DictationError):
+                self._engine.take_over()
+                return self._engine.context()
+            self._give_back()  # the daemon may have been restarted
+        self._engine = Engine(find_address(), self._state)
+        self._engine.register()
+        self._engine.take_over()
+        self._state.come_back(self._engine.context(), _FIRST_WORD_S)
+        return self._engine.context()
+
+    def _give_back_soon(self) -> None:
+        """Not at once: an app tells late where our text has left its caret."""
+        if self._timer:
+            self._timer.cancel()
+        self._timer = threading.Timer(_LINGERING_S, self._give_back_unless_held)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _give_back_unless_held(self) -> None:
+        with self._lock:
+            if not self._holders and threading.current_thread() is self._timer:
+                self._give_back()
+
+    def _give_back(self) -> None:
+        if engine := self._engine:
+            self._engine = context = None
+            with suppress(DictationError):
+                context = engine.context()
+            self._state.leave(context)
+            engine.close()
+
+
+def _with(text: str, caret: Caret) -> Caret:
+    return Caret(caret.before + text, caret.after)
+
+
+def _without(characters: int, caret: Caret) -> Caret:
+    return Caret(caret.before[:-characters], caret.after)
