@@ -15,6 +15,7 @@ class Editor(QPlainTextEdit):
         super().__init__(windowTitle=report.stem)
         self._report = report
         self._seen = {"focused": False, "focus_losses": 0, "shortcuts": 0}
+        self._seen |= {"committed": "", "preedits": [""]}
         self._soon = QTimer(self, singleShot=True, interval=0, timeout=self._save)
         self.textChanged.connect(self._soon.start)
 
@@ -35,6 +36,13 @@ class Editor(QPlainTextEdit):
             self._seen["shortcuts"] += 1
             self._save()
         super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event):
+        super().inputMethodEvent(event)
+        self._seen["committed"] += event.commitString()
+        if event.preeditString() != self._seen["preedits"][-1]:
+            self._seen["preedits"].append(event.preeditString())
+        self._save()
 
     def _save(self):
         fresh = self._report.with_suffix(".new")
