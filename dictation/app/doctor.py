@@ -15,6 +15,7 @@ from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Outage
 from dictation.chord import parse_chord
 from dictation.desktop.caret import CaretReader
+from dictation.desktop.input_method import open_input_method
 from dictation.desktop.probe import Desktop, open_desktop
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
@@ -49,7 +50,7 @@ def examine(folder: Path, library: Library) -> Iterator[Finding]:
     status = _attempt(lambda: channel.send(folder, "status"))
     is_running = not isinstance(status, channel.NotRunningError)
     with closing(open_desktop(folder, lambda: chosen.paste_key)) as desktop:
-        yield Finding("Typing", _typing(desktop))
+        yield Finding("Typing", _typing(desktop, chosen))
         yield Finding("Hotkeys", _attempt(lambda: _hotkeys(desktop, chosen, folder, is_running)))
     yield Finding("Caret", _caret())
     if not is_running:
@@ -92,7 +93,14 @@ def _microphone(settings: Settings) -> str:
     return f"{device.name} opens, but is completely silent: check that it is not muted"
 
 
-def _typing(desktop: Desktop) -> str | DictationError:
+def _typing(desktop: Desktop, settings: Settings) -> str | DictationError:
+    method = open_input_method() if settings.input_method else None
+    if method and method.is_running():
+        return f"{method.title}. In apps that do not use it: {_keyboard(desktop)}"
+    return _keyboard(desktop)
+
+
+def _keyboard(desktop: Desktop) -> str | DictationError:
     if isinstance(keyboard := desktop.keyboard, DictationError):
         return keyboard
     if keyboard.knows_focus:

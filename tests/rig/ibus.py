@@ -7,7 +7,7 @@ from dictation.desktop.ibus.bus import Bus
 from tests.rig.accessibility import AccessibleX11, end_with_children
 from tests.rig.desktop import wait_for
 
-USERS_OWN = "xkb:de::ger"
+USERS_OWN = "xkb:de::deu"
 
 
 class IBusX11(AccessibleX11):
