@@ -93,13 +93,18 @@ def test_with_no_field_and_no_keyboard_the_text_is_held(desktop, no_keyboard, sp
     assert "There is no keyboard" in app.problems[0]
 
 
-def test_text_arrives_when_ibus_dies_during_the_speech(desktop, speaker):
-    editor, app = desktop.editor(), speaker()
-    wait_for_field(app)
+def test_text_arrives_when_ibus_dies_during_the_speech_and_when_it_is_back(desktop, speaker):
+    terminal, app = desktop.terminal(), speaker()
     target, _ = speak(app, "")
     desktop.kill_ibus()
     app.send("Not lost.", target)
-    editor.expect("Not lost.")
+    terminal.expect("Not lost.")
+
+    desktop.start_ibus()
+    editor = desktop.editor()
+    wait_for_field(app)
+    app.say("Back.")
+    wait_for(lambda: editor.seen["committed"] == "Back.")
 
 
 def test_keys_pass_and_an_engine_chosen_meanwhile_is_kept(desktop, speaker):

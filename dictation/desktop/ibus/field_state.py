@@ -57,18 +57,17 @@ class FieldState:
         is_current = not self._has_our_changes or (expected and _near(told) == _near(expected))
         return told if is_current else None
 
-    def expect(self, change: Callable[[Caret], Caret] | None) -> bool:
-        """Before we change the text; None if the result is unknown. Whether it is being told."""
+    def expect(self, change: Callable[[Caret], Caret] | None) -> None:
+        """Before we change the text; None if the result is unknown."""
         with self._changed:
-            current = None if self.is_password else self.caret
-            known = current or self._expected
+            known = None if self.is_password else self.caret or self._expected
             self._has_our_changes = True
             self._expected = change(known) if change and known else None
-            return bool(current and change)
 
     def wait_for_caret(self, timeout_s: float) -> None:
+        """Until the field has told what is expected."""
         with self._changed:
-            self._changed.wait_for(lambda: self.caret, timeout_s)
+            self._changed.wait_for(lambda: self._expected and self.caret, timeout_s)
 
     def leave(self, context: str | None) -> None:
         """Until `come_back`, nothing is seen."""

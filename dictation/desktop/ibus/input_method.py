@@ -20,10 +20,10 @@ _KEYS = {Key.ENTER: (0xFF0D, 28), Key.TAB: (0xFF09, 15), Key.BACKSPACE: (0xFF08,
 _MOST_CHARACTERS = 900
 _FIRST_WORD_S = 0.1
 _LINGERING_S = 0.3
-# An app may take text ahead of the keys before it, and of two commits only the last. So each
-# waits until the field tells of it, or else for a time.
-_TOLD_KEYS_S, _UNTOLD_KEYS_S, _EACH_KEY_S = 1.0, 0.2, 0.002
-_TOLD_TEXT_S, _UNTOLD_TEXT_S = 0.3, 0.05
+# An app may take text ahead of the keys before it, and of two commits only the last. So a change
+# waits until the field has told of the one before, or else for as long as that may take.
+_CHANGE_S, _EACH_KEY_S = 0.3, 0.02
+_KEY_GAP_S = 0.001
 
 
 class IBusInputMethod:
@@ -37,6 +37,7 @@ class IBusInputMethod:
         self._engine: Engine | None = None
         self._holders: set[object] = set()
         self._timer: threading.Timer | None = None
+        self._changed_by = 0.0
         self._is_closed = False
 
     @property
@@ -104,20 +105,18 @@ class IBusInputMethod:
     def write(self, text: str, field: Field) -> None:
         for start in range(0, len(text), _MOST_CHARACTERS):
             part = text[start : start + _MOST_CHARACTERS]
-            with self._changing(
-                field, partial(_with, part), _TOLD_TEXT_S, _UNTOLD_TEXT_S
-            ) as engine:
+            with self._changing(field, partial(_with, part), _CHANGE_S) as engine:
                 engine.commit(part)
 
     def press(self, key: Key, times: int, field: Field, keyboard: Keyboard | None) -> None:
         change = partial(_without, times) if key is Key.BACKSPACE and not keyboard else None
-        with self._changing(field, change, _TOLD_KEYS_S, _UNTOLD_KEYS_S) as engine:
+        with self._changing(field, change, _CHANGE_S + times * _EACH_KEY_S) as engine:
             if keyboard:
                 keyboard.press(key, times)
                 return
             for _ in range(times):
                 engine.strike(*_KEYS[key])
-                time.sleep(_EACH_KEY_S)
+                time.sleep(_KEY_GAP_S)
 
     def close(self) -> None:
         with self._lock:
@@ -126,8 +125,9 @@ class IBusInputMethod:
 
     @contextmanager
     def _changing(
-        self, field: Field, change: Callable[[Caret], Caret] | None, told_s: float, untold_s: float
+        self, field: Field, change: Callable[[Caret], Caret] | None, may_take_s: float
     ) -> Iterator[Engine]:
+        self._state.wait_for_caret(self._changed_by - time.monotonic())
         with self.without_live_words():
             now = self.field()
             if not (self._engine and now and now.visit == field.visit):
@@ -135,12 +135,9 @@ class IBusInputMethod:
                     "The focus moved while the text was being written.",
                     "Click where it belongs, and say “insert that”.",
                 )
-            is_told = self._state.expect(change)
+            self._state.expect(change)
             yield self._engine
-            if is_told:
-                self._state.wait_for_caret(told_s)
-            else:
-                time.sleep(untold_s)
+            self._changed_by = time.monotonic() + may_take_s
             self._give_back_soon()
 
     def _take_over(self) -> str | None:
