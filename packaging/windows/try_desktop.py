@@ -19,7 +19,7 @@ from dictation.desktop.windows.system import Input, KeyboardInput, load_system, 
 from dictation.errors import DictationError
 
 LEFT_CTRL, RIGHT_CTRL, LEFT_ALT, RIGHT_ALT, CAPS_LOCK, F9, X = 162, 163, 164, 165, 20, 120, 88
-ALT_GR_S_CTRL, EXTENDED, UP, SIDE_DOWN, SIDE_UP, WM_GETTEXT = 0x21D, 0x1, 0x2, 0x80, 0x100, 0xD
+ALT_GR_SCAN, EXTENDED, UP, SIDE_DOWN, SIDE_UP, WM_GETTEXT = 0x21D, 0x1, 0x2, 0x80, 0x100, 0xD
 TAP = [("dictate", True), ("dictate", False)]
 
 system = load_system()
@@ -63,7 +63,7 @@ def try_hotkeys():
 
     with closing(WindowsHotkeys(system)) as hotkeys:
         assert reports("Ctrl+Alt+X", lambda: tap(LEFT_CTRL, LEFT_ALT, X)) == TAP
-        assert reports("Ctrl+Alt+X", lambda: tap(LEFT_CTRL, RIGHT_ALT, X, scan=ALT_GR_S_CTRL)) == []
+        assert reports("Ctrl+Alt+X", lambda: tap(LEFT_CTRL, RIGHT_ALT, X, scan=ALT_GR_SCAN)) == []
         assert reports("Right Ctrl", lambda: (tap(LEFT_CTRL), tap(RIGHT_CTRL))) == TAP
         assert reports("Left Alt", lambda: tap(LEFT_ALT)) == TAP
         assert reports("Caps Lock", lambda: tap(CAPS_LOCK)) == TAP
@@ -85,7 +85,7 @@ def try_typing():
     wait_for(lambda: text() == "Grüße, Привет 😀\r\nźle!")
 
 
-def try_the_microphone_s_switch():
+def try_microphone_switch():
     store = r"Software\Microsoft\Windows\CurrentVersion\CapabilityAccessManager\ConsentStore"
     with winreg.CreateKey(winreg.HKEY_CURRENT_USER, rf"{store}\microphone") as switch:
         for value in ("Deny", "Allow"):
@@ -104,5 +104,5 @@ try:
     try_hotkeys()
 finally:
     notepad.kill()
-try_the_microphone_s_switch()
+try_microphone_switch()
 print("The desktop works.")

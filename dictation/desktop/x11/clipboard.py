@@ -114,7 +114,7 @@ class Clipboard:
         if any(self._state(s)[0] != self._saved[s][0] for s in self._selections):
             return False
         self._target, self._read_at = window, 0.0
-        self._owner.refuses = self._is_someone_else_s
+        self._owner.refuses = self._is_read_by_another
         for selection in self._selections:
             self._owner.own(selection, text_contents(self._x, text))
         self._x.root.change_attributes(event_mask=_PING_ANSWERS)
@@ -133,7 +133,7 @@ class Clipboard:
             else:  # the user has copied something newer
                 self._owner.owned.pop(selection, None)
 
-    def _is_someone_else_s(self, request: Event) -> bool:
+    def _is_read_by_another(self, request: Event) -> bool:
         """Most clipboard managers honour no hint, so only the window itself gets the text."""
         asks_for_text = request.target in map(self._x.atom, TEXT_TARGETS)
         return asks_for_text and not reads_for(self._x, request.requestor.id, self._target)

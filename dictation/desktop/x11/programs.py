@@ -9,7 +9,7 @@ from Xlib.ext import res
 from dictation.desktop.x11.connection import Connection
 
 # It reads the clipboard for every program that runs under Wine.
-_WINE_S_READER = "explorer.exe"
+_WINE_READER = "explorer.exe"
 
 
 def reads_for(x: Connection, reader: int, window: int) -> bool:
@@ -22,7 +22,7 @@ def reads_for(x: Connection, reader: int, window: int) -> bool:
         if processes[0] == processes[1]:
             return True
         reading, pasting = (psutil.Process(each).name().lower() for each in processes)
-        return reading == _WINE_S_READER and pasting.endswith(".exe")
+        return reading == _WINE_READER and pasting.endswith(".exe")
     return False
 
 
