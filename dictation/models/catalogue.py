@@ -17,6 +17,7 @@ TERMS = {
     "Moonshine Community": "It is free for non-commercial use. Commercial use needs registration "
     "with Moonshine AI, revenue below USD 1 million, and the notice “Powered by Moonshine AI”.",
 }
+_LIVE_COST = 5
 # Those worth recommending, the most accurate first.
 _BY_ACCURACY = (
     "parakeet-v3",
@@ -47,6 +48,9 @@ class Entry:
     """Empty if it knows about all: `language_count` of them."""
     language_count: int = 0
     cost: float = 1.0
+    english_errors: float = 0.0
+    other_errors: float = 0.0
+    """Word errors in percent, in English and in other languages; 0 if not measured."""
     licence: str = MIT
     translates: bool = False
     gain: str = ""
@@ -99,6 +103,12 @@ def recommendable(language: str, *, translates: bool = False) -> list[Entry]:
     """The most accurate first."""
     entries = map(find_entry, _BY_ACCURACY)
     return [e for e in entries if e.knows(language) and (e.translates or not translates)]
+
+
+def three_choices(language: str, *, translates: bool = False) -> tuple[Entry, Entry, Entry]:
+    """The most accurate that can keep up on a CPU, the default, and the quickest."""
+    entries = [e for e in recommendable(language, translates=translates) if e.cost <= _LIVE_COST]
+    return entries[0], find_entry(DEFAULT_MODEL), min(entries, key=lambda entry: entry.cost)
 
 
 def quicker_than(model: str, language: str) -> str | None:

@@ -4,12 +4,13 @@ import shutil
 import threading
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from benchmarks.contestants import makers_assets
 from dictation.app.state import Phase
 from dictation.models import library as library_module
-from dictation.models.catalogue import catalogue
+from dictation.models.catalogue import catalogue, three_choices
 from dictation.models.library import Library
 from dictation.models.speed import Speeds
 from dictation.ui.about import about_box
@@ -30,6 +31,38 @@ def manager(open_window, wait, tmp_path, monkeypatch):
 def cells(manager):
     columns = range(manager.table.columnCount())
     return [manager.table.item(manager.table.currentRow(), column).text() for column in columns]
+
+
+def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, qtbot):
+    Speeds().note("whisper-base", 28)
+    window = open_window()
+    window.open_models()
+    manager = window.findChild(ModelsDialog)
+    cards = manager.choices.cards
+    assert [card.title.text() for card in cards] == [
+        "Parakeet v3",
+        "Whisper base",
+        "Moonshine tiny",
+    ]
+    assert cards[0].facts.text() == "96 of 100 words right\nAbout 20× real speed\n25 languages"
+    assert not manager.table.isVisible()
+    qtbot.mouseClick(cards[1], Qt.MouseButton.LeftButton)
+    assert manager.selected == "whisper-base"
+    qtbot.keyClick(cards[1].button, Qt.Key.Key_Right)
+    assert manager.selected == "moonshine-tiny"
+    manager.all_button.click()
+    assert manager.table.isVisible()
+    manager.select("whisper-medium")
+    assert not any(card.button.isChecked() for card in cards)
+
+
+@pytest.mark.parametrize("translates", [False, True])
+@pytest.mark.parametrize("language", ["en", "de", "ja", "en,zh", "auto,en", "auto,auto"])
+def test_the_three_choices_know_the_language_and_are_measured_alike(language, translates):
+    entries = three_choices(language, translates=translates)
+    assert len({entry.name for entry in entries}) == 3
+    assert all(e.knows(language) and (e.translates or not translates) for e in entries)
+    assert all(e.english_errors for e in entries) or all(e.other_errors for e in entries)
 
 
 def test_download_cancel_resume_measure_use_and_remove(hub, manager, wait):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from dictation.app.state import State
-from dictation.models.catalogue import catalogue, size_text
+from dictation.models.catalogue import catalogue, size_text, three_choices
 from dictation.models.library import WORTH_DELETING, Library
 from dictation.models.speed import KEEPS_UP, Speeds
 from dictation.pipeline.language import AUTO, system_language
@@ -15,11 +15,20 @@ from dictation.ui.pickers import model_title
 
 def better_model(state: State, speeds: Speeds) -> str | None:
     """The most accurate that keeps up here and knows the user's language, unless it is in use."""
-    language = spoken_language(state)
-    if language == AUTO:
-        language = f"{AUTO},{system_language()}"
-    best = speeds.recommend(language, translates=state.settings.translate)
+    best = speeds.recommend(_needed_languages(state), translates=state.settings.translate)
     return None if best == state.model else best
+
+
+def recommended(state: State) -> dict[str, float]:
+    """Three for the user's language, each with its word errors in percent on the same speech."""
+    entries = three_choices(_needed_languages(state), translates=state.settings.translate)
+    in_english = all(entry.english_errors for entry in entries)
+    return {e.name: e.english_errors if in_english else e.other_errors for e in entries}
+
+
+def _needed_languages(state: State) -> str:
+    language = spoken_language(state)
+    return f"{AUTO},{system_language()}" if language == AUTO else language
 
 
 def why_better(model: str, speeds: Speeds) -> str:

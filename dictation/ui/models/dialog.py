@@ -19,13 +19,18 @@ from dictation.models.catalogue import TERMS, catalogue, size_text
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
-from dictation.ui.models.advice import better_model, use_label, why_better
+from dictation.ui.models.advice import better_model, recommended, use_label, why_better
+from dictation.ui.models.choices import Choices
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import language_name, model_title
 from dictation.ui.widgets import button, in_documents, label, row, row_table
 
 _COLUMNS = ("Model", "Languages", "Size", "Licence", "Speed here", "State")
-_SPEED_NOTE = f"From {KEEPS_UP:g}× real speed, words show as you speak. “About” is an estimate."
+_NOTE = (
+    "Accuracy is on test recordings, and varies with the voice and the language. "
+    f"From {KEEPS_UP:g}× real speed, words show as you speak. “About” is an estimate."
+)
+_HEIGHT_WITH_TABLE = 720
 
 
 class ModelsDialog(QDialog):
@@ -37,8 +42,10 @@ class ModelsDialog(QDialog):
         self._tasks = tasks
         self._models: list[str] = []
         self.setWindowTitle("Models")
-        self.resize(860, 680)
+        self.resize(860, 0)
         self.setMinimumWidth(105 * self.fontMetrics().averageCharWidth())
+        self.choices = Choices()
+        self.all_button = button("Show all models", self._show_all)
         self.table = row_table("Models", len(_COLUMNS))
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.table.setHorizontalHeaderLabels(_COLUMNS)
@@ -62,8 +69,11 @@ class ModelsDialog(QDialog):
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
         layout.addWidget(self.advice)
+        layout.addWidget(self.choices)
+        layout.addLayout(row(self.all_button, None))
         layout.addWidget(self.table, 1)
-        note = label(_SPEED_NOTE, role="note", wrap=True)
+        self.table.hide()
+        note = label(_NOTE, role="note", wrap=True)
         for widget in (note, self.details, self.activity, self.problem):
             layout.addWidget(widget)
         on_selection = (
@@ -73,6 +83,7 @@ class ModelsDialog(QDialog):
             self.spare_button,
         )
         layout.addLayout(row(*on_selection, None, self.import_button, button("Close", self.reject)))
+        self.choices.chosen.connect(self.select)
         self.table.itemSelectionChanged.connect(self._show_selection)
         self.table.doubleClicked.connect(self.main_button.click)
         bridge.state.connect(self._refresh)
@@ -89,6 +100,13 @@ class ModelsDialog(QDialog):
     def select(self, model: str) -> None:
         self.table.selectRow(self._models.index(model))
 
+    def _show_all(self) -> None:
+        self.table.show()
+        self.table.scrollToTop()
+        self.table.setFocus()
+        self.all_button.hide()
+        self.resize(self.width(), min(_HEIGHT_WITH_TABLE, self.screen().availableSize().height()))
+
     def _refresh(self) -> None:
         state, tasks = self._controller.state, self._tasks
         self._models = list(dict.fromkeys([*catalogue(), *state.imported, state.model]))
@@ -97,6 +115,7 @@ class ModelsDialog(QDialog):
             for column, text in enumerate(self._cells(model)):
                 self.table.setItem(index, column, QTableWidgetItem(text))
         self._advise()
+        self._show_choices()
         progress, cancel = tasks.progress, ("Cancel", tasks.cancel)
         if state.progress and state.progress.total and not tasks.doing:
             text = f"Downloading {model_title(state.model)}: {state.progress.amount}"
@@ -120,6 +139,17 @@ class ModelsDialog(QDialog):
             self.advice.tell(why_better(better, speeds), (use_label(better, state), use))
         else:
             self.advice.hide()
+
+    def _show_choices(self) -> None:
+        models = recommended(self._controller.state).items()
+        for card, (model, errors) in zip(self.choices.cards, models, strict=True):
+            _, languages, size, _, times, state = self._cells(model)
+            facts = [
+                f"{100 - errors:.0f} of 100 words right",
+                f"{times.capitalize()} real speed" if times else "Speed not measured yet",
+                f"{languages} languages" if languages.isdigit() else f"{languages} only",
+            ]
+            card.show_model(model, facts, state or f"{size} download")
 
     def _cells(self, model: str) -> tuple[str, ...]:
         speeds = self._tasks.speeds
@@ -153,6 +183,7 @@ class ModelsDialog(QDialog):
         if self.table.currentRow() >= len(self._models):
             return
         model, state, library = self.selected, self._controller.state, self._controller.library
+        self.choices.mark(model)
         entry, is_here, is_free = (
             catalogue().get(model),
             self._is_here(model),
