@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
@@ -26,6 +26,27 @@ _BEFORE_S, _AFTER_S = 0.2, 0.4
 _ONSET_S = 0.15
 
 
+def sounded_times(decoded: Decoded, table: TokenTable) -> list[float]:
+    """Punctuation has no sound."""
+    timed = zip(decoded.tokens, decoded.times_s, strict=True)
+    return [time_s for token, time_s in timed if table.letters([token])]
+
+
+def wordless(
+    utterance: Utterance, times_s: Sequence[float], least_s: float, since_s: float = -math.inf
+) -> list[Span]:
+    """The stretches with `least_s` of speech far from every token, after the one at `since_s`."""
+    frame_s = utterance.frame_samples / SAMPLE_RATE
+    speech = utterance.speech_frames() * frame_s
+    gaps = []
+    for before, after in pairwise([since_s, *times_s, math.inf]):
+        if after - before >= _AFTER_S + least_s + _BEFORE_S:
+            inside = speech[(speech >= before + _AFTER_S) & (speech < after - _BEFORE_S)]
+            if len(inside) * frame_s >= least_s:
+                gaps.append((float(inside[0]), float(inside[-1]) + frame_s))
+    return gaps
+
+
 @dataclass(frozen=True)
 class GapFiller:
     """For a reading of what follows `prefix`, whose tokens have times."""
@@ -46,19 +67,11 @@ class GapFiller:
         return decoded
 
     def gaps(self, decoded: Decoded) -> list[Span]:
-        """The stretches of speech that lie far from every token. Punctuation has no sound."""
-        earlier, times_s = (self._sounded_times(each) for each in (self.prefix, decoded))
-        frame_s = self.utterance.frame_samples / SAMPLE_RATE
-        speech = self.utterance.speech_frames() * frame_s
+        earlier, times_s = (sounded_times(each, self.table) for each in (self.prefix, decoded))
         # With no word at all, even a short one is missing.
+        frame_s = self.utterance.frame_samples / SAMPLE_RATE
         least_s = self.least_speech_s if earlier or times_s else frame_s
-        gaps = []
-        for before, after in pairwise([max(earlier, default=-math.inf), *times_s, math.inf]):
-            if after - before >= _AFTER_S + least_s + _BEFORE_S:
-                inside = speech[(speech >= before + _AFTER_S) & (speech < after - _BEFORE_S)]
-                if len(inside) * frame_s >= least_s:
-                    gaps.append((float(inside[0]), float(inside[-1]) + frame_s))
-        return gaps
+        return wordless(self.utterance, times_s, least_s, max(earlier, default=-math.inf))
 
     def heard_alone(self, span: Span, margin_s: float) -> Decoded:
         part = self.utterance.between(span[0] - margin_s, span[1] + margin_s)
@@ -75,10 +88,6 @@ class GapFiller:
         """Pressed for words, a model makes some up for music too, but is less sure of those."""
         text = self.table.text(found.tokens)
         return not guards.is_filler(text) and fmean(found.log_probs) >= guards.SURE
-
-    def _sounded_times(self, decoded: Decoded) -> list[float]:
-        timed = zip(decoded.tokens, decoded.times_s, strict=True)
-        return [time_s for token, time_s in timed if self.table.letters([token])]
 
     def _with_gap_filled(self, decoded: Decoded, gap: Span) -> Decoded:
         place = self.table.next_word(decoded.tokens, bisect(decoded.times_s, gap[0]))

@@ -1,16 +1,21 @@
 import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from dictation import DictationError, Event
-from dictation.app.captions.hearing import SoundWatch
+from dictation.app.captions.hearing import SoundWatch, with_holes_marked
 from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.steadying import Steadier
 from dictation.app.state import Caption
 from dictation.pipeline.events import event_of
 from dictation.storage.settings import Settings
+from dictation.text.polishing import polish_segment
+from dictation.text.style import Style
+from dictation.transcript import Word
 from tests.rig.road import Speaker, segment
+from tests.rig.speech import utterance
 
 
 def caption(text, settled=None):
@@ -106,3 +111,26 @@ def test_live_chinese_words_are_in_one_script(tmp_path, language, written):
     finally:
         speaker.close()
     assert [each.text for each in speaker.seen if isinstance(each, Event)] == [written]
+
+
+@pytest.mark.parametrize(
+    ("said", "marked"),
+    [
+        ({"We": 0, "begin": 0.3, "and": 4, "end.": 4.4}, "We begin [3 s not recognised] and end."),
+        ({"and": 4, "end.": 4.4}, "[4 s not recognised] and end."),
+        ({"We": 0, "begin,": 0.3, "then": 1.6}, "We begin, then [3 s not recognised]"),
+        ({"Dial": 0, "5550123": 0.4, "and": 4, "wait.": 4.4}, "Dial 5550123 and wait."),
+    ],
+)
+def test_speech_with_no_words_inside_a_phrase_is_marked(said, marked):
+    voice = utterance(np.random.default_rng(0).normal(0, 0.1, 5 * 16_000).astype(np.float32))
+    words = tuple(
+        Word(text=text, start=start, end=end, confidence=1, estimated=False)
+        for (text, start), end in zip(said.items(), [*list(said.values())[1:], 5], strict=True)
+    )
+    phrase = with_holes_marked(replace(segment(" ".join(said)), words=words), voice)
+    assert phrase.text == marked
+    assert [word.start for word in phrase.words] == sorted(word.start for word in phrase.words)
+    assert polish_segment(phrase, Style().parts).text.count("s not recognised]") == marked.count(
+        "]"
+    )

@@ -1,13 +1,20 @@
 """Notices what gives no words: speech that the model cannot read, and sound such as music."""
 
 import math
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import replace
 
 from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
+from dictation.pipeline.gaps import wordless
 from dictation.pipeline.notices import Trouble, over
 from dictation.pipeline.recognizer import Recognizer
-from dictation.transcript import Segment
+from dictation.text.spacing import join
+from dictation.transcript import SAMPLE_RATE, Segment, Word
 
+_SHORTEST_HOLE_S = 1.0
+_LETTER_S, _SPELT_LETTER_S = 0.06, 0.45
 _AUDIBLE_RMS = 0.005  # -46 dB, above the hiss of a quiet room
 _LONGEST_REST_S = 1.5
 # Longer than a door or a cough, and than the wait for a speaker's first word.
@@ -19,11 +26,47 @@ class MarkingRecognizer(Recognizer):
 
     def final(self, utterance: Utterance) -> Segment | None:
         if segment := super().final(utterance):
-            return segment
+            return with_holes_marked(segment, utterance)
         voicing = measure_voicing(utterance.audio)
         if voicing.clear or (voicing.sustained and voicing.is_word_like):
-            return over(Trouble.MISSED, "", utterance.voice_start, utterance.voice_end).mark
+            return _mark(utterance.voice_start, utterance.voice_end)
         return None
+
+
+def with_holes_marked(segment: Segment, utterance: Utterance) -> Segment:
+    """With a mark for each stretch of speech that lies far from all of its words."""
+    if any(word.estimated for word in segment.words):
+        return segment
+    offset_s = utterance.start / SAMPLE_RATE
+    times_s = sorted(time_s - offset_s for word in segment.words for time_s in _letter_times(word))
+    words = list(segment.words)
+    for hole in wordless(utterance, times_s, _SHORTEST_HOLE_S):
+        if mark := _mark(*(utterance.start + round(edge_s * SAMPLE_RATE) for edge_s in hole)):
+            place = bisect(words, mark.start, key=lambda word: word.start)
+            if place:  # a word lasts until the next, as far as the model knows
+                words[place - 1] = replace(
+                    words[place - 1], end=min(words[place - 1].end, mark.start)
+                )
+            words[place:place] = mark.words
+    if len(words) == len(segment.words):
+        return segment
+    return replace(segment, words=tuple(words), text=join(word.text for word in words))
+
+
+def _letter_times(word: Word) -> Iterator[float]:
+    """As if it were said slowly. A figure, or a letter of an abbreviation, is a word by itself."""
+    time_s = word.start
+    for letter in word.text:
+        yield time_s
+        time_s += (
+            _SPELT_LETTER_S
+            if letter.isdigit() or (letter.isupper() and word.text.isupper())
+            else _LETTER_S
+        )
+
+
+def _mark(start: int, end: int) -> Segment | None:
+    return over(Trouble.MISSED, "", start, end).mark
 
 
 class SoundWatch:
