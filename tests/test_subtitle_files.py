@@ -12,6 +12,7 @@ import pytest
 import soundfile
 import soxr
 
+from benchmarks.contestants import MAKERS_MOONSHINE
 from benchmarks.corpus import clips, speech_folder
 from dictation import DictationError
 
@@ -44,14 +45,18 @@ def test_cues_start_with_the_speech_after_long_silences(tmp_path, two_cities, ki
     )
 
 
-def test_whisper_times_its_words_and_moonshine_says_that_it_estimates(
-    transcriber, model, two_cities
-):
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [(name, {}) for name in ("whisper-base", "moonshine-tiny", "moonshine-base", MAKERS_MOONSHINE)]
+    + [("moonshine-tiny", {"float_weights": True})],
+)
+def test_words_are_timed_by_the_model(load_transcriber, name, options, two_cities):
+    transcriber = load_transcriber(name, language="en", **options)
     words = [w for s in transcriber.transcribe(two_cities[:80_000]).segments for w in s.words]
-    assert {word.estimated for word in words} == {model != "whisper-base"}
+    assert not any(word.estimated for word in words)
     assert all(a.start <= a.end <= b.start for a, b in itertools.pairwise(words))
     starts = {words[i].text.lower().strip(",."): words[i].start for i in (3, 5, 6)}
-    assert starts == pytest.approx(STARTS, abs=0.4 if words[0].estimated else 0.15)
+    assert starts == pytest.approx(STARTS, abs=0.15 if name == "whisper-base" else 0.3)
 
 
 def test_no_output_is_overwritten_unasked_and_a_bad_file_stops_nothing(tmp_path, beckett):

@@ -79,8 +79,8 @@ class Utterance:
         first, last = round(count * earliest), min(round(count * latest), count - len(gap))
         return first + int(loudness[first:last].argmin())
 
-    def halves(self) -> tuple["Utterance", "Utterance"]:
-        frame = self.quietest_frame(0.3, 0.7)
+    def halves(self, earliest: float = 0.3, latest: float = 0.7) -> tuple["Utterance", "Utterance"]:
+        frame = self.quietest_frame(earliest, latest)
         return self._frames(0, frame), self._frames(frame, len(self.voice) + 1)
 
     def _frames(self, first: int, end: int) -> "Utterance":

@@ -14,6 +14,8 @@ from dictation.transcript import Floats
 
 Cache = dict[str, Tensor]
 """Keys and values for each layer, as [1, heads, time, size]."""
+Head = tuple[int, int]
+"""A layer of the decoder, and one of its heads."""
 
 _HIDDEN = np.float32(-1e9)
 
@@ -48,14 +50,25 @@ class Decoder:
         self.empty_cache = empty_cache(self._graph)
         self._outputs = ["logits", *(f"next_{name}" for name in self.empty_cache)]
 
-    def read(
-        self, heard: EncoderOutput, tokens: Sequence[int], layers: Sequence[int] = ()
-    ) -> tuple[Floats, list[Floats]]:
-        """The logits after a whole text, and for `layers` what each token asks of the sound."""
-        feed = self._feed(heard, tokens, np.tri(len(tokens), dtype=np.bool_), wanted=1)
-        outputs = ["logits", *(f"cross_queries.{layer}" for layer in layers)]
-        logits, *queries = self._graph.run(feed | self.empty_cache, outputs)
-        return logits[0, 0], [each[0] for each in queries]
+    def read(self, heard: EncoderOutput, tokens: Sequence[int]) -> Floats:
+        """The logits after a whole text."""
+        return self._run_whole(heard, tokens, [])[0]
+
+    def attend(
+        self, heard: EncoderOutput, tokens: Sequence[int], heads: Sequence[Head]
+    ) -> tuple[Floats, Floats]:
+        """As `read`, and the scores [heads, tokens, positions] of its attention to the sound."""
+        names = {layer: f"cross_queries.{layer}" for layer, _ in heads}
+        logits, outputs = self._run_whole(heard, tokens, list(names.values()))
+        asked = dict(zip(names, outputs, strict=True))
+        scores = []
+        for layer, head in heads:
+            keys = heard.cross[f"cross_keys.{layer}"][0, head]
+            size = keys.shape[1]
+            queries = asked[layer][0, :, head * size : (head + 1) * size]
+            # Not a matrix product, which would wake BLAS threads that spin against the model's.
+            scores.append(np.einsum("td,pd->tp", queries, keys) / np.sqrt(size))
+        return logits, np.stack(scores)
 
     def step(
         self,
@@ -72,6 +85,13 @@ class Decoder:
         feed = self._feed(heard, tokens, visible, wanted)
         logits, *present = self._graph.run(feed | cache, self._outputs)
         return logits[0], dict(zip(cache, present, strict=True))
+
+    def _run_whole(
+        self, heard: EncoderOutput, tokens: Sequence[int], outputs: list[str]
+    ) -> tuple[Floats, list[Tensor]]:
+        feed = self._feed(heard, tokens, np.tri(len(tokens), dtype=np.bool_), wanted=1)
+        logits, *others = self._graph.run(feed | self.empty_cache, ["logits", *outputs])
+        return logits[0, 0], others
 
     def _feed(
         self, heard: EncoderOutput, tokens: Sequence[int], visible: NDArray[np.bool_], wanted: int

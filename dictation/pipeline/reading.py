@@ -51,7 +51,10 @@ class Reader:
         """If there is too little text for so much voice, see whether two halves give more."""
         if decoded.times_s:  # `read` has seen to every stretch
             return decoded
-        fuller = self._by_halves(utterance, decoded)
+        return self.keeping(settled, decoded, self._by_halves(utterance, decoded))
+
+    def keeping(self, settled: Decoded, decoded: Decoded, fuller: Decoded) -> Decoded:
+        """The `settled` words and the rest of `fuller`, if that is more than `decoded` has."""
         if fuller is decoded or not settled.tokens:
             return fuller
         after = _end_of_likest_start(settled.tokens, fuller.tokens)

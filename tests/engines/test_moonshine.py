@@ -8,6 +8,7 @@ from benchmarks.corpus import normalise
 from dictation import DictationError, Transcriber
 from dictation.decoding.tokens import read_pieces
 from dictation.models.library import Library
+from dictation.models.progress import Watcher
 from tests.rig.speech import probabilities
 
 
@@ -82,3 +83,18 @@ def test_a_caller_can_override_the_budget(load_transcriber, two_cities):
 def test_what_it_cannot_do_names_a_model_that_can(own_folder, options):
     with pytest.raises(DictationError, match="whisper-base"):
         Transcriber(own_folder, **options)
+
+
+def test_graphs_from_before_word_times_are_rebuilt_with_no_download(
+    hub_folder, tmp_path, monkeypatch, two_cities
+):
+    library = Library(tmp_path)
+    folder = tmp_path / hub_folder.name
+    shutil.copytree(hub_folder, folder, ignore=shutil.ignore_patterns("graphs-*", ".*"))
+    (folder / "graphs-2-int8").mkdir()
+    monkeypatch.setattr("dictation.models.library.download", lambda *_: pytest.fail("a download"))
+    assert library.is_installed(folder.name)
+    engine = library.load(folder.name, Watcher())
+    assert len(engine.encode(two_cities[:80_000]).align("en", False, [739, 471])) == 3
+    library.delete_spare_files(folder.name)  # the next graphs will need them too
+    assert library.is_downloaded(folder.name)

@@ -1,6 +1,6 @@
 """What a Moonshine model cannot tell about an utterance, however it is run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 
@@ -13,6 +13,3 @@ class MonolingualEncoding:
 
     def no_speech(self) -> float:
         return 0.0
-
-    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> None:
-        return None

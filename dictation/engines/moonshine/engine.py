@@ -7,16 +7,29 @@ from pathlib import Path
 import numpy as np
 
 from dictation.engines.accelerators import PlacedGraph
+from dictation.engines.alignment import align
 from dictation.engines.decoder import Decoder, EncoderOutput
 from dictation.engines.growing import EncodedSoFar
 from dictation.engines.moonshine.encoding import MonolingualEncoding
-from dictation.engines.moonshine.files import START, MoonshineFiles, forbid_ending, padded
+from dictation.engines.moonshine.files import (
+    SAMPLES_PER_POSITION,
+    START,
+    MoonshineFiles,
+    forbid_ending,
+    padded,
+    seconds_at,
+)
 from dictation.engines.protocols import Capabilities
 from dictation.engines.tree import TreeStepper
 from dictation.runtime import Graph, Tensor
 from dictation.transcript import Floats
 
-_SAMPLES_PER_POSITION = 384
+# The five heads that follow the sound best, by the number of layers: tiny has 6 and base 8.
+# Each head was ranked alone against a forced alignment of 39 LibriSpeech sentences.
+_ALIGNMENT_HEADS = {
+    6: ((3, 5), (3, 7), (4, 1), (4, 2), (4, 5)),
+    8: ((4, 2), (5, 1), (5, 4), (6, 0), (6, 4)),
+}
 
 
 class Moonshine:
@@ -46,7 +59,7 @@ class _GrowingEncoder:
 
     def encode(self, audio: Floats) -> "_Encoding":
         def hear(graph: Graph) -> EncoderOutput:
-            kept = self.so_far.kept_samples(len(audio)) // _SAMPLES_PER_POSITION
+            kept = self.so_far.kept_samples(len(audio)) // SAMPLES_PER_POSITION
             feed: dict[str, Tensor] = {"audio": padded(audio), "kept": np.array([kept], np.int64)}
             return EncoderOutput(self.so_far.extend(graph, feed, kept, len(audio)))
 
@@ -68,3 +81,7 @@ class _Encoding(MonolingualEncoding):
         if not prefix:
             forbid_ending(stepper.logits)
         return stepper
+
+    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> list[float]:
+        heads = _ALIGNMENT_HEADS[len(self.heard.cross) // 2]  # keys and values for each layer
+        return seconds_at(align(self.decoder.attend(self.heard, [START, *tokens], heads)[1]))

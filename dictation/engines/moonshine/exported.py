@@ -8,11 +8,26 @@ from typing import Self
 import numpy as np
 
 from dictation.engines.accelerators import CPU
+from dictation.engines.alignment import align
 from dictation.engines.moonshine.encoding import MonolingualEncoding
-from dictation.engines.moonshine.files import START, MoonshineFiles, forbid_ending, padded
+from dictation.engines.moonshine.files import (
+    END,
+    SAMPLES_PER_POSITION,
+    START,
+    MoonshineFiles,
+    forbid_ending,
+    padded,
+    seconds_at,
+)
 from dictation.errors import DictationError
 from dictation.runtime import Graph, Tensor
 from dictation.transcript import Floats
+
+# For word times. Fitted against a forced alignment of 30 LibriSpeech sentences.
+_SLICE_POSITIONS = 12  # 0.29 s
+_LOGIT_SCALE = 6.0
+_EARLY_POSITIONS = 5
+_SLICES_AT_ONCE = 4  # each takes 130 kB of logits for a token
 
 
 class ExportedMoonshine:
@@ -78,6 +93,32 @@ class _Encoding(MonolingualEncoding):
         self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
     ) -> "_Stepper":
         return _Stepper(self.decoder, self.heard, prefix, draft)
+
+    def align(self, language: str, translate: bool, tokens: Sequence[int]) -> list[float]:
+        """These graphs do not show their attention. So the text is read against each slice of the
+        sound alone, and a token belongs where that makes it likeliest.
+        """
+        hidden = self.heard["encoder_hidden_states"][0]
+        size = min(_SLICE_POSITIONS, len(hidden))
+        firsts = np.minimum(np.arange(0, len(hidden), size), len(hidden) - size)
+        slices = hidden[firsts[:, None] + np.arange(size)]
+        batches = np.split(slices, range(_SLICES_AT_ONCE, len(slices), _SLICES_AT_ONCE))
+        logits = np.concatenate([self._own_logits(tokens, batch) for batch in batches])
+        places = np.arange(len(hidden))
+        scores = np.stack([np.interp(places, firsts + size / 2, row) for row in logits.T])
+        return seconds_at(align(scores[None] / _LOGIT_SCALE) + _EARLY_POSITIONS)
+
+    def _own_logits(self, tokens: Sequence[int], slices: Floats) -> Floats:
+        """[slices, tokens and the end]: each one's logit, with only that slice heard."""
+        rows, size, _ = slices.shape
+        feed: dict[str, Tensor] = {
+            "input_ids": np.tile(np.array([START, *tokens], np.int64), (rows, 1)),
+            "use_cache_branch": np.array([False]),
+            "encoder_hidden_states": slices,
+            "encoder_attention_mask": np.ones((rows, size * SAMPLES_PER_POSITION), np.int64),
+        }
+        logits, _ = self.decoder.step(_accepted(self.decoder, feed) | self.decoder.empty_cache, [])
+        return logits[:, np.arange(len(tokens) + 1), [*tokens, END]]
 
 
 class _Stepper:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class MoonshineFamily(Family):
     name = "Moonshine"
     expected_files = "Moonshine's encoder_model and decoder_model_merged"
-    graph_version = 2
+    graph_version = 3
 
     def recognises(self, folder: Path) -> bool:
         # Whisper's exports have graphs of the same names, beside its weights.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dictation.decoding.tokens import TokenTable, read_pieces
 from dictation.engines.protocols import Capabilities
@@ -12,6 +13,7 @@ from dictation.errors import DictationError
 from dictation.transcript import SAMPLE_RATE, Floats
 
 START, END = 1, 2
+SAMPLES_PER_POSITION = 384
 # Without silence around it, a single word is often misheard or said twice.
 _PADDING = SAMPLE_RATE // 5
 _NOTABLE_OFFSET = 0.01
@@ -49,6 +51,13 @@ def padded(audio: Floats) -> Floats:
     # With a DC offset, the padding would begin and end with a bang.
     offset = audio.mean() if abs(audio.mean()) > _NOTABLE_OFFSET else 0
     return np.pad(audio - offset, _PADDING)[None]
+
+
+def seconds_at(positions: NDArray[np.intp]) -> list[float]:
+    """From places in the encoder's output to times in the sound before it was padded."""
+    return [
+        max(0, SAMPLES_PER_POSITION * each - _PADDING) / SAMPLE_RATE for each in positions.tolist()
+    ]
 
 
 def forbid_ending(logits: Floats) -> None:

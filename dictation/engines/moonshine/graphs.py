@@ -109,6 +109,7 @@ def _decoder(graph: GraphBuilder, width: int, layers: list[str]) -> None:
         x = _merged(graph, x, attended, f"{layer}.self_attn")
         normed = graph.norm(x, f"{layer}.post_attention_layernorm", biased=False)
         queries = graph.linear(normed, f"{layer}.encoder_attn.q_proj", biased=False)
+        graph.output(f"cross_queries.{index}", queries)  # for word times
         x = _merged(graph, x, attention.to_sound(queries, index), f"{layer}.encoder_attn")
         normed = graph.norm(x, f"{layer}.final_layernorm", biased=False)
         hidden, gate = graph.nodes(2, "Split", graph.linear(normed, f"{layer}.mlp.fc1"), axis=2)

@@ -8,10 +8,10 @@ import numpy as np
 
 from dictation.decoding.tokens import TokenTable, read_pieces
 from dictation.engines.accelerators import PlacedGraph
+from dictation.engines.alignment import align
 from dictation.engines.decoder import Decoder, EncoderOutput
 from dictation.engines.protocols import Capabilities
 from dictation.engines.tree import TreeStepper
-from dictation.engines.whisper.alignment import align
 from dictation.engines.whisper.checkpoint import Checkpoint
 from dictation.engines.whisper.encoder import GrowingEncoder
 from dictation.engines.whisper.features import SAMPLES_PER_POSITION
@@ -108,16 +108,10 @@ class _Encoding:
         checkpoint = self._checkpoint
         first_timestamp = checkpoint.no_timestamps_token + 1
         prompt = [*self._task(language, translate), first_timestamp]
-        layers = sorted({layer for layer, _ in checkpoint.alignment_heads})
-        logits, asked = self._decoder.read(self._heard, [*prompt, *tokens], layers)
-        scores = []
-        for layer, head in checkpoint.alignment_heads:
-            keys = self._heard.cross[f"cross_keys.{layer}"][0, head, : self._positions]
-            queries = np.split(asked[layers.index(layer)], checkpoint.decoder_heads, axis=1)[head]
-            # Not a matrix product, which would wake BLAS threads that spin against the model's.
-            scores.append(np.einsum("td,pd->tp", queries, keys) / np.sqrt(keys.shape[1]))
+        heads = checkpoint.alignment_heads
+        logits, scores = self._decoder.attend(self._heard, [*prompt, *tokens], heads)
         # A token attends to the sound of the one after it, and the last to whatever follows.
-        starts = align(np.stack(scores)[:, len(prompt) - 1 :])
+        starts = align(scores[:, len(prompt) - 1 :, : self._positions])
         # The timestamp that would close the text bounds it, where the attention wanders on.
         closing = int(logits[first_timestamp : first_timestamp + self._positions + 1].argmax())
         if len(tokens) and closing > starts[-2]:
@@ -134,7 +128,7 @@ class _Encoding:
     def _opening_logits(self) -> Floats:
         """What follows the start token: a language, or the token for no speech."""
         if self._opening is None:
-            self._opening = self._decoder.read(self._heard, [self._checkpoint.start_token])[0]
+            self._opening = self._decoder.read(self._heard, [self._checkpoint.start_token])
         return self._opening
 
 
