@@ -1,5 +1,8 @@
 """The running app: its window, tray icon and overlay."""
 
+import sys
+from functools import partial
+
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
@@ -14,6 +17,8 @@ from dictation.ui.news import deserves_notice
 from dictation.ui.overlay import Overlay
 from dictation.ui.tray import Tray
 from dictation.ui.window import MainWindow
+
+_STILL_RUNNING = "Dictation keeps running. To quit, open it again and choose File › Quit."
 
 
 class Application(QObject):
@@ -34,6 +39,7 @@ class Application(QObject):
         qt.focusChanged.connect(self._note_focus)
         Dock(qt, self).clicked.connect(window.bring_forward)
         qt.setQuitOnLastWindowClosed(False)
+        window.left_running.connect(lambda: self._announce(_STILL_RUNNING))
         window.finished.connect(self._finish)
         self.tray.show()
 
@@ -66,14 +72,24 @@ class Application(QObject):
 
     def _tell(self, notice: str) -> None:
         """The window has it too, but may be out of sight."""
-        if self.window.isActiveWindow():
+        if not self.window.isActiveWindow():
+            self._announce(notice)
+
+    def _announce(self, notice: str) -> None:
+        if self.overlay.tell(notice):
             return
-        if self.overlay.can_show:
-            self.overlay.tell(notice)
-        elif self.tray.isSystemTrayAvailable():
+        if self.tray.isSystemTrayAvailable():
             # On Linux, notifications may be read as markup.
             self.tray.showMessage("Dictation", notice.replace("<", "‹"))
+        elif sys.platform == "linux":
+            from dictation.desktop.notifications import notify
+
+            self.window.bridge.in_background(partial(notify, notice), self._alert_unless)
         else:
+            QApplication.alert(self.window)
+
+    def _alert_unless(self, is_told: bool) -> None:
+        if not is_told:
             QApplication.alert(self.window)
 
     def _finish(self) -> None:

@@ -1,18 +1,18 @@
 """Shows the level and the live words while you dictate into another app. It never takes focus."""
 
-import math
-from contextlib import suppress
-
-from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QCursor, QGuiApplication, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QGuiApplication, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QWidget
 
 from dictation.app.state import Destination, Level, OverlayWords, Phase, State
+from dictation.desktop.floating import Floating, open_floating
 from dictation.errors import DictationError
+from dictation.ui.floating import Paint, show_floating
 from dictation.ui.record_bar import level_share, status_text
 from dictation.ui.theme import current_colours
 from dictation.ui.widgets import on_wayland
 
+_TITLE = "Dictation overlay"
 _SIZE = QSize(520, 60)
 _MARGIN = 48
 _BAR_HEIGHTS = (0.5, 0.8, 1.0, 0.8, 0.5)
@@ -34,10 +34,6 @@ class Overlay(QObject):
         self._frame.timeout.connect(self._draw)
         self._notice_ends = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._notice_ends.timeout.connect(lambda: self.tell(""))
-
-    @property
-    def can_show(self) -> bool:
-        return self._enabled and self._surface is not None
 
     def show_state(self, state: State) -> None:
         self._enabled = state.settings.overlay
@@ -67,11 +63,13 @@ class Overlay(QObject):
             if self.text and not self._frame.isActive():
                 self._frame.start()
 
-    def tell(self, notice: str) -> None:
+    def tell(self, notice: str) -> bool:
+        """Whether it shows."""
         self._notice = notice
         if notice:
             self._notice_ends.start()
         self._draw()
+        return bool(self.text)
 
     def close(self) -> None:
         if surface := self._surface:
@@ -79,32 +77,29 @@ class Overlay(QObject):
             surface.close()
 
     def _draw(self) -> None:
-        self.text = (self._notice or self._words or self._status) if self.can_show else ""
-        if self._surface:
-            with suppress(DictationError):  # dictation goes on without it
-                self._surface.present(self._picture() if self.text else None)
+        can_show = self._enabled and self._surface
+        self.text = (self._notice or self._words or self._status) if can_show else ""
+        try:
+            if self._surface:
+                self._surface.present(self._paint if self.text else None)
+        except DictationError:  # dictation goes on without it
+            self.text = ""
 
-    def _picture(self) -> QImage:
+    def _paint(self, painter: QPainter) -> None:
         colours = current_colours()
-        scale = math.ceil(max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
-        image = QImage(_SIZE * scale, QImage.Format.Format_ARGB32_Premultiplied)
-        image.setDevicePixelRatio(scale)
-        image.fill(colours.warning if self._notice else colours.surface)
         width, height = _SIZE.width(), _SIZE.height()
-        with QPainter(image) as painter:
-            painter.setPen(QColor(colours.border))
-            painter.drawRect(QRectF(0.5, 0.5, width - 1, height - 1))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.recording if self._is_listening else colours.disabled))
-            for index, share in enumerate(_BAR_HEIGHTS):
-                length = 5 + 28 * share * self._level * self._is_listening
-                painter.drawRoundedRect(
-                    QRectF(18 + 7 * index, (height - length) / 2, 4, length), 2, 2
-                )
-            painter.setPen(QColor(colours.text if self._notice or self._words else colours.muted))
-            self._write(painter, QRectF(66, 4, width - 82, height - 8))
-        return image
+        background = colours.warning if self._notice else colours.surface
+        painter.fillRect(0, 0, width, height, QColor(background))
+        painter.setPen(QColor(colours.border))
+        painter.drawRect(QRectF(0.5, 0.5, width - 1, height - 1))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.recording if self._is_listening else colours.disabled))
+        for index, share in enumerate(_BAR_HEIGHTS):
+            length = 5 + 28 * share * self._level * self._is_listening
+            painter.drawRoundedRect(QRectF(18 + 7 * index, (height - length) / 2, 4, length), 2, 2)
+        painter.setPen(QColor(colours.text if self._notice or self._words else colours.muted))
+        self._write(painter, QRectF(66, 4, width - 82, height - 8))
 
     def _write(self, painter: QPainter, area: QRectF) -> None:
         flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextWordWrap.value
@@ -132,47 +127,46 @@ class _Window(QWidget):
         )
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
-        self.setWindowTitle("Dictation overlay")
+        self.setWindowTitle(_TITLE)
         self.setFixedSize(_SIZE)
-        self._picture = QImage()
+        self._paint: Paint | None = None
 
-    def present(self, picture: QImage | None) -> None:
-        if picture is not None and self.isHidden():
+    def present(self, paint: Paint | None) -> None:
+        if paint and self.isHidden():
             screen = QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
-            area = screen.availableGeometry()
-            self.move(
-                area.center().x() - self.width() // 2, area.bottom() - self.height() - _MARGIN
-            )
-        self._picture = picture or QImage()
-        self.setVisible(picture is not None)
+            self.move(_place_on(screen).topLeft())
+        self._paint = paint
+        self.setVisible(paint is not None)
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(0, 0, self._picture)
+        if self._paint:
+            with QPainter(self) as painter:
+                self._paint(painter)
 
 
-class _WaylandLayer:
-    def __init__(self) -> None:
-        from dictation.desktop.wayland.layer import Layer
+class _FloatingPicture:
+    def __init__(self, floating: Floating) -> None:
+        self._floating = floating
 
-        self._layer = Layer(_SIZE.width(), _SIZE.height(), _MARGIN)
-
-    def present(self, picture: QImage | None) -> None:
-        if picture is None:
-            self._layer.hide()
+    def present(self, paint: Paint | None) -> None:
+        if paint:
+            show_floating(self._floating, _place_on(QGuiApplication.primaryScreen()), paint)
         else:
-            self._layer.show(bytes(picture.constBits()), round(picture.devicePixelRatio()))
+            self._floating.hide()
 
     def close(self) -> None:
-        self._layer.close()
+        self._floating.close()
 
 
-def _open_surface() -> _Window | _WaylandLayer | None:
+def _place_on(screen: QScreen) -> QRect:
+    area = screen.availableGeometry()
+    left, top = area.center().x() - _SIZE.width() // 2, area.bottom() - _SIZE.height() - _MARGIN
+    return QRect(QPoint(left, top), _SIZE)
+
+
+def _open_surface() -> _Window | _FloatingPicture | None:
     if not on_wayland():
         return _Window()
-    try:
-        return _WaylandLayer()
-    except DictationError:
-        return None
+    floating = open_floating(_TITLE)
+    return _FloatingPicture(floating) if floating else None

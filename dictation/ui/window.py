@@ -56,6 +56,8 @@ _COPIED_MS = 1500
 class MainWindow(QMainWindow):
     finished = Signal()
     """The app has quit."""
+    left_running = Signal()
+    """The window was closed, and no tray shows that the app goes on."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -325,7 +327,10 @@ class MainWindow(QMainWindow):
         event.ignore()
         if QSystemTrayIcon.isSystemTrayAvailable():
             self.hide()
-        else:  # nothing would show that the app is running
+        elif self.state.hotkey or self.state.captioning:
+            self.hide()
+            self.left_running.emit()
+        else:  # nothing could reach the app
             self.quit()
 
 

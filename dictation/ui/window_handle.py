@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6 import QtGui
 from PySide6.QtCore import QEvent, QObject, QTimerEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -40,8 +39,9 @@ class WindowHandle(QObject):
         if self._qt.platformName() == "xcb":
             return f"x11:{self._window.winId():x}"
         # Older versions of Qt give neither the connection nor, as `winId`, the surface.
-        if not (on_wayland() and hasattr(QtGui.QNativeInterface, "QWaylandApplication")):
+        display = on_wayland() and getattr(self._qt.nativeInterface(), "display", None)
+        if not display:
             return ""
-        self._exporter = self._exporter or Exporter(self._qt.nativeInterface().display())
+        self._exporter = self._exporter or Exporter(display())
         handle = self._exporter.export(self._window.winId())
         return handle and f"wayland:{handle}"

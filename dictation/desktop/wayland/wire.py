@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -31,6 +32,9 @@ class Arguments:
     def number(self) -> int:
         value, self._data = struct.unpack_from("=I", self._data)[0], self._data[4:]
         return int(value)
+
+    def fraction(self) -> float:
+        return ((self.number() + 2**31) % 2**32 - 2**31) / 256
 
     def file(self) -> int:
         """A listener must take each descriptor that its event carries, and close it."""
@@ -71,7 +75,9 @@ class Wayland:
         self._listeners: dict[int, Listener] = {_DISPLAY: self._on_display}
         self._fresh_ids = count(_DISPLAY + 1)
         self._free_ids: list[int] = []
-        self._globals: dict[str, int] = {}
+        self._globals: dict[str, dict[int, int]] = {}
+        """For each interface, the version of each object that has it."""
+        self._bound: set[int] = set()
         self._complaint = "it does not answer"
         try:
             self._socket.connect(str(socket_path()))
@@ -84,12 +90,23 @@ class Wayland:
         self.sync()
 
     def offers(self, *interfaces: str) -> bool:
-        return all(interface in self._globals for interface in interfaces)
+        return all(map(self._globals.get, interfaces))
 
     def bind(self, interface: str, listener: Listener | None = None, version: int = 1) -> int:
         bound = self.new_id(listener)
-        self.send(self._registry, _BIND, self._globals[interface], interface, version, bound)
+        self.send(self._registry, _BIND, min(self._globals[interface]), interface, version, bound)
         return bound
+
+    def bind_each(
+        self, interface: str, version: int, listener: Callable[[int, int, Arguments], None]
+    ) -> None:
+        """Those that have this version and are new since the last call. Events name their own."""
+        for name, newest in self._globals.get(interface, {}).copy().items():
+            if newest >= version and name not in self._bound:
+                self._bound.add(name)
+                bound = self.new_id()
+                self.listen(bound, partial(listener, bound))
+                self.send(self._registry, _BIND, name, interface, version, bound)
 
     def new_id(self, listener: Listener | None = None) -> int:
         new = self._free_ids.pop() if self._free_ids else next(self._fresh_ids)
@@ -153,9 +170,13 @@ class Wayland:
             self._complaint = arguments.text()
 
     def _on_registry(self, opcode: int, arguments: Arguments) -> None:
+        name = arguments.number()
         if opcode == _GLOBAL:
-            name = arguments.number()
-            self._globals.setdefault(arguments.text(), name)
+            interface = arguments.text()
+            self._globals.setdefault(interface, {})[name] = arguments.number()
+        else:
+            for versions in self._globals.values():
+                versions.pop(name, None)
 
 
 def pack(target: int, opcode: int, *arguments: int | str) -> bytes:

@@ -18,7 +18,7 @@ from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
 from dictation.text.formats import SUFFIXES
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.window import CaptionWindow
-from dictation.ui.widgets import add_action, in_documents, on_wayland
+from dictation.ui.widgets import add_action, in_documents
 
 _SOURCES = {
     MICROPHONE: "From the &microphone",
@@ -32,9 +32,8 @@ _FILTERS = {
     "JSON (*.json)": "json",
 }
 _NOT_ON_TOP = DictationError(
-    "On Wayland, a window cannot keep itself on top or refuse the focus.",
-    "Choose “Always on top” in the caption window's own menu, usually Alt+Space; in sway, "
-    "make it floating and sticky.",
+    "Without Xwayland, captions cannot keep themselves on top here.",
+    "Choose “Always on top” in their window's own menu, usually Alt+Space.",
 )
 
 
@@ -56,6 +55,8 @@ class CaptionMenu(QMenu):
         self.display.buttons.off.clicked.connect(lambda: controller.caption(False))
         self._read_back = read_back
         self.display.buttons.search.clicked.connect(self._search)
+        self.display.right_clicked.connect(self._search)
+        self.display.not_on_top.connect(lambda: bridge.report(_NOT_ON_TOP))
         self.switch = add_action(
             self,
             "&Show captions",
@@ -113,8 +114,6 @@ class CaptionMenu(QMenu):
             self.display.hide()
         elif not before.captioning:
             self.display.begin(state.settings)
-            if on_wayland():
-                self._bridge.report(_NOT_ON_TOP)
         elif _look(before.settings) != _look(state.settings):
             self.display.apply(state.settings)
 

@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QPointF, QRect, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -27,6 +27,7 @@ from dictation.app.state import Caption, CaptionHealth, Health
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines, Line
 from dictation.ui.captions.buttons import StripButtons
+from dictation.ui.floating import FloatingCopy
 from dictation.ui.widgets import on_wayland, qt_length
 
 _PADDING = 18
@@ -46,6 +47,10 @@ _SIGNS = {
 
 
 class CaptionWindow(QWidget):
+    right_clicked = Signal()
+    """While it floats, and so cannot open its menu."""
+    not_on_top = Signal()
+
     def __init__(self, menu: QMenu, change_settings: Callable[..., None]) -> None:
         super().__init__(None, _flags(Settings()))
         for attribute in (
@@ -73,6 +78,7 @@ class CaptionWindow(QWidget):
         self._refit.timeout.connect(self._rewrap)
         self._silence = QTimer(self)
         self._silence.timeout.connect(self._clear)
+        self._copy: FloatingCopy | None = None
 
     def visible_lines(self) -> list[Line]:
         first = self._live_top() if self._scrolled_to is None else self._scrolled_to
@@ -81,6 +87,12 @@ class CaptionWindow(QWidget):
     def begin(self, settings: Settings) -> None:
         self._lines, self._most_lines = CaptionLines(self._fits), 0
         self._scroll_to(None)
+        if on_wayland() and not (self._copy and self._copy.works):
+            self._copy = FloatingCopy(self)
+            self._copy.right_clicked.connect(self.right_clicked)
+            self._copy.failed.connect(self._show_plainly)
+            if not self._copy.works:
+                self.not_on_top.emit()
         self.apply(settings)
 
     def apply(self, settings: Settings) -> None:
@@ -91,7 +103,10 @@ class CaptionWindow(QWidget):
         self.buttons.apply(settings)
         self._restart_silence()
         place = self._remembered_place()
-        if self.windowFlags() != _flags(settings):
+        floats = bool(self._copy and self._copy.works) and not settings.caption_full_screen
+        if (self.windowFlags(), self._floats) != (_flags(settings), floats):
+            self.hide()
+            self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen, floats)
             self.setWindowFlags(_flags(settings))
         self.setGeometry(place)
         if settings.caption_full_screen:
@@ -119,6 +134,14 @@ class CaptionWindow(QWidget):
     def show_health(self, health: CaptionHealth) -> None:
         self.health = health
         self.update()
+
+    @property
+    def _floats(self) -> bool:
+        return self.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+
+    def _show_plainly(self) -> None:
+        self.apply(self._settings)
+        self.not_on_top.emit()
 
     def _restart_silence(self) -> None:
         self._silence.stop()
@@ -251,7 +274,7 @@ class CaptionWindow(QWidget):
         if event.button() is not Qt.MouseButton.LeftButton or self.isFullScreen():
             return
         self._is_resizing = event.position().x() > self.width() - _EDGE
-        if self._is_resizing or not on_wayland():
+        if self._is_resizing or self._floats or not on_wayland():
             self._grab = event.position().toPoint()
         else:
             self.windowHandle().startSystemMove()
