@@ -33,7 +33,7 @@ def cells(manager):
     return [manager.table.item(manager.table.currentRow(), column).text() for column in columns]
 
 
-def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, qtbot):
+def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, qtbot, wait):
     Speeds().note("whisper-base", 28)
     window = open_window()
     window.open_models()
@@ -48,6 +48,8 @@ def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, 
     assert not manager.table.isVisible()
     qtbot.mouseClick(cards[1], Qt.MouseButton.LeftButton)
     assert manager.selected == "whisper-base"
+    manager.activateWindow()
+    wait(cards[1].button.hasFocus)
     qtbot.keyClick(cards[1].button, Qt.Key.Key_Right)
     assert manager.selected == "moonshine-tiny"
     manager.all_button.click()
