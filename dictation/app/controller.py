@@ -13,6 +13,7 @@ from typing import Any, Concatenate, ParamSpec
 from dictation.app.captions.captioning import Captioning
 from dictation.app.captions.record import CaptionRecord
 from dictation.app.dictating.bindings import Bindings
+from dictation.app.dictating.consent import Consent
 from dictation.app.dictating.dictating import Dictating
 from dictation.app.dictating.presses import Presses
 from dictation.app.loader import Loader
@@ -29,6 +30,7 @@ from dictation.app.services import Services
 from dictation.app.state import Destination, Outbox, Phase, State
 from dictation.app.work_thread import WorkThread
 from dictation.desktop.probe import open_desktop
+from dictation.desktop.protocols import AskingKeyboard
 from dictation.desktop.sleep import SleepWatch
 from dictation.engines.protocols import Engine
 from dictation.errors import DictationError
@@ -99,6 +101,7 @@ class Controller:
         self._media = Media(sound_folder or folder, report)
         self._captioning: Captioning | None = None
         self._bindings: Bindings | None = None
+        self._consent: Consent | None = None
         self._hotkeys_paused = False
         self._applied = self._settings
         self._idle_since: float | None = None
@@ -124,7 +127,12 @@ class Controller:
     def join_desktop(self, parent_window: Callable[[], str] = str) -> None:
         """Take the hotkeys, and get ready to type into other apps. This waits for the desktop."""
         desktop = open_desktop(self.folder, lambda: self._settings.paste_key, parent_window)
-        self.targets.apps = AppOutput(desktop, self._sleeps, self.reports.put)
+        self.targets.apps = apps = AppOutput(desktop, self._sleeps, self.reports.put)
+        if isinstance(desktop.keyboard, AskingKeyboard):
+            has_one = apps.input_method is not None and apps.input_method.is_running()
+            self._consent = Consent(
+                desktop.keyboard, self._republish, self.reports.put, has_input_method=has_one
+            )
         if not isinstance(desktop.hotkeys, DictationError):
             on_key = Presses(self._services, self._dictating, self._start).on_key
             self._bindings = Bindings(
@@ -156,6 +164,8 @@ class Controller:
         self._sleeps.close()
         if self._bindings:
             self._bindings.close()
+        if self._consent:
+            self._consent.close()
         if apps := self.targets.apps:
             apps.close()
         self._preferences.save()
@@ -232,6 +242,11 @@ class Controller:
     def pause_hotkeys(self, paused: bool) -> None:
         """So that the present keys can be pressed in the settings, too."""
         self._hotkeys_paused = paused
+
+    @_queued
+    def ask_consent(self) -> None:
+        if self._consent:
+            self._consent.ask()
 
     def set_own_window_active(self, active: bool) -> None:
         self.targets.own_window_is_active = active
@@ -347,6 +362,7 @@ class Controller:
             imported=loader.imported,
             accelerator=model.accelerator if model else "",
             hotkey=self._bindings.trigger if self._bindings else "",
+            needs_consent=bool(self._consent and self._consent.is_needed(self._settings)),
             trouble=take.trouble if take else None,
             pending_s=self._pending.waiting_s,
             recovering=self._recovery.is_running,

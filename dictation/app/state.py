@@ -57,6 +57,8 @@ class State:
     """The one really in use."""
     hotkey: str = ""
     """As the desktop describes it; empty if there is none."""
+    needs_consent: bool = False
+    """Whether the desktop has yet to allow us to type."""
     trouble: Trouble | None = None
     """With the input, while listening."""
     pending_s: float = 0.0

@@ -13,6 +13,7 @@ from dictation.models.catalogue import quicker_than
 from dictation.pipeline.language import language_code, system_language
 from dictation.pipeline.notices import Notice, Trouble, duration
 from dictation.ui.banner import Action, Banner
+from dictation.ui.desktop_notes import ALLOW_TYPING, WHY_CONSENT
 from dictation.ui.pickers import model_title
 
 _HELD_SHOWN = 160
@@ -32,6 +33,10 @@ def deserves_notice(notice: Notice) -> bool:
     return notice.trouble is not Trouble.FELL_SILENT
 
 
+def _asks_consent(state: State) -> bool:
+    return state.needs_consent and not state.settings.guide  # which asks by itself
+
+
 class News(QObject):
     def __init__(self, parent: QWidget, controller: Controller, insert: Callable[[], None]) -> None:
         super().__init__(parent)
@@ -40,7 +45,11 @@ class News(QObject):
         self.held = Banner()
         self.pending = Banner()
         self.polishing = Banner()
-        self.banners = (self.model, self.problem, self.held, self.pending, self.polishing)
+        self.consent = Banner()
+        self.banners = (
+            *(self.model, self.problem, self.held, self.pending),
+            *(self.consent, self.polishing),
+        )
         self._parent = parent
         self._controller = controller
         self._insert = insert
@@ -49,6 +58,7 @@ class News(QObject):
         self._told: dict[Trouble, str] = {}
         self._show_held()
         self._show_pending()
+        self._show_consent()
         self._offer_polishing()
 
     def show_state(self, state: State) -> None:
@@ -56,6 +66,8 @@ class News(QObject):
         self._show_model()
         if state.settings.polish or state.settings.polish_offered:
             self.polishing.hide()
+        if _asks_consent(state) != _asks_consent(before):
+            self._show_consent()
         if state.held != before.held:
             self._show_held()
         if (state.pending_s, state.recovering) != (before.pending_s, before.recovering):
@@ -74,6 +86,12 @@ class News(QObject):
             self.problem.tell(notice.text, self._quicker_model() if notice.is_lag else None)
         elif notice.is_over:
             self.problem.withdraw(self._told.get(notice.trouble, ""))
+
+    def _show_consent(self) -> None:
+        if _asks_consent(self._state):
+            self.consent.tell(WHY_CONSENT, (ALLOW_TYPING, self._controller.ask_consent))
+        else:
+            self.consent.hide()
 
     def _offer_polishing(self) -> None:
         """To those who dictated before there was any. Whatever they answer, it is asked once."""

@@ -40,7 +40,7 @@ def keyboard(portals, tmp_path):
 def test_hotkeys_go_down_and_up_under_the_trigger_that_the_desktop_chose(portals):
     keys = []
     with closing(PortalHotkeys(Modifiers(), str)) as hotkeys:
-        assert hotkeys.bind(CHORDS, lambda *key: keys.append(key))["dictate"] == "Meta+D"
+        assert hotkeys.bind(CHORDS, lambda *key: keys.append(key))["dictate"] == "Super+D"
         for down in (True, True, False):
             portals.shortcut("dictate", down)
         wait_for(lambda: len(keys) > 1)
@@ -131,7 +131,7 @@ def test_a_portal_s_hotkey_dictates_through_the_virtual_keyboard(
     portals.interfaces = ("GlobalShortcuts",)
     desktop.environment["DBUS_SESSION_BUS_ADDRESS"] = portals.address
     app, target = launch("--background"), desktop.editor()
-    wait_for(lambda: app.ask("hotkey") == "Meta+D")
+    wait_for(lambda: app.ask("hotkey") == "Super+D")
     portals.shortcut("dictate", True)
     app.wait_until("listening")
     sound.play(beckett)

@@ -1,8 +1,10 @@
 """A hotkey as the portal wants it written, and as it describes it."""
 
 import re
+from contextlib import suppress
 
-from dictation.chord import MODIFIERS, Chord
+from dictation.chord import MODIFIERS, Chord, parse_chord
+from dictation.errors import DictationError
 
 _PORTAL_NAMES = dict(zip(MODIFIERS, ("CTRL", "ALT", "SHIFT", "LOGO"), strict=True))
 _GTK_NAMES = {"control": "ctrl", "primary": "ctrl", "mod1": "alt", "mod4": "super"}
@@ -20,7 +22,10 @@ def preferred_trigger(chord: Chord) -> str:
 def key_name(description: str) -> str:
     """The first key in a `trigger_description`, written as in our settings."""
     if "+" in description or not (found := _GTK_KEY.search(description)):
-        return description.split(", ")[0]  # KDE lists the keys' plain names
+        name = description.split(", ")[0]  # KDE lists the keys' plain names
+        with suppress(DictationError):
+            name = str(parse_chord(name))
+        return name
     held = {_GTK_NAMES.get(name, name) for name in re.findall(r"\w+", (found[1] or "").lower())}
     key = (found[2] or found[0]).removeprefix("XF86").replace("_", "")
     modifiers = [name for name in (*MODIFIERS, "Meta", "Hyper") if name.lower() in held]

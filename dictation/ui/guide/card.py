@@ -23,7 +23,7 @@ class Guide(QFrame):
         self.steps: list[Step] = [
             SpeakStep(controller, bridge),
             HotkeyStep(controller),
-            TryStep(),
+            TryStep(controller),
             WordsStep(panel),
             OtherJobsStep(),
             SpeedStep(controller, tasks),

@@ -9,6 +9,7 @@ from dictation.errors import DictationError
 from dictation.storage.settings import ALWAYS, HOLD, HOLD_OR_TAP
 from dictation.text.word_lists import parse_hotwords
 from dictation.ui.bridge import Bridge
+from dictation.ui.desktop_notes import ALLOW_TYPING, WHY_CONSENT, bound_key_note
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.pickers import Picker
 from dictation.ui.settings.dialog import MODES
@@ -76,11 +77,15 @@ class HotkeyStep(Step):
         self.mode = Picker("Listen", lambda mode: controller.change_settings(mode=mode))
         self.mode.setMinimumWidth(240)
         self.body.addLayout(row(self.key, self.mode, stretch=self.key))
+        self.bound = label(role="note", wrap=True)
+        self.body.addWidget(self.bound)
         self.key.textChanged.connect(self._choose)
         self.key.installEventFilter(self)
 
     def show_state(self, state: State) -> None:
         self.mode.offer(MODES, state.settings.mode)
+        self.bound.setText(bound_key_note(state))
+        self.bound.setVisible(bool(self.bound.text()))
         if state.settings.hotkey != self._shown:
             self._shown = state.settings.hotkey
             self.key.setText(self._shown)
@@ -105,8 +110,10 @@ class TrialBox(QLineEdit):
 
 
 class TryStep(Step):
-    def __init__(self) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__("Try it")
+        self.allow_button = button(ALLOW_TYPING, controller.ask_consent)
+        self.body.addLayout(row(self.allow_button, None))
         self.box = TrialBox(placeholderText="Your words land here, as they will in other apps")
         self.box.setAccessibleName("Test box")
         self.box.textChanged.connect(lambda text: self.tell(text and "✓ That is all it takes."))
@@ -114,6 +121,14 @@ class TryStep(Step):
         self.setFocusProxy(self.box)
 
     def show_state(self, state: State) -> None:
+        was_asking = not self.allow_button.isHidden()
+        self.allow_button.setVisible(state.needs_consent)
+        self.box.setVisible(not state.needs_consent)
+        if state.needs_consent:
+            self.text.setText(WHY_CONSENT)
+            return
+        if was_asking:
+            self.box.setFocus()
         key = state.hotkey
         if state.settings.mode == ALWAYS:
             how = "speak."

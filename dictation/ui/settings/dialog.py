@@ -20,6 +20,7 @@ from dictation.storage.settings import (
     Settings,
     limits,
 )
+from dictation.ui.desktop_notes import bound_key_note
 from dictation.ui.settings.captions import captions_page
 from dictation.ui.settings.fields import Page
 from dictation.ui.settings.key_field import check_chosen
@@ -50,7 +51,7 @@ class SettingsDialog(QDialog):
         list_names = [each.name for each in controller.hotwords.lists]
         self.profiles = ProfilesPage(state, list_names, self.polish)
         self._pages: dict[str, Page | ProfilesPage] = {
-            "Dictating": _dictating(settings, for_starting),
+            "Dictating": _dictating(settings, for_starting, bound_key_note(controller.state)),
             "Polishing": polishing,
             "Apps": self.profiles,
             "Captions": captions_page(settings),
@@ -108,9 +109,9 @@ class SettingsDialog(QDialog):
             )
 
 
-def _dictating(settings: Settings, switches: list[SystemSwitch]) -> Page:
+def _dictating(settings: Settings, switches: list[SystemSwitch], bound_key: str) -> Page:
     page = Page(settings)
-    note = "Dictates into the app that has the focus."
+    note = bound_key or "Dictates into the app that has the focus."
     if not on_wayland():
         note += " It can be one key, such as Right Ctrl or Caps Lock, or a mouse button."
     page.add_key("hotkey", "Hotkey", note, takes_modifiers=True)

@@ -1,0 +1,19 @@
+"""What the window says where the desktop has the last word on keys and typing."""
+
+from dictation.app.state import State
+from dictation.ui.widgets import on_wayland
+
+ALLOW_TYPING = "Allow typing…"
+WHY_CONSENT = (
+    "To type into other apps, Dictation needs your desktop's permission. The desktop calls it "
+    "remote control or remote interaction, but nothing leaves this computer."
+)
+
+
+def bound_key_note(state: State) -> str:
+    """Empty if the key that works is the one in our settings."""
+    if not on_wayland() or state.hotkey == state.settings.hotkey:
+        return ""
+    if state.hotkey:
+        return f"Your desktop has set it to {state.hotkey}. Choose a new key to ask for that one."
+    return "Your desktop has not given Dictation this key."
