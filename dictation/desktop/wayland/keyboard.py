@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from dictation.desktop.protocols import Focus, Key
+from dictation.desktop.wayland.fcitx import composing_paused
 from dictation.desktop.wayland.windows import MANAGER, Windows
 from dictation.desktop.wayland.wire import Wayland, pack, shared_memory
 from dictation.errors import DictationError
@@ -68,13 +69,15 @@ class VirtualKeyboard:
 
     def write(self, text: str) -> None:
         self.prepare()
-        for piece in _pieces(text):
-            self._load_keymap(sorted(set(piece) - set(" \n")))
-            self._send([self._strokes(character) for character in piece])
+        with composing_paused() as catch_up:
+            for piece in _pieces(text):
+                self._load_keymap(sorted(set(piece) - set(" \n")))
+                self._send([self._strokes(character) for character in piece], catch_up)
 
     def press(self, key: Key, times: int) -> None:
         self.prepare()
-        self._send([self._strike(_CODES[key])] * times)
+        with composing_paused() as catch_up:
+            self._send([self._strike(_CODES[key])] * times, catch_up)
 
     def close(self) -> None:
         self._wayland.close()
@@ -101,10 +104,11 @@ class VirtualKeyboard:
     def _hold(self, mask: int) -> bytes:
         return pack(self._keyboard, _MODIFIERS, mask, 0, 0, 0)
 
-    def _send(self, strokes: Sequence[bytes]) -> None:
+    def _send(self, strokes: Sequence[bytes], catch_up: Callable[[], None]) -> None:
         for start in range(0, len(strokes), _BURST):
             self._wayland.send_packed(b"".join([self._hold(0), *strokes[start : start + _BURST]]))
             self._wayland.sync()
+            catch_up()
             self._due_at = max(self._due_at, time.monotonic() - _HEAD_START_S) + _BURST * _KEY_S
             time.sleep(max(0, self._due_at - time.monotonic()))
 
