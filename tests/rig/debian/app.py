@@ -2,9 +2,15 @@
 
 import json
 
+from tests.rig.debian.package import PYTHON
 from tests.rig.debian.session import PATIENCE_S, READABLE
 
 HOTKEY = "ctrl+alt+space"
+_ASK_FOR_HOTKEY = """
+from dictation.app.control.channel import send
+from dictation.storage.files import config_folder
+print(send(config_folder(), "hotkey"))
+"""
 
 
 class App:
@@ -28,10 +34,20 @@ class App:
     def wait_until(self, status):
         self._desktop.wait_for(lambda: self.status() == status, f"the status “{status}”")
 
-    def dictate(self, recording):
+    def wait_for_hotkey(self):
+        """Until the desktop has granted it, the keys would go to the window with the focus."""
+        ask = (PYTHON, "-c", _ASK_FOR_HOTKEY)
+        return self._desktop.wait_for(
+            lambda: self._desktop.run(*ask, check=False).strip(), "the hotkey"
+        )
+
+    def speak(self, recording):
         with self._desktop.holding(HOTKEY):
             self.wait_until("listening")
             self._desktop.sound.play(recording).wait()
+
+    def dictate(self, recording):
+        self.speak(recording)
         self.wait_until("idle")
 
     def quit(self):

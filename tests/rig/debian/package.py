@@ -9,6 +9,8 @@ from pathlib import Path
 from tests.rig.debian.machine import Machine
 from tests.rig.debian.roots import locked
 
+PYTHON = "/usr/lib/dictation/bin/python3"
+
 _CHECKOUT = Path(__file__).resolve().parents[3]
 _DIST = _CHECKOUT / "dist"
 

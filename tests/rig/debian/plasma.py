@@ -7,6 +7,8 @@ from jeepney import MatchRule
 
 from tests.rig.debian.session import PATIENCE_S, READABLE, Session, Window
 
+REMOTE_CONTROL_DIALOG = "Remote control requested"
+
 _SCREEN = {"DISPLAY": ":7"}
 _X11_CODE_OFFSET = 8
 
@@ -52,9 +54,14 @@ class Plasma(Session):
         self.start("wl-copy", "--foreground", text)
         self.wait_for(lambda: self.clipboard() == text, "the copy")
 
+    def accept_remote_control(self):
+        self.press(REMOTE_CONTROL_DIALOG, "Share")
+        self.wait_for(lambda: not self.find_window(REMOTE_CONTROL_DIALOG), "the dialog to close")
+
     def _start_desktop(self):
-        # KWin repeats held keys itself, so the X server must not.
-        self.start("Xvfb", _SCREEN["DISPLAY"], "-screen", 0, "1280x800x24", "-r")
+        # For the portal's dialogs.
+        self.run("dbus-update-activation-environment", *READABLE, environment=READABLE)
+        self.start("Xvfb", _SCREEN["DISPLAY"], "-screen", 0, "1280x800x24")
         self.wait_for_file("/tmp/.X11-unix/X7")
         self.start(
             *("kwin_wayland", "--x11-display", _SCREEN["DISPLAY"], "--socket=wayland-0"),
@@ -62,11 +69,11 @@ class Plasma(Session):
             environment={"KWIN_COMPOSE": "Q", "WAYLAND_DISPLAY": ""},
         )
         self.wait_for_file(f"{self.RUNTIME}/wayland-0")
+        # KWin repeats held keys itself, and would take the X server's repeats for new presses.
+        self.run("xset", "r", "off", environment=_SCREEN)
         self.start("kded6")
         self.start("plasmashell")
         self.wait_for(lambda: self.bus.has("org.kde.plasmashell"), "Plasma")
-        self.start("/usr/lib/x86_64-linux-gnu/libexec/xdg-desktop-portal-kde", environment=READABLE)
-        self.wait_for(lambda: self.bus.has("org.freedesktop.impl.portal.desktop.kde"), "the portal")
         self.window("plasmashell")
 
     def _scripting(self, method, *arguments):

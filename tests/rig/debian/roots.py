@@ -13,10 +13,11 @@ USER, USER_ID = "speaker", 1000
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dictation-ci" / "roots"
 _SUITE = "trixie"
 _SESSION = """at-spi2-core dbus-daemon dbus-user-session fonts-dejavu-core libgl1-mesa-dri
-    libglib2.0-bin pipewire pipewire-pulse pulseaudio-utils wireplumber xdg-desktop-portal"""
+    libglib2.0-bin pipewire pipewire-pulse pulseaudio-utils wireplumber wl-clipboard
+    xdg-desktop-portal"""
 # The package is installed without a network, so what it depends on must be here.
 _FOR_THE_PACKAGE = """ca-certificates fontconfig libegl1 libgl1 libportaudio2 libxcb-cursor0
-    libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0 wl-clipboard"""
+    libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0"""
 _DESKTOPS = {
     "gnome": """dconf-cli firefox-esr gir1.2-gtk-3.0 gnome-control-center gnome-settings-daemon
         gnome-shell gnome-terminal gnome-text-editor ibus ibus-gtk3 ibus-gtk4 ibus-hangul

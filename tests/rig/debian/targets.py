@@ -38,8 +38,10 @@ class _Editor(_Target):
         return self._field.text
 
     def _start(self):
-        self.desktop.write(self.TITLE, "")
-        return self.desktop.start(*self.COMMAND, self.TITLE, environment=READABLE)
+        # A restart empties /tmp, so no editor offers to recover what it had.
+        file, environment = f"/tmp/{self.TITLE}", READABLE | {"XDG_DATA_HOME": "/tmp/data"}
+        self.desktop.run("touch", file)
+        return self.desktop.start(*self.COMMAND, file, environment=environment)
 
 
 class TextEditor(_Editor):
@@ -51,7 +53,7 @@ class TextEditor(_Editor):
 class Mousepad(_Editor):
     """GTK 3."""
 
-    TITLE, COMMAND = "gtk3.txt", ("mousepad",)
+    TITLE, COMMAND = "gtk3.txt", ("env", "GSETTINGS_BACKEND=memory", "mousepad")
 
 
 class KWrite(_Editor):
