@@ -152,15 +152,16 @@ class AppOutput:
         keyboard = self._keyboard if self.knows_focus else None
         if edit.erase or edit.press:
             self._wait_for_keys(target.cancelled)
-        if edit.erase:
-            before = self._carets.read(_ERASING_S) if edit.write else None
-            input_method.press(Key.BACKSPACE, len(edit.erase), field, keyboard)
-            if before:
-                self._wait_until_erased(before.before.removesuffix(edit.erase))
-        if edit.write:
-            input_method.write(edit.write, field)
-        if edit.press:
-            input_method.press(Key[edit.press.name], 1, field, keyboard)
+        with input_method.without_live_words():
+            if edit.erase:
+                before = self._carets.read(_ERASING_S) if edit.write else None
+                input_method.press(Key.BACKSPACE, len(edit.erase), field, keyboard)
+                if before:
+                    self._wait_until_erased(before.before.removesuffix(edit.erase))
+            if edit.write:
+                input_method.write(edit.write, field)
+            if edit.press:
+                input_method.press(Key[edit.press.name], 1, field, keyboard)
 
     def _wait_until_erased(self, rest: str) -> None:
         """A busy app would put the text in among the backspaces."""

@@ -1,0 +1,145 @@
+"""On GNOME, Dictation is an input method."""
+
+import pytest
+
+from benchmarks.corpus import normalise
+from tests.real_desktops.conftest import SENTENCE
+from tests.rig.debian.app import App
+from tests.rig.debian.gnome import Gnome
+from tests.rig.debian.speaker import Speaker
+from tests.rig.debian.targets import Firefox, Mousepad, Terminal, TextEditor
+
+BACKSPACE = "\x7f"
+
+
+@pytest.fixture(scope="module")
+def gnome(log_in):
+    with log_in(Gnome) as desktop:
+        yield desktop
+
+
+@pytest.fixture(scope="module")
+def shared_speaker(gnome):
+    return Speaker(gnome)
+
+
+@pytest.fixture
+def speaker(shared_speaker):
+    shared_speaker.problems.clear()
+    return shared_speaker
+
+
+@pytest.fixture(scope="module")
+def shared_firefox(gnome):
+    return Firefox(gnome)
+
+
+@pytest.fixture
+def firefox(gnome, shared_firefox):
+    shared_firefox.focus()
+    gnome.strike("ctrl+a", "backspace")
+    expect(shared_firefox, "")
+    return shared_firefox
+
+
+@pytest.fixture(scope="module")
+def terminal(gnome):
+    return Terminal(gnome)
+
+
+def expect(target, text):
+    try:
+        target.desktop.wait_for(lambda: target.text == text, repr(text), 60)
+    except AssertionError:
+        pytest.fail(f"It has {target.text!r}, not {text!r}")
+
+
+def wait_for_engine(gnome, name):
+    gnome.wait_for(lambda: gnome.run("ibus", "engine", check=False).strip() == name, name)
+
+
+@pytest.mark.parametrize("kind", [TextEditor, Mousepad])
+def test_an_editor_takes_edits_keys_and_long_text(gnome, speaker, kind):
+    editor = kind(gnome)
+    speaker.say("Send it to Anna.", "Thanks.", "Scratch that.")
+    expect(editor, "Send it to Anna.")
+    speaker.say("Replace Anna with Zoë.", "Press enter.")
+    expect(editor, "Send it to Zoë.\n")
+    long = "".join(chr(0x4E00 + number) for number in range(1500))  # past a Wayland message
+    speaker.say(long)
+    gnome.wait_for(lambda: long in editor.text, "the long text")
+    assert speaker.problems == []
+
+
+def test_text_is_fitted_to_what_the_user_typed_and_taken_back(gnome, speaker, firefox):
+    """Firefox is closed to accessibility here, so only IBus tells its text."""
+    gnome.strike("i", "t", "space", "i", "s")
+    expect(firefox, "it is")
+    speaker.say("Really good.", "Thanks.")
+    expect(firefox, "it is really good. Thanks.")
+    speaker.say("Scratch that.")
+    expect(firefox, "it is really good.")
+    assert speaker.problems == []
+
+
+def test_a_terminal_runs_a_line_only_when_told_to(speaker, terminal):
+    terminal.focus()
+    before = terminal.text
+    speaker.say("Oops.", "Scratch that.")
+    expect(terminal, before := f"{before}Oops.{BACKSPACE * 5}")
+    speaker.say("Press enter.")
+    expect(terminal, f"{before}\r")
+
+
+def test_nothing_is_written_or_erased_after_the_focus_has_moved(speaker, firefox, terminal):
+    firefox.focus()
+    speaker.say("Mine.")
+    expect(firefox, "Mine.")
+    speaker.begin()
+    terminal.focus()
+    firefox.focus()
+    speaker.finish("Astray.")
+    assert speaker.held == "Astray."
+    assert "focus moved" in speaker.problems[0]
+
+    terminal.focus()
+    before = terminal.text
+    speaker.say("Scratch that.", "Insert that.")
+    expect(terminal, f"{before}Astray.")
+    assert firefox.text == "Mine."
+
+
+def test_a_password_arrives_and_is_not_stored(gnome, speaker, firefox):
+    gnome.strike("tab", "x")
+    gnome.wait_for(lambda: firefox.fields["password"] == "x", "the password field")
+    speaker.say("Swordfish.")
+    gnome.wait_for(lambda: firefox.fields["password"].lower() == "xswordfish", "the password")
+    assert not any("swordfish" in text.lower() for text in speaker.history)
+    gnome.strike("shift+tab")
+
+
+def test_live_words_show_and_a_korean_input_method_comes_back(gnome, firefox, sentence):
+    sources = "[('ibus', 'hangul')]"
+    gnome.run("gsettings", "set", "org.gnome.desktop.input-sources", "sources", sources)
+    wait_for_engine(gnome, "hangul")
+    App.configure(gnome, mode="hold", polish=True)
+    app = App(gnome, "--background")
+    gnome.accept_shortcuts()
+    app.wait_until("idle")
+    firefox.focus()
+
+    gnome.hold("ctrl", "alt", "space")
+    app.wait_until("listening")
+    gnome.sound.play(sentence).wait()
+    gnome.wait_for(lambda: "best" in normalise(firefox.fields["composing"]), "the live words")
+    assert firefox.text == ""
+    gnome.release("ctrl", "alt", "space")  # in this order, the portal reports no release
+    firefox.expect_words(SENTENCE)
+    app.wait_until("idle")
+    wait_for_engine(gnome, "hangul")
+
+    with gnome.holding("ctrl+alt+space"):
+        wait_for_engine(gnome, "dictation")
+        app.process.kill()
+    wait_for_engine(gnome, "hangul")
+    assert not gnome.find_window("Remote Desktop")

@@ -1,0 +1,56 @@
+"""The installed app's road, on a real desktop, without a microphone or a model."""
+
+import json
+from itertools import count
+from pathlib import Path
+
+_PYTHON = "/usr/lib/dictation/bin/python3"
+_ROAD = Path(__file__).parents[1] / "road.py"
+# It runs each script that appears, and answers with the problems and the history so far.
+_SERVER = """
+import itertools, json, pathlib, time
+from dictation.app.state import Destination
+from road import Speaker
+app = Speaker(pathlib.Path("speaker/settings"), hotkey="", cancel_key="", polish=True)
+for number in itertools.count():
+    while not (script := pathlib.Path(f"speaker/{number}.py")).exists():
+        time.sleep(0.02)
+    exec(script.read_text())
+    app.wait()
+    history = [entry.text for entry in app.history.search("", 99)]
+    script.write_text(json.dumps([app.problems, history, app.state.held]))
+    script.rename(script.with_suffix(".json"))
+    app.seen.clear()
+"""
+
+
+class Speaker:
+    def __init__(self, desktop):
+        self._desktop = desktop
+        self._numbers = count()
+        self.problems = []
+        desktop.write("speaker/road.py", _ROAD.read_text())
+        desktop.write("speaker/server.py", _SERVER)
+        self.process = desktop.start(_PYTHON, "speaker/server.py", log="dictation")
+
+    def say(self, *texts):
+        for text in texts:
+            self.begin()
+            self.finish(text)
+
+    def begin(self):
+        """Speech begins, once a field is connected."""
+        self._run("while not app.apps.input_method.field(): time.sleep(0.05)")
+        self._run("end = app.targets.hold_input_method(Destination.FOCUSED_APP); at = app.begin()")
+
+    def finish(self, text):
+        self._run(f"app.send({text!r}, at); end()")
+
+    def _run(self, script):
+        name = f"speaker/{next(self._numbers)}"
+        self._desktop.write(name, script)
+        path = self._desktop.home / name
+        path.rename(path.with_suffix(".py"))
+        self._desktop.wait_for(path.with_suffix(".json").exists, script)
+        problems, self.history, self.held = json.loads(path.with_suffix(".json").read_text())
+        self.problems += problems
