@@ -16,6 +16,8 @@ KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Escape", *_SPARE_KEYS
 
 IN_SHORTCUT = "in shortcut"
 """Reported in place of a binding's name when a lone modifier turns out to be part of a shortcut."""
+WAS_TAP = "was tap"
+"""Reported likewise before the release of a brief press, if that release is noticed late."""
 
 _KEYSYMS = {"Space": "space", "ScrollLock": "Scroll_Lock", CAPS_LOCK: "Caps_Lock"} | {
     f"{side} {name}": f"{name.replace('Ctrl', 'Control')}_{side[0]}"

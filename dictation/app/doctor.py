@@ -17,6 +17,7 @@ from dictation.chord import parse_chord
 from dictation.desktop.caret import CaretReader
 from dictation.desktop.input_method import open_input_method
 from dictation.desktop.probe import Desktop, open_desktop
+from dictation.desktop.protocols import AskingKeyboard
 from dictation.engines.accelerators import TITLES
 from dictation.errors import DictationError
 from dictation.models.catalogue import DEFAULT_MODEL, catalogue
@@ -103,6 +104,8 @@ def _typing(desktop: Desktop, settings: Settings) -> str | DictationError:
 def _keyboard(desktop: Desktop) -> str | DictationError:
     if isinstance(keyboard := desktop.keyboard, DictationError):
         return keyboard
+    if isinstance(keyboard, AskingKeyboard) and keyboard.needs_consent:
+        return f"{keyboard.title}, once you allow it in the desktop's dialog"
     if keyboard.knows_focus:
         return keyboard.title
     return f"{keyboard.title}; the focus is hidden, so there are no profiles or “scratch that”"

@@ -15,5 +15,5 @@ def bound_key_note(state: State) -> str:
     if not on_wayland() or state.hotkey == state.settings.hotkey:
         return ""
     if state.hotkey:
-        return f"Your desktop has set it to {state.hotkey}. Choose a new key to ask for that one."
+        return f"Your desktop uses {state.hotkey} instead."
     return "Your desktop has not given Dictation this key."

@@ -1,122 +1,81 @@
-"""The portal back ends, against a mock on a private bus."""
+"""What the tests on real GNOME and Plasma cannot show of the portals."""
 
+import queue
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from dictation import DictationError
-from dictation.chord import parse_chord
-from dictation.desktop.launcher import APP_ID
+from dictation.chord import WAS_TAP
+from dictation.desktop.portal.held_keys import HeldKeys
 from dictation.desktop.portal.keyboard import PortalKeyboard
 from dictation.desktop.portal.modifiers import Modifiers
 from dictation.desktop.portal.shortcuts import PortalHotkeys
-from dictation.desktop.protocols import Key
-from dictation.desktop.wayland import lending
+from dictation.desktop.portal.triggers import key_name
+from dictation.desktop.wayland.key_repeat import KeyRepeat
 from tests.desktop.conftest import on_sway
 from tests.rig.desktop import wait_for
-from tests.rig.portal import Portals
+from tests.rig.portal import HyprlandPortal
 
-COPIED = {"image/png": bytes(range(256)) * 4000, "text/plain;charset=utf-8": b"MARKER"}
-CHORDS = {"dictate": parse_chord("Super+Shift+Space"), "cancel": parse_chord("F10")}
+DOWN, UP, TAP = ("dictate", True), ("dictate", False), (WAS_TAP, True)
+QUICK = KeyRepeat(delay_s=0.05, interval_s=0.01)
 
 
 @pytest.fixture
-def portals(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("bus")
-    with closing(Portals(folder)) as mock:
+def portal(sway, monkeypatch):
+    with closing(HyprlandPortal(sway.folder)) as mock:
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", mock.address)
-        monkeypatch.setenv("XDG_DATA_HOME", str(folder))
-        mock.data_home = folder
+        sway.environment["DBUS_SESSION_BUS_ADDRESS"] = mock.address
         yield mock
 
 
-@pytest.fixture
-def keyboard(portals, tmp_path):
-    with closing(PortalKeyboard(tmp_path / "token", lambda: "Paste", Modifiers(), str)) as opened:
-        yield opened
+@pytest.mark.parametrize(
+    ("description", "name"),
+    [
+        ("Press <ctrl><alt>space", "Ctrl+Alt+Space"),
+        ("Press <Super><Shift>d or <Control>F9", "Shift+Super+D"),
+        ("<Primary>Scroll_Lock drücken", "Ctrl+ScrollLock"),
+        ("按下F9", "F9"),
+        ("Appuyez sur XF86AudioMicMute", "AudioMicMute"),
+        ("Meta+Ctrl+D, F9", "Ctrl+Super+D"),
+        ("Strg+Alt+Leertaste", "Strg+Alt+Leertaste"),
+        ("", ""),
+    ],
+)
+def test_the_key_is_found_in_its_description_in_any_language(description, name):
+    assert key_name(description) == name
 
 
-def test_hotkeys_go_down_and_up_under_the_trigger_that_the_desktop_chose(portals):
-    keys = []
-    with closing(PortalHotkeys(Modifiers(), str)) as hotkeys:
-        assert hotkeys.bind(CHORDS, lambda *key: keys.append(key))["dictate"] == "Super+D"
-        for down in (True, True, False):
-            portals.shortcut("dictate", down)
-        wait_for(lambda: len(keys) > 1)
-    assert keys == [("dictate", True), ("dictate", False)]
-    assert portals.triggers == {
-        "dictate:Shift+Super+Space": "SHIFT+LOGO+space",
-        "cancel:F10": "F10",
-    }
-    assert "Exec=" in Path(portals.data_home, f"applications/{APP_ID}.desktop").read_text()
+def test_a_repeat_that_a_busy_desktop_holds_back_does_not_end_the_hold():
+    keys, held_back = queue.SimpleQueue(), ["dictate"] * 3
+
+    def catch_up():
+        assert keys.qsize() <= 1, "it has ended"
+        if held_back:
+            held.press(held_back.pop())
+
+    held = HeldKeys(lambda *key: keys.put(key), lambda _name: QUICK, catch_up)
+    held.press("dictate")
+    wait_for(lambda: not held)
+    assert not held_back
+    assert [keys.get(timeout=60), keys.get(timeout=60)] == [DOWN, UP]
 
 
-def test_refused_hotkeys_name_the_other_way(portals):
-    portals.consents = False
-    with (
-        closing(PortalHotkeys(Modifiers(), str)) as hotkeys,
-        pytest.raises(DictationError, match="asked again"),
-    ):
-        hotkeys.bind(CHORDS, print)
+def test_a_key_that_turns_out_never_to_repeat_waits_for_its_release():
+    keys, watched = [], []
+    held = HeldKeys(lambda *key: keys.append(key), lambda name: watched.append(name) or QUICK, str)
+    held.press("dictate")
+    wait_for(lambda: UP in keys)
+    held.release("dictate")  # so it had been down all along
+    for _ in range(20):
+        held.press("dictate")
+        held.release("dictate")
+    assert keys == [DOWN, TAP, UP, *[DOWN, UP] * 20]
+    assert watched == ["dictate"]
 
 
-def test_text_is_pasted_and_every_type_on_the_clipboard_comes_back(portals, keyboard):
-    portals.copy(COPIED)
-    for text in ("Grüße, 你好", "Привет\n😀"):
-        keyboard.write(text)
-        assert portals.clipboard() == COPIED
-    keyboard.press(Key.BACKSPACE, 2)
-    assert portals.pasted == ["Grüße, 你好", "Привет\n😀"]
-    assert portals.keys[-4:] == [(0xFF08, 1), (0xFF08, 0)] * 2
-
-
-def test_an_empty_clipboard_stays_empty_and_a_newer_copy_is_kept(portals, keyboard):
-    keyboard.write("One")
-    assert not any(portals.clipboard().values())
-    portals.copy(COPIED)
-    keyboard.write("Two")
-    assert portals.clipboard() == COPIED
-
-
-def test_a_slow_window_never_gets_the_old_clipboard(portals, keyboard, monkeypatch):
-    monkeypatch.setattr(lending, "_PATIENCE_S", 0.5)
-    portals.copy(COPIED)
-    portals.paste_key = None
-    with pytest.raises(DictationError, match="did not take"):
-        keyboard.write("Spoken")
-    portals.paste()
-    assert portals.pasted == ["Spoken"]
-    wait_for(lambda: portals._offered == list(COPIED))
-    assert portals.clipboard() == COPIED
-
-
-def test_the_user_is_asked_once_although_each_token_works_once(portals, tmp_path):
-    for _ in range(3):
-        with closing(
-            PortalKeyboard(tmp_path / "token", lambda: "Ctrl+V", Modifiers(), str)
-        ) as keyboard:
-            portals.paste_key = ord("v")
-            keyboard.write("Text")
-    assert (portals.prompts, portals.pasted) == (1, ["Text"] * 3)
-    assert portals.keys[:4] == [(0xFFE3, 1), (ord("v"), 1), (ord("v"), 0), (0xFFE3, 0)]
-    assert (tmp_path / "token").stat().st_mode & 0o077 == 0
-
-
-def test_after_a_refusal_or_a_closed_session_it_asks_again(portals, keyboard):
-    portals.consents = False
-    with pytest.raises(DictationError, match="did not allow"):
-        keyboard.write("Lost")
-    portals.consents = True
-    keyboard.write("One")
-    portals.revoke()
-    wait_for(lambda: not keyboard._is_connected)
-    keyboard.write("Two")
-    assert portals.pasted == ["One", "Two"]
-
-
-def test_a_desktop_without_the_portals_is_explained(portals, tmp_path):
-    portals.interfaces = ("RemoteDesktop",)
+def test_a_desktop_without_the_portals_is_explained(portal, tmp_path):
+    portal.offers_shortcuts = False
     with pytest.raises(DictationError, match="back end"):
         PortalKeyboard(tmp_path / "token", str, Modifiers(), str)
     with pytest.raises(DictationError, match="bindsym"):
@@ -124,18 +83,14 @@ def test_a_desktop_without_the_portals_is_explained(portals, tmp_path):
 
 
 @on_sway
-def test_a_portal_s_hotkey_dictates_through_the_virtual_keyboard(
-    desktop, portals, launch, sound, beckett
+def test_hyprland_s_binding_dictates_whatever_key_the_settings_name(
+    desktop, portal, launch, sound, beckett
 ):
-    """As on Hyprland."""
-    portals.interfaces = ("GlobalShortcuts",)
-    desktop.environment["DBUS_SESSION_BUS_ADDRESS"] = portals.address
-    app, target = launch("--background"), desktop.editor()
-    wait_for(lambda: app.ask("hotkey") == "Super+D")
-    portals.shortcut("dictate", True)
+    app, target = launch("--background", hotkey="F9", mode="hold"), desktop.editor()
+    assert wait_for(lambda: app.ask("hotkey")) == "the key in hyprland.conf"
+    portal.shortcut("org.dictation.Dictation:dictate", down=True)
     app.wait_until("listening")
-    sound.play(beckett)
-    wait_for(app.history)
+    sound.play(beckett).wait()
     assert target.text == ""
-    portals.shortcut("dictate", False)
-    wait_for(lambda: target.text.startswith("Ever tried"))
+    portal.shortcut("org.dictation.Dictation:dictate", down=False)
+    wait_for(lambda: target.text.startswith("Ever tr"))

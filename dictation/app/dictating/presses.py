@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from dictation.app.dictating.bindings import CANCEL
 from dictation.app.dictating.dictating import Dictating
 from dictation.app.services import Services
 from dictation.app.state import Destination
-from dictation.chord import IN_SHORTCUT, is_lone_modifier
+from dictation.chord import IN_SHORTCUT, WAS_TAP, is_lone_modifier
 from dictation.errors import DictationError
 from dictation.storage.settings import HOLD, HOLD_OR_TAP
 
@@ -50,6 +50,8 @@ class Presses:
             press, self._press = self._press, None
             if press and press.began_listening:
                 self._dictating.withdraw()
+        elif name == WAS_TAP:
+            self._press = self._press and replace(self._press, at=at)
         elif down:
             self._go_down(at)
         elif press := self._press:

@@ -4,57 +4,80 @@ GNOME reports no release if a modifier goes up before the key. But it repeats th
 long as all are down, so the end of the repeats stands for the release.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from dictation.chord import WAS_TAP
 from dictation.desktop.protocols import OnKey
 from dictation.desktop.wayland.key_repeat import KeyRepeat
 
-_LATE_S = 0.25
-_IN_FLIGHT_S = 0.15
+_LATE_S = 0.15
+_GRACE_S = 0.1
+# A repeat can arrive this long after the release, and on a busy machine still later.
+_IN_FLIGHT_S, _STRAY_S = 0.3, 2.0
+_LONGEST_TAP_S = 0.6
 
 
 @dataclass
 class _Hold:
     seen_at: float
-    repeats: int = 0
+    may_be_stray: bool
+    is_repeated: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
 
 
 class HeldKeys:
-    def __init__(self, on_key: OnKey, catch_up: Callable[[], None]) -> None:
-        """`catch_up` waits until a busy desktop has passed on all the keys that it has had."""
+    """`repeat_of` says how a key's presses are repeated, if its release may be missed.
+
+    `catch_up` waits until a busy desktop has passed on all the keys that it has had.
+    """
+
+    def __init__(
+        self,
+        on_key: OnKey,
+        repeat_of: Callable[[str], KeyRepeat | None],
+        catch_up: Callable[[], None],
+    ) -> None:
         self._on_key = on_key
+        self._repeat_of = repeat_of
         self._catch_up = catch_up
         self._lock = threading.Lock()
         self._holds: dict[str, _Hold] = {}
-        self._deaf_until = 0.0
+        self._forced_up_at = -math.inf
+        self._never_repeated: set[str] = set()
+        """Keys whose last hold was ended for want of a first repeat."""
+        self._unwatched: set[str] = set()
+        """Those of them that turned out to be still down."""
 
     def __bool__(self) -> bool:
         return bool(self._holds)
 
-    def press(self, name: str, repeat: Callable[[], KeyRepeat | None]) -> None:
-        """`repeat` says how this key's presses will be repeated, if its release may be missed."""
+    def press(self, name: str) -> None:
         now = time.monotonic()
         with self._lock:
+            self._never_repeated.discard(name)
             if hold := self._holds.get(name):
-                hold.seen_at, hold.repeats = now, hold.repeats + 1
-            elif now >= self._deaf_until:
-                hold = self._holds[name] = _Hold(now)
+                hold.seen_at, hold.is_repeated = now, True
+                self._unwatched.discard(name)
+            elif (since_s := now - self._forced_up_at) >= _IN_FLIGHT_S:
+                hold = self._holds[name] = _Hold(now, may_be_stray=since_s < _STRAY_S)
                 self._on_key(name, True)
-                threading.Thread(target=self._watch, args=(name, hold, repeat), daemon=True).start()
+                if name not in self._unwatched:
+                    threading.Thread(target=self._watch, args=(name, hold), daemon=True).start()
 
     def release(self, name: str) -> None:
         with self._lock:
+            self._unwatched |= self._never_repeated & {name}
             self._end(name)
 
     def release_all(self) -> None:
-        """For a release that was seen some other way. A last repeat may still be on its way."""
+        """For a release that was seen some other way."""
         with self._lock:
             for name in list(self._holds):
-                self._deaf_until = time.monotonic() + _IN_FLIGHT_S
+                self._forced_up_at = time.monotonic()
                 self._end(name)
 
     def _end(self, name: str) -> None:
@@ -62,17 +85,30 @@ class HeldKeys:
             hold.ended.set()
             self._on_key(name, False)
 
-    def _watch(self, name: str, hold: _Hold, find_repeat: Callable[[], KeyRepeat | None]) -> None:
-        if (repeat := find_repeat()) is None:
+    def _watch(self, name: str, hold: _Hold) -> None:
+        if (repeat := self._repeat_of(name)) is None:
             return
 
         def left_s() -> float:
-            gap_s = repeat.interval_s if hold.repeats else repeat.delay_s
+            gap_s = repeat.interval_s if hold.is_repeated else repeat.delay_s
             return hold.seen_at + gap_s + _LATE_S - time.monotonic()
 
         while not hold.ended.wait(min(left_s(), _LATE_S)):
-            if left_s() <= 0:
-                self._catch_up()
-                with self._lock:
-                    if left_s() <= 0 and not hold.ended.is_set():
-                        self._end(name)
+            if left_s() > 0:
+                continue
+            self._wait_for_late_keys()
+            with self._lock:
+                if left_s() > 0 or hold.ended.is_set():
+                    continue
+                if not hold.is_repeated:
+                    self._never_repeated.add(name)
+                    if repeat.delay_s <= _LONGEST_TAP_S and not hold.may_be_stray:
+                        self._on_key(WAS_TAP, True)
+                self._end(name)
+
+    def _wait_for_late_keys(self) -> None:
+        """Keys also pass through the input method. A slow answer means that it may be slow too."""
+        began_at = time.monotonic()
+        self._catch_up()
+        time.sleep(max(_GRACE_S, 4 * (time.monotonic() - began_at)))
+        self._catch_up()
