@@ -19,7 +19,7 @@ from dictation.app.captions.hearing import MarkingRecognizer
 from dictation.app.captions.steadying import Steadier
 from dictation.pipeline.events import with_words
 from dictation.pipeline.recognizer import Options
-from dictation.transcript import SAMPLE_RATE
+from dictation.transcript import SAMPLE_RATE, Floats
 
 SETS = {"long": ("long", ""), "meeting": ("spontaneous", "meeting-")}
 
@@ -58,13 +58,26 @@ def spoken_words(clip: Clip) -> list[SpokenWord]:
     return align(clip.audio, " ".join(words))
 
 
+def excerpt(clip: Clip, start_s: float, end_s: float) -> tuple[Floats, list[SpokenWord]]:
+    """The sound and its words. A clip that ends before `start_s` is taken whole."""
+    if clip.seconds <= start_s:
+        start_s, end_s = 0, clip.seconds
+    spoken = [
+        SpokenWord(word.text, word.start - start_s, word.end - start_s)
+        for word in spoken_words(clip)
+        if start_s <= word.start and word.end <= end_s
+    ]
+    return clip.audio[round(start_s * SAMPLE_RATE) : round(end_s * SAMPLE_RATE)], spoken
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="+", default=["whisper-base", "parakeet-v3"])
     parser.add_argument("--only", default="", help="part of the name of the clips to play")
+    parser.add_argument("--between", nargs=2, type=float, default=(0, 3600), metavar="SECONDS")
     arguments = parser.parse_args()
     sets = {
-        name: [(clip, spoken_words(clip)) for clip in chosen]
+        name: [excerpt(clip, *arguments.between) for clip in chosen]
         for name, place in SETS.items()
         if (chosen := [clip for clip in clips(*place) if arguments.only in clip.path.name])
     }
@@ -76,9 +89,9 @@ def main() -> None:
         recognizer = MarkingRecognizer(load(model), Options(language="en", aligned=True))
         for name, aligned in sets.items():
             tallies: dict[str, Tally] = {}
-            for clip, spoken in aligned:
+            for audio, spoken in aligned:
                 # The second of silence lets a pause end the last phrase, as in a real talk.
-                playback = play(np.pad(clip.audio, (0, SAMPLE_RATE)), recognizer)
+                playback = play(np.pad(audio, (0, SAMPLE_RATE)), recognizer)
                 for view, seen in views_of(playback).items():
                     tallies.setdefault(view, Tally()).add(seen, spoken)
             for view, tally in tallies.items():

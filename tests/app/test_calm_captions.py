@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dictation import DictationError, Event
 from dictation.app.captions.hearing import SoundWatch, with_holes_marked
@@ -78,21 +80,55 @@ def test_a_file_that_cannot_be_written_is_told_once_and_tried_again(path, settin
     assert path.read_text() == "Good morning.\n"
 
 
-def test_a_doubtful_guess_waits_for_a_second_reading_and_then_holds_still():
-    steadier = Steadier()
-
-    def shown(text, confidence=0.3):
-        guess = event_of(segment(text), 0)
+def steadied(readings, confidence):
+    """What shows after each reading. They come every 0.25 s, and a bar ends the settled words."""
+    steadier, texts = Steadier(), []
+    for index, reading in enumerate(readings):
+        settled = len(reading.rpartition("|")[0].split())
+        guess = event_of(segment(reading.replace("|", "")), settled)
         words = tuple(replace(word, confidence=confidence) for word in guess.words)
-        return steadier.steady(replace(guess, words=words)).text
+        texts.append(steadier.steady(replace(guess, words=words, end=index / 4)).text)
+    return texts
 
-    assert shown("Yeah.") == ""
-    assert shown("My name") == ""
-    assert shown("My name is") == "My name"
-    assert shown("My nose is") == "My name"
-    assert shown("My name is Ad", confidence=0.9) == "My name is"
+
+@pytest.mark.parametrize(
+    ("confidence", "shown"),
+    [
+        (0.95, ["My", "My name", "My name", "My name"]),
+        (0.6, ["", "My name", "My name", "My name"]),
+        (0.3, ["", "", "", "My name"]),
+    ],
+)
+def test_the_less_sure_a_guess_is_the_longer_it_waits(confidence, shown):
+    assert steadied(["My name", "My name i", "My name eh", "My name his"], confidence) == shown
+
+
+def test_a_shown_word_holds_still_until_another_has_stood_and_holds_up_nothing():
+    readings = ["My nose is Mm", "My name is Al a", "My name is Al and I", "My name is Al and I um"]
+    assert steadied([*readings, "My name is Al and I am he"], 0.95) == [
+        "My nose is",
+        "My nose is Al",
+        "My nose is Al and",
+        "My nose is Al and I",
+        "My name is Al and I am",
+    ]
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.lists(st.sampled_from("abc"), min_size=1))))
+def test_settled_words_always_show_as_they_are(steps):
+    readings, settled = [], []
+    for count, guesses in steps:
+        settled += guesses[:count]
+        readings.append(f"{' '.join(settled)}| {' '.join(guesses[count:])}".strip())
+    for reading, text in zip(readings, steadied(readings, 0.6), strict=True):
+        assert text.startswith(reading.partition("|")[0])
+
+
+def test_a_final_shows_at_once_and_leaves_nothing_behind():
+    steadier = Steadier()
+    steadier.steady(caption("My nose is", settled=1).event)
     assert steadier.steady(caption("My name is Adam.").event).text == "My name is Adam."
-    assert shown("My") == ""
+    assert steadier.steady(caption("My", settled=0).event).text == ""
 
 
 def test_a_bang_and_a_room_s_hiss_are_quiet():
