@@ -67,5 +67,9 @@ def open_input_method(hotkeys: Hotkeys | None = None) -> InputMethod | None:
     if sys.platform != "linux":
         return None
     from dictation.desktop.ibus.input_method import IBusInputMethod
+    from dictation.desktop.portal.shortcuts import PortalHotkeys
 
-    return IBusInputMethod(hotkeys)
+    method = IBusInputMethod(hotkeys)
+    if isinstance(hotkeys, PortalHotkeys):
+        hotkeys.rely_on(method.sees_modifiers_down)
+    return method

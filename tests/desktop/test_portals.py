@@ -1,6 +1,7 @@
 """What the tests on real GNOME and Plasma cannot show of the portals."""
 
 import queue
+import time
 from contextlib import closing
 
 import pytest
@@ -72,6 +73,19 @@ def test_a_key_that_turns_out_never_to_repeat_waits_for_its_release():
         held.release("dictate")
     assert keys == [DOWN, TAP, UP, *[DOWN, UP] * 20]
     assert watched == ["dictate"]
+
+
+def test_repeats_from_before_the_release_begin_no_hold_however_late_they_come():
+    keys = []
+    held = HeldKeys(lambda *key: keys.append(key), lambda _name: None, str)
+    held.press("dictate", at_ms=1000)
+    held.release_all()
+    time.sleep(0.5)
+    for at_ms in range(1030, 2000, 30):
+        held.press("dictate", at_ms)
+    assert keys == [DOWN, UP]
+    held.press("dictate", at_ms=2500)
+    assert keys == [DOWN, UP, DOWN]
 
 
 def test_a_desktop_without_the_portals_is_explained(portal, tmp_path):

@@ -48,6 +48,13 @@ class IBusInputMethod:
     def user_inputs(self) -> int:
         return self._state.inputs
 
+    def sees_modifiers_down(self) -> bool:
+        """It first waits for IBus, where keys may be queued."""
+        with self._lock, suppress(DictationError):
+            if self._engine:
+                self._engine.context()
+        return bool(self._state.modifiers_held)
+
     def is_running(self) -> bool:
         try:
             Bus(find_address()).close()

@@ -66,6 +66,10 @@ class PortalHotkeys:
                 self._ask_for(chords)
         return {name: self._session.trigger(name) for name in chords}
 
+    def rely_on(self, is_seen_down: Callable[[], bool]) -> None:
+        """For an input method, which sees the modifiers go up and then calls `release_all`."""
+        self._held.is_seen_down = is_seen_down
+
     def release_all(self) -> None:
         self._held.release_all()
 
@@ -104,7 +108,7 @@ class PortalHotkeys:
         if not self._chords or (signal != LOST and arguments[:1] != (self._session.path,)):
             return
         if signal == f"{INTERFACE}.Activated":
-            self._held.press(name_of(arguments[1]))
+            self._held.press(name_of(arguments[1]), arguments[2])
         elif signal == f"{INTERFACE}.Deactivated":
             if self._has_modifiers(name := name_of(arguments[1])):
                 self._modifiers.note_release(self._session.portal)

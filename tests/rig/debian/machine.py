@@ -2,7 +2,7 @@
 
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -58,6 +58,19 @@ class Machine:
         self._started.append(process)
         return process
 
+    @contextmanager
+    def frozen(self, name):
+        """The machine's process of this name stands still meanwhile."""
+        # Those that we start are not descendants of the first process.
+        ancestors = (self._holder, *(each for each in self._started if each.poll() is None))
+        processes = (p for each in ancestors for p in psutil.Process(each.pid).children(True))
+        process = next(each for each in processes if _is_called(each, name))
+        process.suspend()
+        try:
+            yield
+        finally:
+            process.resume()
+
     def close(self):
         self._holder.stdin.close()
         self._holder.stdout.close()
@@ -86,3 +99,9 @@ class Process(subprocess.Popen):
                     program.send_signal(number)
             # nsenter stops when its program does.
             super().send_signal(signal.SIGCONT)
+
+
+def _is_called(process, name):
+    with suppress(psutil.NoSuchProcess):
+        return process.name() == name
+    return False

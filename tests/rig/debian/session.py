@@ -72,6 +72,9 @@ class Session:
         log = self.logs / f"{log or Path(command[0]).name}.log"
         return self._machine.start(*command, log=log, **options)
 
+    def frozen(self, name):
+        return self._machine.frozen(name)
+
     def path(self, inside):
         return self._machine.path(inside)
 
