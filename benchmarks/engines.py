@@ -7,7 +7,7 @@ from typing import Self
 from tokenizers import Tokenizer
 
 from dictation.decoding.search import Stepper
-from dictation.engines.protocols import Encoding, Engine
+from dictation.engines.protocols import Encoder, Encoding, Engine, LanguageBlindEngine
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.transcript import Floats
@@ -17,7 +17,7 @@ FLAT_BOOST = 2.0
 
 
 class RememberingEngine:
-    """Encodes each utterance once, so that the time of a second reading is that of decoding."""
+    """Encodes each utterance once, however often it is read."""
 
     def __init__(self, engine: Engine) -> None:
         self.capabilities, self.tokens = engine.capabilities, engine.tokens
@@ -35,6 +35,17 @@ class RememberingEngine:
 
     def forget(self) -> None:
         self._encodings.clear()
+
+
+class _RememberingBlindEngine(RememberingEngine):
+    def steered_encoder(self, language: str) -> Encoder:
+        assert isinstance(self._engine, LanguageBlindEngine)
+        return self._engine.steered_encoder(language)
+
+
+def remembering(engine: Engine) -> RememberingEngine:
+    is_blind = isinstance(engine, LanguageBlindEngine)
+    return (_RememberingBlindEngine if is_blind else RememberingEngine)(engine)
 
 
 class FlatlyBoosted:

@@ -7,32 +7,20 @@ polish-heard-*.json there after a change to recognition.
 import json
 import random
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 import numpy as np
-import soxr
-from huggingface_hub import hf_hub_download
 
 from benchmarks.contestants import CACHE, load
 from benchmarks.polish.dictating import typed
 from benchmarks.polish.number_words import in_words
 from benchmarks.polish.texts import held_out
 from benchmarks.tables import heading, row
+from benchmarks.voices import VOICES, speak
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
-from dictation.runtime import Graph
-from dictation.transcript import SAMPLE_RATE, Floats
 
-VOICES = (
-    "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
-    "en/en_US/john/medium/en_US-john-medium.onnx",
-    "en/en_GB/cori/high/en_GB-cori-high.onnx",
-)
 SENTENCES = 200
 
 Pair = tuple[str, str]
@@ -99,28 +87,6 @@ def sentences() -> Iterator[tuple[str, str, str]]:
             yield kind, said, written
 
 
-@cache
-def _voice(name: str) -> tuple[Graph, dict[str, Any]]:
-    graph, config = (
-        Path(hf_hub_download("rhasspy/piper-voices", file, cache_dir=CACHE))
-        for file in (name, f"{name}.json")
-    )
-    return Graph(graph), json.loads(config.read_bytes())
-
-
-def _speak(text: str, voice: str) -> Floats:
-    graph, config = _voice(voice)
-    espeak = ["espeak-ng", "-q", "--ipa", "-v", config["espeak"]["voice"], text]
-    clauses = subprocess.check_output(espeak, encoding="utf-8").split("\n")
-    sounds = ", ".join(clause.strip() for clause in clauses if clause.strip()) + "."
-    known = config["phoneme_id_map"]
-    ids = [*(i for sound in f"^{sounds}" for i in known.get(sound, []) + known["_"]), *known["$"]]
-    feed = {"input": np.int64([ids]), "input_lengths": np.int64([len(ids)])}
-    audio = graph.run(feed | {"scales": np.float32([0, 1.1, 0])})[0].ravel()
-    audio = soxr.resample(audio, config["audio"]["sample_rate"], SAMPLE_RATE)
-    return np.pad(0.5 * audio / np.abs(audio).max(), SAMPLE_RATE // 2).astype(np.float32)
-
-
 def heard(model: str) -> dict[str, str]:
     """By what was said. The voices take turns, two sentences each."""
     path = CACHE / f"polish-heard-{model}.json"
@@ -129,7 +95,7 @@ def heard(model: str) -> dict[str, str]:
     for index, (_, said, _) in enumerate(sentences()):
         if said not in texts:
             recognizer = recognizer or Recognizer(load(model), Options(language="en"))
-            audio = _speak(said, VOICES[index // 2 % len(VOICES)])
+            audio = speak(said, VOICES[index // 2 % len(VOICES)])
             texts[said] = transcribe_blocks([audio], recognizer, "silero").text
             path.write_text(json.dumps(texts), "utf-8")
     return texts

@@ -19,7 +19,7 @@ from benchmarks.contestants import (
     whisper_cpp_base,
 )
 from benchmarks.corpus import Clip, clips, word_error_rate
-from benchmarks.hotwords import OWN, make_lists
+from benchmarks.hotwords.recordings import OWN, make_lists
 from benchmarks.parakeet_peers import ONNX_ASR, SHERPA, Peer, onnx_asr_parakeet, sherpa_parakeet
 from benchmarks.speed.chart import draw_waits
 from benchmarks.speed.playback import MoonshineVoice, Playback, play

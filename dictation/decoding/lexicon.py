@@ -36,10 +36,11 @@ class Node(NamedTuple):
 class Lexicon:
     """A byte trie kept as a sorted list: a node is a prefix, and its subtree is a slice."""
 
-    def __init__(self, hotwords: Iterable[Hotword]) -> None:
+    def __init__(self, hotwords: Iterable[Hotword], base: "Lexicon | None" = None) -> None:
+        """It also has the terms of `base`, which come first where spellings are the same."""
         own: dict[bytes, Hotword] = {}
         borrowed: dict[bytes, Hotword] = {}
-        self.favoured_terms = 0
+        self.favoured_terms: int = base.favoured_terms if base else 0
         for hotword in hotwords:
             self.favoured_terms += hotword.strength > 0
             first, *others = spellings(hotword.term)
@@ -48,7 +49,7 @@ class Lexicon:
                 others += spellings(form)
             for spelling in others:
                 borrowed[spelling.encode()] = hotword
-        self._hotwords = borrowed | own
+        self._hotwords: dict[bytes, Hotword] = borrowed | own | (base._hotwords if base else {})
         self._keys = sorted(self._hotwords)
         self._strengths = [self._hotwords[key].strength for key in self._keys]
         self.node = lru_cache(maxsize=65_536)(self._node)

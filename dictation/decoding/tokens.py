@@ -36,11 +36,6 @@ class TokenTable:
         # A character that is cut short is dropped rather than shown as garbage.
         return b"".join(self.pieces[token] for token in tokens).decode(errors="ignore")
 
-    def prefers_lower_case(self, word: str) -> bool:
-        """Tokens are numbered by frequency: "store" is before "Store", "John" before "john"."""
-        tokens = self.by_spelling.get(f" {fold(word)}".encode(), [])
-        return bool(tokens) and self.text(tokens[:1]).islower()
-
     def starts_word(self, token: int) -> bool:
         first = self.pieces[token].decode(errors="replace")[:1]
         return first == " " or (first.isalpha() and is_unspaced(first))

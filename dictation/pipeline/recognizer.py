@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 
 from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
-from dictation.decoding.bias import Bias
 from dictation.decoding.guards import Voicing
-from dictation.decoding.lexicon import Lexicon
-from dictation.decoding.search import Decoded
-from dictation.engines.protocols import Encoder, Encoding, Engine, LanguageBlindEngine
+from dictation.decoding.search import Decoded, Stepper
+from dictation.decoding.vocabulary import Vocabulary
+from dictation.decoding.weighing import Weigher
+from dictation.engines.protocols import (
+    Encoder,
+    Encoding,
+    Engine,
+    LanguageBlindEngine,
+    TimedEncoding,
+)
 from dictation.errors import DictationError
 from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
 from dictation.pipeline.aligned_reading import AlignedReading
@@ -25,10 +30,9 @@ from dictation.pipeline.language import (
     resolve_languages,
 )
 from dictation.pipeline.reading import Reader
+from dictation.pipeline.segment_writer import SegmentWriter
 from dictation.pipeline.stabilizer import Stabilizer
-from dictation.pipeline.timing import Timing, boundaries_of
 from dictation.pipeline.told_language import ToldLanguage
-from dictation.text import words
 from dictation.text.everyday import is_everyday
 from dictation.text.written_language import log_likelihoods
 from dictation.transcript import SAMPLE_RATE, Segment
@@ -56,17 +60,14 @@ class Options:
             )
 
 
-@dataclass(frozen=True, eq=False)
-class _Vocabulary:
-    lexicon: Lexicon
-    bias: Bias | None
-
-
 @dataclass(frozen=True)
 class _Task:
     languages: tuple[str, ...]
     """Those that may be spoken."""
     translate: bool
+
+    def written_in(self, spoken: str) -> str:
+        return "en" if self.translate else spoken
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ class _Reading:
     encoding: Encoding | None = None
     thorough: bool = False
     """It has been checked for skipped speech."""
+    source: Encoding | None = None
+    """What its words were read from, even if that tells no language and no times afterwards."""
 
 
 @dataclass
@@ -85,10 +88,11 @@ class _Progress:
     """What is known of one utterance. Its hotwords stay the same, since they respell its words."""
 
     start: int
-    vocabulary: _Vocabulary
+    vocabulary: Vocabulary
     task: _Task
     chooser: ToldLanguage | LanguageHold
     stabilizer: Stabilizer
+    weigher: Weigher
     language: str = AUTO
     voicing: Voicing | None = None
     reading: _Reading | None = None
@@ -125,9 +129,14 @@ class Recognizer:
         self._task = _Task(resolve_languages(asked, self.engine.capabilities), translate)
 
     def set_hotwords(self, hotwords: Iterable[Hotword], boost: float = DEFAULT_BOOST) -> None:
-        lexicon = Lexicon(hotwords)
-        bias = Bias(lexicon, self.engine.tokens, boost) if check_boost(boost) and lexicon else None
-        self._vocabulary = _Vocabulary(lexicon, bias)
+        listed = Vocabulary(hotwords, self.engine.tokens, check_boost(boost))
+        for language in self._task.languages:
+            listed.prepare(self._task.written_in(language))
+        self._listed = self._vocabulary = listed
+
+    def set_passing_terms(self, terms: Iterable[str]) -> None:
+        """They count beside the hotwords until this or `set_hotwords` is called again."""
+        self._vocabulary = self._listed.with_passing(terms)
 
     def reset(self, *, keep_language: bool = False) -> None:
         """Begin a new input. With `keep_language`, what was detected so far still counts."""
@@ -160,6 +169,7 @@ class Recognizer:
         decoded = self._read(utterance, progress, thorough=resting).decoded
         if decoded is None:
             return None, 0
+        self._weigh(decoded, progress)
         stabilizer = progress.stabilizer
         known = len(stabilizer.settled.tokens)
         stabilizer.update(
@@ -187,6 +197,7 @@ class Recognizer:
             decoded, boundaries = AlignedReading(reader, utterance, reading.encoding).timed(
                 decoded, progress.stabilizer.settled, is_clear=progress.is_clear
             )
+        self._weigh(decoded, progress)
         return self._segment(decoded, utterance, progress, boundaries)
 
     def languages_heard(self, utterance: Utterance) -> Mapping[str, float]:
@@ -211,12 +222,17 @@ class Recognizer:
                 or progress.stabilizer.settled.tokens
             )
         ):
-            stabilizer = Stabilizer(self.engine.tokens)
-            progress = _Progress(utterance.start, *choices, self._chooser(*choices), stabilizer)
-            self._progress = progress
+            table = self.engine.tokens
+            progress = self._progress = _Progress(
+                utterance.start,
+                *choices,
+                self._chooser(*choices),
+                Stabilizer(table),
+                Weigher(choices[0], table),
+            )
         return progress
 
-    def _chooser(self, vocabulary: _Vocabulary, task: _Task) -> ToldLanguage | LanguageHold:
+    def _chooser(self, vocabulary: Vocabulary, task: _Task) -> ToldLanguage | LanguageHold:
         if isinstance(self.engine, LanguageBlindEngine):
             return LanguageHold(self.engine, task.languages, self._languages, vocabulary.lexicon)
         return ToldLanguage(self.engine, task.languages, self._languages)
@@ -239,15 +255,34 @@ class Recognizer:
         if (voicing := progress.voicing).absent:
             return _Reading(utterance.end)
         settled, draft = progress.stabilizer.settled, progress.stabilizer.unsettled
+        sources: dict[Decoded | None, Encoding] = {}
 
         def read(encoding: Encoding, language: str, new: Callable[[], Encoder]) -> Decoded | None:
             reader = self._reader(progress, language, new)
-            return reader.read(utterance, encoding, voicing, settled, draft)
+            decoded = reader.read(utterance, encoding, voicing, settled, draft)
+            sources[decoded] = encoding
+            return decoded
 
         rest = progress.chooser.read(utterance, settled, read)
         progress.language = rest.language
         decoded = rest.decoded and settled.followed_by(rest.decoded)
-        return _Reading(utterance.end, decoded, rest.log_probs, rest.encoding)
+        return _Reading(
+            utterance.end, decoded, rest.log_probs, rest.encoding, source=sources[rest.decoded]
+        )
+
+    def _weigh(self, decoded: Decoded, progress: _Progress) -> None:
+        source, task = progress.reading and progress.reading.source, progress.task
+
+        def start_at(place: int) -> Stepper:
+            encoding = source
+            assert encoding
+            if isinstance(encoding, TimedEncoding):
+                encoding = encoding.resuming_at(max(decoded.times_s[:place], default=0.0))
+            return encoding.start(progress.language, task.translate, decoded.tokens[:place])
+
+        is_weighed = progress.vocabulary.is_weighed(task.written_in(progress.language))
+        settled = progress.stabilizer.settled
+        progress.weigher.weigh(decoded if is_weighed else settled, len(settled.tokens), start_at)
 
     def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
         return (
@@ -256,6 +291,7 @@ class Recognizer:
             # Words after the earliest cut may turn out to belong to the next utterance.
             and utterance.duration_s <= EARLIEST_LIVE_CUT * self.engine.capabilities.longest_s
             and not progress.vocabulary.lexicon.may_span_end(self.engine.tokens.text(tokens))
+            and not progress.weigher.has_winner_across(len(tokens))
         )
 
     def _reader(self, progress: _Progress, language: str, new: Callable[[], Encoder]) -> Reader:
@@ -264,7 +300,7 @@ class Recognizer:
             language=language,
             translate=progress.task.translate,
             tokens_per_s=self._options.tokens_per_s,
-            bias=progress.vocabulary.bias,
+            bias=progress.vocabulary.bias(progress.task.written_in(language)),
             width=1 if self.hurried else self._options.beam_width,
             new_encoder=new,
         )
@@ -276,23 +312,10 @@ class Recognizer:
         progress: _Progress,
         boundaries: Sequence[float] | None = None,
     ) -> Segment:
-        pieces = [self.engine.tokens.pieces[token] for token in decoded.tokens]
-        if decoded.times_s:
-            boundaries = boundaries_of(pieces, decoded.times_s, utterance.duration_s)
-        letters = words.letters_of(pieces, decoded.log_probs)
-        if lexicon := progress.vocabulary.lexicon:
-            written_in = "en" if progress.task.translate else progress.language
-            letters = words.with_hotwords(
-                letters, lexicon, partial(is_everyday, language=written_in)
-            )
-        start = round(utterance.voice_start / SAMPLE_RATE, 3)
-        end = round(utterance.voice_end / SAMPLE_RATE, 3)
-        return Segment(
-            text=words.text_of(letters),
-            start=start,
-            end=end,
+        writer = SegmentWriter(
+            table=self.engine.tokens,
+            lexicon=progress.vocabulary.lexicon,
             language=progress.language,
-            words=words.words_of(
-                letters, Timing(utterance, boundaries).place, estimated=boundaries is None
-            ),
+            written_in=progress.task.written_in(progress.language),
         )
+        return writer.segment(decoded, progress.weigher.verdicts, utterance, boundaries)

@@ -18,8 +18,11 @@ def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | No
     if recased and is_everyday(heard.lower()) and (heard.islower() or hit.hotword.term.isupper()):
         return None
     # A term that is all in lower case still takes a capital at the start of a sentence.
-    before = text[: hit.start].rstrip(" \"'“‘(¿¡")
-    opens_sentence = not before or before[-1] in _SENTENCE_ENDS
-    if opens_sentence and term.islower() and heard == term[0].upper() + term[1:]:
+    if opens_sentence(text, hit.start) and term.islower() and heard == term[0].upper() + term[1:]:
         return heard
     return term
+
+
+def opens_sentence(text: str, start: int) -> bool:
+    before = text[:start].rstrip(" \"'“‘(¿¡")
+    return not before or before[-1] in _SENTENCE_ENDS

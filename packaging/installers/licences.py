@@ -70,6 +70,8 @@ def of_model(name: str, licence: str, family: str) -> Component:
 def of_the_rest() -> Iterator[Component]:
     yield Component("wordfreq's word lists", "CC BY-SA 4.0", (_TEXTS / "wordfreq.txt",))
     yield Component("Silero VAD", "MIT", (ROOT / "dictation" / "assets" / "silero_vad.LICENSE",))
+    cmudict = ROOT / "dictation" / "assets" / "sounds" / "cmudict.LICENSE"
+    yield Component("The CMU Pronouncing Dictionary", "BSD", (cmudict,))
     inside = tuple(files_in(_TEXTS / "inside"))
     yield Component("Libraries inside Qt, soundfile and sounddevice", "BSD, MIT, LGPL", inside)
 

@@ -19,7 +19,8 @@ _OF_WHEELS = """bin .lock */direct_url.json */uv_*.json */sboms **/*.pyi **/*.li
     onnxruntime/transformers onnxruntime/quantization onnxruntime/tools onnxruntime/datasets
     onnxruntime/capi/libonnxruntime.* onnxruntime/capi/onnxruntime.dll shiboken6/include
     _sounddevice_data/*/*asio* opencc/clib/bin opencc/clib/lib opencc/clib/lib64 opencc/clib/include
-    wordfreq/data/large_* wordfreq/data/jieba_* psutil/tests regex/tests lxml/includes"""
+    wordfreq/data/large_[!e]* wordfreq/data/large_es*
+    wordfreq/data/jieba_* psutil/tests regex/tests lxml/includes"""
 
 # A list of what to keep, because some of Qt's other modules are under the GPL alone.
 _QT_MODULES = "Core|Gui|Widgets|Svg|DBus|XcbQpa|WaylandClient"

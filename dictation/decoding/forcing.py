@@ -1,0 +1,59 @@
+"""Asks a model how likely it finds a spelling, however it would split that into tokens."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dictation.decoding.search import Stepper
+from dictation.decoding.tokens import LONGEST_PIECE, TokenTable
+
+_SPLITS = 2
+# In nats. Splits that have spelt more or less are compared as if each byte left cost this.
+_COST_PER_BYTE = 1.0
+_MARGIN = 3.0
+
+
+class _Split(NamedTuple):
+    log_prob: float
+    unspelt: bytes
+    followed: int = 0
+    """How many of the following tokens it has."""
+    parent: int = 0
+    token: int = 0
+
+    @property
+    def promise(self) -> float:
+        return self.log_prob - _COST_PER_BYTE * len(self.unspelt)
+
+
+def log_prob_of(
+    stepper: Stepper, table: TokenTable, spelling: bytes, following: Sequence[int], floor: float
+) -> float:
+    """Of a folded spelling and then the tokens `following`, or `floor` if that is more."""
+    best, splits = floor, [_Split(0.0, spelling)]
+    while True:
+        shifted = stepper.logits - stepper.logits.max(axis=1, keepdims=True)
+        log_probs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+        grown = []
+        for row, split in enumerate(splits):
+            for token, unspelt, followed in _steps(split, table, following):
+                total = split.log_prob + float(log_probs[row, token])
+                if unspelt or followed < len(following):
+                    grown.append(_Split(total, unspelt, followed, row, token))
+                else:
+                    best = max(best, total)
+        alive = sorted((s for s in grown if s.log_prob > best), key=lambda s: -s.promise)
+        if not (splits := [s for s in alive[:_SPLITS] if s.promise > alive[0].promise - _MARGIN]):
+            return best
+        stepper.advance([split.parent for split in splits], [split.token for split in splits])
+
+
+def _steps(
+    split: _Split, table: TokenTable, following: Sequence[int]
+) -> Iterator[tuple[int, bytes, int]]:
+    if not split.unspelt:
+        yield following[split.followed], b"", split.followed + 1
+    for length in range(1, min(len(split.unspelt), LONGEST_PIECE) + 1):
+        for token in table.by_spelling.get(split.unspelt[:length], ()):
+            yield token, split.unspelt[length:], 0

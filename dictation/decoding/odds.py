@@ -1,0 +1,190 @@
+"""The log odds that a listed term was said where the model wrote something else.
+
+There are two ways to win. A model that knows a term can support it almost as well as its own words.
+One that does not spells what it hears, and then the likeness of the sounds counts most. The weights
+come from a logistic fit; docs/hotwords.md says on what. All amounts are nats.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz.distance import Levenshtein
+
+from dictation.decoding.sounds.dictionaries import commonness, look_alikes
+from dictation.decoding.sounds.distance import distance
+from dictation.decoding.sounds.index import FURTHEST, Likeness
+from dictation.decoding.sounds.pronouncing import as_english
+from dictation.decoding.spelling import fold, spellings
+from dictation.decoding.stretches import Stretch
+
+LEAST_SUPPORT = -25.0
+"""Below this, the model says only that it would never spell the term so."""
+_SURE, _FAIRLY_SURE = -0.1, -0.3
+# As a distance for each sound.
+_SAME_SOUND, _NEAR_SOUND = 0.06, 0.3
+
+_BY_SOUND = 1.1
+_PER_DISTANCE, _PER_DISTANCE_SHARE = -1.25, -12.8
+_PER_LOG_SOUNDS, _MOST_SOUNDS = 3.0, 12
+_PER_SUPPORT = 0.14
+_PER_LOG_DOUBT, _LEAST_DOUBT, _MOST_DOUBT = 0.75, 0.02, 4.0
+_PER_EXTRA_WORD = 1.1
+_PER_SMALL_WORD = -0.55
+_NAME = 3.5
+_KNOWN_WORDS = -0.75
+_PER_TERM_COMMONNESS = -0.32
+
+_BY_MODEL = 9.0
+_BY_MODEL_PER_COMMONNESS = -0.95
+
+# On the Zipf scale: words such as "the", "chimney", "comma" and "aplomb".
+_SMALL, _ORDINARY, _FAMILIAR, _IN_USE = 6.0, 3.5, 3.0, 2.5
+# Sound alone seldom replaces a word that is in use. A run of them may make no sense: "engine X".
+_PER_COMMONNESS, _PER_COMMONNESS_OF_RUN = -1.5, -0.8
+# What a model charges for rarity alone, for each step of that scale.
+_RARITY = 1.5
+_HEAD_START = 1.0
+
+# A real word that explains the sound better keeps a term out, unless the model is this torn.
+_TORN = -2.0
+_ANOTHER_WORD = 0.7
+_LONG_WORD = 7
+_MUCH_NEARER, _NEAR_SHARE = 0.2, 0.2
+
+_ENDING = re.compile("'?s?'?$")
+
+
+def furthest_for(stretch: Stretch) -> float:
+    """How far to look for terms. Most words are ordinary and sure, and are passed over quickly."""
+    if _has_plain_edge(stretch) or (_is_ordinary(stretch) and stretch.log_prob > _SURE):
+        return _SAME_SOUND
+    return _NEAR_SOUND if _is_ordinary(stretch) else FURTHEST
+
+
+@dataclass(frozen=True)
+class Odds:
+    stretch: Stretch
+    likeness: Likeness
+    favour: float
+    """The log of how much likelier the term is than one of normal strength among 1,000."""
+
+    @cached_property
+    def spelling(self) -> str:
+        """The one of the term's that the model is asked about."""
+        hotword, heard = self.likeness.hotword, fold(self.stretch.text)
+        forms = (each for form in (hotword.term, *hotword.sounds_like) for each in spellings(form))
+        return min(forms, key=lambda each: Levenshtein.distance(each, heard))
+
+    @cached_property
+    def at_best(self) -> float:
+        """The term can have no more than what the model's own words leave over."""
+        own = min(self.stretch.log_prob, -1e-4)
+        return self._lead(min(0.0, math.log(-math.expm1(own)) - own) - self.likeness.distance)
+
+    def least_support_for(self, lead: float) -> float:
+        return max(LEAST_SUPPORT, min((lead - self._by_sound) / _PER_SUPPORT, lead - self._bonus))
+
+    def given(self, support: float) -> float:
+        """`support` is by how much the model prefers the term to its own words."""
+        lead = self._lead(support)
+        return min(lead, self._against_real_word(support)) if lead > 0 else lead
+
+    def _lead(self, support: float) -> float:
+        return max(self._by_sound + _PER_SUPPORT * support, self._bonus + support)
+
+    @cached_property
+    def _bonus(self) -> float:
+        """What the model's support is raised by. It already expects a common term."""
+        if self._is_other_form:
+            return _HEAD_START
+        bonus = _BY_MODEL + self.favour + _BY_MODEL_PER_COMMONNESS * self._term_commonness
+        if self._are_both_ordinary:
+            bonus = min(bonus, self.favour - _HEAD_START + self._rarity)
+        return max(0.0, bonus)
+
+    @cached_property
+    def _by_sound(self) -> float:
+        if self._is_other_form or self._are_both_ordinary:
+            return -math.inf
+        stretch, likeness = self.stretch, self.likeness
+        lengths = len(as_english(stretch.text)), len(likeness.sounds)
+        words, heard = stretch.text.lower().split(), _commonness_of(stretch.text)
+        is_run = len(words) > 1
+        in_use = 0.0 if stretch.is_name else max(0.0, heard - _IN_USE)
+        return (
+            _BY_SOUND
+            + self.favour
+            + (_PER_DISTANCE + _PER_DISTANCE_SHARE / max(lengths)) * likeness.distance
+            + _PER_LOG_SOUNDS * math.log(min(*lengths, _MOST_SOUNDS))
+            + _PER_LOG_DOUBT * math.log(_LEAST_DOUBT + min(-stretch.log_prob, _MOST_DOUBT))
+            + _PER_EXTRA_WORD * max(0, len(words) - len(self.spelling.split()))
+            + _PER_SMALL_WORD * is_run * sum(commonness(w) > _SMALL and w != "a" for w in words)
+            + _NAME * (stretch.is_name and not likeness.hotword.term.islower())
+            + _KNOWN_WORDS * (heard > 0)
+            + _PER_TERM_COMMONNESS * self._term_commonness
+            + (_PER_COMMONNESS_OF_RUN if is_run else _PER_COMMONNESS) * in_use
+        )
+
+    def _against_real_word(self, support: float) -> float:
+        """The lead over a word that sounds unlike the term, and more like what was heard."""
+        words, is_another = self.stretch.words, self.likeness.distance > _ANOTHER_WORD
+        if len(words) > 1 and is_another and any(map(_is_long_and_known, words)):
+            return support - _TORN
+        if len(words) == 1 and _commonness_of(words[0]) >= _IN_USE:
+            return support + self._rarity + _HEAD_START - _TORN if is_another else math.inf
+        return support - _TORN if support < _TORN and self._has_nearer_word() else math.inf
+
+    def _has_nearer_word(self) -> bool:
+        heard, term = as_english(self.stretch.text), self.likeness.sounds
+        nearer = min(self.likeness.distance - _MUCH_NEARER, _NEAR_SHARE * len(heard))
+        if len(term) < _LONG_WORD or nearer <= 0:
+            return False
+        others = look_alikes("".join(filter(str.isalpha, self.stretch.text.lower())))
+        return any(
+            distance(heard, other) < nearer and distance(other, term) >= _ANOTHER_WORD
+            for other in map(as_english, others)
+        )
+
+    @cached_property
+    def _term_commonness(self) -> float:
+        return _commonness_of(self.spelling)
+
+    @property
+    def _rarity(self) -> float:
+        return _RARITY * (_commonness_of(self.stretch.text) - self._term_commonness)
+
+    @cached_property
+    def _are_both_ordinary(self) -> bool:
+        """Then the model knows both, and its context decides: "see sharp" or "C sharp"."""
+        return _is_ordinary(self.stretch) and self._term_commonness >= _FAMILIAR
+
+    @cached_property
+    def _is_other_form(self) -> bool:
+        """The model knows better than the list whether it is "river", "rivers" or "river's"."""
+        heard = fold(self.stretch.text)
+        is_same_stem = _ENDING.sub("", heard) == _ENDING.sub("", self.spelling)
+        return is_same_stem and commonness(heard) > 0
+
+
+def _has_plain_edge(stretch: Stretch) -> bool:
+    """Whether it begins or ends with a small word that is surely just that. "A" may be anything."""
+    edges = ((stretch.words[end].lower(), stretch.log_probs[end]) for end in (0, -1))
+    return len(stretch.words) > 1 and any(
+        log_prob > _FAIRLY_SURE and word != "a" and commonness(word) > _SMALL
+        for word, log_prob in edges
+    )
+
+
+def _is_long_and_known(word: str) -> bool:
+    return len(word) >= _LONG_WORD and _commonness_of(word) > 0
+
+
+def _is_ordinary(stretch: Stretch) -> bool:
+    return not stretch.is_name and _commonness_of(stretch.text) >= _ORDINARY
+
+
+def _commonness_of(text: str) -> float:
+    """That of its rarest word."""
+    return min(map(commonness, fold(text).split()))

@@ -1,0 +1,125 @@
+"""Weighs the terms that sound like a stretch of a reading against what the model wrote there."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from dictation.decoding.forcing import log_prob_of
+from dictation.decoding.lexicon import Lexicon
+from dictation.decoding.odds import LEAST_SUPPORT, Odds, furthest_for
+from dictation.decoding.search import Decoded, Stepper
+from dictation.decoding.sounds.pronouncing import as_english
+from dictation.decoding.spelling import fold
+from dictation.decoding.stretches import Stretch, stretches_of
+from dictation.decoding.tokens import TokenTable
+from dictation.decoding.vocabulary import Vocabulary
+from dictation.hotword import Hotword
+
+# What follows a stretch shows whether a term has used up the same sound.
+_FOLLOWING_TOKENS = 2
+_TERMS_PER_STRETCH = 3
+# In nats. A term that is further behind is not worth showing.
+_FAR_BEHIND = 3.0
+
+StartAt = Callable[[int], Stepper]
+"""Gives a decoder that has read so many of the tokens."""
+
+
+class Verdict(NamedTuple):
+    stretch: Stretch
+    hotword: Hotword
+    lead: float
+    """The log odds of the term against the model's words."""
+
+    @property
+    def won(self) -> bool:
+        return self.lead > 0
+
+
+class Weigher:
+    """For one utterance as it grows. The model's tokens stay as they are: verdicts go beside them.
+
+    So a spelling that the model would never write cannot lead its later words astray.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, table: TokenTable) -> None:
+        self._vocabulary = vocabulary
+        self._table = table
+        self.verdicts: list[Verdict] = []
+        self._support: dict[tuple[tuple[int, ...], int, str], float] = {}
+
+    def weigh(self, decoded: Decoded, settled: int, start_at: StartAt) -> None:
+        """The verdicts on the first `settled` tokens stay as they were."""
+        fresh: list[Verdict] = []
+        contenders = _without_padding(list(self._contenders(decoded, settled)))
+        for odds in sorted(contenders, key=lambda each: -each.at_best):
+            if odds.at_best > _to_beat(odds.stretch, fresh) - _FAR_BEHIND:
+                lead = odds.given(self._support_for(odds, decoded, start_at))
+                fresh.append(Verdict(odds.stretch, odds.likeness.hotword, lead))
+        kept = [each for each in self.verdicts if each.stretch.end <= settled]
+        self.verdicts = kept + _decided(fresh)
+
+    def has_winner_across(self, place: int) -> bool:
+        return any(
+            each.won and each.stretch.start < place < each.stretch.end for each in self.verdicts
+        )
+
+    def _contenders(self, decoded: Decoded, settled: int) -> Iterator[Odds]:
+        vocabulary = self._vocabulary
+        stretches = list(stretches_of(decoded, self._table, settled, vocabulary.most_words))
+        listed = [(each, term) for each in stretches if (term := _listed(each, vocabulary.lexicon))]
+        for stretch in stretches:
+            within = {term: each for each, term in listed if stretch.overlaps(each)}
+            # The model's own spelling of a term gives way only to a longer term.
+            if not all(map(stretch.surrounds, within.values())):
+                continue
+            alike = vocabulary.like(as_english(stretch.text), furthest_for(stretch))
+            for likeness in alike[:_TERMS_PER_STRETCH]:
+                if likeness.hotword.term not in within:
+                    yield Odds(stretch, likeness, vocabulary.favour(likeness.hotword))
+
+    def _support_for(self, odds: Odds, decoded: Decoded, start_at: StartAt) -> float:
+        """By how many nats the model prefers the term to its own words. It is seldom above 0."""
+        stretch, hotword = odds.stretch, odds.likeness.hotword
+        tokens = (*decoded.tokens, *[self._table.end] * decoded.ended)
+        end = stretch.end + _FOLLOWING_TOKENS
+        if (key := (tokens[:end], stretch.start, hotword.term)) not in self._support:
+            own = sum(decoded.log_probs[stretch.start : end])
+            spelling = f" {odds.spelling}".encode()
+            floor = own + odds.least_support_for(-_FAR_BEHIND)
+            following = tokens[stretch.end : end]
+            log_prob = log_prob_of(start_at(stretch.start), self._table, spelling, following, floor)
+            self._support[key] = log_prob - own if log_prob > floor else LEAST_SUPPORT
+        return self._support[key]
+
+
+def _listed(stretch: Stretch, lexicon: Lexicon) -> str | None:
+    node = lexicon.node(fold(stretch.text).encode())
+    return node.hotword.term if node and node.hotword and node.hotword.strength >= 0 else None
+
+
+def _without_padding(contenders: Sequence[Odds]) -> list[Odds]:
+    """A term takes a neighbouring word too only if that makes the sounds more alike."""
+    return [
+        each
+        for each in contenders
+        if not any(
+            other.likeness.hotword is each.likeness.hotword
+            and other.likeness.distance < each.likeness.distance
+            and other.stretch.overlaps(each.stretch)
+            for other in contenders
+        )
+    ]
+
+
+def _to_beat(stretch: Stretch, verdicts: Sequence[Verdict]) -> float:
+    return max([0.0, *(each.lead for each in verdicts if each.stretch.overlaps(stretch))])
+
+
+def _decided(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """The best first. A loser's lead is counted from whatever won its place."""
+    decided: list[Verdict] = []
+    for verdict in sorted(verdicts, key=lambda each: -each.lead):
+        lead = verdict.lead - _to_beat(verdict.stretch, decided)
+        if lead > -_FAR_BEHIND:
+            decided.append(verdict._replace(lead=lead))
+    return decided
