@@ -1,11 +1,12 @@
 """Asks a model how likely it finds a spelling, however it would split that into tokens."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dictation.decoding.search import Stepper
+from dictation.decoding.search import Decoded, Stepper
 from dictation.decoding.tokens import LONGEST_PIECE, TokenTable
 
 _SPLITS = 2
@@ -47,6 +48,23 @@ def log_prob_of(
         if not (splits := [s for s in alive[:_SPLITS] if s.promise > alive[0].promise - _MARGIN]):
             return best
         stepper.advance([split.parent for split in splits], [split.token for split in splits])
+
+
+def upper_bound(decoded: Decoded, start: int, table: TokenTable, spelling: bytes) -> float:
+    """For `log_prob_of` from the token `start` on, with no run of the model.
+
+    The spelling can follow the reading for a while, and then takes a token that the search weighed.
+    """
+    best, shared, rest = -math.inf, 0.0, decoded.since(start)
+    for token, log_prob, choices in zip(rest.tokens, rest.log_probs, rest.choices, strict=False):
+        if not spelling:
+            break
+        steps = {each: left for each, left, _ in _steps(_Split(0.0, spelling), table, ())}
+        best = max([best, *(shared + choices.at_most(each) for each in steps if each != token)])
+        if token not in steps:
+            return best
+        shared, spelling = shared + log_prob, steps[token]
+    return max(best, shared)
 
 
 def _steps(

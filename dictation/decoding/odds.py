@@ -13,7 +13,7 @@ from functools import cached_property
 from rapidfuzz.distance import Levenshtein
 
 from dictation.decoding.sounds.dictionaries import commonness, look_alikes
-from dictation.decoding.sounds.distance import distance
+from dictation.decoding.sounds.distance import distance, outline
 from dictation.decoding.sounds.index import FURTHEST, Likeness
 from dictation.decoding.sounds.pronouncing import as_english
 from dictation.decoding.spelling import fold, spellings
@@ -49,9 +49,9 @@ _HEAD_START = 1.0
 
 # A real word that explains the sound better keeps a term out, unless the model is this torn.
 _TORN = -2.0
-_ANOTHER_WORD = 0.7
+_ANOTHER_WORD = 0.65
 _LONG_WORD = 7
-_MUCH_NEARER, _NEAR_SHARE = 0.2, 0.2
+_MUCH_NEARER, _NEAR_SHARE = 0.2, 0.25
 
 _ENDING = re.compile("'?s?'?$")
 
@@ -77,21 +77,16 @@ class Odds:
         forms = (each for form in (hotword.term, *hotword.sounds_like) for each in spellings(form))
         return min(forms, key=lambda each: Levenshtein.distance(each, heard))
 
-    @cached_property
-    def at_best(self) -> float:
-        """The term can have no more than what the model's own words leave over."""
-        own = min(self.stretch.log_prob, -1e-4)
-        return self._lead(min(0.0, math.log(-math.expm1(own)) - own) - self.likeness.distance)
-
     def least_support_for(self, lead: float) -> float:
         return max(LEAST_SUPPORT, min((lead - self._by_sound) / _PER_SUPPORT, lead - self._bonus))
 
     def given(self, support: float) -> float:
         """`support` is by how much the model prefers the term to its own words."""
-        lead = self._lead(support)
+        lead = self.at_most(support)
         return min(lead, self._against_real_word(support)) if lead > 0 else lead
 
-    def _lead(self, support: float) -> float:
+    def at_most(self, support: float) -> float:
+        """Quicker than `given`, since it looks for no other word."""
         return max(self._by_sound + _PER_SUPPORT * support, self._bonus + support)
 
     @cached_property
@@ -100,19 +95,19 @@ class Odds:
         if self._is_other_form:
             return _HEAD_START
         bonus = _BY_MODEL + self.favour + _BY_MODEL_PER_COMMONNESS * self._term_commonness
-        if self._are_both_ordinary:
+        if self._are_both_known:
             bonus = min(bonus, self.favour - _HEAD_START + self._rarity)
         return max(0.0, bonus)
 
     @cached_property
     def _by_sound(self) -> float:
-        if self._is_other_form or self._are_both_ordinary:
+        if self._is_other_form or self._are_both_known:
             return -math.inf
         stretch, likeness = self.stretch, self.likeness
         lengths = len(as_english(stretch.text)), len(likeness.sounds)
         words, heard = stretch.text.lower().split(), _commonness_of(stretch.text)
         is_run = len(words) > 1
-        in_use = 0.0 if stretch.is_name else max(0.0, heard - _IN_USE)
+        in_use = 0.0 if self._are_both_names else max(0.0, heard - _IN_USE)
         return (
             _BY_SOUND
             + self.favour
@@ -121,7 +116,7 @@ class Odds:
             + _PER_LOG_DOUBT * math.log(_LEAST_DOUBT + min(-stretch.log_prob, _MOST_DOUBT))
             + _PER_EXTRA_WORD * max(0, len(words) - len(self.spelling.split()))
             + _PER_SMALL_WORD * is_run * sum(commonness(w) > _SMALL and w != "a" for w in words)
-            + _NAME * (stretch.is_name and not likeness.hotword.term.islower())
+            + _NAME * self._are_both_names
             + _KNOWN_WORDS * (heard > 0)
             + _PER_TERM_COMMONNESS * self._term_commonness
             + (_PER_COMMONNESS_OF_RUN if is_run else _PER_COMMONNESS) * in_use
@@ -129,7 +124,7 @@ class Odds:
 
     def _against_real_word(self, support: float) -> float:
         """The lead over a word that sounds unlike the term, and more like what was heard."""
-        words, is_another = self.stretch.words, self.likeness.distance > _ANOTHER_WORD
+        words, is_another = self.stretch.words, self._is_unlike_term(as_english(self.stretch.text))
         if len(words) > 1 and is_another and any(map(_is_long_and_known, words)):
             return support - _TORN
         if len(words) == 1 and _commonness_of(words[0]) >= _IN_USE:
@@ -143,9 +138,20 @@ class Odds:
             return False
         others = look_alikes("".join(filter(str.isalpha, self.stretch.text.lower())))
         return any(
-            distance(heard, other) < nearer and distance(other, term) >= _ANOTHER_WORD
+            distance(heard, other) < nearer and self._is_unlike_term(other)
             for other in map(as_english, others)
         )
+
+    def _is_unlike_term(self, sounds: str) -> bool:
+        """In a long word, vowels alone tell little: neither the rules nor the ear are sure of them."""
+        term = self.likeness.sounds
+        if len(term) >= _LONG_WORD and outline(sounds) == outline(term):
+            return False
+        return distance(sounds, term) >= _ANOTHER_WORD
+
+    @property
+    def _are_both_names(self) -> bool:
+        return self.stretch.is_name and not self.likeness.hotword.term.islower()
 
     @cached_property
     def _term_commonness(self) -> float:
@@ -156,9 +162,10 @@ class Odds:
         return _RARITY * (_commonness_of(self.stretch.text) - self._term_commonness)
 
     @cached_property
-    def _are_both_ordinary(self) -> bool:
+    def _are_both_known(self) -> bool:
         """Then the model knows both, and its context decides: "see sharp" or "C sharp"."""
-        return _is_ordinary(self.stretch) and self._term_commonness >= _FAMILIAR
+        is_in_use = _commonness_of(self.stretch.text) >= _IN_USE and not self._are_both_names
+        return is_in_use and self._term_commonness >= _FAMILIAR
 
     @cached_property
     def _is_other_form(self) -> bool:

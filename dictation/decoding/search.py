@@ -1,7 +1,7 @@
 """One beam search for every engine. Greedy decoding is a beam of width 1."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -31,6 +31,19 @@ class Stepper(Protocol):
         """Make row i the old row `parents[i]` followed by `tokens[i]`."""
 
 
+class Choices(NamedTuple):
+    """The tokens that were plausible at one place, in the order of their numbers."""
+
+    tokens: TokenIds
+    log_probs: Floats
+
+    def at_most(self, token: int) -> float:
+        """Its log-probability, or a bound on that if it was not plausible."""
+        index = int(self.tokens.searchsorted(token))
+        is_there = index < len(self.tokens) and self.tokens[index] == token
+        return float(self.log_probs[index]) if is_there else -_PLAUSIBLE_MARGIN
+
+
 @dataclass(frozen=True)
 class Decoded:
     tokens: tuple[int, ...]
@@ -40,18 +53,24 @@ class Decoded:
     """False if the token budget ran out first."""
     times_s: tuple[float, ...] = ()
     """When each token was heard, if the model tells as it decodes."""
+    choices: tuple[Choices, ...] = field(default=(), compare=False, repr=False)
+    """What each token was chosen among."""
 
     def followed_by(self, rest: "Decoded") -> "Decoded":
         log_probs = self.log_probs[: len(self.tokens)] + rest.log_probs
         times_s = self.times_s + rest.times_s
-        return Decoded(self.tokens + rest.tokens, log_probs, rest.ended, times_s)
+        choices = self.choices + rest.choices
+        return Decoded(self.tokens + rest.tokens, log_probs, rest.ended, times_s, choices)
 
     def until(self, end: int) -> "Decoded":
-        return Decoded(self.tokens[:end], self.log_probs[:end], False, self.times_s[:end])
+        return self._part(slice(end), ended=False)
 
     def since(self, start: int) -> "Decoded":
+        return self._part(slice(start, None), ended=self.ended)
+
+    def _part(self, part: slice, *, ended: bool) -> "Decoded":
         return Decoded(
-            self.tokens[start:], self.log_probs[start:], self.ended, self.times_s[start:]
+            self.tokens[part], self.log_probs[part], ended, self.times_s[part], self.choices[part]
         )
 
 
@@ -66,6 +85,11 @@ class _Hypothesis(NamedTuple):
     bias: BiasState
     parent: int
     tail: bytes
+    choices: tuple[Choices, ...] = ()
+
+    def decoded(self, *, ended: bool) -> Decoded:
+        length = len(self.tokens) - ended
+        return Decoded(self.tokens[:length], self.log_probs, ended, (), self.choices[:length])
 
 
 def search(
@@ -107,10 +131,10 @@ def search(
             elif best_ended is None or rate(candidate) > rate(best_ended):
                 best_ended = candidate
         if best_ended and (not live or rate(best_ended) >= rate(live[0])):
-            return Decoded(best_ended.tokens[:-1], best_ended.log_probs, ended=True)
+            return best_ended.decoded(ended=True)
         if remaining:
             stepper.advance([h.parent for h in live], [h.tokens[-1] for h in live])
-    return Decoded(live[0].tokens, live[0].log_probs, ended=False)
+    return live[0].decoded(ended=False)
 
 
 def _per_token(hypothesis: _Hypothesis) -> float:
@@ -175,7 +199,9 @@ class _Expander:
         near = np.array(list(dict.fromkeys(chosen)))
         admitted = [token for token in near.tolist() if token in self._table.suppressed]
         allowed = np.concatenate([logits[plausible], logits[admitted]], dtype=np.float64)
-        log_probs = logits[near] - (peak + np.log(np.exp(allowed - peak).sum()))
+        total_logit = peak + np.log(np.exp(allowed - peak).sum())
+        log_probs = logits[near] - total_logit
+        choices = (*parent.choices, Choices(plausible, logits[plausible] - np.float32(total_logit)))
         for token, log_prob in zip(near.tolist(), log_probs.tolist(), strict=True):
             state = parent.bias
             if self._bias and token == self._table.end:
@@ -191,6 +217,7 @@ class _Expander:
                 state,
                 row,
                 (parent.tail + (self._table.pieces[token].lower() or b"\0"))[-_TAIL_BYTES:],
+                choices,
             )
 
 

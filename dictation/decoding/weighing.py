@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from dictation.decoding.forcing import log_prob_of
+from dictation.decoding.forcing import log_prob_of, upper_bound
 from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.odds import LEAST_SUPPORT, Odds, furthest_for
 from dictation.decoding.search import Decoded, Stepper
@@ -18,7 +18,7 @@ from dictation.hotword import Hotword
 _FOLLOWING_TOKENS = 2
 _TERMS_PER_STRETCH = 3
 # In nats. A term that is further behind is not worth showing.
-_FAR_BEHIND = 3.0
+_FAR_BEHIND = 2.5
 
 StartAt = Callable[[int], Stepper]
 """Gives a decoder that has read so many of the tokens."""
@@ -51,8 +51,9 @@ class Weigher:
         """The verdicts on the first `settled` tokens stay as they were."""
         fresh: list[Verdict] = []
         contenders = _without_padding(list(self._contenders(decoded, settled)))
-        for odds in sorted(contenders, key=lambda each: -each.at_best):
-            if odds.at_best > _to_beat(odds.stretch, fresh) - _FAR_BEHIND:
+        hopes = [(self._best_lead(odds, decoded), odds) for odds in contenders]
+        for best_lead, odds in sorted(hopes, key=lambda each: -each[0]):
+            if best_lead > _to_beat(odds.stretch, fresh) - _FAR_BEHIND:
                 lead = odds.given(self._support_for(odds, decoded, start_at))
                 fresh.append(Verdict(odds.stretch, odds.likeness.hotword, lead))
         kept = [each for each in self.verdicts if each.stretch.end <= settled]
@@ -76,6 +77,12 @@ class Weigher:
             for likeness in alike[:_TERMS_PER_STRETCH]:
                 if likeness.hotword.term not in within:
                     yield Odds(stretch, likeness, vocabulary.favour(likeness.hotword))
+
+    def _best_lead(self, odds: Odds, decoded: Decoded) -> float:
+        """It rules out most terms. Each sound that differs will cost the term more."""
+        stretch = odds.stretch
+        best = upper_bound(decoded, stretch.start, self._table, f" {odds.spelling}".encode())
+        return odds.at_most(best - stretch.log_prob - odds.likeness.distance)
 
     def _support_for(self, odds: Odds, decoded: Decoded, start_at: StartAt) -> float:
         """By how many nats the model prefers the term to its own words. It is seldom above 0."""

@@ -18,7 +18,7 @@ def heard(transcriber, audio, *hotwords, boost=1):
 def test_without_hotwords_the_tokens_are_those_of_the_plain_search(model, load_engine, two_cities):
     speech = utterance(two_cities[:160_000])
     plain, emptied = (Recognizer(load_engine(model), Options(language="en")) for _ in range(2))
-    emptied.set_hotwords([Hotword("thymes")], HIGHEST_BOOST)
+    emptied.set_hotwords([Hotword("wysdom"), Hotword("times", -1)], HIGHEST_BOOST)
     assert emptied.final(speech) != plain.final(speech)
     emptied.set_hotwords([])
     assert emptied.final(speech) == plain.final(speech)

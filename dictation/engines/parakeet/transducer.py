@@ -63,7 +63,7 @@ class Transducer:
         predictions = predictions[: same + 1]
         for token in text[same:]:
             predictions += self.step([predictions[-1].state], [token])
-        if text:
+        if same < len(text):
             self._last_read = (tuple(text), predictions)
         return predictions
 
