@@ -48,7 +48,8 @@ def test_kept_sound_is_played_redone_and_deleted(speakers, wait, window, dictate
     assert (panel.play_button.isEnabled(), panel.redo_button.isEnabled()) == (False, False)
     dialog.list.selectRow(1)
     next(each for each in panel.models.actions() if each.text() == "Whisper base").trigger()
-    wait(panel.new_text.isVisible)
+    wait(panel.redo_button.isEnabled)
+    assert panel.status.text() == "Whisper base reads it as:"
     assert "best of times" in panel.new_text.toPlainText()
     assert "beast" in history.search("", 9)[1].text
     panel.replace_button.click()

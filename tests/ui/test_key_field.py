@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from PySide6.QtGui import QGuiApplication
 
 from dictation import DictationError
 from dictation.chord import check_keys, parse_chord
@@ -23,11 +24,14 @@ def test_the_field_shows_what_is_pressed_in_it(qtbot, wait):
         ("keydown 105 key 40 keyup 105", "Ctrl+D"),
         ("key 134", "Right Super"),
         ("key 66 66", "Caps Lock"),
+        (f"{inside} keydown 50 click 2 keyup 50", "Shift+Mouse Middle"),
         (f"{inside} click 8", "Mouse Back"),
-        ("keydown 50 click 2 keyup 50", "Shift+Mouse Middle"),
+        # Qt remembers the modifiers of its last event, so later tests need this one to have none.
+        ("key 75", "F9"),
     ):
         subprocess.run(["xdotool", *presses.split()], check=True)
         wait(lambda shown=shown: field.text() == shown)
+    assert not QGuiApplication.keyboardModifiers()
     for action in field.menu.actions():
         if not action.isSeparator():
             action.trigger()
