@@ -54,17 +54,20 @@ def test_the_first_word_arrives_every_time(recognizer, sound, two_cities, tmp_pa
 
 @pytest.mark.speech
 def test_the_last_word_arrives_when_the_sound_ends_with_it(recognizer):
-    def words(audio):
+    def last_word(audio):
         events = live_events(Samples(audio), recognizer, "silero", 0.5)
-        return normalise(" ".join(e.text for e in events if e.type == "final")).split()
+        final = [event for event in events if event.type == "final"][-1]
+        return normalise(final.text).split()[-1], final.words[-1].confidence
 
     kept = []
     for clip in (clip for clip in clips("english") if clip.seconds < 4.5):
         last = normalise(clip.text).split()[-1]
-        if words(clip.audio)[-1] == last:  # else the model does not know it anyway
+        word, confidence = last_word(clip.audio)
+        # A word that the model misses or tosses a coin for, with all the sound, shows nothing.
+        if word == last and confidence >= 0.8:
             # The aligner marks where the last letter peaks, and its sound goes on a little.
             end_s = align(clip.audio, clip.text)[-1].end + 0.1
-            kept.append((last, words(clip.audio[: round(16_000 * end_s)])[-1]))
+            kept.append((last, last_word(clip.audio[: round(16_000 * end_s)])[0]))
         if len(kept) == 20:
             break
     assert len(kept) == 20
