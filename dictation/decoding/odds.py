@@ -143,7 +143,7 @@ class Odds:
         )
 
     def _is_unlike_term(self, sounds: str) -> bool:
-        """In a long word, vowels alone tell little: neither the rules nor the ear are sure of them."""
+        """The vowels of a long word tell little: neither the rules nor the ear are sure."""
         term = self.likeness.sounds
         if len(term) >= _LONG_WORD and outline(sounds) == outline(term):
             return False
