@@ -14,6 +14,7 @@ from dictation.pipeline.language import AUTO, system_language
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.hotwords import HotwordList
 from dictation.text.commands import Commands
+from dictation.text.names import names_near
 
 # Enough to be heard, but "come a" must not become "comma".
 _COMMAND_STRENGTH = 0.6
@@ -95,7 +96,14 @@ class RecognizerCache:
         self._kept: tuple[Recognizer, RecognizerSettings] | None = None
 
     def get(self, target: Target) -> Recognizer:
-        """On the model in use, which is loaded again if need be."""
+        """For one utterance, on the model in use, which is loaded again if need be."""
+        recognizer = self._set_up(target)
+        caret = target.caret if target.reads_caret else None
+        language = system_language() if recognizer.language == AUTO else recognizer.language
+        recognizer.set_passing_terms(names_near(caret, language) if caret else ())
+        return recognizer
+
+    def _set_up(self, target: Target) -> Recognizer:
         engine, kept = self._services.loader.model_in_use().load(), self._kept
         settings = RecognizerSettings.of(target, self._services.preferences.hotwords.lists)
         if kept is None or kept[0].engine is not engine:

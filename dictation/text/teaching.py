@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import combinations, pairwise
 
+from dictation.decoding.sounds.dictionaries import commonness
 from dictation.decoding.spelling import fold, spellings
 from dictation.hotword import Hotword
 from dictation.text.everyday import EVERYDAY_WORDS
@@ -14,6 +15,8 @@ from dictation.text.readings import bare_words
 
 SAYINGS = 3
 TAUGHT_STRENGTH = 2.0
+# Shorter ones of the rarest words are mostly names and noise, as a model makes them up.
+_LONG_WORD = 9
 _LEAST_LIKENESS = 0.5
 _MOST_SPLIT_WORDS = 18
 
@@ -65,7 +68,8 @@ def lesson_of(
     hotword = listed or Hotword(term)
     known = {each for form in (hotword.term, *hotword.sounds_like) for each in spellings(form)}
     forms = {fold(form): form for form in heard if fold(form) not in known}
-    ordinary = [form for form in forms.values() if is_said_otherwise(form, languages)]
+    unlisted = (form for key, form in forms.items() if key not in other_terms)
+    ordinary = [form for form in unlisted if is_said_otherwise(form, languages)]
     refused = tuple(form for key, form in forms.items() if key in other_terms or form in ordinary)
     kept = tuple(form for form in forms.values() if form not in refused)
     strength = hotword.strength
@@ -80,6 +84,8 @@ def lesson_of(
 def is_said_otherwise(form: str, languages: Sequence[str]) -> bool:
     """Whether people say it and mean it: "win", "a sequel" or "see sharp", not "cube control"."""
     words = re.findall(r"[^\W_]+(?:'[^\W_]+)?", fold(form))
+    if "en" in languages and len(words) == 1 and len(form) >= _LONG_WORD and commonness(words[0]):
+        return True  # such as another drug
     for ranks in map(ranks_for, languages):
         found = [0 if word.isdigit() else ranks.get(word.casefold()) for word in words]
         telling = [rank for rank in found if rank is not None and rank >= FUNCTION_WORDS]

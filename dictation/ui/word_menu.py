@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QMenu
 from shiboken6 import isValid
 
 from dictation.app.hotword_book import HotwordBook
+from dictation.decoding.sounds import SoundIndex
+from dictation.decoding.sounds.pronouncing import as_english, can_be_said
 from dictation.hotword import Hotword
 from dictation.text.corrections import MOST_WORDS
 from dictation.text.readings import MarkedText, Reading, Span, bare_words
@@ -19,16 +21,6 @@ from dictation.ui.bridge import Bridge
 
 _MOST_NEAR_TERMS = 5
 _AROUND = 200
-
-
-class SoundIndex:
-    def __init__(self, hotwords: list[Hotword]) -> None:
-        self._by_term = {each.term.casefold(): each for each in hotwords}
-
-    def near(self, text: str, most: int) -> list[Hotword]:
-        return [
-            self._by_term[key] for key in get_close_matches(text.casefold(), self._by_term, most)
-        ]
 
 
 class NearTerms:
@@ -45,18 +37,26 @@ class NearTerms:
 
     def _readings(self, text: str, word: Span) -> list[Reading]:
         with self._lock:
-            terms = self._book.in_use()
-            if self._index is None or self._index[0] is not terms:
-                self._index = (terms, SoundIndex([t for t in terms.values() if t.strength >= 0]))
             places: dict[str, list[Span]] = {}
             for start, end in _with_neighbours(text, word):
-                for hotword in self._index[1].near(text[start:end], most=_MOST_NEAR_TERMS):
-                    places.setdefault(hotword.replacement or hotword.term, []).append((start, end))
+                for hotword in self._near(text[start:end]):
+                    if hotword.strength >= 0:
+                        written = hotword.replacement or hotword.term
+                        places.setdefault(written, []).append((start, end))
         return [
             Reading(*max(spans, key=lambda span: likeness(term, text[slice(*span)])), term)
             for term, spans in places.items()
             if not any(term == text[start:end] for start, end in spans)
         ][:_MOST_NEAR_TERMS]
+
+    def _near(self, text: str) -> list[Hotword]:
+        """By their letters, in a script whose sounds are not known."""
+        terms = self._book.in_use()
+        if not as_english(text):
+            return [terms[k] for k in get_close_matches(text.casefold(), terms, _MOST_NEAR_TERMS)]
+        if self._index is None or self._index[0] is not terms:
+            self._index = (terms, SoundIndex(t for t in terms.values() if can_be_said(t.term)))
+        return self._index[1].near(text, _MOST_NEAR_TERMS)
 
 
 class WordChoices:

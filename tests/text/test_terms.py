@@ -44,7 +44,9 @@ def test_what_nobody_says_is_taught(heard):
     assert (lesson.after.strength, lesson.text[:7]) == (1, "Taught:")
 
 
-@pytest.mark.parametrize("heard", ["win", "Sean", "sequel", "a sequel", "see sharp", "it's 4"])
+@pytest.mark.parametrize(
+    "heard", ["win", "Sean", "sequel", "a sequel", "see sharp", "it's 4", "prednisolone"]
+)
 def test_what_people_say_is_not_taught_and_the_term_is_favoured_once(heard):
     lesson = lesson_of("Term9", [heard], Hotword("Term9"), (), ["en"])
     assert lesson.after == Hotword("Term9", strength=2)

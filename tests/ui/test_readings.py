@@ -129,6 +129,14 @@ def test_any_word_offers_near_terms_and_the_choice_can_be_taught(qtbot, window, 
     assert Hotword("apixaban", sounds_like=("a pixabin",)) in window.panel.book.current.hotwords
 
 
+def test_near_terms_in_another_script_go_by_their_letters(window, choose):
+    window.panel.book.add([Hotword("Синергия"), Hotword("Москва")])
+    say(window, "Это синэргея.")
+    right_click(window.transcript.viewport(), middle_of(window.transcript, "синэргея"))
+    choose("Синергия")
+    assert window.transcript.toPlainText() == "Это Синергия."
+
+
 def retype(qtbot, view, old, new):
     cursor = view.document().find(old)
     cursor.clearSelection()
