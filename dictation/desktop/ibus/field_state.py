@@ -11,6 +11,7 @@ from dictation.desktop.protocols import Hotkeys
 
 _PASSWORD, _PIN, _TERMINAL = 8, 9, 10
 _HIDDEN_TEXT = 1 << 12
+_DOT = "\N{BLACK CIRCLE}"
 _SHIFT, _CTRL, _ALT, _SUPER = 1, 1 << 2, 1 << 3, 1 << 6
 # The keysyms of the left Shift, Control, Meta, Alt and Super. Each right one is the next.
 _LEFT = {0xFFE1: _SHIFT, 0xFFE3: _CTRL, 0xFFE7: _ALT, 0xFFE9: _ALT, 0xFFEB: _SUPER}
@@ -36,10 +37,16 @@ class FieldState:
         self._caret_box: tuple[int, ...] = ()
         self._has_our_changes = False
         self._expected: Caret | None = None
-        self._left_as: object = None
+        self._left_as: tuple[object, Caret | None] = (None, None)
 
     @property
     def is_password(self) -> bool:
+        # GTK 3 does not say so, but tells the dots that it shows.
+        told = self._told or Caret()
+        return self._says_it_is_secret or set(told.before + told.after) == {_DOT}
+
+    @property
+    def _says_it_is_secret(self) -> bool:
         return self._purpose in (_PASSWORD, _PIN) or bool(self._hints & _HIDDEN_TEXT)
 
     @property
@@ -72,7 +79,7 @@ class FieldState:
     def leave(self, context: str | None) -> None:
         """Until `come_back`, nothing is seen."""
         with self._changed:
-            self._left_as = self._looks(context)
+            self._left_as = (self._looks(context), self._told)
             self._told = self.modifiers_held = None
 
     def come_back(self, context: str | None, timeout_s: float) -> None:
@@ -81,7 +88,10 @@ class FieldState:
             self._changed.wait_for(
                 lambda: self._told or self.is_terminal or self.is_password or not context, timeout_s
             )
-            if self._looks(context) != self._left_as or not any(self._caret_box):
+            looks, text = self._left_as
+            # GTK's own IBus module does not repeat its text for a new engine.
+            is_other_text = self._told is not None and self._told != text
+            if is_other_text or looks != self._looks(context) or not any(self._caret_box):
                 self._start_visit()
 
     def note(self, member: str, arguments: tuple[Any, ...]) -> None:
@@ -96,7 +106,7 @@ class FieldState:
                     self._count_input()
                 case "Set", (_, "ContentType", (_, (purpose, hints))):
                     self._purpose, self._hints = purpose, hints
-                case "SetSurroundingText", (text, cursor, anchor) if not self.is_password:
+                case "SetSurroundingText", (text, cursor, anchor) if not self._says_it_is_secret:
                     self._told = _caret_in(values.words_of(text), cursor, anchor)
                 case "SetCursorLocation", box:
                     self._caret_box = box
@@ -124,7 +134,7 @@ class FieldState:
         self._has_our_changes, self._expected = False, None
 
     def _looks(self, context: str | None) -> object:
-        return context, self._purpose, self._caret_box, self._told
+        return context, self._purpose, self._caret_box
 
 
 def _is_like_a_hotkey(keysym: int, state: int) -> bool:
