@@ -63,7 +63,9 @@ def is_invented(
     if voicing.sustained:
         return stock
     if voicing.is_word_like:
-        return stock and voicing.peak < CLEAR_PEAK
+        # A few notes of music can pass for a voice. Any one of these signs is common in speech.
+        is_unsure = bool(decoded.times_s) and decoded.log_probs[0] < -1
+        return stock + is_unsure + (voicing.peak < CLEAR_PEAK) >= 2
     # Moonshine is fluent once it has started, so its doubt shows in the first token alone.
     least_opening = SURE if _MURMUR.fullmatch(text) else least_opening
     return stock or mean_log_prob < -1 or decoded.log_probs[0] < least_opening
