@@ -67,6 +67,7 @@ def test_a_name_added_while_listening_is_right_in_the_next_sentence(
     assert view.toPlainText().startswith(first + " ")
     assert name in view.toPlainText()
     assert marked(window) == [name]
+    wait(lambda: window.panel.book.hits[name])  # it is counted after it is written
     assert window.panel.book.hits[name] == 1
 
 

@@ -64,3 +64,18 @@ def test_trying_says_why_a_term_lost_and_teaches_it(qtbot, wait, window, will_he
     assert "came out" in dialog.reason.text()
     assert f"ask {TERM} about" in dialog.biased.toPlainText()
     dialog.reject()
+
+
+def test_the_model_s_own_reading_of_a_term_reaches_the_transcript_and_the_history(
+    wait, open_window, will_hear
+):
+    window = open_window("whisper-base")
+    window.panel.book.add([Hotword("Saoirse")])
+    will_hear("I spoke to Seersha's mother today.")
+    window.record_bar.button.click()
+    wait(window.transcript.toPlainText)
+    for marked in (window.transcript.marked, window.controller.history.search("", 1)[0].marked):
+        start = marked.text.index("Saoirse's")
+        own, *_ = marked.readings_over(start, start + 1)
+        assert marked.choosing(own).text == marked.text.replace("Saoirse's", own.text)
+        assert own.text.startswith("S")
