@@ -16,7 +16,8 @@ SESSION_BUS = """<busconfig><include>/usr/share/dbus-1/session.conf</include>
 
 
 class Bus:
-    def __init__(self, socket):
+    def __init__(self, socket, answer_s=_ANSWER_S):
+        self._answer_s = answer_s
         self.connection = open_dbus_connection(f"unix:path={socket}", auth_timeout=_ANSWER_S)
 
     def call(self, name, path, method, signature=None, *arguments):
@@ -39,4 +40,4 @@ class Bus:
         self.connection.close()
 
     def _ask(self, message):
-        return unwrap_msg(self.connection.send_and_get_reply(message, timeout=_ANSWER_S))
+        return unwrap_msg(self.connection.send_and_get_reply(message, timeout=self._answer_s))

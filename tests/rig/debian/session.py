@@ -10,7 +10,7 @@ from tests.rig.debian.dbus import SESSION_BUS, SYSTEM_BUS, Bus
 from tests.rig.debian.machine import Machine
 from tests.rig.debian.pipewire import PipeWire
 from tests.rig.debian.roots import USER, USER_ID
-from tests.rig.debian.widgets import Widget
+from tests.rig.debian.widgets import ANSWER_S, Widget
 from tests.rig.desktop import wait_for
 
 PATIENCE_S = 120
@@ -136,8 +136,8 @@ class Session:
         self.wait_for(has_focus, f"the focus in “{name}”")
 
     def widgets(self, title, condition=lambda widget: True):
-        """The visible ones in the windows with this in their title."""
-        for program in Widget.desktop(self._accessibility).children():
+        """The visible ones in the windows with this in their title, the newest program first."""
+        for program in reversed(Widget.desktop(self._accessibility).children()):
             for window in program.windows(title):
                 yield from window.matching(condition)
 
@@ -188,4 +188,4 @@ class Session:
 
     def _join_accessibility(self):
         [address] = self.bus.call("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")
-        return Bus(self.path(address.removeprefix("unix:path=").split(",")[0]))
+        return Bus(self.path(address.removeprefix("unix:path=").split(",")[0]), ANSWER_S)

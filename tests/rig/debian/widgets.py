@@ -7,6 +7,10 @@ from jeepney import DBusErrorResponse
 
 from tests.rig.debian.dbus import Bus
 
+ANSWER_S = 15
+
+# Now and then IBus's emoji picker does not answer.
+_GONE_OR_DEAF = (DBusErrorResponse, TimeoutError)
 _ATSPI = "org.a11y.atspi"
 # Bits of AtspiStateType.
 _CHECKED, _EDITABLE, _FOCUSED, _SENSITIVE, _VISIBLE = 4, 7, 12, 24, 30
@@ -62,15 +66,15 @@ class Widget:
 
     def windows(self, title):
         """Of a program."""
-        with suppress(DBusErrorResponse):
+        with suppress(*_GONE_OR_DEAF):
             return [window for window in self.children() if title in window.name]
         return []
 
     def matching(self, condition):
         """The visible ones inside this, depth first. Those that vanish meanwhile are left out."""
-        with suppress(DBusErrorResponse):
+        with suppress(*_GONE_OR_DEAF):
             for child in self.children():
-                with suppress(DBusErrorResponse):
+                with suppress(*_GONE_OR_DEAF):
                     if child._is(_VISIBLE):
                         if condition(child):
                             yield child
