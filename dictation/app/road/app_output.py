@@ -9,11 +9,12 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 
+from dictation.app.road.committing import commit
 from dictation.app.road.target import Position, Target
 from dictation.app.state import OverlayWords, Report
 from dictation.caret import Caret
 from dictation.desktop.caret import CaretReader
-from dictation.desktop.input_method import Field, InputMethod, open_input_method
+from dictation.desktop.input_method import Field, open_input_method
 from dictation.desktop.probe import Desktop
 from dictation.desktop.protocols import Focus, Key, Keyboard
 from dictation.desktop.sleep import SleepWatch
@@ -30,8 +31,6 @@ _MODIFIERS_S = 30.0
 _TRUSTED_S = 120.0
 # Straight after our keys or live words, an app may still tell the text from before.
 _SETTLING_S = 0.15
-_ERASING_S = 3.0
-_COMPARED = 100
 _INSERT_IT = "Click where it belongs, and say “insert that”."
 # Where the desktop does not name the app, profiles go by the kind of field.
 _TERMINAL, _TEXT_FIELD = Focus(0, "terminal"), Focus(0, "text field")
@@ -142,35 +141,15 @@ class AppOutput:
         # Only pasted text is sure to arrive after a keyboard's own backspaces.
         is_for_keyboard = self.knows_focus and edit.erase and edit.write
         if self._reached and self.input_method and not is_for_keyboard:
-            self._commit(edit, self.input_method, *self._reached)
+            target, field = self._reached
+            if edit.erase or edit.press:
+                self._wait_for_keys(target.cancelled)
+            keyboard = self._keyboard if self.knows_focus else None
+            commit(edit, self.input_method, field, self._carets, keyboard)
         else:
             self._type(edit)
         self._typed_at = time.monotonic()
         self._typed_into = self._place_in(self._reached[1] if self._reached else None)
-
-    def _commit(self, edit: Edit, input_method: InputMethod, target: Target, field: Field) -> None:
-        keyboard = self._keyboard if self.knows_focus else None
-        if edit.erase or edit.press:
-            self._wait_for_keys(target.cancelled)
-        with input_method.without_live_words():
-            if edit.erase:
-                before = self._carets.read(_ERASING_S) if edit.write else None
-                input_method.press(Key.BACKSPACE, len(edit.erase), field, keyboard)
-                if before:
-                    self._wait_until_erased(before.before.removesuffix(edit.erase))
-            if edit.write:
-                input_method.write(edit.write, field)
-            if edit.press:
-                input_method.press(Key[edit.press.name], 1, field, keyboard)
-
-    def _wait_until_erased(self, rest: str) -> None:
-        """A busy app would put the text in among the backspaces."""
-        gives_up_at = time.monotonic() + _ERASING_S
-        while (left_s := gives_up_at - time.monotonic()) > 0:
-            caret = self._carets.read(left_s)
-            if caret and caret.before[-_COMPARED:] == rest[-_COMPARED:]:
-                return
-            time.sleep(_POLL_S)
 
     def _type(self, edit: Edit) -> None:
         # To paste we take the X11 selection, and GTK then drops its highlight but keeps the text.
