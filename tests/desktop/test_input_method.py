@@ -70,8 +70,11 @@ def test_gtk_takes_text_and_edits_with_no_keyboard(desktop, no_keyboard, speaker
     expect(reader, Caret("Send it to Anna on Friday."))
     app.say("Replace Anna with Maria.")
     expect(reader, Caret("Send it to Maria on Friday."))
+    desktop.wait_until_given_back()
+    app.say("Delete last word.")
+    expect(reader, Caret("Send it to Maria on"))
     app.say("Press enter.")
-    expect(reader, Caret("Send it to Maria on Friday.\n"))
+    expect(reader, Caret("Send it to Maria on\n"))
     assert app.problems == []
 
 

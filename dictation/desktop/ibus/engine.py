@@ -58,6 +58,9 @@ class Engine:
     def commit(self, words: str) -> None:
         self._emit("CommitText", "v", values.text(words))
 
+    def delete(self, characters: int) -> None:
+        self._emit("DeleteSurroundingText", "iu", -characters, characters)
+
     def strike(self, keysym: int, keycode: int) -> None:
         for state in (0, values.RELEASED):
             self._emit("ForwardKeyEvent", "uuu", keysym, keycode, state)

@@ -30,12 +30,14 @@ class FieldState:
         """A count of the user's keys and clicks."""
         self.modifiers_held: bool | None = None
         """None until a key has passed."""
+        self.is_gtk_module = False
+        """GTK's own IBus module confirms our text, but does not repeat it for a new engine."""
         self._hotkeys = hotkeys
         self._changed = threading.Condition()
         self._purpose = self._hints = 0
         self._told: Caret | None = None
         self._caret_box: tuple[int, ...] = ()
-        self._has_our_changes = False
+        self._has_our_changes = self._had_confirmed = False
         self._expected: Caret | None = None
         self._left_as: tuple[object, Caret | None] = (None, None)
 
@@ -80,6 +82,7 @@ class FieldState:
         """Until `come_back`, nothing is seen."""
         with self._changed:
             self._left_as = (self._looks(context), self._told)
+            self._had_confirmed = bool(self._expected and self.caret)
             self._told = self.modifiers_held = None
 
     def come_back(self, context: str | None, timeout_s: float) -> None:
@@ -89,10 +92,11 @@ class FieldState:
                 lambda: self._told or self.is_terminal or self.is_password or not context, timeout_s
             )
             looks, text = self._left_as
-            # GTK's own IBus module does not repeat its text for a new engine.
             is_other_text = self._told is not None and self._told != text
             if is_other_text or looks != self._looks(context) or not any(self._caret_box):
                 self._start_visit()
+            elif self._had_confirmed and self._told is None:
+                self.is_gtk_module = True
 
     def note(self, member: str, arguments: tuple[Any, ...]) -> None:
         """A call of the daemon's."""
@@ -131,6 +135,7 @@ class FieldState:
 
     def _start_visit(self) -> None:
         self.visit += 1
+        self.is_gtk_module = False
         self._has_our_changes, self._expected = False, None
 
     def _looks(self, context: str | None) -> object:

@@ -120,10 +120,12 @@ class IBusInputMethod:
         with self._changing(field, change, _CHANGE_S + times * _EACH_KEY_S) as engine:
             if keyboard:
                 keyboard.press(key, times)
-                return
-            for _ in range(times):
-                engine.strike(*_KEYS[key])
-                time.sleep(_KEY_GAP_S)
+            elif key is Key.BACKSPACE and self._state.is_gtk_module:
+                engine.delete(times)  # GTK 4 ignores an engine's keys there
+            else:
+                for _ in range(times):
+                    engine.strike(*_KEYS[key])
+                    time.sleep(_KEY_GAP_S)
 
     def close(self) -> None:
         with self._lock:
