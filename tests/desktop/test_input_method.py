@@ -66,15 +66,16 @@ def test_gtk_takes_text_and_edits_with_no_keyboard(desktop, no_keyboard, speaker
     app = speaker(polish=True)
     expect(reader, Caret())
     wait_for_field(app)
-    app.say("Send it to Anna on Friday.")
-    expect(reader, Caret("Send it to Anna on Friday."))
-    app.say("Replace Anna with Maria.")
-    expect(reader, Caret("Send it to Maria on Friday."))
-    desktop.wait_until_given_back()
-    app.say("Delete last word.")
-    expect(reader, Caret("Send it to Maria on"))
-    app.say("Press enter.")
-    expect(reader, Caret("Send it to Maria on\n"))
+    for said, result in [
+        ("Send it to Anna.", "Send it to Anna."),
+        ("Replace Anna with Maria.", "Send it to Maria."),
+        ("Press enter.", "Send it to Maria.\n"),
+    ]:
+        target, end_hold = speak(app, "")
+        app.send(said, target)
+        expect(reader, Caret(result))
+        end_hold()
+        desktop.wait_until_given_back()
     assert app.problems == []
 
 

@@ -26,7 +26,8 @@ def shared_speaker(gnome):
 @pytest.fixture
 def speaker(shared_speaker):
     shared_speaker.problems.clear()
-    return shared_speaker
+    yield shared_speaker
+    shared_speaker.rest()
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +62,15 @@ def wait_for_engine(gnome, name):
 @pytest.mark.parametrize("kind", [TextEditor, Mousepad])
 def test_an_editor_takes_edits_keys_and_long_text(gnome, speaker, kind):
     editor = kind(gnome)
-    speaker.say("Send it to Anna.", "Thanks.", "Scratch that.")
-    expect(editor, "Send it to Anna.")
-    speaker.say("Replace Anna with Zoë.", "Press enter.")
-    expect(editor, "Send it to Zoë.\n")
+    for said, result in [
+        ("Send it to Anna.", "Send it to Anna."),
+        ("Thanks.", "Send it to Anna. Thanks."),
+        ("Scratch that.", "Send it to Anna."),
+        ("Replace Anna with Zoë.", "Send it to Zoë."),
+        ("Press enter.", "Send it to Zoë.\n"),
+    ]:
+        speaker.say(said)
+        expect(editor, result)
     long = "".join(chr(0x4E00 + number) for number in range(1500))  # past a Wayland message
     speaker.say(long)
     gnome.wait_for(lambda: long in editor.text, "the long text")
@@ -75,18 +81,25 @@ def test_text_is_fitted_to_what_the_user_typed_and_taken_back(gnome, speaker, fi
     """Firefox is closed to accessibility here, so only IBus tells its text."""
     gnome.strike("i", "t", "space", "i", "s")
     expect(firefox, "it is")
-    speaker.say("Really good.", "Thanks.")
+    gnome.strike("end")  # it tells its text at each key
+    speaker.say("Really good.")
+    expect(firefox, "it is really good.")
+    speaker.say("Thanks.")
     expect(firefox, "it is really good. Thanks.")
     speaker.say("Scratch that.")
     expect(firefox, "it is really good.")
+    speaker.say("Press enter.")
+    expect(firefox, "it is really good.\n")
     assert speaker.problems == []
 
 
-def test_a_terminal_runs_a_line_only_when_told_to(speaker, terminal):
+def test_a_terminal_takes_backspaces_and_enter(speaker, terminal):
     terminal.focus()
     before = terminal.text
-    speaker.say("Oops.", "Scratch that.")
-    expect(terminal, before := f"{before}Oops.{BACKSPACE * 5}")
+    speaker.say("Oops.")
+    expect(terminal, before := f"{before}Oops.")
+    speaker.say("Scratch that.")
+    expect(terminal, before := before + BACKSPACE * 5)
     speaker.say("Press enter.")
     expect(terminal, f"{before}\r")
 
@@ -104,7 +117,8 @@ def test_nothing_is_written_or_erased_after_the_focus_has_moved(speaker, firefox
 
     terminal.focus()
     before = terminal.text
-    speaker.say("Scratch that.", "Insert that.")
+    speaker.say("Scratch that.")
+    speaker.say("Insert that.")
     expect(terminal, f"{before}Astray.")
     assert firefox.text == "Mine."
 

@@ -19,6 +19,7 @@ _KEYS = {Key.ENTER: (0xFF0D, 28), Key.TAB: (0xFF09, 15), Key.BACKSPACE: (0xFF08,
 # Wayland disconnects an app that is sent a message of more than 4,096 bytes.
 _MOST_CHARACTERS = 900
 _FIRST_WORD_S = 0.1
+_SHOWING_S = 0.05
 _LINGERING_S = 0.3
 # An app may take text ahead of the keys before it, and of two commits only the last. So a change
 # waits until the field has told of the one before, or else for as long as that may take.
@@ -91,7 +92,8 @@ class IBusInputMethod:
     def show(self, words: str, field: Field) -> None:
         engine, words = self._engine, words[-_MOST_CHARACTERS:]
         # While text is being written, new words wait for the next call.
-        if engine and words != engine.preedit and self._lock.acquire(blocking=not words):
+        patience_s = _SHOWING_S if words else -1
+        if engine and words != engine.preedit and self._lock.acquire(timeout=patience_s):
             try:
                 if engine is self._engine and not (words and field.visit != self._state.visit):
                     self._state.expect(lambda caret: caret)

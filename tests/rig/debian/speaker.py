@@ -12,6 +12,21 @@ import itertools, json, pathlib, time
 from dictation.app.state import Destination
 from road import Speaker
 app = Speaker(pathlib.Path("speaker/settings"), hotkey="", cancel_key="", polish=True)
+method, end = app.apps.input_method, lambda: None
+
+def hold():
+    end = app.targets.hold_input_method(Destination.FOCUSED_APP)
+    while not method.field():
+        time.sleep(0.05)
+    return end
+
+def wait_until_given_back():
+    while True:
+        with method.without_live_words():
+            if not method._engine:
+                return
+        time.sleep(0.02)
+
 for number in itertools.count():
     while not (script := pathlib.Path(f"speaker/{number}.py")).exists():
         time.sleep(0.02)
@@ -33,18 +48,20 @@ class Speaker:
         desktop.write("speaker/server.py", _SERVER)
         self.process = desktop.start(_PYTHON, "speaker/server.py", log="dictation")
 
-    def say(self, *texts):
-        for text in texts:
-            self.begin()
-            self.finish(text)
+    def say(self, text):
+        """It keeps the input method until `rest`, however long a busy app needs for the text."""
+        self.begin()
+        self.finish(text)
+
+    def rest(self):
+        self._run("end(); wait_until_given_back()")
 
     def begin(self):
         """Speech begins, once a field is connected."""
-        self._run("while not app.apps.input_method.field(): time.sleep(0.05)")
-        self._run("end = app.targets.hold_input_method(Destination.FOCUSED_APP); at = app.begin()")
+        self._run("end(); wait_until_given_back(); end = hold(); at = app.begin()")
 
     def finish(self, text):
-        self._run(f"app.send({text!r}, at); end()")
+        self._run(f"app.send({text!r}, at)")
 
     def _run(self, script):
         name = f"speaker/{next(self._numbers)}"
