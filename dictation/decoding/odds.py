@@ -21,28 +21,25 @@ from dictation.decoding.stretches import Stretch
 
 LEAST_SUPPORT = -25.0
 """Below this, the model says only that it would never spell the term so."""
-_SURE, _FAIRLY_SURE = -0.1, -0.3
-# As a distance for each sound.
-_SAME_SOUND, _NEAR_SOUND = 0.06, 0.3
 
-_BY_SOUND = 1.1
-_PER_DISTANCE, _PER_DISTANCE_SHARE = -1.25, -12.8
-_PER_LOG_SOUNDS, _MOST_SOUNDS = 3.0, 12
-_PER_SUPPORT = 0.14
-_PER_LOG_DOUBT, _LEAST_DOUBT, _MOST_DOUBT = 0.75, 0.02, 4.0
-_PER_EXTRA_WORD = 1.1
-_PER_SMALL_WORD = -0.55
-_NAME = 3.5
-_KNOWN_WORDS = -0.75
-_PER_TERM_COMMONNESS = -0.32
+_BY_SOUND = 2.6
+_PER_DISTANCE_SHARE = -20.5
+_PER_FIRST_SOUND = -1.85
+_PER_LOG_SOUNDS, _MOST_SOUNDS = 2.75, 12
+_PER_SUPPORT = 0.15
+_PER_LOG_DOUBT, _LEAST_DOUBT, _MOST_DOUBT = 0.25, 0.02, 4.0
+_BOTH_NAMES = 0.75
+# A model that knew the term would have written it.
+_PER_TERM_COMMONNESS = -1.0
+# Sound alone seldom replaces a word that is in use. A run of them may make no sense: "engine X".
+_PER_COMMONNESS, _PER_COMMONNESS_OF_RUN = -1.5, -0.8
 
-_BY_MODEL = 9.0
-_BY_MODEL_PER_COMMONNESS = -0.95
+_BY_MODEL = 7.3
+_BY_MODEL_PER_DISTANCE_SHARE = -5.6
+_BY_MODEL_PER_COMMONNESS = -0.35
 
 # On the Zipf scale: words such as "the", "chimney", "comma" and "aplomb".
 _SMALL, _ORDINARY, _FAMILIAR, _IN_USE = 6.0, 3.5, 3.0, 2.5
-# Sound alone seldom replaces a word that is in use. A run of them may make no sense: "engine X".
-_PER_COMMONNESS, _PER_COMMONNESS_OF_RUN = -1.5, -0.8
 # What a model charges for rarity alone, for each step of that scale.
 _RARITY = 1.5
 _HEAD_START = 1.0
@@ -53,14 +50,19 @@ _ANOTHER_WORD = 0.65
 _LONG_WORD = 7
 _MUCH_NEARER, _NEAR_SHARE = 0.2, 0.25
 
+_SURE, _FAIRLY_SURE = -0.1, -0.3
+# As a distance for each sound.
+_SAME_SOUND, _NEAR_SOUND = 0.06, 0.3
+
 _ENDING = re.compile("'?s?'?$")
 
 
 def furthest_for(stretch: Stretch) -> float:
     """How far to look for terms. Most words are ordinary and sure, and are passed over quickly."""
-    if _has_plain_edge(stretch) or (_is_ordinary(stretch) and stretch.log_prob > _SURE):
+    is_ordinary = not stretch.is_name and _commonness_of(stretch.text) >= _ORDINARY
+    if _has_plain_edge(stretch) or (is_ordinary and stretch.log_prob > _SURE):
         return _SAME_SOUND
-    return _NEAR_SOUND if _is_ordinary(stretch) else FURTHEST
+    return _NEAR_SOUND if is_ordinary else FURTHEST
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,6 @@ class Odds:
         forms = (each for form in (hotword.term, *hotword.sounds_like) for each in spellings(form))
         return min(forms, key=lambda each: Levenshtein.distance(each, heard))
 
-    def least_support_for(self, lead: float) -> float:
-        return max(LEAST_SUPPORT, min((lead - self._by_sound) / _PER_SUPPORT, lead - self._bonus))
-
     def given(self, support: float) -> float:
         """`support` is by how much the model prefers the term to its own words."""
         lead = self.at_most(support)
@@ -89,12 +88,20 @@ class Odds:
         """Quicker than `given`, since it looks for no other word."""
         return max(self._by_sound + _PER_SUPPORT * support, self._bonus + support)
 
+    def least_support_for(self, lead: float) -> float:
+        return max(LEAST_SUPPORT, min((lead - self._by_sound) / _PER_SUPPORT, lead - self._bonus))
+
     @cached_property
     def _bonus(self) -> float:
-        """What the model's support is raised by. It already expects a common term."""
+        """What the model's support is raised by."""
         if self._is_other_form:
             return _HEAD_START
-        bonus = _BY_MODEL + self.favour + _BY_MODEL_PER_COMMONNESS * self._term_commonness
+        bonus = (
+            _BY_MODEL
+            + self.favour
+            + _BY_MODEL_PER_DISTANCE_SHARE * self._distance_share
+            + _BY_MODEL_PER_COMMONNESS * self._term_commonness
+        )
         if self._are_both_known:
             bonus = min(bonus, self.favour - _HEAD_START + self._rarity)
         return max(0.0, bonus)
@@ -103,42 +110,37 @@ class Odds:
     def _by_sound(self) -> float:
         if self._is_other_form or self._are_both_known:
             return -math.inf
-        stretch, likeness = self.stretch, self.likeness
-        lengths = len(as_english(stretch.text)), len(likeness.sounds)
-        words, heard = stretch.text.lower().split(), _commonness_of(stretch.text)
-        is_run = len(words) > 1
-        in_use = 0.0 if self._are_both_names else max(0.0, heard - _IN_USE)
+        stretch, heard, term = self.stretch, self._heard, self.likeness.sounds
+        in_use = max(0.0, _commonness_of(stretch.text) - _IN_USE)
+        per_commonness = _PER_COMMONNESS_OF_RUN if len(stretch.words) > 1 else _PER_COMMONNESS
         return (
             _BY_SOUND
             + self.favour
-            + (_PER_DISTANCE + _PER_DISTANCE_SHARE / max(lengths)) * likeness.distance
-            + _PER_LOG_SOUNDS * math.log(min(*lengths, _MOST_SOUNDS))
+            + _PER_DISTANCE_SHARE * self._distance_share
+            + _PER_FIRST_SOUND * distance(heard[0], term[0])
+            + _PER_LOG_SOUNDS * math.log(min(len(heard), len(term), _MOST_SOUNDS))
             + _PER_LOG_DOUBT * math.log(_LEAST_DOUBT + min(-stretch.log_prob, _MOST_DOUBT))
-            + _PER_EXTRA_WORD * max(0, len(words) - len(self.spelling.split()))
-            + _PER_SMALL_WORD * is_run * sum(commonness(w) > _SMALL and w != "a" for w in words)
-            + _NAME * self._are_both_names
-            + _KNOWN_WORDS * (heard > 0)
             + _PER_TERM_COMMONNESS * self._term_commonness
-            + (_PER_COMMONNESS_OF_RUN if is_run else _PER_COMMONNESS) * in_use
+            + (_BOTH_NAMES if self._are_both_names else per_commonness * in_use)
         )
 
     def _against_real_word(self, support: float) -> float:
         """The lead over a word that sounds unlike the term, and more like what was heard."""
-        words, is_another = self.stretch.words, self._is_unlike_term(as_english(self.stretch.text))
-        if len(words) > 1 and is_another and any(map(_is_long_and_known, words)):
-            return support - _TORN
+        words, is_unlike = self.stretch.words, self._is_unlike_term(self._heard)
         if len(words) == 1 and _commonness_of(words[0]) >= _IN_USE:
-            return support + self._rarity + _HEAD_START - _TORN if is_another else math.inf
-        return support - _TORN if support < _TORN and self._has_nearer_word() else math.inf
+            return support + self._rarity + _HEAD_START - _TORN if is_unlike else math.inf
+        has_long_word = any(len(word) >= _LONG_WORD and _commonness_of(word) for word in words)
+        if support < _TORN and ((has_long_word and is_unlike) or self._has_nearer_word()):
+            return support - _TORN
+        return math.inf
 
     def _has_nearer_word(self) -> bool:
-        heard, term = as_english(self.stretch.text), self.likeness.sounds
-        nearer = min(self.likeness.distance - _MUCH_NEARER, _NEAR_SHARE * len(heard))
-        if len(term) < _LONG_WORD or nearer <= 0:
+        nearer = min(self.likeness.distance - _MUCH_NEARER, _NEAR_SHARE * len(self._heard))
+        if len(self.likeness.sounds) < _LONG_WORD or nearer <= 0:
             return False
         others = look_alikes("".join(filter(str.isalpha, self.stretch.text.lower())))
         return any(
-            distance(heard, other) < nearer and self._is_unlike_term(other)
+            distance(self._heard, other) < nearer and self._is_unlike_term(other)
             for other in map(as_english, others)
         )
 
@@ -149,9 +151,13 @@ class Odds:
             return False
         return distance(sounds, term) >= _ANOTHER_WORD
 
+    @cached_property
+    def _heard(self) -> str:
+        return as_english(self.stretch.text)
+
     @property
-    def _are_both_names(self) -> bool:
-        return self.stretch.is_name and not self.likeness.hotword.term.islower()
+    def _distance_share(self) -> float:
+        return self.likeness.distance / max(len(self._heard), len(self.likeness.sounds))
 
     @cached_property
     def _term_commonness(self) -> float:
@@ -161,9 +167,13 @@ class Odds:
     def _rarity(self) -> float:
         return _RARITY * (_commonness_of(self.stretch.text) - self._term_commonness)
 
+    @property
+    def _are_both_names(self) -> bool:
+        return self.stretch.is_name and not self.likeness.hotword.term.islower()
+
     @cached_property
     def _are_both_known(self) -> bool:
-        """Then the model knows both, and its context decides: "see sharp" or "C sharp"."""
+        """Then the model's sense of the context decides: "see sharp" or "C sharp"."""
         is_in_use = _commonness_of(self.stretch.text) >= _IN_USE and not self._are_both_names
         return is_in_use and self._term_commonness >= _FAMILIAR
 
@@ -176,20 +186,12 @@ class Odds:
 
 
 def _has_plain_edge(stretch: Stretch) -> bool:
-    """Whether it begins or ends with a small word that is surely just that. "A" may be anything."""
+    """Whether it starts or ends with a small word that is surely just that. "A" may be anything."""
     edges = ((stretch.words[end].lower(), stretch.log_probs[end]) for end in (0, -1))
     return len(stretch.words) > 1 and any(
         log_prob > _FAIRLY_SURE and word != "a" and commonness(word) > _SMALL
         for word, log_prob in edges
     )
-
-
-def _is_long_and_known(word: str) -> bool:
-    return len(word) >= _LONG_WORD and _commonness_of(word) > 0
-
-
-def _is_ordinary(stretch: Stretch) -> bool:
-    return not stretch.is_name and _commonness_of(stretch.text) >= _ORDINARY
 
 
 def _commonness_of(text: str) -> float:

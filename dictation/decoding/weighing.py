@@ -6,13 +6,13 @@ from typing import NamedTuple
 from dictation.decoding.forcing import log_prob_of, upper_bound
 from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.odds import LEAST_SUPPORT, Odds, furthest_for
+from dictation.decoding.runners_up import runners_up
 from dictation.decoding.search import Decoded, Stepper
 from dictation.decoding.sounds.pronouncing import as_english
 from dictation.decoding.spelling import fold
 from dictation.decoding.stretches import Stretch, stretches_of
 from dictation.decoding.tokens import TokenTable
 from dictation.decoding.vocabulary import Vocabulary
-from dictation.hotword import Hotword
 
 # What follows a stretch shows whether a term has used up the same sound.
 _FOLLOWING_TOKENS = 2
@@ -25,10 +25,13 @@ StartAt = Callable[[int], Stepper]
 
 
 class Verdict(NamedTuple):
+    """On another reading of a stretch: a listed term, or a word that the search passed over."""
+
     stretch: Stretch
-    hotword: Hotword
+    text: str
     lead: float
-    """The log odds of the term against the model's words."""
+    """Its log odds against the model's words, or against the term that won their place."""
+    is_term: bool = True
 
     @property
     def won(self) -> bool:
@@ -49,24 +52,39 @@ class Weigher:
 
     def weigh(self, decoded: Decoded, settled: int, start_at: StartAt) -> None:
         """The verdicts on the first `settled` tokens stay as they were."""
+        stretches = list(stretches_of(decoded, self._table, settled, self._vocabulary.most_words))
+        kept = [each for each in self.verdicts if each.stretch.end <= settled]
+        terms = _decided(self._terms(stretches, decoded, start_at))
+        self.verdicts = [*kept, *terms, *self._other_words(stretches, decoded, terms)]
+
+    def has_winner_across(self, place: int) -> bool:
+        winners = (each.stretch for each in self.verdicts if each.won)
+        return any(each.start < place < each.end for each in winners)
+
+    def _other_words(
+        self, stretches: list[Stretch], decoded: Decoded, terms: list[Verdict]
+    ) -> Iterator[Verdict]:
+        for stretch in stretches:
+            rivals = [each for each in terms if each.stretch.overlaps(stretch)]
+            if len(stretch.words) == 1 and not any(each.won for each in rivals):
+                for text, behind in runners_up(stretch, decoded, self._table):
+                    if all(fold(text) != fold(each.text) for each in rivals):
+                        yield Verdict(stretch, text, -behind, is_term=False)
+
+    def _terms(
+        self, stretches: list[Stretch], decoded: Decoded, start_at: StartAt
+    ) -> list[Verdict]:
         fresh: list[Verdict] = []
-        contenders = _without_padding(list(self._contenders(decoded, settled)))
+        contenders = _without_padding(list(self._contenders(stretches)))
         hopes = [(self._best_lead(odds, decoded), odds) for odds in contenders]
         for best_lead, odds in sorted(hopes, key=lambda each: -each[0]):
             if best_lead > _to_beat(odds.stretch, fresh) - _FAR_BEHIND:
                 lead = odds.given(self._support_for(odds, decoded, start_at))
-                fresh.append(Verdict(odds.stretch, odds.likeness.hotword, lead))
-        kept = [each for each in self.verdicts if each.stretch.end <= settled]
-        self.verdicts = kept + _decided(fresh)
+                fresh.append(Verdict(odds.stretch, odds.likeness.hotword.term, lead))
+        return fresh
 
-    def has_winner_across(self, place: int) -> bool:
-        return any(
-            each.won and each.stretch.start < place < each.stretch.end for each in self.verdicts
-        )
-
-    def _contenders(self, decoded: Decoded, settled: int) -> Iterator[Odds]:
+    def _contenders(self, stretches: list[Stretch]) -> Iterator[Odds]:
         vocabulary = self._vocabulary
-        stretches = list(stretches_of(decoded, self._table, settled, vocabulary.most_words))
         listed = [(each, term) for each in stretches if (term := _listed(each, vocabulary.lexicon))]
         for stretch in stretches:
             within = {term: each for each, term in listed if stretch.overlaps(each)}

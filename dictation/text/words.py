@@ -47,12 +47,11 @@ def text_of(letters: Sequence[Letter]) -> str:
 def with_winners(letters: list[Letter], verdicts: Sequence[Verdict]) -> list[Letter]:
     """Each term that won, in place of the model's words."""
     letters = list(letters)
-    for stretch, hotword, _ in (verdict for verdict in verdicts if verdict.won):
+    for stretch, term in ((each.stretch, each.text) for each in verdicts if each.won):
         own = [
             i for i, each in enumerate(letters) if stretch.start <= each.first_token < stretch.end
         ]
         start, end = own[letters[own[0]].character == " "], own[-1] + 1
-        term = hotword.term
         if term.islower() and stretch.text[0].isupper() and opens_sentence(text_of(letters), start):
             term = term[0].upper() + term[1:]
         log_prob = fmean(letter.log_prob for letter in letters[start:end])
@@ -100,11 +99,11 @@ def words_of(
 def with_alternatives(
     words: tuple[Word, ...], letters: list[Letter], verdicts: Sequence[Verdict]
 ) -> tuple[Word, ...]:
-    """The model's words where a term won, and the terms that lost. `words` are of `letters`."""
+    """The model's words where a term won, and the readings that lost. `words` are of `letters`."""
     spans = [letters[first:last] for first, last in word_spans(text_of(letters))]
     found: dict[int, list[Alternative]] = defaultdict(list)
     for verdict in verdicts:
-        stretch, term = verdict.stretch, verdict.hotword.term
+        stretch, term = verdict.stretch, verdict.text
         covered = [
             index
             for index, own in enumerate(spans)
@@ -119,7 +118,7 @@ def with_alternatives(
                 text=(stretch.text if verdict.won else term) + _LAST_MARKS.sub("", rest),
                 words=len(covered),
                 behind=round(abs(verdict.lead), 2),
-                hotword=None if verdict.won else term,
+                hotword=term if verdict.is_term and not verdict.won else None,
             )
         )
     return tuple(

@@ -55,6 +55,8 @@ class SoundIndex:
 
     def _like(self, sounds: str, furthest: float) -> list[Likeness]:
         """The likest first, up to a distance of `furthest` for each sound."""
+        if not sounds:
+            return []
         found: dict[str, Likeness] = {}
         for each in self._outlines_like(outline(sounds), int(furthest * len(sounds) + 0.3)):
             for hotword, own, handicap in self._entries[each]:
