@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from dictation.app.hotword_book import HotwordBook
+from dictation.decoding.sounds.pronouncing import can_be_said
 from dictation.text.names import is_ordinary
 from dictation.text.readings import bare_words
 from dictation.text.spacing import join
@@ -55,6 +56,8 @@ def _why_it_lost(term: str, said: Segment) -> Verdict:
     places = [each for each in _losers(said.words) if (each[1].hotword or "").casefold() == key]
     if not places:
         reason = f"To the model, nothing in this sentence sounded like “{term}”."
+        if said.language != "en" or not can_be_said(term):  # then terms are not weighed by sound
+            reason = f"“{term}” was favoured, but other words fitted the sound better."
         return Verdict(reason, _likeliest_place(term, said))
     winner, lost = min(places, key=lambda each: each[1].behind)
     heard = _text_of(winner)

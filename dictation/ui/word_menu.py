@@ -71,7 +71,10 @@ class WordChoices:
         self._choose = choose
         self._offered: set[str] = set()
         self._rest = menu.insertSeparator(next(iter(menu.actions()), QAction(menu)))
-        self._add(marked.readings_over(*word))
+        # Qt does not open an empty menu, and near terms may yet come.
+        self._nothing = self._insert("No other readings")
+        self._nothing.setEnabled(False)
+        self._add(list(dict.fromkeys(marked.readings_over(*word))))
 
     def add_near_terms(self, near_terms: NearTerms) -> None:
         if len(self._text[slice(*self._word)].split()) <= MOST_WORDS:
@@ -79,18 +82,17 @@ class WordChoices:
 
     def _add_late(self, readings: list[Reading]) -> None:
         if isValid(self._menu):  # it may have been closed
-            self._add(readings)
-            if not self._offered:
-                self._insert("No other readings").setEnabled(False)
+            self._add([each for each in readings if each.text not in self._offered])
 
     def _add(self, readings: list[Reading]) -> None:
         for reading in readings:
-            if reading.text not in self._offered:
-                self._offered.add(reading.text)
-                is_word = (reading.start, reading.end) == self._word
-                old = "" if is_word else f"{self._text[reading.start : reading.end]} → "
-                chosen = partial(self._choose, reading)
-                self._insert(old + reading.text).triggered.connect(lambda _=False, c=chosen: c())
+            self._offered.add(reading.text)
+            is_word = (reading.start, reading.end) == self._word
+            old = "" if is_word else f"{self._text[reading.start : reading.end]} → "
+            chosen = partial(self._choose, reading)
+            self._insert(old + reading.text).triggered.connect(lambda _=False, c=chosen: c())
+        if self._offered:
+            self._menu.removeAction(self._nothing)
 
     def _insert(self, text: str) -> QAction:
         action = QAction(" ".join(text.split()).replace("&", "&&"), self._menu)
@@ -102,9 +104,9 @@ def pop_up(menu: QMenu, place: QPoint, *, by_key: bool = False) -> None:
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.popup(place)
     if by_key:
-        menu.setActiveAction(
-            next((a for a in menu.actions() if not a.isSeparator()), QAction(menu))
-        )
+        choices = [each for each in menu.actions() if each.isEnabled() and not each.isSeparator()]
+        if choices:
+            menu.setActiveAction(choices[0])
 
 
 def word_at(marked: MarkedText, at: int) -> Span | None:
@@ -124,4 +126,5 @@ def _with_neighbours(text: str, word: Span) -> list[Span]:
     around = _words_around(text, start)
     longer = [(first, end) for first, last in around if text[last:start] == " "]
     longer += [(start, last) for first, last in around if text[end:first] == " "]
-    return [word, *longer]
+    # A possessive stays.
+    return [(a, b - 2 * text.endswith(("'s", "’s"), a, b)) for a, b in (word, *longer)]

@@ -41,5 +41,6 @@ def test_a_clear_loss_another_term_and_no_boost_are_told_apart():
     assert nearest_loser([far, near]) == "apixaban"
     assert "clearly better" in verdict_on("Saoirse", replace(said, words=(far,)), BOOK, 1).reason
     assert "boost is 0" in verdict_on("Saoirse", said, BOOK, 0).reason
+    assert "favoured" in verdict_on("Will", replace(said, language="de"), BOOK, 1).reason
     rival = verdict_on("Saoirse", replace(said, words=(replace(far, hotword="Sersha"),)), BOOK, 1)
     assert ("listed too" in rival.reason, rival.heard) == (True, "")

@@ -129,6 +129,14 @@ def test_any_word_offers_near_terms_and_the_choice_can_be_taught(qtbot, window, 
     assert Hotword("apixaban", sounds_like=("a pixabin",)) in window.panel.book.current.hotwords
 
 
+def test_a_key_offers_near_terms_and_a_possessive_stays(qtbot, window, choose):
+    say(window, "It is Sersha's")
+    window.transcript.setTextCursor(window.transcript.cursor_over((8, 8)))
+    qtbot.keyClick(window.transcript, Key.Key_F7)
+    choose("Sersha → Saoirse")
+    assert window.transcript.toPlainText().startswith("It is Saoirse's")
+
+
 def test_near_terms_in_another_script_go_by_their_letters(window, choose):
     window.panel.book.add([Hotword("Синергия"), Hotword("Москва")])
     say(window, "Это синэргея.")

@@ -70,9 +70,7 @@ class SayingDialog(ListeningDialog):
             self.tell(f"That was {len(self._sayings)} of {SAYINGS}. Say it again.")
         else:
             self.listen(start=False)
-            self.tell(
-                "The term will be written wherever what is ticked is heard. Record starts again."
-            )
+            self.tell("Keep the ticked ones as its sound, or press Record to start again.")
 
     def _show_sayings(self) -> None:
         unticked = self._unticked()
