@@ -4,7 +4,7 @@ import queue
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import count
+from itertools import count, product
 from typing import Any, NamedTuple
 
 from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_method_call
@@ -58,6 +58,7 @@ class Portal:
         self._signals: queue.Queue[Message | threading.Event | None] = queue.Queue()
         self._router.filter(MatchRule(type="signal"), queue=self._signals)
         self._owner = ""
+        self._sessions: set[str] = set()
         threading.Thread(target=self._dispatch, name="portal", daemon=True).start()
         try:
             self._introduce()
@@ -109,9 +110,11 @@ class Portal:
         answer = self.request(f"{interface}.CreateSession", "", options=options)
         if not answer.worked:
             raise _unreachable(RuntimeError(f"it opens no {interface} session"))
-        return str(answer.results["session_handle"])
+        self._sessions.add(session := str(answer.results["session_handle"]))
+        return session
 
     def close_session(self, session: str) -> None:
+        self._sessions.discard(session)
         with suppress(DictationError):
             self.send(self._closing(session, "Session"))
 
@@ -149,6 +152,15 @@ class Portal:
     def _closing(self, path: str, interface: str) -> Message:
         return new_method_call(DBusAddress(path, self._owner, _PREFIX + interface), "Close")
 
+    def _close_orphans(self) -> None:
+        """The back end keeps our sessions when the portal ends, with their keys and clipboard."""
+        (names,) = self.send(message_bus.ListNames())
+        back_ends = [name for name in names if name.startswith(_BACK_ENDS)]
+        for session, back_end in product(self._sessions.copy(), back_ends):
+            address = DBusAddress(session, back_end, "org.freedesktop.impl.portal.Session")
+            with suppress(DictationError):  # only one of them has it
+                self.send(new_method_call(address, "Close"))
+
     def _give_up(self) -> None:
         self.is_lost = True
         for answers in list(self._waiting.values()):
@@ -167,6 +179,8 @@ class Portal:
         sender, member = fields.get(HeaderFields.sender), fields[HeaderFields.member]
         if (sender, member) == (_BUS, "NameOwnerChanged"):
             if signal.body[1] and not self.is_lost:  # the name had an owner
+                if signal.body[0] == _NAME:
+                    self._close_orphans()
                 self._give_up()
                 self._on_signal(LOST, ())
         elif sender == self._owner:

@@ -4,28 +4,35 @@ Plasma's portal must not be used: it does not tell what the clipboard held befor
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from dictation.desktop.portal.bus import Portal, plain
-from dictation.desktop.wayland.lending import Contents, Selection, write_and_close
+from dictation.desktop.wayland.lending import Selection, write_and_close
 from dictation.errors import DictationError
 
 _EMPTY = "application/x-zerosize"
+_FIRST_READ_S = 2.0
 
 
 class PortalClipboard(Selection):
-    def __init__(self, portal: Portal, session: str, before: "PortalClipboard | None") -> None:
-        """`before` is that of a session which has ended."""
+    def __init__(self, portal: Portal, session: str) -> None:
         super().__init__()
-        self._left_behind: Contents | None = before._saved if before else None
         self._portal = portal
         self._session = session
+        self._was_read = threading.Event()
+
+    def lend(self, text: str, on_read: Callable[[], None]) -> None:
+        """GNOME itself reads every new text, which must not be taken for the paste."""
+        self._was_read.clear()
+        super().lend(text, on_read)
+        self._was_read.wait(_FIRST_READ_S)
 
     def on_signal(self, signal: str, arguments: tuple[Any, ...]) -> None:
         if signal == "Clipboard.SelectionTransfer":
             data, serial = self.serve(arguments[1]), arguments[2]
+            self._was_read.set()
             # A reader may take its time, and signals must not wait for it.
             threading.Thread(target=self._write, args=(data, serial), daemon=True).start()
         elif signal == "Clipboard.SelectionOwnerChanged":
@@ -34,17 +41,6 @@ class PortalClipboard(Selection):
                 kinds = details.get("mime_types", [])
                 # GNOME wraps the list in a structure.
                 self.note_other_owner(kinds[0] if isinstance(kinds, tuple) else kinds)
-
-    def _fetch(self, kinds: Sequence[str]) -> Contents:
-        try:
-            return super()._fetch(kinds)
-        except DictationError:
-            # After a crash of the portal, our last session still owns it and sends nothing.
-            if self._left_behind is None:
-                raise
-            return self._left_behind
-        finally:
-            self._left_behind = None
 
     def _catch_up(self) -> None:
         self._portal.catch_up("Clipboard")

@@ -130,7 +130,7 @@ class PortalKeyboard:
         self._session = session = self._portal.create_session("RemoteDesktop")
         if not self._control:
             # The clipboard's first signal can come before the session has started.
-            self._clipboard = PortalClipboard(self._portal, session, self._clipboard)
+            self._clipboard = PortalClipboard(self._portal, session)
             self._lender = Lender(self._clipboard)
         try:
             self._is_started = self._start(session, parent_window)

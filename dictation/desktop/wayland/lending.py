@@ -18,6 +18,7 @@ _PATIENCE_S = 5.0
 # Nothing says who reads. Clipboard managers do so at once, before the key is pressed.
 _MANAGERS_S = 0.05
 _QUIET_S = 0.3
+_LONGEST_PASTE_S = 1.0
 
 Contents = Mapping[str, bytes]
 
@@ -101,6 +102,7 @@ class Lender:
         self._selections = selections
         self._lock = threading.Lock()
         self._pasted: threading.Event | None = None
+        self._first_read_at = 0.0
         self._restorer: threading.Timer | None = None
 
     def save(self) -> None:
@@ -130,9 +132,13 @@ class Lender:
         self._await_restorer()
 
     def _on_read(self) -> None:
-        """A window may read more than once for one paste."""
+        """A window may read more than once for one paste, but a program that polls never stops."""
         with self._lock:
-            if pasted := self._pasted:
+            if not (pasted := self._pasted):
+                return
+            if not pasted.is_set():
+                self._first_read_at = time.monotonic()
+            if time.monotonic() - self._first_read_at < _LONGEST_PASTE_S:
                 if self._restorer:
                     self._restorer.cancel()
                 self._restorer = threading.Timer(_QUIET_S, self._restore)

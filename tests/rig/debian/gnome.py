@@ -9,6 +9,7 @@ from jeepney import DBusErrorResponse
 from tests.rig.debian.session import Session, Window
 
 SHORTCUTS_DIALOG = "Add Keyboard Shortcuts"
+REMOTE_CONTROL_DIALOG = "Remote Desktop"
 
 _SETTINGS = """
 [org/gnome/desktop/interface]
@@ -67,6 +68,11 @@ class Gnome(Session):
         self.press(SHORTCUTS_DIALOG, "Add")
         self.wait_for(lambda: not self.find_window(SHORTCUTS_DIALOG), "the dialog to close")
 
+    def accept_remote_control(self):
+        self.widget(REMOTE_CONTROL_DIALOG, _is_switch).press()
+        self.press(REMOTE_CONTROL_DIALOG, "Share")
+        self.wait_for(lambda: not self.find_window(REMOTE_CONTROL_DIALOG), "the dialog to close")
+
     def _start_desktop(self):
         if not (self.home / ".config" / "dconf").exists():
             self.run("sh", "-c", 'echo "$0" | dconf load /', _SETTINGS)
@@ -101,3 +107,7 @@ class Gnome(Session):
         camera = "org.gnome.Shell.Screenshot"
         path = "/org/gnome/Shell/Screenshot"
         self.bus.call(camera, path, f"{camera}.Screenshot", "bbs", False, False, inside)
+
+
+def _is_switch(widget):
+    return widget.role in ("switch", "check box", "toggle button") and widget.can_be_pressed
