@@ -29,6 +29,8 @@ class AlignedReading:
     reader: Reader
     utterance: Utterance
     encoding: Encoding
+    cuts_left: int = 2
+    """Song and laughter never get words, however often they are cut."""
 
     def timed(
         self, decoded: Decoded, settled: Decoded, *, is_clear: bool
@@ -60,7 +62,7 @@ class AlignedReading:
     def _in_parts(self, decoded: Decoded, gap: Span) -> Decoded:
         """`decoded` itself, unless the parts have words enough for the gap besides."""
         whole_s = self.utterance.duration_s
-        if whole_s < 3 * _SHORTEST_PART_S:
+        if not self.cuts_left or whole_s < 3 * _SHORTEST_PART_S:
             return decoded
         # A model seldom passes over what it hears first, so the second part begins with the gap.
         at_s = gap[0] if gap[0] > 2 * _SHORTEST_PART_S else gap[1]
@@ -75,10 +77,10 @@ class AlignedReading:
         return joined if is_fuller and all(map(self._is_credible, (first, second))) else decoded
 
     def _read(self, part: Utterance) -> Decoded:
-        reading = replace(
-            self, utterance=part, encoding=self.reader.new_encoder().encode(part.audio)
-        )
-        return reading.timed(self.reader.decode(part, reading.encoding), NOTHING, is_clear=True)[0]
+        encoding = self.reader.new_encoder().encode(part.audio)
+        decoded = self.reader.decode(part, encoding)
+        reading = AlignedReading(self.reader, part, encoding, self.cuts_left - 1)
+        return reading.timed(decoded, NOTHING, is_clear=True)[0]
 
     def _is_credible(self, part: Decoded) -> bool:
         """Given only laughter or music, a model makes words up, but is less sure of those."""

@@ -26,7 +26,8 @@ class MarkingRecognizer(Recognizer):
 
     def final(self, utterance: Utterance) -> Segment | None:
         if segment := super().final(utterance):
-            return with_holes_marked(segment, utterance)
+            # A translation has its own order of words, and its own number of them.
+            return segment if self._task.translate else with_holes_marked(segment, utterance)
         voicing = measure_voicing(utterance.audio)
         if voicing.clear or (voicing.sustained and voicing.is_word_like):
             return _mark(utterance.voice_start, utterance.voice_end)
@@ -58,11 +59,8 @@ def _letter_times(word: Word) -> Iterator[float]:
     time_s = word.start
     for letter in word.text:
         yield time_s
-        time_s += (
-            _SPELT_LETTER_S
-            if letter.isdigit() or (letter.isupper() and word.text.isupper())
-            else _LETTER_S
-        )
+        is_spelt = letter.isdigit() or (letter.isupper() and word.text.isupper())
+        time_s += _SPELT_LETTER_S if is_spelt else _LETTER_S
 
 
 def _mark(start: int, end: int) -> Segment | None:
