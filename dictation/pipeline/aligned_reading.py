@@ -14,7 +14,8 @@ from dictation.pipeline.reading import Reader
 # Times from attention are rough, so a shorter stretch without words means little.
 _SKIPPED_S = 0.8
 _SHORTEST_PART_S = 1.0
-_CUT_WITHIN_S = 0.6
+# The words on each side are timed into a gap, so the pause at its true edge can be this far off.
+_AROUND_GAP_S = 1.8
 # Speech takes 3 to 4 tokens a second. Two readings of the same words differ by less than this.
 _FOUND_TOKENS_PER_S = 2.0
 
@@ -64,12 +65,9 @@ class AlignedReading:
         whole_s = self.utterance.duration_s
         if not self.cuts_left or whole_s < 3 * _SHORTEST_PART_S:
             return decoded
-        # A model seldom passes over what it hears first, so the second part begins with the gap.
-        at_s = gap[0] if gap[0] > 2 * _SHORTEST_PART_S else gap[1]
-        at_s = min(max(at_s, _SHORTEST_PART_S + _CUT_WITHIN_S), whole_s - _SHORTEST_PART_S)
-        parts = self.utterance.halves(
-            (at_s - _CUT_WITHIN_S) / whole_s, (at_s + _CUT_WITHIN_S) / whole_s
-        )
+        earliest_s = max(gap[0] - _AROUND_GAP_S, _SHORTEST_PART_S)
+        latest_s = min(gap[1] + _AROUND_GAP_S, whole_s - _SHORTEST_PART_S)
+        parts = self.utterance.halves(earliest_s / whole_s, latest_s / whole_s)
         first, second = map(self._read, parts)
         joined = first.followed_by(second)
         least = len(decoded.tokens) + _FOUND_TOKENS_PER_S * (gap[1] - gap[0])

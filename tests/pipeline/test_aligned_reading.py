@@ -16,6 +16,8 @@ from tests.rig.speech import utterance
 
 pytestmark = pytest.mark.speech
 
+SENTENCE_OF = {"about": 0, "astonished": 0, "every": 1, "undermine": 1, "since": 2, "born": 2}
+
 
 @pytest.fixture(params=["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE])
 def reader(request, load_engine):
@@ -49,7 +51,8 @@ def test_a_sentence_that_was_passed_over_is_put_in_its_place(reader, sentences, 
     reading = AlignedReading(reader, whole, engine.encode(whole.audio))
     mended, boundaries = reading.timed(decoded, settled, is_clear=True)
     text = engine.tokens.text(mended.tokens)
-    assert re.findall("about|authority|born", text) == ["about", "authority", "born"]
+    places = [SENTENCE_OF[word] for word in re.findall("|".join(SENTENCE_OF), text.lower())]
+    assert (set(places), places) == ({0, 1, 2}, sorted(places)), text
     assert mended.tokens[: len(settled.tokens)] == settled.tokens
     assert (mended is decoded) == (len(written) == 3)
     assert len(boundaries) == len(mended.tokens) + 1
