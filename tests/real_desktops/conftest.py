@@ -4,6 +4,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache
 
 import pytest
+import soundfile
 
 from tests.rig.debian import package
 from tests.rig.debian.gnome import Gnome
@@ -11,7 +12,14 @@ from tests.rig.debian.plasma import Plasma
 from tests.rig.debian.roots import root_of
 from tests.rig.debian.session import Session
 
-SENTENCE = "it was the best of times"
+SENTENCE = "it was the worst of times"
+
+
+@pytest.fixture
+def sentence(two_cities, tmp_path):
+    """The package's model is surer of each of these words than of the sentence before them."""
+    soundfile.write(tmp_path / "sentence.wav", two_cities[45600:73600], 16_000)
+    return tmp_path / "sentence.wav"
 
 
 @pytest.fixture(scope="session")

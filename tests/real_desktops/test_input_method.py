@@ -145,7 +145,7 @@ def test_live_words_show_and_a_korean_input_method_comes_back(gnome, firefox, se
     gnome.hold("ctrl", "alt", "space")
     app.wait_until("listening")
     gnome.sound.play(sentence).wait()
-    gnome.wait_for(lambda: "best" in normalise(firefox.fields["composing"]), "the live words")
+    gnome.wait_for(lambda: "worst" in normalise(firefox.fields["composing"]), "the live words")
     assert firefox.text == ""
     gnome.release("ctrl", "alt", "space")  # in this order, the portal reports no release
     firefox.expect_words(SENTENCE)

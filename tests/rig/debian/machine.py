@@ -79,9 +79,10 @@ class Machine:
         for process in (*self._started, self._holder):
             process.wait()
 
-    def _entering(self, command, user=USER_ID, environment=None):
+    def _entering(self, command, user=USER_ID, environment=None, niceness=0):
         variables = self.environment | (environment or {})
         return [
+            *("nice", f"-n{niceness}"),
             *("nsenter", f"--target={self._pid}", *_NAMESPACES, f"-S{user}", f"-G{user}"),
             *("/usr/bin/env", "-i", f"--chdir={variables.get('HOME', '/')}"),
             *(f"{name}={value}" for name, value in variables.items()),

@@ -3,16 +3,20 @@
 import json
 import shutil
 
+# Here it cannot have real-time priority. Without these, a busy machine drops bits of the speech.
+_URGENT, _LONG_BLOCK = -15, 2048
+
 
 class PipeWire:
     def __init__(self, desktop):
         self._desktop = desktop
         self._modules = {}
-        desktop.start("pipewire")
+        desktop.start("pipewire", niceness=_URGENT)
         desktop.wait_for_file(f"{desktop.RUNTIME}/pipewire-0")
         desktop.start("wireplumber")
-        desktop.start("pipewire-pulse")
+        desktop.start("pipewire-pulse", niceness=_URGENT)
         desktop.wait_for(lambda: desktop.run("pactl", "info", check=False), "pipewire-pulse")
+        desktop.run("pw-metadata", "--name=settings", 0, "clock.force-quantum", _LONG_BLOCK)
         self._load("feed", "module-null-sink", "sink_name=feed")
         self.add_speakers("speakers")
         self.choose_speakers("speakers")
@@ -51,7 +55,8 @@ class PipeWire:
     def play(self, path, sink="feed"):
         """What goes to the feed comes out of the microphone."""
         shutil.copy(path, self._desktop.path("/tmp"))
-        return self._desktop.start("paplay", f"--device={sink}", f"/tmp/{path.name}")
+        command = ("paplay", f"--device={sink}", f"/tmp/{path.name}")
+        return self._desktop.start(*command, niceness=_URGENT)
 
     def _load(self, name, *module):
         self._modules[name] = self.pactl("load-module", *module).strip()
