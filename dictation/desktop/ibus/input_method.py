@@ -18,7 +18,7 @@ from dictation.errors import DictationError
 _KEYS = {Key.ENTER: (0xFF0D, 28), Key.TAB: (0xFF09, 15), Key.BACKSPACE: (0xFF08, 14)}
 # Wayland disconnects an app that is sent a message of more than 4,096 bytes.
 _MOST_CHARACTERS = 900
-_FIRST_WORD_S = 0.1
+_TELLING_S = 0.1  # for a field to tell a new engine its text
 _SHOWING_S = 0.05
 _LINGERING_S = 0.3
 # An app may take text ahead of the keys before it, and of two commits only the last. So a change
@@ -163,7 +163,7 @@ class IBusInputMethod:
         self._engine = Engine(find_address(), self._state)
         self._engine.register()
         self._engine.take_over()
-        self._state.come_back(self._engine.context(), _FIRST_WORD_S)
+        self._state.come_back(self._engine.context(), _TELLING_S)
         return self._engine.context()
 
     def _give_back_soon(self) -> None:
