@@ -118,12 +118,12 @@ class TryStep(Step):
         self.box.setAccessibleName("Test box")
         self.box.textChanged.connect(lambda text: self.tell(text and "✓ That is all it takes."))
         self.body.addWidget(self.box)
-        self.setFocusProxy(self.box)
 
     def show_state(self, state: State) -> None:
         was_asking = not self.allow_button.isHidden()
         self.allow_button.setVisible(state.needs_consent)
         self.box.setVisible(not state.needs_consent)
+        self.setFocusProxy(self.allow_button if state.needs_consent else self.box)
         if state.needs_consent:
             self.text.setText(WHY_CONSENT)
             return
