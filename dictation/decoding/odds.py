@@ -28,13 +28,15 @@ _PER_FIRST_SOUND = -1.85
 _PER_LOG_SOUNDS, _MOST_SOUNDS = 2.75, 12
 _PER_SUPPORT = 0.15
 _PER_LOG_DOUBT, _LEAST_DOUBT, _MOST_DOUBT = 0.25, 0.02, 4.0
-_BOTH_NAMES = 0.75
+_PER_LOG_DOUBT_OF_WORD = 1.0
+_PLAIN_EDGE = -3.0
+_BOTH_NAMES = 1.5
 # A model that knew the term would have written it.
 _PER_TERM_COMMONNESS = -1.0
 # Sound alone seldom replaces a word that is in use. A run of them may make no sense: "engine X".
 _PER_COMMONNESS, _PER_COMMONNESS_OF_RUN = -1.5, -0.8
 
-_BY_MODEL = 7.3
+_BY_MODEL = 7.8
 _BY_MODEL_PER_DISTANCE_SHARE = -5.6
 _BY_MODEL_PER_COMMONNESS = -0.35
 
@@ -60,9 +62,10 @@ _ENDING = re.compile("'?s?'?$")
 def furthest_for(stretch: Stretch) -> float:
     """How far to look for terms. Most words are ordinary and sure, and are passed over quickly."""
     is_ordinary = not stretch.is_name and _commonness_of(stretch.text) >= _ORDINARY
-    if _has_plain_edge(stretch) or (is_ordinary and stretch.log_prob > _SURE):
+    has_plain_edge = _has_plain_edge(stretch)
+    if (is_ordinary or has_plain_edge) and stretch.log_prob > _SURE:
         return _SAME_SOUND
-    return _NEAR_SOUND if is_ordinary else FURTHEST
+    return _NEAR_SOUND if is_ordinary or has_plain_edge else FURTHEST
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,8 @@ class Odds:
         if self._is_other_form or self._are_both_known:
             return -math.inf
         stretch, heard, term = self.stretch, self._heard, self.likeness.sounds
-        in_use = max(0.0, _commonness_of(stretch.text) - _IN_USE)
+        known = 0.0 if self._are_both_names else _commonness_of(stretch.text)
+        doubt = math.log(_LEAST_DOUBT + min(-stretch.log_prob, _MOST_DOUBT))
         per_commonness = _PER_COMMONNESS_OF_RUN if len(stretch.words) > 1 else _PER_COMMONNESS
         return (
             _BY_SOUND
@@ -119,9 +123,12 @@ class Odds:
             + _PER_DISTANCE_SHARE * self._distance_share
             + _PER_FIRST_SOUND * distance(heard[0], term[0])
             + _PER_LOG_SOUNDS * math.log(min(len(heard), len(term), _MOST_SOUNDS))
-            + _PER_LOG_DOUBT * math.log(_LEAST_DOUBT + min(-stretch.log_prob, _MOST_DOUBT))
+            + _PER_LOG_DOUBT * doubt
+            + _PER_LOG_DOUBT_OF_WORD * min(doubt, 0.0) * (known > 0)
+            + _PLAIN_EDGE * _has_plain_edge(stretch)
             + _PER_TERM_COMMONNESS * self._term_commonness
-            + (_BOTH_NAMES if self._are_both_names else per_commonness * in_use)
+            + _BOTH_NAMES * self._are_both_names
+            + per_commonness * max(0.0, known - _IN_USE)
         )
 
     def _against_real_word(self, support: float) -> float:
@@ -129,7 +136,7 @@ class Odds:
         words, is_unlike = self.stretch.words, self._is_unlike_term(self._heard)
         if len(words) == 1 and _commonness_of(words[0]) >= _IN_USE:
             return support + self._rarity + _HEAD_START - _TORN if is_unlike else math.inf
-        has_long_word = any(len(word) >= _LONG_WORD and _commonness_of(word) for word in words)
+        has_long_word = any(_commonness_of(w) and len(as_english(w)) >= _LONG_WORD for w in words)
         if support < _TORN and ((has_long_word and is_unlike) or self._has_nearer_word()):
             return support - _TORN
         return math.inf

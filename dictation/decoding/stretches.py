@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from dictation.decoding.search import Decoded
@@ -17,7 +17,7 @@ _SENTENCE_ENDS = (".", "?", "!")
 class Stretch(NamedTuple):
     start: int
     end: int
-    """In tokens. Marks and a possessive after its last word are not part of it."""
+    """In tokens. Marks after its last word are not part of it."""
     words: tuple[str, ...]
     log_probs: tuple[float, ...]
     """One for each word."""
@@ -40,31 +40,39 @@ class Stretch(NamedTuple):
 
 
 def stretches_of(decoded: Decoded, table: TokenTable, since: int, most: int) -> Iterator[Stretch]:
-    """Of up to `most` words within one sentence, from the token `since` on."""
+    """Of up to `most` words within one sentence, from the token `since` on.
+
+    One that ends in a possessive comes with and without it: it may be the end of a name.
+    """
     tokens = decoded.tokens
     starts = [index for index in range(since, len(tokens)) if table.starts_word(tokens[index])]
-    spans = [
-        (a, _end_of_letters(tokens, a, b, table), b) for a, b in pairwise([*starts, len(tokens)])
-    ]
-    for first, (start, _, _) in enumerate(spans):
-        words: tuple[str, ...] = ()
-        log_probs: tuple[float, ...] = ()
-        is_inside = start > 0 and table.text(tokens[start - 1 : start])[-1:] not in _SENTENCE_ENDS
-        for begin, end, after in spans[first : first + most]:
-            if not (word := table.text(tokens[begin:end]).strip())[:1].isalnum():
+    spans = list(pairwise([*starts, len(tokens)]))
+    ends = [_ends_of_word(tokens, start, after, table) for start, after in spans]
+    for first, start in enumerate(starts):
+        run = Stretch(start, start, (), (), is_name=False)
+        opens_sentence = not start or table.text(tokens[start - 1 : start]).endswith(_SENTENCE_ENDS)
+        for (begin, after), own_ends in zip(
+            spans[first : first + most], ends[first:], strict=False
+        ):
+            if not table.text(tokens[begin : own_ends[0]]).strip()[:1].isalnum():
                 break
-            words += (word,)
-            log_probs += (sum(decoded.log_probs[begin:end]),)
-            is_name = any(map(_CAPITAL.match, words if is_inside else words[1:]))
-            yield Stretch(start, end, words, log_probs, is_name)
-            if table.text(tokens[end:after]) not in _JOINING_MARKS:
+            before = run
+            for end in own_ends:
+                word = table.text(tokens[begin:end]).strip()
+                is_name = bool(_CAPITAL.match(word)) and not (opens_sentence and begin == start)
+                log_probs = (*before.log_probs, sum(decoded.log_probs[begin:end]))
+                run = Stretch(
+                    start, end, (*before.words, word), log_probs, before.is_name or is_name
+                )
+                yield run
+            if table.text(tokens[run.end : after]) not in _JOINING_MARKS:
                 break
 
 
-def _end_of_letters(tokens: Sequence[int], start: int, end: int, table: TokenTable) -> int:
+def _ends_of_word(tokens: Sequence[int], start: int, end: int, table: TokenTable) -> list[int]:
+    """Before its possessive, if it has one, and before its marks."""
     while end > start and not table.letters(tokens[end - 1 : end]):
         end -= 1
     stem = _POSSESSIVE.sub("", table.text(tokens[start:end]))
-    return next(
-        each for each in range(start, end + 1) if table.text(tokens[start:each]).startswith(stem)
-    )
+    stem_ends = (each for each in range(start + 1, end) if table.text(tokens[start:each]) == stem)
+    return [*islice(stem_ends, 1), end]

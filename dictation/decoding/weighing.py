@@ -66,7 +66,11 @@ class Weigher:
     ) -> Iterator[Verdict]:
         for stretch in stretches:
             rivals = [each for each in terms if each.stretch.overlaps(stretch)]
-            if len(stretch.words) == 1 and not any(each.won for each in rivals):
+            if (
+                len(stretch.words) == 1
+                and "'" not in stretch.text
+                and not any(each.won for each in rivals)
+            ):
                 for text, behind in runners_up(stretch, decoded, self._table):
                     if all(fold(text) != fold(each.text) for each in rivals):
                         yield Verdict(stretch, text, -behind, is_term=False)

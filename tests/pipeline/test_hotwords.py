@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+import soundfile
+import soxr
 
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from dictation import Hotword
@@ -52,7 +54,6 @@ def test_a_listed_drug_does_not_replace_its_near_namesake(load_transcriber, say)
 
 
 def test_near_namesakes_that_are_both_listed_are_told_apart(load_transcriber, say):
-    """With one of them listed, whisper-base can swap them: see docs/hotwords.md."""
     transcriber = load_transcriber("whisper-base", language="en")
     both = ("hydralazine", "hydroxyzine")
     speech = {said: say(f"The patient takes {said} every day.") for said in both}
@@ -95,3 +96,61 @@ def test_absent_terms_do_no_harm_and_the_highest_strength_does_not_recite(transc
     plain = error_rate(1, boost=0)
     assert error_rate(1, boost=1) <= plain + 0.5
     assert error_rate(HIGHEST_STRENGTH, HIGHEST_BOOST) <= plain + 10
+
+
+@pytest.fixture(params=["parakeet-v3", "whisper-base"])
+def good_transcriber(request, load_transcriber):
+    return load_transcriber(request.param, language="en")
+
+
+@pytest.mark.parametrize(
+    ("said", "term"),
+    [("[[S@v'O:n]]", "Siobhan"), ("[[v'OItSEk]]", "Wojciech"), ("[[@p'Iks@ban]]", "apixaban")],
+)
+def test_a_term_is_known_by_its_sound_and_leaves_nothing_behind(good_transcriber, say, said, term):
+    text = heard(good_transcriber, say(f"Please ask about {said} before lunch."), term)
+    assert normalise(text) == f"please ask about {term.lower()} before lunch"
+    assert term in text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "term"),
+    [
+        ("She takes prednisolone every day.", "prednisone"),
+        ("She takes prednisone every day.", "prednisolone"),
+        ("The patient takes hydralazine every day.", "hydroxyzine"),
+        ("I can see sharp edges on it.", "C#"),
+        ("We win every game at home.", Hotword("Nguyen", 2)),
+        ("It is not even half past two.", "Aoibhinn"),
+    ],
+)
+def test_one_real_word_is_not_swapped_for_another(good_transcriber, say, sentence, term):
+    assert heard(good_transcriber, say(sentence), term) == heard(good_transcriber, say(sentence))
+
+
+def test_a_term_that_won_keeps_the_model_s_own_words(good_transcriber, say):
+    speech = say("Please ask about [[S@v'O:n]] before lunch.")
+    plain = heard(good_transcriber, speech)
+    good_transcriber.set_hotwords(["Siobhan"])
+    words = good_transcriber.transcribe(speech).segments[0].words
+    (word,) = (word for word in words if word.hotword)
+    own = next(each for each in word.alternatives if not each.hotword)
+    assert " ".join(own.text if each is word else each.text for each in words) == plain
+
+
+def test_a_term_stays_whole_and_in_place_while_the_words_settle(load_engine, say):
+    recognizer = Recognizer(load_engine("whisper-base"), Options(language="en"))
+    recognizer.set_hotwords([Hotword("apixaban")])
+    sentence = (
+        "Please ask about [[@p'Iks@ban]] before lunch, and tell me what they say this evening."
+    )
+    audio, rate = soundfile.read(say(sentence), dtype="float32")
+    audio, settled = soxr.resample(audio, rate, 16_000), []
+    for end in range(8_000, len(audio), 8_000):
+        segment, count = recognizer.partial(utterance(audio[:end]))
+        words = [word.text for word in segment.words] if segment else []
+        assert words[: len(settled)] == settled
+        settled = words[:count]
+    final = [word.text for word in recognizer.final(utterance(audio)).words]
+    assert "apixaban" in settled
+    assert final[: len(settled)] == settled

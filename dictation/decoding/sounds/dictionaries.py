@@ -94,9 +94,9 @@ def _frequencies() -> tuple[NDArray[np.bytes_], NDArray[np.float32]]:
     kept = [[w for w in map(str.encode, each) if len(w) <= _LONGEST_WORD] for each in buckets]
     words = _array([word for bucket in kept for word in bucket])
     # The nth bucket holds the words that are n hundredths of a power of ten below certainty.
-    zipfs = np.repeat(9 - np.arange(len(kept), dtype=np.float32) / 100, list(map(len, kept)))
+    zipfs = np.repeat(9 - np.arange(len(kept)) / 100, list(map(len, kept)))
     order = words.argsort()
-    return words[order], zipfs[order]
+    return words[order], zipfs[order].astype(np.float32)
 
 
 def _array(items: list[bytes]) -> NDArray[np.bytes_]:
