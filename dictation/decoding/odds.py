@@ -7,6 +7,7 @@ come from a logistic fit; docs/hotwords.md says on what. All amounts are nats.
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,11 +51,15 @@ _HEAD_START = 1.0
 _TORN = -2.0
 _ANOTHER_WORD = 0.65
 _LONG_WORD = 7
+_RIVALS = 2
 _MUCH_NEARER, _NEAR_SHARE = 0.2, 0.25
 
 _SURE, _FAIRLY_SURE = -0.1, -0.3
 # As a distance for each sound.
 _SAME_SOUND, _NEAR_SOUND = 0.06, 0.3
+
+Support = Callable[[str], float]
+"""For a folded spelling: by how much the model prefers it to its own words. Seldom above 0."""
 
 _ENDING = re.compile("'?s?'?$")
 
@@ -82,13 +87,13 @@ class Odds:
         forms = (each for form in (hotword.term, *hotword.sounds_like) for each in spellings(form))
         return min(forms, key=lambda each: Levenshtein.distance(each, heard))
 
-    def given(self, support: float) -> float:
-        """`support` is by how much the model prefers the term to its own words."""
+    def given(self, support_for: Support) -> float:
+        support = support_for(self.spelling)
         lead = self.at_most(support)
-        return min(lead, self._against_real_word(support)) if lead > 0 else lead
+        return min(lead, self._against_real_word(support, support_for)) if lead > 0 else lead
 
     def at_most(self, support: float) -> float:
-        """Quicker than `given`, since it looks for no other word."""
+        """With that support for the term, and whatever other words there are."""
         return max(self._by_sound + _PER_SUPPORT * support, self._bonus + support)
 
     def least_support_for(self, lead: float) -> float:
@@ -131,25 +136,28 @@ class Odds:
             + per_commonness * max(0.0, known - _IN_USE)
         )
 
-    def _against_real_word(self, support: float) -> float:
+    def _against_real_word(self, support: float, support_for: Support) -> float:
         """The lead over a word that sounds unlike the term, and more like what was heard."""
         words, is_unlike = self.stretch.words, self._is_unlike_term(self._heard)
         if len(words) == 1 and _commonness_of(words[0]) >= _IN_USE:
             return support + self._rarity + _HEAD_START - _TORN if is_unlike else math.inf
-        has_long_word = any(_commonness_of(w) and len(as_english(w)) >= _LONG_WORD for w in words)
-        if support < _TORN and ((has_long_word and is_unlike) or self._has_nearer_word()):
+        if support >= _TORN:
+            return math.inf
+        if is_unlike and any(_commonness_of(w) and len(as_english(w)) >= _LONG_WORD for w in words):
             return support - _TORN
-        return math.inf
+        has_rival = any(support_for(word) >= support + _TORN for word in self._nearer_words())
+        return support - _TORN if has_rival else math.inf
 
-    def _has_nearer_word(self) -> bool:
+    def _nearer_words(self) -> list[str]:
+        """The nearest first."""
         nearer = min(self.likeness.distance - _MUCH_NEARER, _NEAR_SHARE * len(self._heard))
         if len(self.likeness.sounds) < _LONG_WORD or nearer <= 0:
-            return False
+            return []
         others = look_alikes("".join(filter(str.isalpha, self.stretch.text.lower())))
-        return any(
-            distance(self._heard, other) < nearer and self._is_unlike_term(other)
-            for other in map(as_english, others)
-        )
+        ranked = sorted((distance(self._heard, as_english(word)), word) for word in others)
+        return [w for apart, w in ranked if apart < nearer and self._is_unlike_term(as_english(w))][
+            :_RIVALS
+        ]
 
     def _is_unlike_term(self, sounds: str) -> bool:
         """The vowels of a long word tell little: neither the rules nor the ear are sure."""

@@ -1,6 +1,7 @@
 """Weighs the terms that sound like a stretch of a reading against what the model wrote there."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from dictation.decoding.forcing import log_prob_of, upper_bound
@@ -83,7 +84,7 @@ class Weigher:
         hopes = [(self._best_lead(odds, decoded), odds) for odds in contenders]
         for best_lead, odds in sorted(hopes, key=lambda each: -each[0]):
             if best_lead > _to_beat(odds.stretch, fresh) - _FAR_BEHIND:
-                lead = odds.given(self._support_for(odds, decoded, start_at))
+                lead = odds.given(partial(self._support_for, odds, decoded, start_at))
                 fresh.append(Verdict(odds.stretch, odds.likeness.hotword.term, lead))
         return fresh
 
@@ -106,17 +107,15 @@ class Weigher:
         best = upper_bound(decoded, stretch.start, self._table, f" {odds.spelling}".encode())
         return odds.at_most(best - stretch.log_prob - odds.likeness.distance)
 
-    def _support_for(self, odds: Odds, decoded: Decoded, start_at: StartAt) -> float:
-        """By how many nats the model prefers the term to its own words. It is seldom above 0."""
-        stretch, hotword = odds.stretch, odds.likeness.hotword
+    def _support_for(self, odds: Odds, decoded: Decoded, start_at: StartAt, spelling: str) -> float:
+        stretch = odds.stretch
         tokens = (*decoded.tokens, *[self._table.end] * decoded.ended)
         end = stretch.end + _FOLLOWING_TOKENS
-        if (key := (tokens[:end], stretch.start, hotword.term)) not in self._support:
+        if (key := (tokens[:end], stretch.start, spelling)) not in self._support:
             own = sum(decoded.log_probs[stretch.start : end])
-            spelling = f" {odds.spelling}".encode()
             floor = own + odds.least_support_for(-_FAR_BEHIND)
-            following = tokens[stretch.end : end]
-            log_prob = log_prob_of(start_at(stretch.start), self._table, spelling, following, floor)
+            stepper, following = start_at(stretch.start), tokens[stretch.end : end]
+            log_prob = log_prob_of(stepper, self._table, f" {spelling}".encode(), following, floor)
             self._support[key] = log_prob - own if log_prob > floor else LEAST_SUPPORT
         return self._support[key]
 
