@@ -9,7 +9,8 @@ from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
 from dictation.decoding.guards import Voicing
 from dictation.decoding.search import Decoded, Stepper
-from dictation.decoding.vocabulary import Vocabulary
+from dictation.decoding.sounds.dictionaries import load_dictionaries
+from dictation.decoding.vocabulary import ENGLISH, Vocabulary
 from dictation.decoding.weighing import Weigher
 from dictation.engines.protocols import (
     Encoder,
@@ -67,7 +68,7 @@ class _Task:
     translate: bool
 
     def written_in(self, spoken: str) -> str:
-        return "en" if self.translate else spoken
+        return ENGLISH if self.translate else spoken
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,8 @@ class Recognizer:
         if isinstance(self.engine, LanguageBlindEngine):  # its word lists take a moment to read
             log_likelihoods("", self.engine.capabilities.languages, self._task.languages)
         is_everyday("", self._task.languages[0])
+        if ENGLISH in self._task.languages:
+            load_dictionaries()
         stepper = self.engine.encode(silence).start(self.engine.capabilities.languages[0], False)
         stepper.logits[0, self.engine.tokens.extending] = 0
 

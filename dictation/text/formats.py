@@ -39,7 +39,8 @@ def formatted(
     if kind == "markdown":
         return as_markdown(paragraphs or paragraphs_of(transcript.segments), _title(file))
     if kind == "json":
-        record = {"file": file, "language": transcript.language} | asdict(transcript)
+        fields = asdict(transcript, dict_factory=_without_alternatives)
+        record = {"file": file, "language": transcript.language} | fields
         return json.dumps(record, ensure_ascii=False) + "\n"
     if kind == "text":
         turns = groupby(transcript.segments, lambda segment: segment.source)
@@ -80,3 +81,8 @@ def _time(seconds: float, point: str) -> str:
 def _srt_safe(line: str) -> str:
     """SRT has tags but no escapes, so what could open one gives way to a look-alike."""
     return re.sub(r"<(?=\S)", "‹", line).replace("-->", "→").replace("{\\", "{ ")
+
+
+def _without_alternatives(fields: list[tuple[str, object]]) -> dict[str, object]:
+    """They serve the window, and are no part of the format."""
+    return {name: value for name, value in fields if name != "alternatives"}
