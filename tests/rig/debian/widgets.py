@@ -13,7 +13,7 @@ ANSWER_S = 15
 _GONE_OR_DEAF = (DBusErrorResponse, TimeoutError)
 _ATSPI = "org.a11y.atspi"
 # Bits of AtspiStateType.
-_CHECKED, _EDITABLE, _FOCUSED, _SENSITIVE, _VISIBLE = 4, 7, 12, 24, 30
+_EDITABLE, _FOCUSED, _SENSITIVE, _VISIBLE = 7, 12, 24, 30
 _PRESSES = ("click", "press", "toggle")  # the most like a click first
 
 
@@ -39,10 +39,6 @@ class Widget:
     def text(self):
         length = self.bus.get(self.owner, self.path, f"{_ATSPI}.Text.CharacterCount")
         return self._call("Text.GetText", "ii", 0, length)
-
-    @property
-    def is_checked(self):
-        return self._is(_CHECKED)
 
     @property
     def is_editable(self):
