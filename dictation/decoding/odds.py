@@ -37,7 +37,7 @@ _PER_TERM_COMMONNESS = -1.0
 # Sound alone seldom replaces a word that is in use. A run of them may make no sense: "engine X".
 _PER_COMMONNESS, _PER_COMMONNESS_OF_RUN = -1.5, -0.8
 
-_BY_MODEL = 7.8
+_BY_MODEL = 8.8
 _BY_MODEL_PER_DISTANCE_SHARE = -5.6
 _BY_MODEL_PER_COMMONNESS = -0.35
 
@@ -48,7 +48,7 @@ _RARITY = 1.5
 _HEAD_START = 1.0
 
 # A real word that explains the sound better keeps a term out, unless the model is this torn.
-_TORN = -2.0
+_TORN = -3.0
 _ANOTHER_WORD = 0.65
 _LONG_WORD = 7
 _RIVALS = 2
@@ -111,7 +111,7 @@ class Odds:
             + _BY_MODEL_PER_COMMONNESS * self._term_commonness
         )
         if self._are_both_known:
-            bonus = min(bonus, self.favour - _HEAD_START + self._rarity)
+            bonus = min(bonus, self.favour + self._rarity)
         return max(0.0, bonus)
 
     @cached_property
@@ -140,7 +140,7 @@ class Odds:
         """The lead over a word that sounds unlike the term, and more like what was heard."""
         words, is_unlike = self.stretch.words, self._is_unlike_term(self._heard)
         if len(words) == 1 and _commonness_of(words[0]) >= _IN_USE:
-            return support + self._rarity + _HEAD_START - _TORN if is_unlike else math.inf
+            return support + self._rarity - _TORN if is_unlike else math.inf
         if support >= _TORN:
             return math.inf
         if is_unlike and any(_commonness_of(w) and len(as_english(w)) >= _LONG_WORD for w in words):
