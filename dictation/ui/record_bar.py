@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
@@ -85,7 +85,7 @@ class RecordBar(QWidget):
         self.button.setObjectName("record")
         self.button.setCheckable(True)
         self.button.setIconSize(QSize(16, 16))
-        self.button.clicked.connect(self.requested)
+        self.button.toggled.connect(self.requested)  # a screen reader toggles without a click
         self.meter = LevelMeter()
         self.status = label(role="note")
         layout = row(self.button, self.meter, self.status, stretch=self.status)
@@ -95,7 +95,8 @@ class RecordBar(QWidget):
 
     def show_state(self, state: State) -> None:
         on = state.wants_to_listen
-        self.button.setChecked(on)
+        with QSignalBlocker(self.button):
+            self.button.setChecked(on)
         self.button.setIcon(self._icons[on])
         self.button.setText(" Stop" if on else " Record")
         self.button.setAccessibleName("Stop recording" if on else "Record")

@@ -201,7 +201,7 @@ def test_each_job_has_a_tab(window, wait, qtbot, sound):
     assert window.captions_page.isVisible()
     window.captions_page.switch.click()
     wait(window.captions.display.isVisible)
-    window.captions_page.switch.click()
+    window.captions_page.switch.toggle()  # as a screen reader does
     wait(window.captions.display.isHidden)
     qtbot.keyClick(window, Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
     assert window.transcript.isVisible()

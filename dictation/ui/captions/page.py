@@ -1,6 +1,7 @@
 """The main window's place for captions."""
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import State
@@ -22,7 +23,8 @@ class CaptionsPage(QWidget):
         self._record = controller.caption_record
         self._icons = {False: icon("captions", "white"), True: icon("stop", "white")}
         self.scrollback = Scrollback()
-        self.switch = button("", menu.switch.trigger)
+        self.switch = QPushButton(autoDefault=False)
+        self.switch.toggled.connect(lambda: menu.switch.trigger())
         self.switch.setObjectName("record")
         self.switch.setCheckable(True)
         self.source = Picker(
@@ -45,7 +47,8 @@ class CaptionsPage(QWidget):
         if self._controller.caption_record is not self._record:  # another talk has begun
             self._record = self._controller.caption_record
             self.scrollback.text.clear()
-        self.switch.setChecked(state.captioning)
+        with QSignalBlocker(self.switch):
+            self.switch.setChecked(state.captioning)
         self.switch.setIcon(self._icons[state.captioning])
         self.switch.setText(" Stop captions" if state.captioning else " Show captions")
         self.source.offer(_SOURCES, state.settings.caption_source)
