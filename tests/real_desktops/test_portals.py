@@ -9,7 +9,7 @@ from jeepney import DBusErrorResponse
 from benchmarks.corpus import normalise
 from tests.real_desktops.conftest import SENTENCE
 from tests.rig.debian.app import HOTKEY, App
-from tests.rig.debian.gnome import SHORTCUTS_DIALOG, Gnome
+from tests.rig.debian.gnome import REMOTE_CONTROL_DIALOG, SHORTCUTS_DIALOG, Gnome
 from tests.rig.debian.plasma import Plasma
 from tests.rig.debian.targets import Konsole, Terminal, TextEditor
 
@@ -40,6 +40,9 @@ def running(desktop):
     if isinstance(desktop, Gnome):
         expect_dialog(desktop, SHORTCUTS_DIALOG)
         desktop.accept_shortcuts()
+        desktop.press("Dictation", "Allow typing…")
+        desktop.press(REMOTE_CONTROL_DIALOG, "Cancel")  # after a refusal it can be asked again
+        desktop.widget("Dictation", lambda each: "did not allow" in each.name)
     desktop.press("Dictation", "Allow typing…")
     expect_dialog(desktop, "Remote")
     desktop.accept_remote_control()
@@ -108,6 +111,20 @@ def speak_and_release(desktop, app, recording, *keys):
 
 def test_the_doctor_names_the_hotkey(app):
     assert "GlobalShortcuts portal: Ctrl+Alt+Space" in app.command("doctor")
+
+
+def test_only_the_user_can_read_the_permission(desktop, app):
+    (token,) = desktop.wait_for(lambda: list(desktop.home.rglob("portal-token")), "the token")
+    assert token.stat().st_mode & 0o777 == 0o600
+
+
+@on_gnome
+def test_a_picture_on_the_clipboard_comes_back(desktop, app, sentence, expect_sentence):
+    picture = [137, 80, 78, 71, 0, 255]
+    desktop.copy_data("image/png", picture)
+    app.dictate(sentence)
+    expect_sentence()
+    desktop.wait_for(lambda: desktop.clipboard_data("image/png") == picture, "the picture")
 
 
 def test_a_modifier_may_go_up_first(desktop, app, sentence, expect_sentence):

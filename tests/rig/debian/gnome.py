@@ -64,6 +64,15 @@ class Gnome(Session):
     def copy(self, text):
         self.evaluate(f"{_CLIPBOARD}.set_text({_SELECTION}, {json.dumps(text)})")
 
+    def clipboard_data(self, kind):
+        """As a list of bytes."""
+        return self.evaluate(f"""new Promise(give => {_CLIPBOARD}.get_content(
+            {_SELECTION}, '{kind}', (_, data) => give(Array.from(data?.get_data() ?? []))))""")
+
+    def copy_data(self, kind, data):
+        contents = f"new imports.gi.GLib.Bytes(new Uint8Array({data}))"
+        self.evaluate(f"{_CLIPBOARD}.set_content({_SELECTION}, '{kind}', {contents})")
+
     def accept_shortcuts(self):
         self.press(SHORTCUTS_DIALOG, "Add")
         self.wait_for(lambda: not self.find_window(SHORTCUTS_DIALOG), "the dialog to close")
