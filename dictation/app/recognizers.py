@@ -61,9 +61,7 @@ class RecognizerSettings:
             each for code, each in self.commands.items() if recognizer.language in (code, AUTO)
         )
         phrases = [Hotword(p, _COMMAND_STRENGTH) for each in spoken for p in each.to_listen_for()]
-        recognizer.set_hotwords(
-            [*phrases, *active_hotwords(self.lists, self.chosen_lists)], self.boost
-        )
+        recognizer.set_hotwords(active_hotwords(self.lists, self.chosen_lists), self.boost, phrases)
 
     def _languages_among(self, capabilities: Capabilities, on_problem: OnProblem) -> str:
         known = capabilities.languages

@@ -23,7 +23,7 @@ from dictation.decoding.stretches import Stretch
 LEAST_SUPPORT = -25.0
 """Below this, the model says only that it would never spell the term so."""
 
-_BY_SOUND = 2.6
+_BY_SOUND = 2.2
 _PER_DISTANCE_SHARE = -20.5
 _PER_FIRST_SOUND = -1.85
 _PER_LOG_SOUNDS, _MOST_SOUNDS = 2.75, 12
@@ -31,7 +31,7 @@ _PER_SUPPORT = 0.15
 _PER_LOG_DOUBT, _LEAST_DOUBT, _MOST_DOUBT = 0.25, 0.02, 4.0
 _PER_LOG_DOUBT_OF_WORD = 1.0
 _PLAIN_EDGE = -3.0
-_BOTH_NAMES = 1.5
+_BOTH_NAMES = 2.2
 # A model that knew the term would have written it.
 _PER_TERM_COMMONNESS = -1.0
 # Sound alone seldom replaces a word that is in use. A run of them may make no sense: "engine X".
@@ -41,11 +41,14 @@ _BY_MODEL = 8.8
 _BY_MODEL_PER_DISTANCE_SHARE = -5.6
 _BY_MODEL_PER_COMMONNESS = -0.35
 
-# On the Zipf scale: words such as "the", "chimney", "comma" and "aplomb".
-_SMALL, _ORDINARY, _FAMILIAR, _IN_USE = 6.0, 3.5, 3.0, 2.5
+# On the Zipf scale: words such as "the", "window", "chimney", "comma" and "aplomb".
+_SMALL, _EVERYDAY, _ORDINARY, _FAMILIAR, _IN_USE = 6.0, 4.8, 3.5, 3.0, 2.5
 # What a model charges for rarity alone, for each step of that scale.
 _RARITY = 1.5
 _HEAD_START = 1.0
+# Between two words that it knows, a model this unsure lets the list decide.
+_TOSS_UP = 2.5
+_PER_SURPLUS_SOUND = -5.0
 
 # A real word that explains the sound better keeps a term out, unless the model is this torn.
 _TORN = -3.0
@@ -111,8 +114,9 @@ class Odds:
             + _BY_MODEL_PER_COMMONNESS * self._term_commonness
         )
         if self._are_both_known:
-            bonus = min(bonus, self.favour + self._rarity)
-        return max(0.0, bonus)
+            torn = _TOSS_UP + min(0.0, self.favour) if self._term_commonness < _EVERYDAY else 0.0
+            bonus = min(bonus, max(torn, self.favour + self._rarity))
+        return max(0.0, bonus + self._leftover)
 
     @cached_property
     def _by_sound(self) -> float:
@@ -128,6 +132,7 @@ class Odds:
             + _PER_DISTANCE_SHARE * self._distance_share
             + _PER_FIRST_SOUND * distance(heard[0], term[0])
             + _PER_LOG_SOUNDS * math.log(min(len(heard), len(term), _MOST_SOUNDS))
+            + self._leftover
             + _PER_LOG_DOUBT * doubt
             + _PER_LOG_DOUBT_OF_WORD * min(doubt, 0.0) * (known > 0)
             + _PLAIN_EDGE * _has_plain_edge(stretch)
@@ -169,6 +174,12 @@ class Odds:
     @cached_property
     def _heard(self) -> str:
         return as_english(self.stretch.text)
+
+    @cached_property
+    def _leftover(self) -> float:
+        """A model seldom hears a syllable that was not said: "valganciclovir", "valaciclovir"."""
+        surplus = len(outline(self._heard)) - len(outline(self.likeness.sounds))
+        return _PER_SURPLUS_SOUND * max(0, surplus - 1)
 
     @property
     def _distance_share(self) -> float:

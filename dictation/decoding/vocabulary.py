@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from dictation.decoding.bias import Bias
 from dictation.decoding.lexicon import Lexicon
@@ -24,20 +24,27 @@ _NATS_PER_LOG_STRENGTH = 2.0
 class Vocabulary:
     """In English, terms are weighed by their sound after a plain search.
 
-    The search is biased in other languages, and for terms suppressed or in another script.
+    The search is biased in other languages, for terms that are suppressed or in another script, and
+    for `commands`, whose words are so ordinary that the search finds them by their spelling.
     """
 
-    def __init__(self, hotwords: Iterable[Hotword], table: TokenTable, boost: float) -> None:
+    def __init__(
+        self,
+        hotwords: Iterable[Hotword],
+        table: TokenTable,
+        boost: float,
+        commands: Sequence[Hotword] = (),
+    ) -> None:
         listed = list(hotwords)
-        self.lexicon = Lexicon(listed)
+        self.lexicon = Lexicon([*commands, *listed])
         self._table = table
         self._boost = boost
         self._sounded = [each for each in listed if self._is_sounded(each)]
         self._passing = SoundIndex(())
         # Shared with the copies that `with_passing` makes.
         self._indexes: list[SoundIndex] = []
-        unsounded = Lexicon(each for each in listed if each.strength and not self._is_sounded(each))
-        self._biases = {True: self._bias_of(unsounded)}
+        unsounded = (each for each in listed if each.strength and not self._is_sounded(each))
+        self._biases = {True: self._bias_of(Lexicon([*commands, *unsounded]))}
         longest = max((each.term.count(" ") + 1 for each in self._sounded), default=1)
         self.most_words = min(longest + _EXTRA_WORDS, _MOST_WORDS)
 
@@ -60,7 +67,7 @@ class Vocabulary:
             load_dictionaries()
 
     def is_weighed(self, language: str) -> bool:
-        return language == ENGLISH and bool(self._sounded or self._passing)
+        return language == ENGLISH and bool(self._boost and self.lexicon)
 
     def bias(self, language: str) -> Bias | None:
         if (is_english := language == ENGLISH) not in self._biases:

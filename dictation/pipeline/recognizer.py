@@ -129,8 +129,13 @@ class Recognizer:
             )
         self._task = _Task(resolve_languages(asked, self.engine.capabilities), translate)
 
-    def set_hotwords(self, hotwords: Iterable[Hotword], boost: float = DEFAULT_BOOST) -> None:
-        listed = Vocabulary(hotwords, self.engine.tokens, check_boost(boost))
+    def set_hotwords(
+        self,
+        hotwords: Iterable[Hotword],
+        boost: float = DEFAULT_BOOST,
+        commands: Sequence[Hotword] = (),
+    ) -> None:
+        listed = Vocabulary(hotwords, self.engine.tokens, check_boost(boost), commands)
         for language in self._task.languages:
             listed.prepare(self._task.written_in(language))
         self._listed = self._vocabulary = listed
