@@ -18,14 +18,16 @@ ENGLISH = "en"
 _EXTRA_WORDS, _MOST_WORDS = 3, 8
 # A term of a shorter list is not said more often for that.
 _SHORTEST_LIST = 100
+# So many words are not taken for others, and the search must get their marks right too.
+_WORDS_OF_PHRASE = 3
 _NATS_PER_LOG_STRENGTH = 2.0
 
 
 class Vocabulary:
     """In English, terms are weighed by their sound after a plain search.
 
-    The search is biased in other languages, for terms that are suppressed or in another script, and
-    for `commands`, whose words are so ordinary that the search finds them by their spelling.
+    The search is biased in other languages, for phrases, for terms that are suppressed or in another
+    script, and for `commands`, whose words are so ordinary that their spelling finds them.
     """
 
     def __init__(
@@ -43,8 +45,7 @@ class Vocabulary:
         self._passing = SoundIndex(())
         # Shared with the copies that `with_passing` makes.
         self._indexes: list[SoundIndex] = []
-        unsounded = (each for each in listed if each.strength and not self._is_sounded(each))
-        self._biases = {True: self._bias_of(Lexicon([*commands, *unsounded]))}
+        self._biases = {True: self._bias_of(Lexicon([*commands, *filter(self._is_biased, listed)]))}
         longest = max((each.term.count(" ") + 1 for each in self._sounded), default=1)
         self.most_words = min(longest + _EXTRA_WORDS, _MOST_WORDS)
 
@@ -90,6 +91,10 @@ class Vocabulary:
 
     def _is_sounded(self, hotword: Hotword) -> bool:
         return self._boost * hotword.strength > 0 and can_be_said(hotword.term)
+
+    def _is_biased(self, hotword: Hotword) -> bool:
+        is_phrase = len(hotword.term.split()) >= _WORDS_OF_PHRASE
+        return bool(hotword.strength) and (is_phrase or not self._is_sounded(hotword))
 
     def _has(self, term: str) -> bool:
         node = self.lexicon.node(fold(term).encode())
