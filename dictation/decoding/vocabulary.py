@@ -26,8 +26,8 @@ _NATS_PER_LOG_STRENGTH = 2.0
 class Vocabulary:
     """In English, terms are weighed by their sound after a plain search.
 
-    The search is biased in other languages, for phrases, for terms that are suppressed or in another
-    script, and for `commands`, whose words are so ordinary that their spelling finds them.
+    The search is biased in other languages, for phrases, for terms that are suppressed or in
+    another script, and for `commands`, whose words are so ordinary that their spelling finds them.
     """
 
     def __init__(
