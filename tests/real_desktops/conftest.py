@@ -29,6 +29,7 @@ def log_in(tmp_path_factory):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("real desktops need root")
     is_quick = bool(os.environ.get("DICTATION_REUSE_PACKAGE"))
     layers = []
+    mask = os.umask(0o022)  # the desktop's user must be able to enter the folders that we make
 
     @cache
     def system_with(desktop):
@@ -45,6 +46,7 @@ def log_in(tmp_path_factory):
             yield desktop
 
     yield session
+    os.umask(mask)
     for layer in layers:
         shutil.rmtree(layer)  # pytest would keep it, and it is large
 
