@@ -166,7 +166,10 @@ def test_captions_stay_on_top_and_take_clicks_but_not_the_focus(desktop, app, op
 
     def is_closed_by_its_button():
         desktop.click(strip.x + strip.width - 30, strip.y + strip.height - 15)
-        return app.status() == "idle"
+        # A second click that came too soon would land on the window behind the strip.
+        with suppress(AssertionError):
+            return desktop.wait_for(lambda: app.status() == "idle", "the click to work", 15)
+        return False
 
     desktop.wait_for(is_closed_by_its_button, "the captions to end")
     desktop.wait_for(lambda: not floating_picture(desktop, CAPTIONS), "the strip to go")
