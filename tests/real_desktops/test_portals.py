@@ -162,18 +162,20 @@ def test_captions_stay_on_top_and_take_clicks_but_not_the_focus(desktop, app, op
     desktop.wait_for(lambda: floating_picture(desktop, CAPTIONS), "the captions")
     assert OURS in desktop.focused().app
     open_target.focus()
+    if isinstance(desktop, Gnome):  # so that a click which misses the strip moves no focus
+        desktop.evaluate("global.display.focus_window.maximize(3)")
+        desktop.wait_for(lambda: desktop.focused().width == 1280, "the target to fill the screen")
     strip, focused = floating_picture(desktop, CAPTIONS), desktop.focused()
 
     def is_closed_by_its_button():
         desktop.click(strip.x + strip.width - 30, strip.y + strip.height - 15)
-        # A second click that came too soon would land on the window behind the strip.
         with suppress(AssertionError):
             return desktop.wait_for(lambda: app.status() == "idle", "the click to work", 15)
         return False
 
     desktop.wait_for(is_closed_by_its_button, "the captions to end")
     desktop.wait_for(lambda: not floating_picture(desktop, CAPTIONS), "the strip to go")
-    assert desktop.focused() == focused
+    assert desktop.focused().id == focused.id
 
 
 def test_with_the_window_closed_it_dictates_and_shows_that_it_listens(

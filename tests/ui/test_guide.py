@@ -87,7 +87,8 @@ def test_every_step_does_what_it_says(first_start, qtbot, wait, sound, sentence,
 def test_it_can_be_skipped_for_good_and_called_back(first_start, wait, open_window):
     first_start.guide.skip_button.click()
     wait(first_start.guide.isHidden)
-    wait(lambda: not settings_file(first_start.controller.folder).load().guide)
+    stored = settings_file(first_start.controller.folder)
+    wait(lambda: (saved := stored.load()) and not saved.guide)  # None until the first save
     again = open_window()
     assert again.guide.isHidden()
     again.controller.change_settings(guide=True)
