@@ -63,7 +63,8 @@ def test_polishing_is_chosen_for_all_apps_and_for_one(qtbot, wait, window):
     profiles.last_step.setText("tr a-z A-Z")
     dialog.fields["unload_minutes"].setValue(15)
     dialog.accept()
-    wait(lambda: settings_file(window.controller.folder).load().polish)
+    stored = settings_file(window.controller.folder)
+    wait(lambda: (saved := stored.load()) and saved.polish)  # None until the first save
     saved = settings_file(window.controller.folder).load()
     assert (saved.polish_off, saved.polish_offered, saved.unload_minutes) == (("pauses",), True, 15)
     assert saved.profiles == (
