@@ -1,7 +1,7 @@
 """Reading the caret from other people's apps, on a real accessibility bus."""
 
 import signal
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -11,7 +11,7 @@ from dictation.desktop.caret.atspi_bus import apps_are_asked_to_tell, ask_apps_t
 from tests.rig.accessibility import end_with_children
 from tests.rig.desktop import wait_for
 
-LEFT, SELECT_LEFT = ["Left"], ["shift+Left"]
+END, LEFT, SELECT_LEFT = ["End"], ["Left"], ["shift+Left"]
 
 
 def expect(reader, caret):
@@ -20,6 +20,16 @@ def expect(reader, caret):
         wait_for(lambda: reader.read() == caret, 30)
     except TimeoutError:
         pytest.fail(f"It reads {reader.read(5)}, not {caret}")
+
+
+def move(desktop, reader, keys, caret):
+    """`keys` must lead there from anywhere: now and then Firefox falls short on a burst of them."""
+    for _ in range(2):
+        desktop.keys("key", *keys)
+        with suppress(TimeoutError):
+            wait_for(lambda: reader.read() == caret, 10)
+            return
+    expect(reader, caret)
 
 
 def expect_none(reader):
@@ -32,11 +42,9 @@ def test_both_sides_and_the_selection_are_read(accessible, reader, app):
     text = "Zoë 😀 sent the slides today."
     process = getattr(accessible, app)(text)
     expect(reader, Caret(after=text))
-    accessible.keys("key", "End", *LEFT * 7)
-    expect(reader, Caret("Zoë 😀 sent the slides", " today."))
-    accessible.keys("key", *SELECT_LEFT * 6)
+    move(accessible, reader, END + LEFT * 7, Caret("Zoë 😀 sent the slides", " today."))
     selection = Caret("Zoë 😀 sent the ", " today.", selected="slides")
-    expect(reader, selection)
+    move(accessible, reader, END + LEFT * 7 + SELECT_LEFT * 6, selection)
     with closing(CaretReader()) as started_later:
         expect(started_later, selection)
 
@@ -62,8 +70,8 @@ def test_the_focus_is_followed_from_app_to_app(accessible, reader):
 def test_only_the_nearest_text_is_read(accessible, reader):
     side = "Many words.\n" * 500
     accessible.mousepad(side * 2)
-    accessible.keys("key", "--delay", "0", *["Down"] * 500)
-    expect(reader, Caret(side[-MOST_CHARACTERS:], side[:MOST_CHARACTERS]))
+    halfway = ["--delay", "0", "ctrl+Home", *["Down"] * 500]
+    move(accessible, reader, halfway, Caret(side[-MOST_CHARACTERS:], side[:MOST_CHARACTERS]))
     accessible.keys("key", "ctrl+a")
     expect(reader, Caret(selected=side[:MOST_CHARACTERS]))
 
@@ -74,10 +82,8 @@ def test_a_web_page_s_rich_text_password_and_read_only_fields(accessible, reader
         <input readonly value=fixed><input type=password value=secret>"""
     firefox = accessible.firefox(html=page)
     expect(reader, Caret(after="Dear Ann,"))
-    accessible.keys("key", "End")
-    expect(reader, Caret("Dear Ann,"))
-    accessible.keys("key", "ctrl+End", *LEFT * 7)
-    expect(reader, Caret("See th", "is too."))
+    move(accessible, reader, END, Caret("Dear Ann,"))
+    move(accessible, reader, ["ctrl+End", *LEFT * 7], Caret("See th", "is too."))
     accessible.keys("key", "ctrl+End", "Tab")
     expect_none(reader)
     accessible.keys("key", "Tab")

@@ -9,7 +9,7 @@ from dictation.app.state import Destination, OverlayWords, Phase
 from dictation.caret import Caret
 from dictation.desktop.caret import CaretReader
 from tests.desktop.conftest import SENTENCE
-from tests.desktop.test_caret import expect
+from tests.desktop.test_caret import END, LEFT, expect, move
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
 from tests.rig.road import Speaker
@@ -33,18 +33,16 @@ def patience(monkeypatch):
 def test_text_is_fitted_a_selection_replaced_and_words_edited(accessible, reader, app, editor):
     getattr(accessible, editor)("I sent the slides today.")
     expect(reader, Caret(after="I sent the slides today."))
-    accessible.keys("key", "End", *["Left"] * 13)
-    expect(reader, Caret("I sent the ", "slides today."))
+    move(accessible, reader, END + LEFT * 13, Caret("I sent the ", "slides today."))
     app.say("Um, quarterly.")
     expect(reader, Caret("I sent the quarterly ", "slides today."))
 
-    accessible.keys("key", *["shift+Right"] * 6)
-    expect(reader, Caret("I sent the quarterly ", " today.", selected="slides"))
+    select = END + LEFT * 13 + ["shift+Right"] * 6
+    move(accessible, reader, select, Caret("I sent the quarterly ", " today.", selected="slides"))
     app.say("Figures.")
     expect(reader, Caret("I sent the quarterly figures", " today."))
 
-    accessible.keys("key", "End")
-    expect(reader, Caret("I sent the quarterly figures today."))
+    move(accessible, reader, END, Caret("I sent the quarterly figures today."))
     app.say("See you on Tuesday, no wait, Friday.", "Replace figures with numbers.")
     expect(reader, Caret("I sent the quarterly numbers today. See you on Friday."))
     assert app.problems == []

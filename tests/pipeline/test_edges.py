@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 import soundfile
 
@@ -57,17 +58,21 @@ def test_the_last_word_arrives_when_the_sound_ends_with_it(recognizer):
     def last_word(audio):
         events = live_events(Samples(audio), recognizer, "silero", 0.5)
         final = [event for event in events if event.type == "final"][-1]
-        return normalise(final.text).split()[-1], final.words[-1].confidence
+        return normalise(final.text).split()[-1]
 
+    def with_inaudible_hiss(audio):
+        return audio + chance.normal(0, 3e-5, len(audio)).astype(np.float32)
+
+    chance = np.random.default_rng(0)
     kept = []
     for clip in (clip for clip in clips("english") if clip.seconds < 4.5):
         last = normalise(clip.text).split()[-1]
-        word, confidence = last_word(clip.audio)
         # A word that the model misses or tosses a coin for, with all the sound, shows nothing.
-        if word == last and confidence >= 0.8:
+        # Its confidence does not tell of a toss, and each kind of processor tosses differently.
+        if all(last_word(with_inaudible_hiss(clip.audio)) == last for _ in range(12)):
             # The aligner marks where the last letter peaks, and its sound goes on a little.
             end_s = align(clip.audio, clip.text)[-1].end + 0.1
-            kept.append((last, last_word(clip.audio[: round(16_000 * end_s)])[0]))
+            kept.append((last, last_word(clip.audio[: round(16_000 * end_s)])))
         if len(kept) == 20:
             break
     assert len(kept) == 20
