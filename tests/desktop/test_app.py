@@ -150,7 +150,7 @@ def test_a_profile_gives_an_app_its_own_words_and_form(desktop, launch, sound, s
     app = launch("--background", profiles=(Profile("shell", ("Shell",), prose=False),))
     terminal = desktop.terminal(app="MyShell")
     app.dictate(sound, sentence)
-    wait_for(lambda: terminal.text)
+    expect_words(terminal, "it was the ls rm")
     assert terminal.text.rstrip(",") == "it was the ls rm"
     editor = desktop.editor()
     app.dictate(sound, sentence)

@@ -21,5 +21,4 @@ def test_held_speech_lands_in_another_app_with_its_hotwords(desktop, sound, say,
     app.wait_until("listening")
     sound.play(say("We run our C sharp services on Kubernetes now.")).wait()
     desktop.keys("keyup", *CTRL_ALT_SPACE)
-    wait_for(lambda: target.text)
-    assert target.text.strip() == "We run our C# services on KuberNetes now."
+    target.expect("We run our C# services on KuberNetes now.")
