@@ -19,6 +19,7 @@ _JOINT = re.compile(
     r"|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z]{2})"
 )
 _MOST_JOINTS = 3
+_MOST_COMMAS = 2
 # Each symbol with the ways to say it. Parakeet has no token for any of them but the full stop.
 _SPOKEN_SYMBOLS = {
     "#": (" sharp ", " hash "),
@@ -62,17 +63,24 @@ def spellings(term: str) -> list[str]:
     """The folded ways in which a model may write `term`, starting with its own."""
     if term.isascii() and term.isalpha() and term[1:].islower():
         return [term.lower()]
-    forms = [term]
-    parts = _JOINT.split(term)
-    if 1 < len(parts) <= _MOST_JOINTS + 1:
-        for gaps in product(("", " "), repeat=len(parts) - 1):
-            forms.append("".join(a + b for a, b in zip(parts, (*gaps, ""), strict=True)))
-    elif len(parts) > 1:
-        forms += ["".join(parts), " ".join(parts)]
+    forms = [term, *_joined(_JOINT.split(term), ("", " "), _MOST_JOINTS)]
+    # A comma is not said. Two words with a full stop between them may well be two sentences.
+    pauses = (", ", " ", ". ") if len(term.split()) > 2 else (", ", " ")
+    forms += _joined(term.split(", "), pauses, _MOST_COMMAS)
     forms += _as_spoken(term)
     if not term.isascii():
         forms += [_without_latin_accents(form) for form in forms]
     return list(dict.fromkeys(" ".join(fold(form).split()) for form in forms))
+
+
+def _joined(parts: list[str], gaps: tuple[str, ...], most_mixed: int) -> list[str]:
+    """With each choice of gaps or, if there are too many places, the same gap in all of them."""
+    if len(parts) - 1 > most_mixed:
+        return [gap.join(parts) for gap in gaps]
+    return [
+        "".join(part + gap for part, gap in zip(parts, (*chosen, ""), strict=True))
+        for chosen in product(gaps, repeat=len(parts) - 1)
+    ]
 
 
 def _as_spoken(term: str) -> list[str]:
