@@ -57,7 +57,7 @@ _LONG_WORD = 7
 _RIVALS = 2
 _MUCH_NEARER, _NEAR_SHARE = 0.2, 0.25
 
-_SURE, _FAIRLY_SURE = -0.1, -0.3
+_SURE, _FAIRLY_SURE, _DOUBTFUL = -0.1, -0.3, -0.7
 # As a distance for each sound.
 _SAME_SOUND, _NEAR_SOUND = 0.06, 0.3
 
@@ -73,7 +73,9 @@ def furthest_for(stretch: Stretch) -> float:
     has_plain_edge = _has_plain_edge(stretch)
     if (is_ordinary or has_plain_edge) and stretch.log_prob > _SURE:
         return _SAME_SOUND
-    return _NEAR_SOUND if is_ordinary or has_plain_edge else FURTHEST
+    if has_plain_edge or (is_ordinary and stretch.log_prob > _DOUBTFUL):
+        return _NEAR_SOUND
+    return FURTHEST
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Odds:
     def _bonus(self) -> float:
         """What the model's support is raised by."""
         if self._is_other_form:
-            return _HEAD_START
+            return max(_HEAD_START, min(_TOSS_UP, self.favour + self._rarity))
         bonus = (
             _BY_MODEL
             + self.favour
@@ -116,7 +118,7 @@ class Odds:
         if self._are_both_known:
             torn = _TOSS_UP + min(0.0, self.favour) if self._term_commonness < _EVERYDAY else 0.0
             bonus = min(bonus, max(torn, self.favour + self._rarity))
-        return max(0.0, bonus + self._leftover)
+        return max(0.0, bonus + self._leftover, min(bonus, _TOSS_UP))
 
     @cached_property
     def _by_sound(self) -> float:

@@ -1,5 +1,6 @@
 """Weighs the terms that sound like a stretch of a reading against what the model wrote there."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -17,9 +18,11 @@ from dictation.decoding.vocabulary import Vocabulary
 
 # What follows a stretch shows whether a term has used up the same sound.
 _FOLLOWING_TOKENS = 2
-_TERMS_PER_STRETCH = 3
+_TERMS_PER_STRETCH = 6
 # In nats. A term that is further behind is not worth showing.
 _FAR_BEHIND = 2.5
+# A low guess at a term's cost once it leaves the reading. It rules out under 1% of the winners.
+_COST_OF_REST, _COST_PER_DISTANCE = 1.0, 2.0
 
 StartAt = Callable[[int], Stepper]
 """Gives a decoder that has read so many of the tokens."""
@@ -102,10 +105,11 @@ class Weigher:
                     yield Odds(stretch, likeness, vocabulary.favour(likeness.hotword))
 
     def _best_lead(self, odds: Odds, decoded: Decoded) -> float:
-        """It rules out most terms. Each sound that differs will cost the term more."""
+        """It rules out most terms, with no run of the model."""
         stretch = odds.stretch
         best = upper_bound(decoded, stretch.start, self._table, f" {odds.spelling}".encode())
-        return odds.at_most(best - stretch.log_prob - odds.likeness.distance)
+        rest = _COST_OF_REST + _COST_PER_DISTANCE * odds.likeness.distance
+        return odds.at_most(best - stretch.log_prob - rest)
 
     def _support_for(self, odds: Odds, decoded: Decoded, start_at: StartAt, spelling: str) -> float:
         stretch = odds.stretch
@@ -127,14 +131,16 @@ def _listed(stretch: Stretch, lexicon: Lexicon) -> str | None:
 
 def _without_padding(contenders: Sequence[Odds]) -> list[Odds]:
     """A term takes a neighbouring word too only if that makes the sounds more alike."""
+    by_term: dict[str, list[Odds]] = defaultdict(list)
+    for each in contenders:
+        by_term[each.likeness.hotword.term].append(each)
     return [
         each
         for each in contenders
         if not any(
-            other.likeness.hotword is each.likeness.hotword
-            and other.likeness.distance < each.likeness.distance
+            other.likeness.distance < each.likeness.distance
             and other.stretch.overlaps(each.stretch)
-            for other in contenders
+            for other in by_term[each.likeness.hotword.term]
         )
     ]
 

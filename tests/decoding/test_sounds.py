@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import wordfreq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,6 +12,7 @@ from dictation.decoding.search import Decoded
 from dictation.decoding.sounds import SoundIndex
 from dictation.decoding.sounds.dictionaries import commonness, look_alikes
 from dictation.decoding.sounds.distance import distance
+from dictation.decoding.sounds.index import FURTHEST
 from dictation.decoding.sounds.pronouncing import as_english, in_every_way
 from dictation.decoding.sounds.spelling_rules import languages
 from dictation.decoding.stretches import stretches_of
@@ -46,6 +48,20 @@ def test_other_words_are_near_no_term(text):
 def test_what_a_term_sounds_like_counts_too():
     term = Hotword("kubectl", sounds_like=("cube control",))
     assert SoundIndex([term]).near("cube controller") == [term]
+
+
+@pytest.mark.slow
+def test_in_a_long_list_the_index_finds_what_measuring_every_term_finds():
+    rare = wordfreq.top_n_list("en", 60_000)[20_000:]
+    words = [each for each in rare if each.isalpha() and each.isascii() and len(each) > 3]
+    index, listed = SoundIndex(map(Hotword, words[::4])), list(map(as_english, words[::4]))
+    found = []
+    for heard in map(as_english, words[1::400]):
+        least = min(distance(heard, each) for each in listed if abs(len(each) - len(heard)) <= 2)
+        if least <= len(heard) / 4:
+            found.append(any(each.distance <= least for each in index.like(heard, FURTHEST)))
+    assert len(found) > 50
+    assert sum(found) >= 0.95 * len(found)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

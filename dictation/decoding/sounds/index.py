@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from heapq import nsmallest
+from operator import itemgetter
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -14,7 +16,7 @@ from dictation.hotword import Hotword
 
 FURTHEST = 0.4
 """As a distance for each sound. Further off, a term would be a guess."""
-_OUTLINES_COMPARED = 12
+_OUTLINES_PER_LENGTH, _ENTRIES_COMPARED = 24, 24
 # The rules of another language are a guess at where the name comes from.
 _OTHER_WAY = 0.15
 
@@ -58,25 +60,30 @@ class SoundIndex:
         if not sounds:
             return []
         found: dict[str, Likeness] = {}
-        for each in self._outlines_like(outline(sounds), int(furthest * len(sounds) + 0.3)):
-            for hotword, own, handicap in self._entries[each]:
-                apart = distance(sounds, own) + handicap
-                known = found.get(hotword.term)
-                if apart <= furthest * max(len(sounds), len(own)) and not (
-                    known and known.distance <= apart
-                ):
-                    found[hotword.term] = Likeness(apart, hotword, own)
+        for hotword, own, handicap in self._roughly_like(sounds, furthest):
+            apart = distance(sounds, own) + handicap
+            known = found.get(hotword.term)
+            if apart <= furthest * max(len(sounds), len(own)) and not (
+                known and known.distance <= apart
+            ):
+                found[hotword.term] = Likeness(apart, hotword, own)
         return sorted(found.values(), key=lambda each: each.distance)
 
-    def _outlines_like(self, wanted: str, edits: int) -> list[str]:
-        found: list[tuple[str, float, int]] = []
-        for length in range(len(wanted) - edits, len(wanted) + edits + 1):
-            found += process.extract(
+    def _roughly_like(self, sounds: str, furthest: float) -> list[_Entry]:
+        """The few that are worth measuring. Many outlines tie, so plain edits count too."""
+        wanted = outline(sounds)
+        # The limit is a share of the longer of the two, so a longer term may differ by more.
+        edits, edits_if_longer = (int(furthest * (len(sounds) + more) + 0.3) for more in (0, 1))
+        found = (
+            (apart + Levenshtein.distance(sounds, entry.sounds), entry)
+            for length in range(len(wanted) - edits, len(wanted) + edits_if_longer + 1)
+            for each, apart, _ in process.extract(
                 wanted,
                 self._outlines.get(length, ()),
                 scorer=Levenshtein.distance,
-                limit=_OUTLINES_COMPARED,
-                score_cutoff=edits,
+                limit=_OUTLINES_PER_LENGTH,
+                score_cutoff=edits_if_longer if length > len(wanted) else edits,
             )
-        found.sort(key=lambda each: each[1])
-        return [each for each, _, _ in found[:_OUTLINES_COMPARED]]
+            for entry in self._entries[each]
+        )
+        return [entry for _, entry in nsmallest(_ENTRIES_COMPARED, found, key=itemgetter(0))]
