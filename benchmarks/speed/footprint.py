@@ -22,6 +22,7 @@ from tests.rig.sound import SoundServer
 
 _LAUNCHES = 5
 _WATCHED_S = 15
+_UNLOAD_S = 25
 _BARE_IMPORT = "import PySide6.QtWidgets, onnxruntime"
 
 
@@ -35,7 +36,7 @@ def measure_window(arguments: Namespace) -> None:
             "Idle, % of a core",
             "Listening to silence",
         ),
-        *("Memory MB", "Peak after 30 s of speech"),
+        *("Memory MB", "Peak after 30 s of speech", "Unloaded"),
     )
     for model in arguments.models:
         with tempfile.TemporaryDirectory() as folder, closing(X11()) as desktop:
@@ -45,7 +46,7 @@ def measure_window(arguments: Namespace) -> None:
 
 
 def _measure(model: str, desktop: X11, sound: SoundServer, folder: Path) -> None:
-    app = App(desktop, sound, model)
+    app = App(desktop, sound, model, unload_minutes=_UNLOAD_S / 60)
     launches, imports = [], []
     for _ in range(_LAUNCHES):
         if app.process:
@@ -76,5 +77,7 @@ def _measure(model: str, desktop: X11, sound: SoundServer, folder: Path) -> None
     app.wait_until("idle")
     time.sleep(1)
     idle = process.cpu_percent(_WATCHED_S)
+    time.sleep(_UNLOAD_S - _WATCHED_S + 5)
+    megabytes = (f"{each / 1e6:.0f}" for each in (memory, peak, process.memory_info().rss))
     seconds = (f"{median(each):.2f}" for each in (launches, imports))
-    tables.row(model, *seconds, idle, listening, f"{memory / 1e6:.0f}", f"{peak / 1e6:.0f}")
+    tables.row(model, *seconds, idle, listening, *megabytes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import pairwise
 
 from dictation.audio.utterance import Utterance
@@ -33,8 +33,9 @@ class TimedReading:
             decoded = self._without_silence() or decoded
         return self._without_echo(self._filler.filled(decoded), encoding.last_seam_s)
 
-    @cached_property
+    @property
     def _filler(self) -> GapFiller:
+        """Not kept: it refers back to this, and such a cycle would hold an unloaded model."""
         return GapFiller(self.utterance, self.prefix, self.table, self._hear, _LEAST_SPEECH_S)
 
     def _hear(self, part: Utterance) -> Decoded:

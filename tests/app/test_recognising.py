@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from benchmarks.contestants import model_path
+from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise
 from dictation import DictationError, Event
 from dictation.app.dictating.input import Input
@@ -114,8 +114,25 @@ def test_speech_that_is_deleted_during_a_retry_stays_deleted(microphone, tmp_pat
     assert [text for text in app.finals if "not recognised" not in text] == []
 
 
+@pytest.fixture
+def no_collections():
+    """An idle app collects no garbage, so its memory must not wait for that."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+@pytest.mark.parametrize("name", ["parakeet-v3", "whisper-base", MAKERS_MOONSHINE])
+def test_each_engine_leaves_memory_after_use(microphone, no_collections, tmp_path, name):
+    with closing(Watched(tmp_path / "config", name)) as app:
+        engine = weakref.ref(app.engine)
+        dictate(app)
+        app.change_settings(unload_minutes=0.005)
+        wait_for(lambda: engine() is None, 30)
+
+
 def test_an_idle_model_leaves_memory_and_the_next_press_loses_no_word(
-    sound, sentence, tmp_path, monkeypatch
+    sound, sentence, no_collections, tmp_path, monkeypatch
 ):
     may_load, load = threading.Event(), Library.load
     with closing(Watched(tmp_path / "config")) as app:
@@ -124,12 +141,8 @@ def test_an_idle_model_leaves_memory_and_the_next_press_loses_no_word(
         app.wait_until(Phase.LISTENING)
         sound.play(sentence).wait()
         app.stop()
-        gc.disable()  # the memory must not wait for a collection
-        try:
-            app.change_settings(unload_minutes=0.005)
-            wait_for(lambda: engine() is None, 30)
-        finally:
-            gc.enable()
+        app.change_settings(unload_minutes=0.005)
+        wait_for(lambda: engine() is None, 30)
         assert app.settled_state().status == "idle"
         monkeypatch.setattr(Library, "load", lambda *a, **k: may_load.wait(60) and load(*a, **k))
         app.start()
