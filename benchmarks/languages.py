@@ -8,8 +8,8 @@ from typing import NamedTuple
 from benchmarks import tables
 from benchmarks.contestants import FASTER_WHISPER, faster_whisper_model, load
 from benchmarks.corpus import Clip, clips, mixed_error_rate
-from dictation.decoding.spelling import script_of, scripts_in
 from dictation.engines.protocols import Engine
+from dictation.letters import script_of, scripts_in
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks

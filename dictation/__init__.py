@@ -10,14 +10,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 if TYPE_CHECKING:
     from dictation.api import Transcriber
     from dictation.errors import DictationError
-    from dictation.hotword import Hotword
+    from dictation.hotwords.term import Hotword
     from dictation.pipeline.events import Event
     from dictation.transcript import Segment, Transcript, Word
 
 __all__ = ["DictationError", "Event", "Hotword", "Segment", "Transcriber", "Transcript", "Word"]
 
 # Loaded on first use, so that “dictation start” on a key does not wait for numpy and the models.
-_HOMES = {"Transcriber": "api", "DictationError": "errors", "Hotword": "hotword"}
+_HOMES = {"Transcriber": "api", "DictationError": "errors", "Hotword": "hotwords.term"}
 _HOMES |= {"Event": "pipeline.events"}
 
 

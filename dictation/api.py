@@ -20,7 +20,7 @@ from dictation.audio.resampler import resample_all
 from dictation.audio.sources import PlayedFile, Source
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
-from dictation.hotword import DEFAULT_BOOST, Hotword, merge
+from dictation.hotwords.term import DEFAULT_BOOST, Hotword, merge
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.models.progress import Watcher

@@ -18,14 +18,14 @@ from dictation.app.dictating.dictating import Dictating
 from dictation.app.dictating.presses import Presses
 from dictation.app.loader import Loader
 from dictation.app.media.media import Media
+from dictation.app.outputs.app_output import AppOutput
+from dictation.app.outputs.road import Road
+from dictation.app.outputs.target import Target
+from dictation.app.outputs.transcript_output import TranscriptOutput
 from dictation.app.preferences import Preferences
 from dictation.app.recognizers import RecognizerSettings
 from dictation.app.recovery import Recovery
 from dictation.app.redoing import Redoing
-from dictation.app.road.app_output import AppOutput
-from dictation.app.road.road import Road
-from dictation.app.road.target import Target
-from dictation.app.road.transcript_output import TranscriptOutput
 from dictation.app.services import Services
 from dictation.app.state import Destination, Outbox, Phase, State
 from dictation.app.work_thread import WorkThread

@@ -4,11 +4,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
-from dictation.decoding.spelling import fold
 from dictation.errors import DictationError
-from dictation.hotword import Hotword, merge
+from dictation.hotwords.teaching import Lesson, lesson_of
+from dictation.hotwords.term import Hotword, merge
+from dictation.letters import fold
 from dictation.storage.hotwords import HotwordList, SavedHotwords
-from dictation.text.teaching import Lesson, lesson_of
 from dictation.transcript import Segment, Word
 
 _UNDO_STEPS = 50

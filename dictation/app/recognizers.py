@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from dictation.app.hotword_book import active_hotwords
-from dictation.app.road.target import Target
+from dictation.app.outputs.target import Target
 from dictation.app.services import Services
 from dictation.engines.protocols import Capabilities, Engine
 from dictation.errors import DictationError
-from dictation.hotword import Hotword
+from dictation.hotwords.names import names_near
+from dictation.hotwords.term import Hotword
 from dictation.pipeline.language import AUTO, system_language
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.hotwords import HotwordList
 from dictation.text.commands import Commands
-from dictation.text.names import names_near
 
 # Enough to be heard, but "come a" must not become "comma".
 _COMMAND_STRENGTH = 0.6

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from dictation.app.road.target import Output, Target
-from dictation.app.road.writer import Final
+from dictation.app.outputs.target import Output, Target
+from dictation.app.outputs.writer import Final
 from dictation.app.services import Services
 from dictation.errors import explained
 from dictation.pipeline.recognizer import Recognizer

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from dictation.app.outputs.target import Output
 from dictation.app.recognizers import RecognizerSettings
-from dictation.app.road.target import Output
 from dictation.app.services import Services
 from dictation.audio.files import read_file
 from dictation.desktop.protocols import Focus

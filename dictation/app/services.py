@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dictation.app.loader import Loader
+from dictation.app.outputs.road import Road
+from dictation.app.outputs.target import Output, Target
 from dictation.app.preferences import Preferences
-from dictation.app.road.road import Road
-from dictation.app.road.target import Output, Target
 from dictation.app.state import Report
 from dictation.app.work_thread import WorkThread
 from dictation.desktop.sleep import SleepWatch

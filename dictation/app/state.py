@@ -7,13 +7,13 @@ from enum import Enum, auto
 
 from dictation.audio.devices import Device
 from dictation.errors import DictationError
+from dictation.hotwords.retyped import Correction
 from dictation.models.progress import Progress
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event, with_words
 from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
-from dictation.text.corrections import Correction
 from dictation.transcript import Word
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from dictation.app.hotword_book import HotwordBook
-from dictation.decoding.sounds.pronouncing import can_be_said
-from dictation.text.names import is_ordinary
+from dictation.hotwords.names import is_ordinary
+from dictation.hotwords.sounds.pronouncing import can_be_said
+from dictation.hotwords.teaching import likeness
 from dictation.text.readings import bare_words
 from dictation.text.spacing import join
-from dictation.text.teaching import likeness
 from dictation.transcript import Alternative, Segment, Word
 
 _MOST_EXTRA_WORDS = 2

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from dictation.cli.output import echo, print_warning
+from dictation.hotwords.lists.writing import as_csv
 from dictation.storage.import_export import import_hotwords
-from dictation.text.word_lists.writing import as_csv
 
 encoding_option = click.option(
     "--encoding",

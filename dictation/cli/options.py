@@ -11,7 +11,7 @@ from dictation.audio.detectors import DETECTORS
 from dictation.cli.hotwords import encoding_option
 from dictation.cli.output import model_progress, print_warning
 from dictation.engines import accelerators
-from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
+from dictation.hotwords.term import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.pipeline.finishing import Finishing

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from dictation.decoding.bias import Bias, BiasState, TokenIds
-from dictation.decoding.tokens import TokenTable
+from dictation.decoding.tokens import TokenIds, TokenTable
 from dictation.transcript import Floats
 
 # Hypotheses this many nats behind the best are dropped, so the beam is wide only in doubt.
@@ -29,6 +28,38 @@ class Stepper(Protocol):
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
         """Make row i the old row `parents[i]` followed by `tokens[i]`."""
+
+
+class BiasState(Protocol):
+    """What a bias knows of one hypothesis. Amounts are nats."""
+
+    @property
+    def earned(self) -> float:
+        """The boost for the whole terms in it."""
+
+    @property
+    def bonus(self) -> float:
+        """`earned`, and a provisional boost for a term that it has begun to spell."""
+
+
+class Bias(Protocol):
+    """Boosts the hypotheses that spell a hotword."""
+
+    def start(self) -> BiasState: ...
+
+    def offers(self, state: Any) -> list[TokenIds]:
+        """Groups of tokens to try besides the likeliest."""
+
+    def advance(self, state: Any, piece: bytes, cost: float) -> BiasState:
+        """The state after a token that spells `piece` and has the log-probability -`cost`."""
+
+    def finish(self, state: Any) -> BiasState:
+        """The state at the end of the text, with no provisional boost left."""
+
+
+class _Unbiased(NamedTuple):
+    earned: float = 0.0
+    bonus: float = 0.0
 
 
 class Choices(NamedTuple):
@@ -109,8 +140,8 @@ def search(
     has its texts compared by the token. For one that must account for all the sound, that would
     only add words at the end.
     """
-    rate = _per_token if may_stop_early else _with_loans
-    state = BiasState()
+    rate = _per_token if may_stop_early else _score
+    state = bias.start() if bias else _Unbiased()
     if bias:
         for token in prefix:
             state = bias.advance(state, table.pieces[token], 0.0)
@@ -141,11 +172,11 @@ def _per_token(hypothesis: _Hypothesis) -> float:
     return hypothesis.score / len(hypothesis.tokens)
 
 
-def _with_loans(hypothesis: _Hypothesis) -> float:
+def _score(hypothesis: _Hypothesis) -> float:
     return hypothesis.score
 
 
-def _without_loans(hypothesis: _Hypothesis) -> float:
+def _earned_score(hypothesis: _Hypothesis) -> float:
     return hypothesis.log_prob + min(hypothesis.bias.earned, hypothesis.bias.bonus)
 
 
@@ -154,8 +185,8 @@ def _survivors(
 ) -> list[_Hypothesis]:
     """Best first. `reached` has the last survivor for each tail, and is kept up to date."""
     kept: dict[tuple[int, ...], _Hypothesis] = {}
-    # Loans may all be called in, so those who lead without them have a beam of their own.
-    for rank in (_without_loans, _with_loans):
+    # A provisional boost may be taken back, so the best hypotheses without it are kept too.
+    for rank in (_earned_score, _score):
         ranked = sorted(candidates, key=rank, reverse=True)
         size = 0
         for candidate in ranked:
@@ -164,7 +195,7 @@ def _survivors(
             if size == 0 or not _is_outdone(candidate, reached.get(candidate.tail)):
                 kept[candidate.tokens] = reached[candidate.tail] = candidate
                 size += 1
-    return sorted(kept.values(), key=_with_loans, reverse=True)
+    return sorted(kept.values(), key=_score, reverse=True)
 
 
 def _is_outdone(candidate: _Hypothesis, rival: _Hypothesis | None) -> bool:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dictation.decoding.spelling import fold, is_unspaced
 from dictation.errors import DictationError, reason
+from dictation.letters import fold, is_unspaced
 from dictation.size_limits import MALFORMED, read_at_most, read_json
 
 _SPACE_MARK = "▁".encode()
@@ -21,6 +21,8 @@ _CONTROL = re.compile(rb"<unk>|</?s>|<<ST_\d+>>")
 LONGEST_PIECE = 16
 LARGEST_TOKENIZER = 32_000_000
 _MOST_TOKENS = 1_000_000
+
+TokenIds = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class TokenTable:
         return next((index for index in rest if self.starts_word(tokens[index])), len(tokens))
 
     @cached_property
-    def extending(self) -> NDArray[np.intp]:
+    def extending(self) -> TokenIds:
         """The tokens that would add to the word before them. Part of a character may not."""
         pieces = enumerate(self.pieces)
         whole = (t for t, piece in pieces if piece[:1] != b" " and piece.decode(errors="ignore"))

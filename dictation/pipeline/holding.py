@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 
 from dictation.audio.utterance import Utterance
-from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.search import Decoded
-from dictation.decoding.spelling import script_of, scripts_in
 from dictation.engines.protocols import Encoder, LanguageBlindEngine
+from dictation.hotwords.lexicon import Lexicon
+from dictation.letters import script_of, scripts_in
 from dictation.pipeline.language import LanguageTracker, among
 from dictation.pipeline.told_language import Continuation, Read
 from dictation.text.written_language import log_likelihoods

@@ -8,9 +8,9 @@ import numpy as np
 
 from dictation.audio.utterance import Utterance
 from dictation.decoding import guards
-from dictation.decoding.bias import Bias
 from dictation.decoding.search import NOTHING, Decoded, Stepper, search
 from dictation.engines.protocols import Encoder, Encoding, Engine, TimedEncoding
+from dictation.hotwords.bias import Bias
 from dictation.pipeline.timed_reading import TimedReading
 
 # Two halves differ a little from the whole even when it skipped nothing.

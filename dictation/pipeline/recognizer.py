@@ -9,9 +9,6 @@ from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
 from dictation.decoding.guards import Voicing
 from dictation.decoding.search import Decoded, Stepper
-from dictation.decoding.sounds.dictionaries import load_dictionaries
-from dictation.decoding.vocabulary import ENGLISH, Vocabulary
-from dictation.decoding.weighing import Weigher
 from dictation.engines.protocols import (
     Encoder,
     Encoding,
@@ -20,7 +17,10 @@ from dictation.engines.protocols import (
     TimedEncoding,
 )
 from dictation.errors import DictationError
-from dictation.hotword import DEFAULT_BOOST, Hotword, check_boost
+from dictation.hotwords.sounds.dictionaries import load_dictionaries
+from dictation.hotwords.term import DEFAULT_BOOST, Hotword, check_boost
+from dictation.hotwords.vocabulary import ENGLISH, Vocabulary
+from dictation.hotwords.weighing import Weigher
 from dictation.pipeline.aligned_reading import AlignedReading
 from dictation.pipeline.holding import LanguageHold
 from dictation.pipeline.language import (

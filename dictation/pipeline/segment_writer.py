@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from dictation.audio.utterance import Utterance
-from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.search import Decoded
 from dictation.decoding.tokens import TokenTable
-from dictation.decoding.weighing import Verdict
+from dictation.hotwords import applying
+from dictation.hotwords.lexicon import Lexicon
+from dictation.hotwords.weighing import Verdict
 from dictation.pipeline.timing import Timing, boundaries_of
 from dictation.text import words
 from dictation.text.everyday import is_everyday
@@ -35,10 +36,10 @@ class SegmentWriter:
         if decoded.times_s:
             boundaries = boundaries_of(pieces, decoded.times_s, utterance.duration_s)
         verdicts = [each for each in verdicts if each.stretch.end <= len(pieces)]
-        letters = words.with_winners(words.letters_of(pieces, decoded.log_probs), verdicts)
+        letters = applying.with_winners(words.letters_of(pieces, decoded.log_probs), verdicts)
         if self.lexicon:
             is_common = partial(is_everyday, language=self.written_in)
-            letters = words.with_hotwords(letters, self.lexicon, is_common)
+            letters = applying.with_hotwords(letters, self.lexicon, is_common)
         timed = words.words_of(
             letters, Timing(utterance, boundaries).place, estimated=boundaries is None
         )
@@ -47,5 +48,5 @@ class SegmentWriter:
             start=round(utterance.voice_start / SAMPLE_RATE, 3),
             end=round(utterance.voice_end / SAMPLE_RATE, 3),
             language=self.language,
-            words=words.with_alternatives(timed, letters, verdicts) if verdicts else timed,
+            words=applying.with_alternatives(timed, letters, verdicts) if verdicts else timed,
         )

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from dictation.errors import DictationError
-from dictation.hotword import Hotword
+from dictation.hotwords.term import Hotword
 from dictation.size_limits import check_json
 from dictation.storage.files import StoredFile, check_version
 

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dictation.errors import DictationError, reason
-from dictation.hotword import Hotword
+from dictation.hotwords.lists import table_of_text
+from dictation.hotwords.lists.refusal import not_read, refuse_other_bytes, refuse_other_suffix
+from dictation.hotwords.lists.structured import plist_table
+from dictation.hotwords.lists.table import Entry, Table, table_of_entries
+from dictation.hotwords.lists.writing import as_csv, as_lines
+from dictation.hotwords.term import Hotword
 from dictation.size_limits import TooLargeError, check_json, check_size, read_at_most
 from dictation.storage import hotwords as stored
 from dictation.storage.files import NewerFormatError, write_atomically
 from dictation.storage.spreadsheets import ZIP_ERRORS, is_spreadsheet, spreadsheet_table
-from dictation.text.word_lists import table_of_text
-from dictation.text.word_lists.refusal import not_read, refuse_other_bytes, refuse_other_suffix
-from dictation.text.word_lists.structured import plist_table
-from dictation.text.word_lists.table import Entry, Table, table_of_entries
-from dictation.text.word_lists.writing import as_csv, as_lines
 
 LARGEST_FILE = 20_000_000
 

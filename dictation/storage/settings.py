@@ -15,7 +15,7 @@ from msgspec import Meta
 from tomlkit.exceptions import TOMLKitError
 
 from dictation.errors import DictationError
-from dictation.hotword import DEFAULT_BOOST, HIGHEST_BOOST
+from dictation.hotwords.term import DEFAULT_BOOST, HIGHEST_BOOST
 from dictation.size_limits import check_toml
 from dictation.storage.edited_toml import Slip, comment_out_bad_lines, valid_values
 from dictation.storage.files import StoredFile, check_version, damaged_copies

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import reduce
 
 from dictation.errors import DictationError, reason
-from dictation.text.word_lists.table import MOST_CELLS, Row, Table, too_many_cells
-from dictation.text.word_lists.typed import table_of_rows
+from dictation.hotwords.lists.table import MOST_CELLS, Row, Table, too_many_cells
+from dictation.hotwords.lists.typed import table_of_rows
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)
 

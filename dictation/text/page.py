@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from dictation.caret import Caret
-from dictation.decoding.spelling import is_unspaced
 from dictation.errors import DictationError
+from dictation.letters import is_unspaced
 from dictation.text.commands import Action
 from dictation.text.edit import Edit, Join, Press
 from dictation.text.fitting import Place, fit

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from dictation.decoding.spelling import is_unspaced
+from dictation.letters import is_unspaced
 from dictation.text.spacing import gap
 from dictation.transcript import Segment
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from dictation.decoding.spelling import is_unspaced, joins_word
+from dictation.letters import is_unspaced, joins_word
 from dictation.text.spacing import gap
 from dictation.text.tokens import tokens_of
 from dictation.transcript import Word

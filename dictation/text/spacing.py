@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dictation.decoding.spelling import is_unspaced
+from dictation.letters import is_unspaced
 
 
 def gap(before: str, after: str) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from dictation.decoding.spelling import script_of, scripts_in
+from dictation.letters import script_of, scripts_in
 from dictation.text.everyday import everyday_ranks, word_ranks
 
 # As the lists have them: "don't" is one word, and "l'homme" two.

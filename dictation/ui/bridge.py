@@ -19,10 +19,10 @@ from dictation.app.state import (
     TranscriptEdit,
 )
 from dictation.errors import DictationError
+from dictation.hotwords.retyped import Correction
 from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
 from dictation.pipeline.notices import Notice
-from dictation.text.corrections import Correction
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
-from dictation.text.corrections import Correction
+from dictation.hotwords.retyped import Correction
 from dictation.text.readings import MarkedText, Reading, Span
 from dictation.transcript import Word
-from dictation.ui.corrections import CorrectionWatcher
+from dictation.ui.retyping import CorrectionWatcher
 from dictation.ui.transcript_view import TranscriptView
 from dictation.ui.widgets import announce, python_index
 from dictation.ui.word_menu import NearTerms, WordChoices, pop_up, word_at

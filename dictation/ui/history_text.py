@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dictation.hotwords.retyped import Correction
 from dictation.storage.history import Entry
-from dictation.text.corrections import Correction
 from dictation.text.readings import MarkedText, Reading
 from dictation.ui.correctable_view import CorrectableView
 from dictation.ui.hotwords.table import Index

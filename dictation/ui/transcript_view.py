@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit
 
 from dictation.caret import MOST_CHARACTERS, Caret
-from dictation.decoding.spelling import is_unspaced
+from dictation.letters import is_unspaced
 from dictation.pipeline.events import Event
 from dictation.text.readings import MarkedText, Span
 from dictation.text.spacing import gap

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QMenu
 from shiboken6 import isValid
 
 from dictation.app.hotword_book import HotwordBook
-from dictation.decoding.sounds import SoundIndex
-from dictation.decoding.sounds.pronouncing import as_english, can_be_said
-from dictation.hotword import Hotword
-from dictation.text.corrections import MOST_WORDS
+from dictation.hotwords.retyped import MOST_WORDS
+from dictation.hotwords.sounds import SoundIndex
+from dictation.hotwords.sounds.pronouncing import as_english, can_be_said
+from dictation.hotwords.teaching import likeness
+from dictation.hotwords.term import Hotword
 from dictation.text.readings import MarkedText, Reading, Span, bare_words
-from dictation.text.teaching import likeness
 from dictation.ui.bridge import Bridge
 
 _MOST_NEAR_TERMS = 5

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from dictation import Hotword
-from dictation.app.road.writer import Final
+from dictation.app.outputs.writer import Final
 from dictation.caret import Caret
 from dictation.desktop.protocols import Focus
+from dictation.hotwords.retyped import Correction
 from dictation.storage.history import History
 from dictation.storage.settings import Profile
-from dictation.text.corrections import Correction
 from tests.rig.road import Speaker, weighed
 
 

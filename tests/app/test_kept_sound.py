@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dictation.app.road.writer import Final
+from dictation.app.outputs.writer import Final
 from dictation.caret import Caret
 from tests.rig.road import Speaker, segment
 

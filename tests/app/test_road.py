@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from dictation import Event
-from dictation.app.road.writer import Final
+from dictation.app.outputs.writer import Final
 from dictation.app.state import NewHotword, TranscriptEdit
 from dictation.caret import Caret
 from dictation.desktop.protocols import Focus
@@ -121,7 +121,7 @@ def test_between_sleep_and_wake_nothing_is_shown_written_or_kept(speaker):
 
 
 def test_a_fault_in_the_text_steps_costs_no_word(speaker, monkeypatch):
-    monkeypatch.setattr("dictation.app.road.road.steps_of", lambda *_: 1 / 0)
+    monkeypatch.setattr("dictation.app.outputs.road.steps_of", lambda *_: 1 / 0)
     app = speaker(polish=True)
     app.say(HESITANT)
     assert transcript(app) == app.history.search("", 9)[0].text == HESITANT

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from dictation import Hotword
-from dictation.decoding.bias import Bias
 from dictation.decoding.guards import has_looped, repeating_tokens
-from dictation.decoding.lexicon import Lexicon
 from dictation.decoding.search import Decoded, search
 from dictation.decoding.tokens import TokenTable
+from dictation.hotwords.bias import Bias
+from dictation.hotwords.lexicon import Lexicon
 
 PIECES = ["", " go", " no", " far", " off", " C", "#", " see", " Sh", "awn", "aun", "a", ",", " on"]
 TABLE = TokenTable([p.encode() for p in PIECES], end=0, suppressed=frozenset({PIECES.index("#")}))

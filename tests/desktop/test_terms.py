@@ -8,8 +8,8 @@ from dictation import Hotword
 from dictation.app.dictating.input import Input
 from dictation.app.state import Destination, OverlayWords, Phase
 from dictation.caret import Caret
+from dictation.hotwords.retyped import Correction
 from dictation.storage.settings import Profile
-from dictation.text.corrections import Correction
 from tests.desktop.test_caret import expect
 from tests.desktop.test_editors import patience  # noqa: F401
 from tests.rig.desktop import wait_for

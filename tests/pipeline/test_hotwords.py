@@ -7,7 +7,7 @@ import soxr
 
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from dictation import Hotword
-from dictation.hotword import HIGHEST_BOOST, HIGHEST_STRENGTH
+from dictation.hotwords.term import HIGHEST_BOOST, HIGHEST_STRENGTH
 from dictation.pipeline.recognizer import Options, Recognizer
 from tests.rig.speech import utterance
 

@@ -11,9 +11,9 @@ from benchmarks.silences import with_silence, wordless_s
 from dictation import Hotword
 from dictation.audio.files import read_file
 from dictation.decoding.search import NOTHING, search
-from dictation.decoding.spelling import scripts_in
 from dictation.engines.parakeet import engine as parakeet
-from dictation.hotword import HIGHEST_BOOST
+from dictation.hotwords.term import HIGHEST_BOOST
+from dictation.letters import scripts_in
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.timed_reading import TimedReading

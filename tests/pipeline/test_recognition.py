@@ -9,7 +9,7 @@ from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from benchmarks.hard_audio import unbroken_passages, without_pauses
 from dictation import DictationError, Transcriber
 from dictation.decoding.search import Decoded
-from dictation.hotword import HIGHEST_BOOST
+from dictation.hotwords.term import HIGHEST_BOOST
 from dictation.pipeline.reading import Reader
 from tests.rig.speech import utterance
 

@@ -5,7 +5,7 @@ import threading
 
 from dictation import DictationError, Segment, Word
 from dictation.app.controller import Controller
-from dictation.app.road.writer import Final
+from dictation.app.outputs.writer import Final
 from dictation.app.state import Destination
 from dictation.models.library import Library
 from dictation.storage.settings import Settings, settings_file

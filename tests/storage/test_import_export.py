@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dictation import DictationError, Hotword
-from dictation.hotword import merge
+from dictation.hotwords.lists import parse_hotwords
+from dictation.hotwords.lists.writing import as_csv, as_lines
+from dictation.hotwords.term import merge
 from dictation.storage.import_export import LARGEST_FILE, export_hotwords, import_hotwords
-from dictation.text.word_lists import parse_hotwords
-from dictation.text.word_lists.writing import as_csv, as_lines
 
 CLEAN = "Zoë\nkubectl,1.5,cube control\nO’Brien\n"
 EXPECTED = (Hotword("Zoë"), Hotword("kubectl", 1.5, ("cube control",)), Hotword("O’Brien"))

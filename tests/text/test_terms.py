@@ -4,8 +4,8 @@ import pytest
 
 from dictation import Hotword
 from dictation.caret import MOST_CHARACTERS, Caret
-from dictation.text.names import MOST_NAMES, names_near
-from dictation.text.teaching import lesson_of, sayings_in
+from dictation.hotwords.names import MOST_NAMES, names_near
+from dictation.hotwords.teaching import lesson_of, sayings_in
 
 
 @pytest.mark.parametrize(

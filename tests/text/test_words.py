@@ -1,10 +1,11 @@
 import pytest
 
 from dictation import Hotword
-from dictation.decoding.lexicon import Lexicon
+from dictation.hotwords.applying import with_hotwords
+from dictation.hotwords.lexicon import Lexicon
+from dictation.hotwords.suggestions import suggest_terms
 from dictation.text.spacing import join
-from dictation.text.suggestions import suggest_terms
-from dictation.text.words import letters_of, text_of, with_hotwords, words_of
+from dictation.text.words import letters_of, text_of, words_of
 
 EVERYDAY = {"will", "it", "its", "the", "we", "use", "with", "and", "ask", "about", "deploy"}
 KUBECTL = Hotword("kubectl", sounds_like=("cube control",))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise, speech_folder
 from dictation import Hotword
-from dictation.app.road.writer import Final
+from dictation.app.outputs.writer import Final
 from dictation.app.state import Destination, Phase
 from dictation.models.library import Library
 from dictation.storage.settings import Settings, settings_file

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from dictation import Hotword
 from dictation.app.hotword_book import active_hotwords
-from dictation.app.road.writer import Final
+from dictation.app.outputs.writer import Final
 from dictation.caret import Caret
 from dictation.storage.history import History
 from dictation.storage.settings import Profile

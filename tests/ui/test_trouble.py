@@ -9,8 +9,8 @@ import soundfile
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
-from dictation.app.road.target import Target
-from dictation.app.road.writer import Final
+from dictation.app.outputs.target import Target
+from dictation.app.outputs.writer import Final
 from dictation.app.state import Health, Phase
 from dictation.pipeline import overload
 from dictation.pipeline.recognizer import Recognizer

@@ -10,9 +10,9 @@ from dictation.app.captions.hearing import MarkingRecognizer, SoundWatch
 from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.record import CaptionRecord
 from dictation.app.captions.steadying import Steadier
+from dictation.app.outputs.speech import Speech
+from dictation.app.outputs.target import Position, Target
 from dictation.app.recognizers import RecognizerCache
-from dictation.app.road.speech import Speech
-from dictation.app.road.target import Position, Target
 from dictation.app.services import Services
 from dictation.app.spooling import DiskSpool, MemorySpool
 from dictation.app.state import Caption

@@ -6,8 +6,8 @@ from functools import partial
 from dictation.app.dictating.input import Input
 from dictation.app.dictating.take import Take
 from dictation.app.dictating.targets import Targets
+from dictation.app.outputs.target import Output
 from dictation.app.recognizers import RecognizerCache
-from dictation.app.road.target import Output
 from dictation.app.services import Services
 from dictation.app.state import Destination, Phase
 from dictation.audio.chime import play_chime

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from dictation.app.dictating.targets import Targets
+from dictation.app.outputs.speech import Speech
+from dictation.app.outputs.target import Target
 from dictation.app.recognizers import RecognizerCache
-from dictation.app.road.speech import Speech
-from dictation.app.road.target import Target
 from dictation.app.services import Services
 from dictation.app.spooling import DiskSpool, MemorySpool
 from dictation.app.state import Destination, Level, Phase

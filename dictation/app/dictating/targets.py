@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from dictation.app.road.app_output import AppOutput
-from dictation.app.road.target import Output, Target
+from dictation.app.outputs.app_output import AppOutput
+from dictation.app.outputs.target import Output, Target
 from dictation.app.services import Services
 from dictation.app.state import Destination
 from dictation.errors import CancelledError, DictationError

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dictation.decoding.bias import TokenIds
-from dictation.decoding.tokens import TokenTable, read_pieces
+from dictation.decoding.tokens import TokenIds, TokenTable, read_pieces
 from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.parakeet.checkpoint import BLANK, TOKENIZER, read_checkpoint
 from dictation.engines.parakeet.encoder import FRAME_S, GrowingEncoder

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from dictation.decoding.bias import TokenIds
-from dictation.decoding.spelling import script_of, scripts_in
-from dictation.decoding.tokens import TokenTable
+from dictation.decoding.tokens import TokenIds, TokenTable
 from dictation.engines.parakeet.features import Features
+from dictation.letters import script_of, scripts_in
 from dictation.transcript import Floats
 
 PRIMERS = Path(__file__).parents[2] / "assets" / "primers"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dictation.decoding.bias import TokenIds
+from dictation.decoding.tokens import TokenIds
 from dictation.engines.parakeet.checkpoint import BLANK, DURATIONS
 from dictation.engines.parakeet.encoder import FRAME_S
 from dictation.runtime import Graph

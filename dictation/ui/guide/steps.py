@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 from dictation.app.controller import Controller
 from dictation.app.state import Destination, State, TranscriptEdit
 from dictation.errors import DictationError
+from dictation.hotwords.lists import parse_hotwords
 from dictation.storage.settings import ALWAYS, HOLD, HOLD_OR_TAP
-from dictation.text.word_lists import parse_hotwords
 from dictation.ui.bridge import Bridge
 from dictation.ui.desktop_notes import ALLOW_TYPING, WHY_CONSENT, bound_key_note
 from dictation.ui.hotwords.panel import HotwordPanel

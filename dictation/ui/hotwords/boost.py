@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from dictation.hotword import HIGHEST_BOOST
+from dictation.hotwords.term import HIGHEST_BOOST
 from dictation.ui.widgets import label, row
 
 _STEPS_PER_UNIT = 10

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.errors import DictationError
-from dictation.hotword import HIGHEST_STRENGTH, Hotword
+from dictation.hotwords.term import HIGHEST_STRENGTH, Hotword
 from dictation.ui.widgets import announce, label
 
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QClipboard, QGuiApplication
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from dictation.app.hotword_book import HotwordBook
-from dictation.hotword import LONGEST_TERM
+from dictation.hotwords.term import LONGEST_TERM
 from dictation.ui.widgets import qt_length
 
 # A text field takes about 100 bytes for each character, so it is never given a long paste.

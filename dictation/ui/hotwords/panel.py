@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
 
 from dictation.app.controller import Controller
 from dictation.errors import DictationError
-from dictation.hotword import Hotword
+from dictation.hotwords.lists import table_of_text
+from dictation.hotwords.suggestions import suggest_terms
+from dictation.hotwords.term import Hotword
 from dictation.storage.import_export import export_hotwords, read_text
-from dictation.text.suggestions import suggest_terms
-from dictation.text.word_lists import table_of_text
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.boost import BoostSlider

@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
 from dictation.errors import DictationError
-from dictation.hotword import Hotword
+from dictation.hotwords.lists import table_of_text
+from dictation.hotwords.lists.table import Column, Columns, Table
+from dictation.hotwords.term import Hotword
 from dictation.storage.import_export import read_table
-from dictation.text.word_lists import table_of_text
-from dictation.text.word_lists.table import Column, Columns, Table
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.pickers import Picker

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from dictation.hotword import Hotword
+from dictation.hotwords.term import Hotword
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -6,9 +6,9 @@ from dictation.app.controller import Controller
 from dictation.app.hotword_book import lists_in_use
 from dictation.app.state import State
 from dictation.errors import DictationError
+from dictation.hotwords.retyped import Correction
+from dictation.hotwords.teaching import Lesson
 from dictation.pipeline.language import AUTO, language_code, system_language
-from dictation.text.corrections import Correction
-from dictation.text.teaching import Lesson
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 

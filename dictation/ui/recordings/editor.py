@@ -21,17 +21,17 @@ from PySide6.QtWidgets import (
 
 from dictation.app.batch import first_free
 from dictation.errors import DictationError
+from dictation.hotwords.retyped import Correction
 from dictation.storage.files import write_atomically
-from dictation.text.corrections import Correction
 from dictation.text.formats import SUFFIXES
 from dictation.text.recording import Place, Recording
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
-from dictation.ui.corrections import CorrectionWatcher
 from dictation.ui.files import KINDS
 from dictation.ui.recordings.find import FindBar
 from dictation.ui.recordings.player import PlayerBar
 from dictation.ui.recordings.text import RecordingText
+from dictation.ui.retyping import CorrectionWatcher
 from dictation.ui.widgets import add_action, button, label, row
 
 _SKIP_S = 5

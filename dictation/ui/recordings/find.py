@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QTextEdit, QWidget
 
-from dictation.decoding.spelling import is_unspaced
+from dictation.letters import is_unspaced
 from dictation.ui.widgets import announce, button, label
 
 

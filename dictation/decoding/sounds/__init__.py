@@ -1,5 +1,0 @@
-"""How terms and texts sound in English speech, and which of them sound alike."""
-
-from dictation.decoding.sounds.index import SoundIndex
-
-__all__ = ["SoundIndex"]

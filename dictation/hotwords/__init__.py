@@ -1,0 +1,1 @@
+"""The user's terms: their lists, their pronunciations, finding them in speech, and teaching."""

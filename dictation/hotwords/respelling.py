@@ -1,0 +1,28 @@
+"""Writes recognised hotwords as the user spells them."""
+
+from collections.abc import Callable
+
+from dictation.hotwords.lexicon import Hit
+
+_SENTENCE_ENDS = ".!?…"
+
+
+def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | None:
+    """What to write for `hit`, or None if it is an everyday word that only looks like the term."""
+    if hit.hotword.replacement:
+        return hit.hotword.replacement
+    term = hit.hotword.term + hit.ending
+    heard = text[hit.start : hit.end]
+    # Listing "Will" or "IT" must not change every "will" and "it".
+    recased = heard != term and heard.lower() == term.lower()
+    if recased and is_everyday(heard.lower()) and (heard.islower() or hit.hotword.term.isupper()):
+        return None
+    # A term that is all in lower case still takes a capital at the start of a sentence.
+    if opens_sentence(text, hit.start) and term.islower() and heard == term[0].upper() + term[1:]:
+        return heard
+    return term
+
+
+def opens_sentence(text: str, start: int) -> bool:
+    before = text[:start].rstrip(" \"'“‘(¿¡")
+    return not before or before[-1] in _SENTENCE_ENDS

@@ -1,0 +1,97 @@
+"""Terms are found by how they are said."""
+
+import re
+
+import pytest
+import wordfreq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dictation import Hotword
+from dictation.decoding.search import Decoded
+from dictation.decoding.tokens import TokenTable
+from dictation.hotwords.sounds import SoundIndex
+from dictation.hotwords.sounds.dictionaries import commonness, look_alikes
+from dictation.hotwords.sounds.distance import distance
+from dictation.hotwords.sounds.index import FURTHEST
+from dictation.hotwords.sounds.pronouncing import as_english, in_every_way
+from dictation.hotwords.sounds.spelling_rules import languages
+from dictation.hotwords.stretches import stretches_of
+
+HEARD_AS = {
+    "Saoirse": "Seersha",
+    "Caoimhe": "Keeva",
+    "Dafydd": "Davith",
+    "Krzysztof": "Kshishtof",
+    "Xiaoming": "Shao Ming",
+    "Ximena": "Himena",
+    "Thibault": "Teebo",
+    "Gianluca": "John Luca",
+    "Nginx": "engine X",
+    "PostgreSQL": "Postgres Q L",
+    "apixaban": "a pixabin",
+    "furosemide": "ferozamide",
+    "S3": "ess three",
+}
+
+
+@pytest.mark.parametrize(("term", "heard"), HEARD_AS.items())
+def test_the_likest_term_is_the_one_that_was_said(term, heard):
+    assert SoundIndex(map(Hotword, HEARD_AS)).near(heard, 1) == [Hotword(term)]
+
+
+@pytest.mark.parametrize("text", ["tomorrow", "next week", "", "幽霊", "..."])
+def test_other_words_are_near_no_term(text):
+    assert SoundIndex(map(Hotword, HEARD_AS)).near(text) == []
+
+
+def test_what_a_term_sounds_like_counts_too():
+    term = Hotword("kubectl", sounds_like=("cube control",))
+    assert SoundIndex([term]).near("cube controller") == [term]
+
+
+@pytest.mark.slow
+def test_in_a_long_list_the_index_finds_what_measuring_every_term_finds():
+    rare = wordfreq.top_n_list("en", 60_000)[20_000:]
+    words = [each for each in rare if each.isalpha() and each.isascii() and len(each) > 3]
+    index, listed = SoundIndex(map(Hotword, words[::4])), list(map(as_english, words[::4]))
+    found = []
+    for heard in map(as_english, words[1::400]):
+        least = min(distance(heard, each) for each in listed if abs(len(each) - len(heard)) <= 2)
+        if least <= len(heard) / 4:
+            found.append(any(each.distance <= least for each in index.like(heard, FURTHEST)))
+    assert len(found) > 50
+    assert sum(found) >= 0.95 * len(found)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text(max_size=30) | st.text("aeiouyhcszgjqxlnrwéíłçñ' -", max_size=30))
+def test_any_text_gives_sounds_that_can_be_compared(text):
+    for sounds in in_every_way(text):
+        assert distance(sounds, sounds) == 0
+        assert (distance(sounds, as_english(text)) == 0) == (sounds == as_english(text))
+
+
+def test_every_language_can_say_every_pair_of_letters():
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    for rules in languages().values():
+        said = "".join(rules.say(f"{a}{b}a") for a in letters for b in letters)
+        assert re.fullmatch("[pbtdkgfvTDszSZCJhmnNlrwyaAeEiIoOuU@YW]+", said)
+
+
+def test_a_garbled_drug_is_known_to_be_like_a_real_one():
+    assert "prednisolone" in look_alikes("pridnisalone")
+    assert commonness("the") > 7 > commonness("prednisolone") > commonness("pridnisalone") == 0
+
+
+def test_stretches_end_with_the_sentence_and_leave_marks_out():
+    pieces = [b" Ask", b" Bur", b"ke", b"'s", b" and", b".", b" Go", b""]
+    decoded = Decoded(tuple(range(7)), (-1.0,) * 8, ended=True)
+    found = stretches_of(decoded, TokenTable(pieces, end=7), since=1, most=3)
+    assert [(each.text, each.end, each.log_prob, each.is_name) for each in found] == [
+        ("Burke", 3, -2, True),
+        ("Burke's", 4, -3, True),
+        ("Burke's and", 5, -4, True),
+        ("and", 5, -1, False),
+        ("Go", 7, -1, False),
+    ]
