@@ -25,7 +25,7 @@ from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.storage.commands import read_commands
-from dictation.storage.settings import NEW_USER, Settings, settings_file
+from dictation.storage.settings import Settings, settings_file
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def examine(folder: Path, library: Library) -> Iterator[Finding]:
     settings = _attempt(lambda: file.load(set_damaged_aside=False))
     problem = settings if isinstance(settings, DictationError) else file.problem
     yield Finding("Settings", problem or str(folder))
-    chosen = settings if isinstance(settings, Settings) else NEW_USER
+    chosen = settings if isinstance(settings, Settings) else Settings()
     yield Finding("Commands", _attempt(lambda: ", ".join(sorted(read_commands(folder)))))
     yield Finding("Model", _attempt(lambda: _model(library, chosen)))
     yield Finding("Microphone", _attempt(lambda: _microphone(chosen)))

@@ -32,6 +32,11 @@ LEAVE, LOWER, PAUSE = "leave", "lower", "pause"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
 _ACCELERATORS = ("auto", "cpu", "cuda", "coreml", "openvino", "directml")
 
+if sys.platform == "darwin":  # there Ctrl+Alt+Space switches the input source
+    _HOTKEY, _CANCEL_KEY = "Ctrl+Shift+D", "Ctrl+Shift+X"
+else:
+    _HOTKEY, _CANCEL_KEY = "Ctrl+Alt+Space", "Ctrl+Alt+X"
+
 # For when these two cannot be read. The defaults would store words, or delete old ones.
 _CAUTIOUS: dict[str, tuple[Any, str]] = {
     "private": (True, "Private mode is on, to be safe."),
@@ -99,9 +104,9 @@ class Settings:
     pause: Annotated[float, _between(0.1, 10)] = 0.5
     boost: Annotated[float, _between(0, HIGHEST_BOOST)] = DEFAULT_BOOST
     accelerator: Annotated[str, _one_of(*_ACCELERATORS)] = "auto"
-    hotkey: str = "Ctrl+Alt+Space"
-    cancel_key: str = "Ctrl+Alt+X"
-    mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS, HOLD_OR_TAP)] = HOLD
+    hotkey: str = _HOTKEY
+    cancel_key: str = _CANCEL_KEY
+    mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS, HOLD_OR_TAP)] = HOLD_OR_TAP
     commands: bool = True
     overlay: bool = True
     input_method: bool = True
@@ -137,13 +142,12 @@ class Settings:
     """Seconds without new words; 0 for never."""
     caption_polish: bool = False
     profiles: tuple[Profile, ...] = ()
-    guide: bool = False
-    """Whether the first steps are showing."""
+    guide: bool = True
+    """Whether the first steps show. Finishing or skipping them records that they were seen."""
     unload_minutes: Annotated[float, _between(0, 1440)] = 0
     """The idle time after which the model leaves memory; 0 for never."""
-    polish: bool = False
-    polish_offered: bool = False
-    """Whether the user has had polishing from the start, or has been asked about it."""
+    polish: bool = True
+    polish_offered: bool = True
     polish_off: _Parts = ()
 
     @property
@@ -159,11 +163,6 @@ class Settings:
         if not (self.polish and profile.polish):
             return frozenset()
         return frozenset(Part).difference(self.polish_off, profile.polish_off)
-
-
-NEW_USER = Settings(mode=HOLD_OR_TAP, guide=True, polish=True, polish_offered=True)
-if sys.platform == "darwin":  # there Ctrl+Alt+Space switches the input source
-    NEW_USER = replace(NEW_USER, hotkey="Ctrl+Shift+D", cancel_key="Ctrl+Shift+X")
 
 
 def limits(name: str, kind: type = Settings) -> tuple[float, float]:
@@ -190,14 +189,14 @@ class SettingsFile(StoredFile[Settings]):
             if settings := self.load():
                 return settings, self.problem
             if not (copies := damaged_copies(self._path)):
-                return NEW_USER, None
+                return Settings(), None
             problem = DictationError(
                 f"The settings in {copies[-1]} could not be read.",
                 f"Choose them again, or quit, mend that file and name it {self._path.name}.",
             )
         except DictationError as error:
             problem = error
-        return _with_caution(Settings(), problem, _CAUTIOUS)
+        return _with_caution(Settings(guide=False), problem, _CAUTIOUS)
 
     def _read(self, data: bytes) -> Settings:
         text, slips = comment_out_bad_lines(data.decode("utf-8-sig"))

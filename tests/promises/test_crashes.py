@@ -22,10 +22,11 @@ from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.history import History
 from dictation.storage.hotwords import SavedHotwords, hotwords_file
 from dictation.storage.pending import PendingSpeech
-from dictation.storage.settings import Settings, settings_file
+from dictation.storage.settings import settings_file
 from tests.rig import doomed
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
+from tests.rig.settings import save_settings
 from tests.rig.sound import SoundServer
 from tests.rig.speech import Samples
 
@@ -69,7 +70,7 @@ def test_a_kill_at_any_moment_loses_nothing_that_was_shown(say, load_transcriber
             for number in numbers:
                 folder, private = tmp_path / str(number), number % 10 == 0
                 model = model_path(MAKERS_MOONSHINE)
-                settings_file(folder).save(Settings(model, pause=0.2, private=private))
+                save_settings(folder, model=model, pause=0.2, private=private)
                 hotwords_file(folder).save(SavedHotwords())
                 yield folder, killed(folder, sound, recording, moments[number])
 
@@ -102,7 +103,7 @@ def test_a_kill_at_any_moment_loses_nothing_that_was_shown(say, load_transcriber
 
 def test_speech_that_a_kill_cut_off_is_recognised_at_the_next_start(sound, beckett, tmp_path):
     folder = tmp_path / "config"
-    settings_file(folder).save(Settings(model_path(MAKERS_MOONSHINE), pause=10))
+    save_settings(folder, model=model_path(MAKERS_MOONSHINE), pause=10)
     killed(folder, sound, beckett, 4)
     (folder / ".dictation-half-written").touch()
     with closing(Watched(folder)) as app:

@@ -9,8 +9,8 @@ from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation import DictationError
 from dictation.app.control.channel import send
 from dictation.storage.history import History
-from dictation.storage.settings import Settings, settings_file
 from tests.rig.desktop import wait_for
+from tests.rig.settings import save_settings
 
 
 class App:
@@ -18,9 +18,7 @@ class App:
         self._desktop = desktop
         self.folder = (home or desktop.folder / "settings") / "dictation"
         desktop.environment |= sound.environment | {"XDG_CONFIG_HOME": str(self.folder.parent)}
-        settings_file(self.folder).save(
-            Settings(model=model_path(model), language="en", **settings)
-        )
+        save_settings(self.folder, model=model_path(model), language="en", **settings)
         self.process = None
 
     def launch(self, *arguments, through=()):

@@ -27,12 +27,12 @@ def edited(folder, old, new, settings=CHOSEN):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('mode = "hold"', 'mode = "held"', 'mode must be "hold" or "toggle" or "always"'),
-        ('mode = "hold"', "mode = hold", r"(mode = hold) is not TOML"),
-        ('mode = "hold"', 'mode = "hold', r'(mode = "hold) is not TOML'),
-        ('mode = "hold"', 'mode: "hold"', r'(mode: "hold") is not TOML'),
-        ('mode = "hold"', 'Mode = "toggle"', "“Mode” is not a setting, but “mode” is"),
-        ('mode = "hold"', 'mode = "hold"\nmode = "toggle"', "repeats a key"),
+        ('mode = "hold-or-tap"', 'mode = "held"', 'mode must be "hold" or "toggle" or "always"'),
+        ('mode = "hold-or-tap"', "mode = hold", r"(mode = hold) is not TOML"),
+        ('mode = "hold-or-tap"', 'mode = "hold', r'(mode = "hold) is not TOML'),
+        ('mode = "hold-or-tap"', 'mode: "hold"', r'(mode: "hold") is not TOML'),
+        ('mode = "hold-or-tap"', 'Mode = "toggle"', "“Mode” is not a setting, but “mode” is"),
+        ('mode = "hold-or-tap"', 'mode = "hold-or-tap"\nmode = "toggle"', "repeats a key"),
         ("pause = 0.5", "pause = 0,8", r"(pause = 0,8) is not TOML"),
         ("pause = 0.5", "pause = 500", "pause must be a number from 0.1 to 10"),
         ("pause = 0.5", "pause = nan", "pause must be a number from 0.1 to 10"),
@@ -64,7 +64,7 @@ def test_one_bad_value_costs_that_value_alone(tmp_path, old, new, message):
 
 def test_a_bad_value_does_not_turn_private_mode_on(tmp_path):
     for index, line in enumerate(('mode = "held"', "mode = hold")):
-        edited(tmp_path / str(index), 'mode = "hold"', line, Settings())
+        edited(tmp_path / str(index), 'mode = "hold-or-tap"', line, Settings())
         assert start(tmp_path / str(index))[0] == Settings()
 
 
@@ -129,13 +129,17 @@ def test_no_history_expires_while_its_days_are_in_doubt(tmp_path, line):
     assert [start(tmp_path)[0].history_days for _ in range(2)] == [0, 0]
 
 
-def test_polishing_is_on_for_new_users_and_offered_to_present_ones(tmp_path):
+def test_a_key_that_is_left_out_has_the_new_user_s_value(tmp_path):
     new, problem = start(tmp_path)
-    assert (new.guide, new.polish, new.polish_offered, problem) == (True, True, True, None)
-    settings_file(tmp_path).save(new)
-    assert start(tmp_path) == (new, None)
-    present, problem = start(Path(__file__).with_name("version-1"))
-    assert (present.polish, present.polish_offered, problem) == (False, False, None)
+    assert (new.guide, new.polish, new.mode, problem) == (True, True, "hold-or-tap", None)
+    (tmp_path / "settings.toml").write_text("pause = 1\n")
+    assert start(tmp_path) == (replace(new, pause=1), None)
+
+
+def test_what_an_earlier_release_wrote_keeps_its_meaning(tmp_path):
+    written = 'mode = "hold"\nguide = false\npolish = false\npolish_offered = true\n'
+    (tmp_path / "settings.toml").write_text(f"version = 1\n{written}")
+    assert start(tmp_path) == (Settings(mode="hold", guide=False, polish=False), None)
 
 
 def test_parts_of_polishing_are_turned_off_everywhere_or_in_a_profile():
@@ -175,4 +179,5 @@ def test_what_the_settings_allow_is_what_the_pipeline_takes(tmp_path):
 def test_every_setting_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     names = [field.name for kind in (Settings, Profile) for field in fields(kind)]
+    names.remove("polish_offered")
     assert [n for n in names if f"`{n}`" not in manual and f"\n{n} = " not in manual] == []

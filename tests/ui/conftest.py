@@ -8,8 +8,8 @@ from dictation.app.controller import Controller
 from dictation.app.state import Phase
 from dictation.audio.portaudio import list_inputs
 from dictation.models.library import Library
-from dictation.storage.settings import Settings, settings_file
 from dictation.ui.window import MainWindow
+from tests.rig.settings import save_settings
 
 PATIENCE_MS = 120_000
 
@@ -50,9 +50,7 @@ def open_window(qtbot, wait, sound, tmp_path, homes):
     def open_one(model=MAKERS_MOONSHINE, *, library=None, ready=True):
         config = tmp_path / "config"
         if not config.exists():
-            settings_file(config).save(
-                Settings(model=model_path(model), language="en", polish_offered=True)
-            )
+            save_settings(config, model=model_path(model), language="en")
         controller = Controller(config, library or Library())
         controller.launch()
         window = MainWindow(controller)

@@ -66,7 +66,7 @@ def test_polishing_is_chosen_for_all_apps_and_for_one(qtbot, wait, window):
     stored = settings_file(window.controller.folder)
     wait(lambda: (saved := stored.load()) and saved.polish)  # None until the first save
     saved = settings_file(window.controller.folder).load()
-    assert (saved.polish_off, saved.polish_offered, saved.unload_minutes) == (("pauses",), True, 15)
+    assert (saved.polish_off, saved.unload_minutes) == (("pauses",), 15)
     assert saved.profiles == (
         Profile("mail", polish_off=("fillers",), last_step="tr a-z A-Z", last_step_timeout=12),
         Profile("term", polish=False),

@@ -5,13 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import normalise, speech_folder
 from dictation import Hotword
 from dictation.app.outputs.writer import Final
 from dictation.app.state import Destination, Phase
 from dictation.models.library import Library
-from dictation.storage.settings import Settings, settings_file
 from dictation.ui.hotwords.trial import TrialDialog
 from tests.rig.road import segment
 
@@ -166,19 +164,6 @@ def test_trying_shows_both_readings_and_spares_the_transcript(qtbot, wait, sound
     dialog.reject()
     wait(lambda: window.state.phase is Phase.READY)
     assert window.transcript.toPlainText() == ""
-
-
-@pytest.mark.parametrize("accepts", [True, False])
-def test_polishing_is_offered_once_to_those_who_lack_it(open_window, wait, tmp_path, accepts):
-    settings_file(tmp_path / "config").save(Settings(model=model_path(MAKERS_MOONSHINE)))
-    window = open_window()
-    offer = window.news.polishing
-    assert offer.isVisible()
-    (offer.action if accepts else offer.other_action).click()
-    wait(lambda: window.state.settings.polish_offered)
-    window.controller.close()
-    again = open_window()
-    assert (again.news.polishing.isVisible(), again.state.settings.polish) == (False, accepts)
 
 
 def test_the_transcript_obeys_commands_and_goes_on_from_what_was_typed(qtbot, wait, window):

@@ -30,8 +30,8 @@ def test_a_click_on_the_dock_is_told_from_becoming_active(qapp):
         assert len(clicks) == so_far
 
 
-def test_on_a_mac_only_a_new_user_gets_another_hotkey(tmp_path):
-    (tmp_path / "settings.toml").write_text("version = 1\npause = 1\n")
+def test_a_mac_has_another_hotkey_unless_one_was_saved(tmp_path):
+    (tmp_path / "settings.toml").write_text('hotkey = "Ctrl+Alt+Space"\n')
     folders = (tmp_path / "new", tmp_path)
     hotkeys = subprocess.check_output([sys.executable, "-c", MAC, *folders], text=True)
     assert hotkeys.split() == ["Ctrl+Shift+D", "Ctrl+Alt+Space"]

@@ -95,8 +95,6 @@ class SettingsDialog(QDialog):
             return
         # Only what was changed here: the tray can switch private mode meanwhile.
         changes = {name: v for name, v in values.items() if v != getattr(self._before, name)}
-        if "polish" in changes:
-            changes["polish_offered"] = True
         self._controller.change_settings(**changes)
         super().accept()
 
@@ -141,7 +139,7 @@ def _dictating(settings: Settings, switches: list[SystemSwitch], bound_key: str)
 
 def _polishing(settings: Settings, switches: list[SystemSwitch]) -> tuple[Page, PolishSwitches]:
     page = Page(settings)
-    note = "It only drops words and changes how they are written. The history keeps what you said."
+    note = "The history also keeps the words as you said them."
     polish = page.add_polishing("Polish what I dictate", note)
     for switch in switches:
         page.form.addRow(switch)
