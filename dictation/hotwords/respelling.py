@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from dictation.hotwords.lexicon import Hit
-
-_SENTENCE_ENDS = ".!?…"
+from dictation.text.sentences import opens_sentence as opens_sentence
 
 
 def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | None:
@@ -21,8 +20,3 @@ def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | No
     if opens_sentence(text, hit.start) and term.islower() and heard == term[0].upper() + term[1:]:
         return heard
     return term
-
-
-def opens_sentence(text: str, start: int) -> bool:
-    before = text[:start].rstrip(" \"'“‘(¿¡")
-    return not before or before[-1] in _SENTENCE_ENDS

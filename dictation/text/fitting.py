@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from dictation.text.edit import Join
 from dictation.text.interpreting import Phrase, Verbatim
 from dictation.text.language import load_language
+from dictation.text.sentences import ends_sentence
 from dictation.text.spacing import gap
 from dictation.text.style import Style
 from dictation.text.tokens import PUNCTUATION, Mark, Token, without_controls
 
 _NEAR = 40
 _LIST_CHARACTERS = 2000
-_SENTENCE_END = re.compile(r"(?:[.!?。！？][\"”“’)»\xa0]*|\n)$")
 _ITEM_START = re.compile(r"(?:^|\n)[ \t]*(?:[-*•>#]+|\d+[.)]) $")
 _TAKES_NO_SPACE = re.compile(r"(?:[(\[{„¿¡/@]|\w-|(?<![\w'’])\w\w?['’]|(?:^|[\s(\[])[\"'“‘«#$£])$")
 _CLOSES = re.compile(r"[.,;:!?…。，、；：！？)\]}”»]|[\"'’](?!\w)|['’]s\b")
@@ -34,16 +34,16 @@ class Place:
 
 def fit(said: Phrase | Verbatim, place: Place, style: Style, join: Join | None = None) -> Place:
     """The place once this is written. Of what was there, only guessed punctuation may go."""
-    writer = _Writer(place, style)
+    fitter = _Fitter(place, style)
     if isinstance(said, Verbatim):
         text = without_controls(said.text.replace("\r\n", "\n"))
-        writer.write(text if style.line_breaks else re.sub(r" *\n[ \n]*", " ", text))
+        fitter.write(text if style.line_breaks else re.sub(r" *\n[ \n]*", " ", text))
     elif said.pieces:
-        writer.write_phrase(said, join)
-    return writer.finished() if writer.has_written else place
+        fitter.write_phrase(said, join)
+    return fitter.finished() if fitter.has_written else place
 
 
-class _Writer:
+class _Fitter:
     def __init__(self, place: Place, style: Style) -> None:
         self.has_written = False
         self._text = list(place.before)
@@ -99,7 +99,7 @@ class _Writer:
         sign = self._item(mark) if mark.begins_item else mark.text.strip(" ")
         # The model's mark gives way to the spoken one, but a sentence still ends before a break.
         opens = sign[0] in "\n¿¡" or unicodedata.category(sign[0]) in ("Ps", "Pi")
-        ends = _SENTENCE_END.search(self._tail) or (mark.begins_item and self._tail.endswith(":"))
+        ends = ends_sentence(self._tail) or (mark.begins_item and self._tail.endswith(":"))
         if not (opens and ends):
             self._drop_guess()
         if sign.strip("\xa0") in PUNCTUATION and self._tail.endswith(sign):
@@ -119,8 +119,7 @@ class _Writer:
             return True
         tail = self._tail.rstrip(" \t\xa0(„«¿¡")
         tail = re.sub(r"(?<=\s)[\"“]$", "", tail).rstrip(" ")
-        last_word = tail.rpartition(" ")[2].lower()
-        return bool(_SENTENCE_END.search(tail)) and last_word not in self._language.abbreviations
+        return ends_sentence(tail)
 
     def _may_rejoin(self) -> bool:
         """Not after a mark that the user asked for."""
@@ -142,12 +141,10 @@ class _Writer:
             return token
         if self._style.prose:
             tail = self._tail.rstrip(" ")
-            if not tail.strip(' \t"“„«(¿¡') or _ENDS_IN_INITIALS.search(tail):
-                is_abbreviated = tail.rpartition(" ")[2].lower() in self._language.abbreviations
-                if not is_abbreviated:  # "p.m." may or may not end its sentence
-                    return token
-            elif self._begins_sentence():
-                return token.capitalised()
+            if not tail.strip(' \t"“„«(¿¡'):
+                return token
+            if self._begins_sentence():  # but "p.m." may or may not end its sentence
+                return token if _ENDS_IN_INITIALS.search(tail) else token.capitalised()
         return token.lowered() if self._language.is_usually_small(token.text) else token
 
     def _ends_too_soon(self, is_inserted: bool) -> bool:

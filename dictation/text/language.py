@@ -5,11 +5,12 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from dictation.text.tokens import Token
+if TYPE_CHECKING:
+    from dictation.text.tokens import Token
 
 FOLDER = Path(__file__).parent.parent / "assets" / "languages"
 
@@ -31,7 +32,7 @@ class Phrases:
             words = phrase.lower().split()
             self._by_first_word.setdefault(words[0], []).append((words, meanings[phrase]))
 
-    def at(self, tokens: Sequence[Token], start: int) -> Iterator[tuple[int, str]]:
+    def at(self, tokens: Sequence["Token"], start: int) -> Iterator[tuple[int, str]]:
         """The end and the meaning of each phrase that begins here, the longest first."""
         if start < len(tokens):
             for words, meaning in self._by_first_word.get(tokens[start].key, ()):
@@ -93,6 +94,7 @@ class Numbers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     decimal_mark: str = "."
     group_mark: str = ","
     ordinal_endings: dict[str, str] = {}
+    ordinals_end_in_stop: bool = False
     phone_layouts: list[str] = []
     not_phones: Words = Words()
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dictation.text.sentences import ends_sentence
 from dictation.text.spacing import join
 from dictation.transcript import Segment
 
 _LONG_PAUSE_S = 2.0
 # After the first a paragraph ends with its sentence, and after the second it ends anyway.
 _LONG_S, _LONGEST_S = 30.0, 90.0
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"”’»」』)]*$")
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&~|#$]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -73,7 +73,7 @@ def _starts_paragraph(segment: Segment, so_far: Sequence[Segment]) -> bool:
     if segment.source != last.source or length_s > _LONGEST_S:
         return True
     is_due = length_s > _LONG_S or segment.start - last.end >= _LONG_PAUSE_S
-    return is_due and bool(_SENTENCE_END.search(last.text))
+    return is_due and ends_sentence(last.text)
 
 
 def _markdown(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from dictation.letters import is_unspaced, joins_word
+from dictation.text.sentences import opens_sentence as opens_sentence
 from dictation.text.spacing import gap
 from dictation.text.tokens import tokens_of
 from dictation.transcript import Word
@@ -15,7 +16,6 @@ Span = tuple[int, int]
 
 # Within a longer change, words are not looked for again: that takes quadratic time.
 _LONGEST_COMPARED = 3000
-_SENTENCE_START = re.compile(r"(?:\A|[.!?…\n])[\s\"“‘„(«¿¡]*\Z")
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,6 @@ class MarkedText:
     def _is_whole(self, reading: Reading) -> bool:
         """Not if letters were typed onto its word. A space may yet follow them."""
         return _is_edge(self.text, reading.start) and _is_edge(self.text, reading.end)
-
-
-def opens_sentence(text: str, start: int) -> bool:
-    return bool(_SENTENCE_START.search(text[max(0, start - 40) : start]))
 
 
 def changed_span(old: str, new: str) -> tuple[int, int, int]:

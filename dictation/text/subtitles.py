@@ -4,16 +4,20 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from wcwidth import wcwidth
 
-from dictation.text.phrases import Phrase, phrases_of
+from dictation.letters import is_unspaced
+from dictation.text.chunks import Chunk, chunks_of
+from dictation.text.sentences import ends_sentence, stays_with_next
 from dictation.transcript import Segment
 
 LINE_WIDTH = 42
 LONGEST_S = 7.0
 _SHORTEST_S = 1.0
 _LINGER_S = 0.3
+_SPLITS_NAME = 100  # the cost of a break that is taken only if nothing else fits
 # English, but harmless elsewhere: a break is good before the first, and bad after the second.
 _OPENING = re.compile("and|but|or|because|which|who|that|when|while|if|so")
 _BINDING = re.compile("an?|the|of|to|in|on|at|for|with|my|your|his|her|its|our|their|i")
@@ -53,21 +57,23 @@ def _lingering(cue: Cue, until: float) -> Cue:
 
 def _cues(segment: Segment) -> list[Cue]:
     """The cheapest way to cut it, where each cue and each awkward break has a cost."""
-    words = [piece for word in phrases_of(segment) for piece in _fitting(word)]
+    words = [piece for word in chunks_of(segment) for piece in _fitting(word)]
     if segment.source and words:
         words[0] = words[0]._replace(text=f"{segment.source}: {words[0].text}")
         words[:1] = _fitting(words[0])
+    costs = [0.0, *(_break_cost(*pair, segment.language) for pair in pairwise(words))]
+    ends = [ends_sentence(a.text, b.text, segment.language) for a, b in pairwise(words)]
     best: list[tuple[float, list[Cue]]] = [(0.0, [])]
     for end in range(1, len(words) + 1):
         options = []
         for start in reversed(range(end)):
-            laid_out = _lines(words[start:end])
+            laid_out = _lines(words[start:end], costs[start:end])
             if laid_out is None or (
                 end - start > 1 and words[end - 1].end - words[start].start > LONGEST_S
             ):
                 break
             cost, lines = laid_out
-            cost += 3 + (2 * _break_cost(words[start - 1], words[start]) if start else 0)
+            cost += 3 + 2 * costs[start] + 2 * sum(ends[start : end - 1])
             cost += 4 * max(0, _SHORTEST_S - (words[end - 1].end - words[start].start))
             cue = Cue(words[start].start, words[end - 1].end, lines)
             options.append((best[start][0] + cost, [*best[start][1], cue]))
@@ -75,7 +81,7 @@ def _cues(segment: Segment) -> list[Cue]:
     return best[-1][1]
 
 
-def _fitting(word: Phrase) -> Iterator[Phrase]:
+def _fitting(word: Chunk) -> Iterator[Chunk]:
     """A word that is longer than a line, in pieces."""
     text = word.text
     while text:
@@ -86,32 +92,35 @@ def _fitting(word: Phrase) -> Iterator[Phrase]:
         word, text = word._replace(gap=""), text[size:]
 
 
-def _lines(words: Sequence[Phrase]) -> tuple[float, tuple[str, ...]] | None:
-    """The best one or two lines, with their cost; None if the words do not fit."""
-    texts = [word.text for word in words]
+def _lines(words: Sequence[Chunk], costs: Sequence[float]) -> tuple[float, tuple[str, ...]] | None:
+    """The best one or two lines, with their cost; None if the words do not fit.
+
+    `costs` are those of a break before each word.
+    """
     whole = _joined(words)
-    inner_ends = 2.0 * sum(text[-1] in ".!?。！？" for text in texts[:-1])
     if width(whole) <= LINE_WIDTH:
-        return inner_ends, (whole,)
+        return 0, (whole,)
     options = []
     for cut in range(1, len(words)):
         lines = (_joined(words[:cut]), _joined(words[cut:]))
         upper, lower = map(width, lines)
         if max(upper, lower) <= LINE_WIDTH:
-            cost = _break_cost(words[cut - 1], words[cut]) / 2 + abs(upper - lower) / 20
-            options.append((inner_ends + cost, lines))
+            options.append((costs[cut] / 2 + abs(upper - lower) / 20, lines))
     return min(options, default=None)
 
 
-def _joined(words: Sequence[Phrase]) -> str:
+def _joined(words: Sequence[Chunk]) -> str:
     return "".join(word.gap + word.text for word in words).lstrip()
 
 
-def _break_cost(before: Phrase, after: Phrase) -> float:
+def _break_cost(before: Chunk, after: Chunk, language: str) -> float:
+    is_one_word = not (after.gap or is_unspaced(before.text[-1]) or is_unspaced(after.text[0]))
+    if is_one_word or stays_with_next(before.text, after.text, language):
+        return _SPLITS_NAME
     last = before.text.rstrip('"”’)»」』')[-1:]
-    if last in ".!?…。！？؟" or after.start - before.end > 0.5:
+    if ends_sentence(before.text, after.text, language) or after.start - before.end > 0.5:
         return 0
-    if last in ",;:–—，、；：،":
+    if last in ",;:…–—，、；：،":
         return 1
     if _BINDING.fullmatch(before.text.lower()):
         return 6

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from dictation.text.sentences import ends_sentence
 from dictation.transcript import Segment, Word
 
 PUNCTUATION = ".,;:!?…。，、；：！？"
@@ -42,7 +43,7 @@ class Token:
 
     @property
     def ends_sentence(self) -> bool:
-        return any(mark in self.closing.replace("...", "") for mark in ".!?。！？")
+        return bool(self.closing) and ends_sentence(self.written)
 
     def capitalised(self) -> "Token":
         """Not "iPhone" or "example.com"."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from dictation.text.language import Language, Words
-from dictation.text.polishing.numbers import Reading, digit_groups
+from dictation.text.polishing.numbers import Match, digit_groups
 from dictation.text.tokens import Token
 
 _DOMAINS = Words.of(
@@ -27,7 +27,7 @@ _MOST_WORDS = 60
 _CONTEXT_WORDS = 8
 
 
-def addresses(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def addresses(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """Longest first."""
     if start and not words[start - 1].closing and _sign_at(words, start - 1, language) in _LINKS:
         return
@@ -51,7 +51,7 @@ def _goes_on(words: Sequence[Token], end: int, language: Language) -> bool:
     return has_more and _sign_at(words, end, language) in _LINKS
 
 
-def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """Ever more of the words, written together. Two whole words need a sign between them."""
     text, end, has_word, has_sign = "", start, False, False
     while end < min(len(words), start + _MOST_WORDS):

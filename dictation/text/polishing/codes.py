@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dictation.text.language import Language
-from dictation.text.polishing.numbers import DIGITS, Reading, digit_groups, digit_strings
+from dictation.text.polishing.numbers import DIGITS, Match, digit_groups, digit_strings
 from dictation.text.tokens import Token
 
 _PAIRS = range(100)
@@ -16,7 +16,7 @@ _MOST_CODE_WORDS = 24
 _CONTEXT_WORDS = 4
 
 
-def digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     zeros = language.numbers.zeros
     groups = digit_groups(words, start, language, _PHONE_PARTS)
     if not groups or all(word.key in zeros for word in words[start : groups[-1][0]]):
@@ -34,14 +34,14 @@ def digits(words: Sequence[Token], start: int, language: Language) -> Iterator[R
         yield end, phone
 
 
-def international(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def international(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """A phone number after its plus sign."""
     groups = digit_groups(words, start, language, _PAIRS)
     if 8 <= len(said := "".join(part for _, part in groups)) <= 15:
         yield groups[-1][0], said
 
 
-def phone_in_figures(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def phone_in_figures(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """The model groups the digits by chance, or by the speaker's pauses."""
     said = ""
     for end in range(start + 1, min(len(words), start + _MOST_PARTS) + 1):
@@ -67,7 +67,7 @@ def _as_phone(said: str, words: Sequence[Token], start: int, language: Language)
     return ""
 
 
-def letters_and_digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def letters_and_digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """As in "A B one two". It neither begins nor ends with a small "a"."""
     is_word = language.grammar.is_function_word
     parts: list[str] = []
@@ -90,9 +90,9 @@ def letters_and_digits(words: Sequence[Token], start: int, language: Language) -
         yield end, "".join(parts)
 
 
-def dotted(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def dotted(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """A version or an IP address, of three parts or more."""
-    parts: list[Reading] = []
+    parts: list[Match] = []
     while len(parts) < _MOST_PARTS and (part := _dotted_part(words, start, language)):
         parts.append(part)
         if not _is_dot(words, part[0], language):
@@ -103,7 +103,7 @@ def dotted(words: Sequence[Token], start: int, language: Language) -> Iterator[R
         yield parts[-1][0], written
 
 
-def _dotted_part(words: Sequence[Token], start: int, language: Language) -> Reading | None:
+def _dotted_part(words: Sequence[Token], start: int, language: Language) -> Match | None:
     if start < len(words) and re.fullmatch(r"[\d.]+", words[start].key):
         return start + 1, words[start].key
     return next(digit_strings(words, start, language), None)

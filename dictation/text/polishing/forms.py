@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dictation.text.language import Language
-from dictation.text.polishing.numbers import Reading, is_inside_number, is_number_word
+from dictation.text.polishing.numbers import Match, is_inside_number, is_number_word
 from dictation.text.polishing.slots import SLOTS
 from dictation.text.tokens import Token, merged, tokens_of
 
@@ -133,7 +133,7 @@ class _Matcher:
         self._words, self._language = words, language
         self._patterns = _patterns(language)
         self._open_starts = [start for start in self._patterns if start[0] in "{~"]
-        self._readings: dict[tuple[str, int], list[Reading]] = {}
+        self._found: dict[tuple[str, int], list[Match]] = {}
 
     def forms_at(self, start: int) -> Iterator[Form]:
         if self._cuts_number(start):
@@ -178,7 +178,7 @@ class _Matcher:
         if element.is_optional:
             yield from self._matches(elements[1:], start, index)
 
-    def _read(self, choice: str, index: int) -> list[Reading]:
+    def _read(self, choice: str, index: int) -> list[Match]:
         words, language = self._words, self._language
         if not 0 <= index < len(words):
             return []
@@ -187,12 +187,12 @@ class _Matcher:
             return [(index + 1, _BETWEEN_GROUPS.join(found.groups()))] if found else []
         if choice[0] != "{":
             return [(index + 1, words[index].text)] if words[index].key == choice else []
-        if (choice, index) not in self._readings:
+        if (choice, index) not in self._found:
             name = choice[1:-1]
             table = language.words.get(name)
-            readings = table.at(words, index) if table else SLOTS[name](words, index, language)
-            self._readings[choice, index] = list(readings)
-        return self._readings[choice, index]
+            matches = table.at(words, index) if table else SLOTS[name](words, index, language)
+            self._found[choice, index] = list(matches)
+        return self._found[choice, index]
 
     def _is_unbroken(self, start: int, end: int) -> bool:
         words = self._words

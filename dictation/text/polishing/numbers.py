@@ -13,7 +13,7 @@ from text_to_num import alpha2digit, text2num  # type: ignore[import-untyped]
 from dictation.text.language import Language
 from dictation.text.tokens import Token
 
-Reading = tuple[int, str]
+Match = tuple[int, str]
 
 DIGITS = range(10)
 
@@ -155,10 +155,10 @@ def ordinals(
 
 def digit_groups(
     words: Sequence[Token], start: int, language: Language, parts: Container[int] = range(1000)
-) -> list[Reading]:
+) -> list[Match]:
     """A number that is read out in `parts`: "oh", "double five", "forty two"."""
     numbers = language.numbers
-    groups: list[Reading] = []
+    groups: list[Match] = []
     while start < len(words) and len(groups) < _MOST_DIGITS:
         times = numbers.repeats.get(words[start].key, 1)
         first = start + (times > 1)
@@ -177,7 +177,7 @@ def digit_groups(
     return groups
 
 
-def digit_strings(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def digit_strings(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """The same, joined."""
     groups = digit_groups(words, start, language)
     for count in range(len(groups), 0, -1):
@@ -190,7 +190,7 @@ def grouped(value: int, language: Language, least: int = _LEAST_GROUPED) -> str:
 
 def amounts(
     words: Sequence[Token], start: int, language: Language, least_grouped: int = _LEAST_GROUPED
-) -> Iterator[Reading]:
+) -> Iterator[Match]:
     """Any quantity: "minus two", "0.5", "two and a half million"."""
     numbers = language.numbers
     if start >= len(words):
@@ -206,7 +206,7 @@ def amounts(
 
 def _unsigned(
     words: Sequence[Token], start: int, language: Language, least_grouped: int
-) -> Iterator[Reading]:
+) -> Iterator[Match]:
     scales = language.numbers.scales
     for end, figures in _figures(words, start, language, least_grouped):
         following = words[end].key if end < len(words) else ""
@@ -218,7 +218,7 @@ def _unsigned(
 
 def _figures(
     words: Sequence[Token], start: int, language: Language, least_grouped: int
-) -> Iterator[Reading]:
+) -> Iterator[Match]:
     numbers = language.numbers
     found = [
         (end, grouped(v, language, least_grouped)) for end, v in wholes(words, start, language)

@@ -9,7 +9,7 @@ from dictation.text.polishing import codes
 from dictation.text.polishing.addresses import addresses
 from dictation.text.polishing.numbers import (
     DIGITS,
-    Reading,
+    Match,
     amounts,
     digit_groups,
     digit_strings,
@@ -20,13 +20,13 @@ from dictation.text.polishing.numbers import (
 )
 from dictation.text.tokens import Token
 
-Slot = Callable[[Sequence[Token], int, Language], Iterator[Reading]]
+Slot = Callable[[Sequence[Token], int, Language], Iterator[Match]]
 
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
 
 def _between(least: int, most: int, write: Callable[[int], str] = str) -> Slot:
-    def read(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+    def read(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
         for end, value in integers(words, start, language):
             if least <= value <= most:
                 yield end, write(value)
@@ -34,7 +34,7 @@ def _between(least: int, most: int, write: Callable[[int], str] = str) -> Slot:
     return read
 
 
-def _two_digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _two_digits(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """As in a time or a year: "thirty five", "oh five"."""
     yield from _between(10, 99)(words, start, language)
     groups = digit_groups(words, start, language, DIGITS)[:2]
@@ -42,11 +42,11 @@ def _two_digits(words: Sequence[Token], start: int, language: Language) -> Itera
         yield groups[1][0], "0" + groups[1][1]
 
 
-def _minute(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _minute(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     return (each for each in _two_digits(words, start, language) if int(each[1]) < 60)
 
 
-def _year(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _year(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """Said in two halves."""
     for middle, century in wholes(words, start, language):
         if 10 <= century <= 20:
@@ -55,7 +55,7 @@ def _year(words: Sequence[Token], start: int, language: Language) -> Iterator[Re
                     yield end, f"{century}{rest}"
 
 
-def _number(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _number(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     """An amount that is written in figures even without a unit: not "two", nor "a hundred"."""
     numbers = language.numbers
     for end, amount in amounts(words, start, language):
@@ -67,7 +67,7 @@ def _number(words: Sequence[Token], start: int, language: Language) -> Iterator[
             yield end, amount
 
 
-def _ordinal(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _ordinal(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     for end, value, ending in ordinals(words, start, language):
         if value >= 10:
             yield end, grouped(value, language) + ending
@@ -75,7 +75,7 @@ def _ordinal(words: Sequence[Token], start: int, language: Language) -> Iterator
 
 def _day(
     words: Sequence[Token], start: int, language: Language, *, with_ending: bool
-) -> Iterator[Reading]:
+) -> Iterator[Match]:
     for end, value, ending in ordinals(words, start, language):
         if 1 <= value <= 31:
             yield end, f"{value}{ending if with_ending else ''}"
@@ -85,13 +85,13 @@ def _roman(value: int) -> str:
     return "X" * (value // 10) + _ROMAN_UNITS[value % 10]
 
 
-def _roman_nth(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _roman_nth(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     for end, value, ending in ordinals(words, start, language):
         if 1 <= value <= 30:
             yield end, _roman(value) + ending
 
 
-def _function_word(words: Sequence[Token], start: int, language: Language) -> Iterator[Reading]:
+def _function_word(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     if start < len(words) and language.grammar.is_function_word(words[start].key):
         yield start + 1, words[start].text
 

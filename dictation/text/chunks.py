@@ -13,7 +13,7 @@ _KANA = re.compile("[\u3040-\u30ff]")
 _THAI = re.compile("[\u0e00-\u0e7f]")
 
 
-class Phrase(NamedTuple):
+class Chunk(NamedTuple):
     text: str
     start: float
     end: float
@@ -21,14 +21,14 @@ class Phrase(NamedTuple):
     """What parts it from the one before, on the same line."""
 
 
-def phrases_of(segment: Segment) -> list[Phrase]:
+def chunks_of(segment: Segment) -> list[Chunk]:
     """Its words; but in a script without spaces each letter is timed, and BudouX groups those."""
-    pieces: list[Phrase] = []
+    pieces: list[Chunk] = []
     place = 0
     for word in segment.words:
         found = segment.text.find(word.text, place)
         before = pieces[-1].text if pieces and found != place else ""
-        pieces.append(Phrase(word.text, word.start, word.end, gap(before, word.text)))
+        pieces.append(Chunk(word.text, word.start, word.end, gap(before, word.text)))
         place = max(place, found + len(word.text))
     text = "".join(piece.gap + piece.text for piece in pieces)
     if not any(map(is_unspaced, text)):
@@ -37,15 +37,15 @@ def phrases_of(segment: Segment) -> list[Phrase]:
     if segment.language == "ja" or _KANA.search(text):
         script = "japanese"
     breaks = set(accumulate(map(len, _parser(script).parse(text))))
-    phrases: list[Phrase] = []
+    chunks: list[Chunk] = []
     place = 0
     for piece in pieces:
-        if not phrases or piece.gap or place in breaks or not phrases[-1].text[-1].isalnum():
-            phrases.append(piece)
+        if not chunks or piece.gap or place in breaks or not chunks[-1].text[-1].isalnum():
+            chunks.append(piece)
         else:
-            phrases[-1] = phrases[-1]._replace(text=phrases[-1].text + piece.text, end=piece.end)
+            chunks[-1] = chunks[-1]._replace(text=chunks[-1].text + piece.text, end=piece.end)
         place += len(piece.gap + piece.text)
-    return phrases
+    return chunks
 
 
 @cache
