@@ -48,7 +48,7 @@ def _dictated(desktop: AccessibleX11, app: App, sound: SoundServer) -> str:
 
 
 def _measure(desktop: AccessibleX11, sound: SoundServer, reader: CaretReader) -> None:
-    app = App(desktop, sound, polish=True, polish_offered=True)
+    app = App(desktop, sound, polish=True)
     app.launch("--background")
     app.wait_until("idle")
     print("| App | Median, ms | Slowest | Answered | Text |\n|---|---|---|---|---|")

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 MOST_CHARACTERS = 1000
-"""On each side, and of the selection."""
+"""On each side, and of the selection, in the quick reading that each utterance begins with."""
+MOST_IN_A_FIELD = 100_000
+"""The same, when the whole field is asked for."""
 
 
 @dataclass(frozen=True)
@@ -15,3 +17,5 @@ class Caret:
     selected: str = ""
     is_password: bool = False
     """If so, nothing was read."""
+    is_selection_cut: bool = False
+    """More is selected than `selected` holds: further text, or a picture."""

@@ -1,7 +1,8 @@
-"""A hotkey as people write it: Ctrl+Alt+Space, Right Ctrl, Caps Lock or Mouse Back."""
+"""Keys as people write them: Ctrl+Shift+Space, Page Down, Right Ctrl or Mouse Back."""
 
 import re
 import string
+import sys
 from dataclasses import dataclass
 
 from dictation.errors import DictationError
@@ -13,13 +14,28 @@ MOUSE_BUTTONS = ("Mouse Middle", "Mouse Back", "Mouse Forward")
 FUNCTION_KEYS = tuple(f"F{number}" for number in range(1, 21))
 _SPARE_KEYS = (*FUNCTION_KEYS, "Pause", "ScrollLock", "Insert", "Menu", CAPS_LOCK, *MOUSE_BUTTONS)
 KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Escape", *_SPARE_KEYS)
+"""Those that can be part of a hotkey."""
+EDITING_KEYS = (
+    *("Enter", "Tab", "Backspace", "Delete"),
+    *("Left", "Right", "Up", "Down", "Home", "End", "PageUp", "PageDown"),
+)
+PRIMARY = "Super" if sys.platform == "darwin" else "Ctrl"
+"""The modifier with which apps save, copy and undo."""
 
 IN_SHORTCUT = "in shortcut"
 """Reported in place of a binding's name when a lone modifier turns out to be part of a shortcut."""
 WAS_TAP = "was tap"
 """Reported likewise before the release of a brief press, if that release is noticed late."""
 
-_KEYSYMS = {"Space": "space", "ScrollLock": "Scroll_Lock", CAPS_LOCK: "Caps_Lock"} | {
+_KEYSYMS = {
+    "Space": "space",
+    "Enter": "Return",
+    "Backspace": "BackSpace",
+    "PageUp": "Prior",
+    "PageDown": "Next",
+    "ScrollLock": "Scroll_Lock",
+    CAPS_LOCK: "Caps_Lock",
+} | {
     f"{side} {name}": f"{name.replace('Ctrl', 'Control')}_{side[0]}"
     for side in ("Right", "Left")
     for name in MODIFIERS
@@ -31,9 +47,10 @@ _MODIFIER_NAMES = {name.lower(): name for name in MODIFIERS} | {
     "win": "Super",
     "cmd": "Super",
     "command": "Super",
+    "primary": PRIMARY,
 }
 _NAMES = (
-    {name.lower().replace(" ", ""): name for name in (*KEYS, *LONE_MODIFIERS)}
+    {name.lower().replace(" ", ""): name for name in (*KEYS, *EDITING_KEYS, *LONE_MODIFIERS)}
     | _MODIFIER_NAMES
     | {
         f"{side.lower()}{written}": f"{side} {name}"
@@ -41,6 +58,8 @@ _NAMES = (
         for written, name in _MODIFIER_NAMES.items()
     }
     | {"esc": "Escape", "ins": "Insert", "altgr": "Right Alt", "caps": CAPS_LOCK}
+    | {"return": "Enter", "del": "Delete", "pgup": "PageUp", "pgdn": "PageDown", "plus": "+"}
+    | {mark: mark for mark in string.punctuation}
     | dict(zip(("mouse3", "mouse4", "mouse5"), MOUSE_BUTTONS, strict=True))
 )
 
@@ -69,7 +88,25 @@ class Chord:
         return self.key.lower() if len(self.key) == 1 else _KEYSYMS.get(self.key, self.key)
 
 
+ENTER, TAB, BACKSPACE, DELETE, SPACE = (
+    Chord(frozenset(), key) for key in ("Enter", "Tab", "Backspace", "Delete", "Space")
+)
+
+
+def parse_keystroke(text: str) -> Chord:
+    """A key to press in an app, such as "Escape", "Primary+S" or "Ctrl+Shift+Left"."""
+    *modifiers, key = map(_name_of, re.split(r"\+(?=\s*\S)", text))
+    is_key = key and key not in (*MODIFIERS, *LONE_MODIFIERS, *MOUSE_BUTTONS)
+    if not (is_key and set(modifiers) <= set(MODIFIERS)):
+        raise DictationError(
+            f"“{text[:40]}” is not a key that can be pressed.",
+            "Write one key after any of Ctrl, Alt, Shift and Super, such as Ctrl+S or Page Down.",
+        )
+    return Chord(frozenset(modifiers), key)
+
+
 def parse_chord(text: str) -> Chord:
+    """A hotkey."""
     *modifiers, key = map(_name_of, text.split("+"))
     if key in LONE_MODIFIERS and not modifiers:
         return Chord(frozenset(), key)
@@ -104,12 +141,12 @@ def check_for_wayland(chord: Chord) -> None:
     if not chord.is_ordinary:
         raise DictationError(
             f"On Wayland, the desktop does not let an app have {chord} as its hotkey.",
-            "Choose a key such as F9 or Ctrl+Alt+Space.",
+            "Choose a key such as F9 or Ctrl+Shift+Space.",
         )
 
 
 def _name_of(written: str) -> str:
-    return _NAMES.get(re.sub(r"[\s_]", "", written).lower(), "")
+    return _NAMES.get(re.sub(r"\s|(?<=\w)_", "", written).lower(), "")
 
 
 def _remedy(modifiers: list[str], key: str) -> str:

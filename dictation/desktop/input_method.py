@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from dictation.caret import Caret
-from dictation.desktop.protocols import Hotkeys, Key, Keyboard
+from dictation.chord import Chord
+from dictation.desktop.protocols import Hotkeys, Keyboard
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class InputMethod(Protocol):
 
     def write(self, text: str, field: Field) -> None: ...
 
-    def press(self, key: Key, times: int, field: Field, keyboard: Keyboard | None) -> None:
+    def press(self, key: Chord, times: int, field: Field, keyboard: Keyboard | None) -> None:
         """On `keyboard` if one is given, since not every toolkit takes an input method's keys."""
 
     def close(self) -> None: ...

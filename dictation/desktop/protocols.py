@@ -2,22 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Protocol, runtime_checkable
 
 from dictation.chord import Chord
+from dictation.errors import DictationError
 
 OnKey = Callable[[str, bool], None]
 """Takes a binding's name, and True as its key goes down or False as it comes up.
 
 In between, a lone modifier may report `IN_SHORTCUT`.
 """
-
-
-class Key(Enum):
-    ENTER = auto()
-    TAB = auto()
-    BACKSPACE = auto()
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,8 @@ class Keyboard(Protocol):
     def write(self, text: str) -> None:
         """`text` has no control characters but line feeds."""
 
-    def press(self, key: Key, times: int) -> None: ...
+    def press(self, chord: Chord, times: int = 1) -> None:
+        """It reaches whatever has the focus, also a menu or a dialog."""
 
     def close(self) -> None: ...
 
@@ -87,3 +82,7 @@ class AskingKeyboard(Protocol):
 
     def ask_consent(self) -> None:
         """This waits for the user, and raises `DictationError` if they refuse."""
+
+
+def no_such_key(chord: Chord) -> DictationError:
+    return DictationError(f"This keyboard has no {chord.key} key.", "Use another shortcut.")

@@ -1,21 +1,38 @@
 """What the text steps ask of an output, and what the recogniser tells them about a pause."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+
+from dictation.chord import ENTER, TAB, Chord
+
+Span = tuple[int, int]
+"""A start and an end, in characters from the caret, or from the start of a selection."""
 
 
-class Press(Enum):
-    ENTER = auto()
-    TAB = auto()
+class Press:
+    ENTER, TAB = ENTER, TAB
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Erase this text, which stands before the caret, then write, then press the key."""
+    """A change to a text field. Its parts are carried out in the order in which they stand."""
 
+    select: Span | None = None
+    """An empty span moves the caret."""
     erase: str = ""
+    """The selected text, or without a selection the text before the caret. Nothing else goes."""
     write: str = ""
-    press: Press | None = None
+    """It replaces a selection."""
+    then_select: Span | None = None
+    keys: tuple[Chord, ...] = ()
+
+    @property
+    def press(self) -> Chord | None:
+        return self.keys[0] if self.keys else None
+
+    @property
+    def is_keys_only(self) -> bool:
+        """Such an edit needs no text field, so it can go to a menu or a dialog."""
+        return bool(self.keys) and self == Edit(keys=self.keys)
 
 
 @dataclass(frozen=True)

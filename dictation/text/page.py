@@ -1,18 +1,20 @@
-"""Remembers what was written to one target, and works out each edit to it."""
+"""Works out the edit for each spoken step, and remembers it for "scratch that" and its kin."""
 
 import re
 from collections import deque
 from dataclasses import dataclass, replace
 
 from dictation.caret import Caret
+from dictation.chord import ENTER, TAB
 from dictation.errors import DictationError
 from dictation.letters import is_unspaced
 from dictation.text.commands import Action
-from dictation.text.edit import Edit, Join, Press
+from dictation.text.edit import Edit, Join
+from dictation.text.field import shared_start
 from dictation.text.fitting import Place, fit
 from dictation.text.interpreting import Command, Phrase, Step
-from dictation.text.language import load_language
 from dictation.text.polishing import polish
+from dictation.text.sentences import opens_sentence, sentence_starts
 from dictation.text.style import Part, Style
 from dictation.text.tokens import Piece, Token
 
@@ -20,29 +22,29 @@ _REMEMBERED_CHARACTERS = 2000
 _REMEMBERED_CHANGES = 50
 # An app gives only the text near the caret. Its paragraph, or this much, shows whether it is ours.
 _ENOUGH_CHARACTERS = 200
-_KEYS = {Action.ENTER: Press.ENTER, Action.TAB: Press.TAB}
+_KEYS = {Action.ENTER: ENTER, Action.TAB: TAB}
 _LAST_WORD = re.compile(r"(?<!\S)\S+(?:[ \xa0][?!;:»])?\s*\Z")
-_SENTENCE_END = re.compile(r"[.!?][\"”’)»]*(?=\s)|[。！？\n]")
 
 
 @dataclass(frozen=True)
 class _Change:
     old: Place
     new: Place
-    replaced: str = ""
-    """The selection that it was written over."""
+    replaced: str | None = ""
+    """The selection that it was written over; None if that could not be read whole."""
     phrase: Phrase | None = None
     join: Join | None = None
 
 
-class Page:
-    """Make a new one when the caret may have moved unseen, or an edit could not be applied."""
+class Editor:
+    """For one text field. Make a new one when the caret may have moved unseen, or an edit fails."""
 
     def __init__(self) -> None:
         self.last_text = ""
         """What was dictated last, by itself."""
         self._place = Place()
         self._selected = ""
+        self._is_selection_cut = False
         self._is_password = False
         self._changes: deque[_Change] = deque(maxlen=_REMEMBERED_CHANGES)
         self._scratched: list[_Change] = []
@@ -57,6 +59,7 @@ class Page:
             self._forget()
         self._place = replace(self._place, before=real, after=caret.after)
         self._selected, self._is_password = caret.selected, caret.is_password
+        self._is_selection_cut = caret.is_selection_cut
 
     def edit(
         self, step: Step, style: Style, join: Join | None = None, may_mend: bool = True
@@ -81,18 +84,20 @@ class Page:
         self._scratched.clear()
 
     def _change(self, new: Place, phrase: Phrase | None = None, join: Join | None = None) -> Edit:
-        # Typing it back must not send a message, so a selection of several lines is not kept.
-        replaced = "" if "\n" in self._selected else self._selected
+        replaced = None if self._selected and self._is_selection_cut else self._selected
         change = _Change(self._place, new, replaced, phrase, join)
         self._changes.append(change)
         self._scratched.clear()
-        return self._move(change.old, new)
+        edit = self._move(change.old, new)
+        if not (edit.erase or edit.write) and replaced != "":
+            self._changes.pop()  # the selection is still there
+        return edit
 
     def _move(self, old: Place, new: Place) -> Edit:
         same = _shared(old, new)
         self._place = replace(new, before=new.before[-_REMEMBERED_CHARACTERS:])
         self._selected = ""
-        return Edit(old.before[same:], new.before[same:])
+        return Edit(erase=old.before[same:], write=new.before[same:])
 
     def _with_last_phrase(self, phrase: Phrase, style: Style, join: Join | None) -> Place | None:
         """The two written as one, if a pause has cut a number or a correction in two."""
@@ -116,7 +121,7 @@ class Page:
         action = command.action
         if action in _KEYS:
             self._forget()
-            return Edit(press=_KEYS[action])
+            return Edit(keys=(_KEYS[action],))
         if action is Action.UNDO and self._scratched:
             self._changes.append(change := self._scratched.pop())
             return self._move(_undone(change), change.new)
@@ -136,6 +141,11 @@ class Page:
             raise DictationError(
                 f"There is nothing to {'scratch' if is_scratch else 'undo'} here.",
                 "It works right after dictating, before you type, click or change windows.",
+            )
+        if self._changes[-1].replaced is None:
+            raise DictationError(
+                "That replaced a selection which Dictation could not read whole.",
+                "Use the app's own undo to bring it back.",
             )
         change = self._changes.pop()
         if is_scratch:
@@ -165,7 +175,7 @@ class Page:
 
     def _capitalise(self) -> Edit:
         """The selection, or else what was written last, or else the last word."""
-        if self._selected and "\n" not in self._selected:
+        if self._selected and not self._is_selection_cut:
             return self._rewrite(self._place.before + _with_capitals(self._selected))
         text = self._known_text()
         if self._changes and (written := _written_by(self._changes[-1])).strip():
@@ -180,7 +190,7 @@ class Page:
         if action is Action.DELETE_WORD:
             start = _last_word_start(text)
         else:
-            start = _last_sentence_start(text, load_language(style.language).abbreviations)
+            start = sentence_starts(text, style.language)[-1]
         after = self._place.after
         # Between two words one space stays.
         return self._rewrite(text[:start] if after[:1].isalnum() else text[:start].rstrip(" "))
@@ -196,7 +206,7 @@ class Page:
                 start, end = found[-1].span()
                 as_said = replace(style, prose=True)
                 new = fit(command.new, Place(), as_said).before
-                if text[start].isupper() and re.search(r"(?:^|[.!?]\s|\n)\s*$", text[:start]):
+                if text[start].isupper() and opens_sentence(text, start, style.language):
                     new = new[:1].upper() + new[1:]
                 guessed = min(self._place.guessed, len(text) - end)
                 before = text[:start] + new + text[end:]
@@ -209,9 +219,7 @@ def _words(pieces: tuple[Piece, ...]) -> list[str]:
 
 
 def _shared(old: Place, new: Place) -> int:
-    """How many characters at the start are the same."""
-    pairs = enumerate(zip(old.before, new.before, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(old.before), len(new.before)))
+    return shared_start(old.before, new.before)
 
 
 def _written_by(change: _Change) -> str:
@@ -219,7 +227,7 @@ def _written_by(change: _Change) -> str:
 
 
 def _undone(change: _Change) -> Place:
-    return replace(change.old, before=change.old.before + change.replaced)
+    return replace(change.old, before=change.old.before + (change.replaced or ""))
 
 
 def _with_capitals(text: str) -> str:
@@ -236,11 +244,4 @@ def _last_word_start(text: str) -> int:
     return unspaced[-1] if unspaced else start
 
 
-def _last_sentence_start(text: str, abbreviations: frozenset[str]) -> int:
-    start = 0
-    for end in _SENTENCE_END.finditer(text.rstrip()[:-1]):
-        last_word = text[: end.end()].rpartition(" ")[2].lower()
-        goes_on = text[end.end() :].lstrip()[:1].islower() and end[0] == "."
-        if not goes_on and last_word not in abbreviations:
-            start = end.end()
-    return start + len(text[start:]) - len(text[start:].lstrip(" "))
+Page = Editor

@@ -44,12 +44,8 @@ class News(QObject):
         self.problem = Banner(problem=True)
         self.held = Banner()
         self.pending = Banner()
-        self.polishing = Banner()
         self.consent = Banner()
-        self.banners = (
-            *(self.model, self.problem, self.held, self.pending),
-            *(self.consent, self.polishing),
-        )
+        self.banners = (self.model, self.problem, self.held, self.pending, self.consent)
         self._parent = parent
         self._controller = controller
         self._insert = insert
@@ -59,13 +55,10 @@ class News(QObject):
         self._show_held()
         self._show_pending()
         self._show_consent()
-        self._offer_polishing()
 
     def show_state(self, state: State) -> None:
         before, self._state = self._state, state
         self._show_model()
-        if state.settings.polish or state.settings.polish_offered:
-            self.polishing.hide()
         if _asks_consent(state) != _asks_consent(before):
             self._show_consent()
         if state.held != before.held:
@@ -92,19 +85,6 @@ class News(QObject):
             self.consent.tell(WHY_CONSENT, (ALLOW_TYPING, self._controller.ask_consent))
         else:
             self.consent.hide()
-
-    def _offer_polishing(self) -> None:
-        """To those who dictated before there was any. Whatever they answer, it is asked once."""
-        if self._state.settings.polish or self._state.settings.polish_offered:
-            return
-        answer = partial(self._controller.change_settings, polish_offered=True)
-        self.polishing.dismissed.connect(lambda: answer())
-        self.polishing.tell(
-            "Dictation can polish your text: drop “um” and what you take back, write numbers "
-            "as figures, and fit the words around the caret. It never adds a word.",
-            ("Turn on", partial(answer, polish=True)),
-            other=("No, thanks", answer),
-        )
 
     def _quicker_model(self) -> Action | None:
         if (model := quicker_than(self._state.model, spoken_language(self._state))) is None:

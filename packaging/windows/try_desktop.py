@@ -11,8 +11,7 @@ from contextlib import closing
 from ctypes import c_void_p
 
 from dictation.audio.permission import check_microphone_permission
-from dictation.chord import parse_chord
-from dictation.desktop.protocols import Key
+from dictation.chord import BACKSPACE, parse_chord
 from dictation.desktop.windows.hotkeys import WindowsHotkeys
 from dictation.desktop.windows.keyboard import WindowsKeyboard
 from dictation.desktop.windows.system import Input, KeyboardInput, load_system, send
@@ -81,7 +80,7 @@ def try_typing():
     wait_for(lambda: (focus := keyboard.focus()) and focus.app == "notepad")
     field = c_void_p(user32.FindWindowExW(c_void_p(keyboard.focus().window), None, "Edit", None))
     keyboard.write("Grüße, Привет 😀\nźle!!")
-    keyboard.press(Key.BACKSPACE, 1)
+    keyboard.press(BACKSPACE, 1)
     wait_for(lambda: text() == "Grüße, Привет 😀\r\nźle!")
 
 

@@ -7,7 +7,7 @@ from jeepney import DBusAddress, DBusErrorResponse, new_method_call
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from dictation.desktop.protocols import Key
+from dictation.chord import TAB
 from dictation.desktop.wayland.keyboard import VirtualKeyboard
 from tests.rig.bus import PrivateBus
 from tests.rig.desktop import wait_for
@@ -57,7 +57,7 @@ def test_text_arrives_as_it_is_and_the_input_method_stays_as_it_was(sway, fcitx,
     wait_for(lambda: (fcitx(switch), fcitx("CurrentInputMethod"))[1] == (method,))
     with closing(VirtualKeyboard()) as keyboard:
         keyboard.write(TEXT)
-        keyboard.press(Key.TAB, 1)
+        keyboard.press(TAB, 1)
         keyboard.write("End")
         target.expect(f"{TEXT}\tEnd")
     assert fcitx("CurrentInputMethod") == (method,)

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from dictation import DictationError
-from dictation.chord import IN_SHORTCUT, parse_chord
+from dictation.chord import BACKSPACE, IN_SHORTCUT, parse_chord
 from dictation.desktop.macos.hotkeys import MacHotkeys
 from dictation.desktop.macos.keyboard import MacKeyboard
-from dictation.desktop.protocols import Focus, Key
+from dictation.desktop.protocols import Focus
 
 SHIFT, CONTROL, OPTION, COMMAND = (1 << bit for bit in range(17, 21))
 CLICK, DOWN, UP, TIMEOUT = 1, 10, 11, 0xFFFFFFFE
@@ -146,7 +146,7 @@ def swallowed(quartz, *events):
 def test_text_goes_in_whole_characters_and_a_line_break_as_shift_return(quartz):
     keyboard = MacKeyboard(quartz)
     keyboard.write("a" * 19 + "😀é\nb")
-    keyboard.press(Key.BACKSPACE, 1)
+    keyboard.press(BACKSPACE, 1)
     downs = [(e.get("text", e[KEYCODE]), e["flags"]) for e in quartz.posted if e["down"]]
     assert downs == [("a" * 19, 0), ("😀é", 0), (36, SHIFT), ("b", 0), (51, 0)]
     assert len(quartz.posted) == 2 * len(downs)

@@ -13,7 +13,7 @@ from dictation.desktop.portal.keyboard import PortalKeyboard
 from dictation.desktop.portal.modifiers import Modifiers
 from dictation.desktop.portal.shortcuts import PortalHotkeys
 from dictation.desktop.portal.triggers import key_name
-from dictation.desktop.wayland.key_repeat import KeyRepeat
+from dictation.desktop.wayland.seat import KeyRepeat
 from tests.desktop.conftest import on_sway
 from tests.rig.desktop import wait_for
 from tests.rig.portal import HyprlandPortal

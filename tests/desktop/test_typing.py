@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dictation import DictationError
-from dictation.chord import parse_chord
+from dictation.chord import BACKSPACE, parse_chord
 from dictation.desktop.probe import open_desktop
-from dictation.desktop.protocols import Key
 from dictation.desktop.x11 import clipboard
 from tests.desktop.conftest import on_sway, on_x11
 from tests.rig.desktop import wait_for
@@ -57,7 +56,7 @@ def test_a_terminal_of_an_unknown_kind_gets_only_the_text(desktop, speaker):
 def test_line_breaks_and_backspace_work_in_an_editor(desktop, back_end):
     target = desktop.editor()
     back_end.keyboard.write("One\n\nTwo 😀é")
-    back_end.keyboard.press(Key.BACKSPACE, 3)
+    back_end.keyboard.press(BACKSPACE, 3)
     target.expect("One\n\nTwo")
 
 

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from dictation import DictationError
-from dictation.chord import IN_SHORTCUT, parse_chord
-from dictation.desktop.protocols import Focus, Key
+from dictation.chord import BACKSPACE, IN_SHORTCUT, parse_chord
+from dictation.desktop.protocols import Focus
 from dictation.desktop.windows import keyboard as keyboard_module
 from dictation.desktop.windows.hotkeys import WindowsHotkeys
 from dictation.desktop.windows.keyboard import WindowsKeyboard
@@ -128,7 +128,7 @@ def bind(windows):
 def test_text_goes_as_utf_16_and_a_line_break_as_shift_enter(windows):
     keyboard = WindowsKeyboard(windows.system)
     keyboard.write("é😀\n")
-    keyboard.press(Key.BACKSPACE, 1)
+    keyboard.press(BACKSPACE, 1)
     assert Input.keyboard.offset == 8
     assert windows.sent == [
         *((0, 0xE9, 4), (0, 0xE9, 6)),

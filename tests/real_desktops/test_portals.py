@@ -16,7 +16,7 @@ from tests.rig.debian.targets import Konsole, Terminal, TextEditor
 OURS = "org.dictation"
 COPIED = "Copied before: naïve 東京"
 # Without the input method, every key and text goes through the portals.
-SETTINGS = {"guide": False, "polish_offered": True, "input_method": False, "mode": "hold"}
+SETTINGS = {"guide": False, "polish": False, "input_method": False, "mode": "hold"}
 CAPTIONS, OVERLAY = 896, 520  # their widths
 CLOSE_OURS = {
     Gnome: "global.display.list_all_windows().find(w => w.title == 'Dictation').delete(0)",

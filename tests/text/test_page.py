@@ -5,7 +5,7 @@ import pytest
 from dictation import DictationError
 from dictation.caret import Caret
 from dictation.text.edit import Edit, Join
-from dictation.text.page import Page
+from dictation.text.page import Editor
 from dictation.text.steps import steps_of
 from dictation.text.style import Part
 from tests.text.speaking import dictate, heard, style_of
@@ -108,9 +108,9 @@ def test_without_editing_its_commands_are_words():
     assert dictate(speech, parts=frozenset(Part) - {Part.EDITING}) == speech.replace("|", " ")
 
 
-def say(page, speech):
+def say(editor, speech):
     [step] = steps_of(heard(speech), style_of())
-    return page.edit(step, style_of())
+    return editor.edit(step, style_of())
 
 
 @pytest.mark.parametrize("command", ["Scratch that.", "Undo that.", "As spoken."])
@@ -118,32 +118,32 @@ def say(page, speech):
     "caret", [Caret("Hello there!"), Caret(""), Caret("Hello there.", selected="x"), Caret("re.")]
 )
 def test_nothing_is_erased_if_the_text_is_not_what_was_written(command, caret):
-    page = Page()
-    say(page, "Hello there.")
-    page.see(caret)
+    editor = Editor()
+    say(editor, "Hello there.")
+    editor.see(caret)
     with pytest.raises(DictationError, match=r"nothing to|no polished"):
-        say(page, command)
+        say(editor, command)
 
 
 def test_an_app_that_shows_only_the_last_paragraph_is_believed():
-    page = Page()
-    say(page, "One new line two.")
-    page.see(Caret("Two."))
-    assert say(page, "Scratch that.") == Edit(erase="One\nTwo.")
+    editor = Editor()
+    say(editor, "One new line two.")
+    editor.see(Caret("Two."))
+    assert say(editor, "Scratch that.") == Edit(erase="One\nTwo.")
 
 
 def test_nothing_is_deleted_where_no_text_is_known():
     with pytest.raises(DictationError, match="No text is known"):
-        say(Page(), "Delete last word.")
+        say(Editor(), "Delete last word.")
 
 
 def test_a_password_is_not_remembered_and_gets_no_capital_or_stop():
-    page = Page()
-    page.see(Caret(is_password=True))
-    assert say(page, "Open sesame.") == Edit(write="open sesame")
-    assert not page.last_text
+    editor = Editor()
+    editor.see(Caret(is_password=True))
+    assert say(editor, "Open sesame.") == Edit(write="open sesame")
+    assert not editor.last_text
     with pytest.raises(DictationError):
-        say(page, "Scratch that.")
+        say(editor, "Scratch that.")
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,11 @@ from dictation.app.outputs.committing import commit
 from dictation.app.outputs.target import Position, Target
 from dictation.app.state import OverlayWords, Report
 from dictation.caret import Caret
+from dictation.chord import BACKSPACE
 from dictation.desktop.caret import CaretReader
 from dictation.desktop.input_method import Field, open_input_method
 from dictation.desktop.probe import Desktop
-from dictation.desktop.protocols import Focus, Key, Keyboard
+from dictation.desktop.protocols import Focus, Keyboard
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import CancelledError, DictationError
 from dictation.pipeline.events import Event
@@ -142,7 +143,7 @@ class AppOutput:
         is_for_keyboard = self.knows_focus and edit.erase and edit.write
         if self._reached and self.input_method and not is_for_keyboard:
             target, field = self._reached
-            if edit.erase or edit.press:
+            if edit.erase or edit.keys:
                 self._wait_for_keys(target.cancelled)
             keyboard = self._keyboard if self.knows_focus else None
             commit(edit, self.input_method, field, self._carets, keyboard)
@@ -154,11 +155,11 @@ class AppOutput:
     def _type(self, edit: Edit) -> None:
         # To paste we take the X11 selection, and GTK then drops its highlight but keeps the text.
         if backspaces := 1 if self._has_selection and edit.write else len(edit.erase):
-            self.keyboard.press(Key.BACKSPACE, backspaces)
+            self.keyboard.press(BACKSPACE, backspaces)
         if edit.write:
             self.keyboard.write(edit.write)
-        if edit.press:
-            self.keyboard.press(Key[edit.press.name], 1)
+        for key in edit.keys:
+            self.keyboard.press(key)
 
     @property
     def _user_inputs(self) -> tuple[int, int]:

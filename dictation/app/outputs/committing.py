@@ -3,9 +3,10 @@
 import time
 
 from dictation.caret import Caret
+from dictation.chord import BACKSPACE
 from dictation.desktop.caret import CaretReader
 from dictation.desktop.input_method import Field, InputMethod
-from dictation.desktop.protocols import Key, Keyboard
+from dictation.desktop.protocols import Keyboard
 from dictation.errors import DictationError
 from dictation.text.edit import Edit
 
@@ -21,13 +22,13 @@ def commit(
     with method.without_live_words():
         if edit.erase:
             before = carets.read(_ERASING_S)
-            method.press(Key.BACKSPACE, len(edit.erase), field, keyboard)
+            method.press(BACKSPACE, len(edit.erase), field, keyboard)
             if before and before.before:
                 _wait_until_erased(edit.erase, before, carets)
         if edit.write:
             method.write(edit.write, field)
-        if edit.press:
-            method.press(Key[edit.press.name], 1, field, keyboard)
+        for key in edit.keys:
+            method.press(key, 1, field, keyboard)
 
 
 def _wait_until_erased(text: str, before: Caret, carets: CaretReader) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dictation.app.outputs.target import Output, Target
 from dictation.errors import DictationError
 from dictation.text.edit import Join
-from dictation.text.page import Page
+from dictation.text.page import Editor
 from dictation.text.steps import Step
 from dictation.text.style import Style
 from dictation.transcript import Floats, Segment
@@ -34,7 +34,7 @@ class Writer:
 
     def __init__(self, on_refusal: Callable[[DictationError], None]) -> None:
         """`on_refusal` is told of a command that has nothing to work on."""
-        self.page = Page()
+        self.page = Editor()
         self._on_refusal = on_refusal
         self._where: tuple[Output, object] | None = None
         self._wrote_at = 0.0
@@ -44,7 +44,7 @@ class Writer:
         target, output = final.target, final.target.output
         position = output.reach(target)
         if (where := (output, position.identity)) != self._where:
-            self.page = Page()
+            self.page = Editor()
         if position.caret:
             self.page.see(position.caret)
         may_mend = time.monotonic() - self._wrote_at < _SAME_BREATH_S and not position.why_not_erase
@@ -55,7 +55,7 @@ class Writer:
             return
         self._where = None  # if the rest fails, nothing is known about what is there
         if target.is_password:
-            self.page = Page()
+            self.page = Editor()
         if edit.erase and position.why_not_erase:
             raise position.why_not_erase
         output.apply(edit, final.segment)

@@ -7,15 +7,15 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from dictation.caret import Caret
+from dictation.chord import BACKSPACE, Chord
 from dictation.desktop.ibus.bus import Bus, find_address
 from dictation.desktop.ibus.engine import Engine
 from dictation.desktop.ibus.field_state import FieldState
 from dictation.desktop.input_method import Field
-from dictation.desktop.protocols import Hotkeys, Key, Keyboard
+from dictation.desktop.linux_keys import US_CODES, keysym_of
+from dictation.desktop.protocols import Hotkeys, Keyboard
 from dictation.errors import DictationError
 
-# Keysyms and evdev codes.
-_KEYS = {Key.ENTER: (0xFF0D, 28), Key.TAB: (0xFF09, 15), Key.BACKSPACE: (0xFF08, 14)}
 # Wayland disconnects an app that is sent a message of more than 4,096 bytes.
 _MOST_CHARACTERS = 900
 _TELLING_S = 0.1  # for a field to tell a new engine its text
@@ -117,16 +117,16 @@ class IBusInputMethod:
             with self._changing(field, partial(_with, part), _CHANGE_S) as engine:
                 engine.commit(part)
 
-    def press(self, key: Key, times: int, field: Field, keyboard: Keyboard | None) -> None:
-        change = partial(_without, times) if key is Key.BACKSPACE and not keyboard else None
+    def press(self, key: Chord, times: int, field: Field, keyboard: Keyboard | None) -> None:
+        change = partial(_without, times) if key == BACKSPACE and not keyboard else None
         with self._changing(field, change, _CHANGE_S + times * _EACH_KEY_S) as engine:
             if keyboard:
                 keyboard.press(key, times)
-            elif key is Key.BACKSPACE and self._state.is_gtk_module:
+            elif key == BACKSPACE and self._state.is_gtk_module:
                 engine.delete(times)  # GTK 4 ignores an engine's keys there
             else:
                 for _ in range(times):
-                    engine.strike(*_KEYS[key])
+                    engine.strike(keysym_of(key), US_CODES[key.key])
                     time.sleep(_KEY_GAP_S)
 
     def close(self) -> None:

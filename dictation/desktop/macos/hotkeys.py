@@ -5,16 +5,13 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from dictation.chord import FUNCTION_KEYS, MOUSE_BUTTONS, Chord
+from dictation.chord import MOUSE_BUTTONS, Chord
 from dictation.desktop.chord_watcher import ChordWatcher
-from dictation.desktop.macos.events import OURS, PERMISSION, held_modifiers
+from dictation.desktop.macos.events import NAMED_KEYS, OURS, PERMISSION, TYPING_KEYS, held_modifiers
 from dictation.desktop.macos.secure_input import SecureInputKeys, load_carbon
 from dictation.desktop.protocols import OnKey
 from dictation.errors import DictationError
 
-# Key codes are places on a US keyboard. These are the first 47, in order.
-_PLACES = "ASDFHGZXCV BQWERYT123465 97 80 OU IP LJ K    NM"
-_FUNCTION_CODES = "122 120 99 118 96 97 98 100 101 109 103 111 105 107 113 106 64 79 80 90"
 # Each modifier's code, and the bit of the flags that says that this very key is down.
 _MODIFIERS = {
     "Left Ctrl": (59, 0x1),
@@ -33,9 +30,8 @@ _BUTTONS = 1000  # added to a button's number, to keep it apart from the keys
 _MIDDLE_BUTTON = 2
 # Caps Lock is missing: macOS tells only that it has switched, and not when it is let go.
 _CODES = (
-    {key: code for code, key in enumerate(_PLACES) if key != " "}
-    | dict(zip(FUNCTION_KEYS, map(int, _FUNCTION_CODES.split()), strict=True))
-    | {"Space": 49, "Escape": 53}
+    TYPING_KEYS
+    | NAMED_KEYS
     | {key: code for key, (code, _) in _MODIFIERS.items()}
     | {button: _BUTTONS + n for n, button in enumerate(MOUSE_BUTTONS, start=_MIDDLE_BUTTON)}
 )

@@ -2,13 +2,21 @@
 
 import time
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
-from dictation.desktop.macos.events import OURS, PERMISSION, held_modifiers
-from dictation.desktop.protocols import Focus, Key
+from dictation.chord import Chord
+from dictation.desktop.macos.events import (
+    NAMED_KEYS,
+    OURS,
+    PERMISSION,
+    TYPING_KEYS,
+    held_modifiers,
+    modifier_masks,
+)
+from dictation.desktop.protocols import Focus, no_such_key
 from dictation.errors import DictationError
 
-_KEYS = {Key.ENTER: 36, Key.TAB: 48, Key.BACKSPACE: 51}
 _MOST_UNITS = 20  # of UTF-16 in one event; the rest would be dropped
 _GAP_S = 0.002
 
@@ -44,17 +52,34 @@ class MacKeyboard:
         self.prepare()
         for index, line in enumerate(text.split("\n")):
             if index:  # in a chat, Enter alone would send the message
-                self._strike(_KEYS[Key.ENTER], flags=self._quartz.kCGEventFlagMaskShift)
+                self._strike(NAMED_KEYS["Enter"], flags=self._quartz.kCGEventFlagMaskShift)
             for piece in _pieces(line):
                 self._strike(0, piece)
 
-    def press(self, key: Key, times: int) -> None:
+    def press(self, chord: Chord, times: int = 1) -> None:
         self.prepare()
+        code, flags = self._place_of(chord)
+        for name in chord.modifiers:
+            flags |= modifier_masks(self._quartz)[name]
         for _ in range(times):
-            self._strike(_KEYS[key])
+            self._strike(code, flags=flags)
 
     def close(self) -> None:
         """Nothing is kept open."""
+
+    def _place_of(self, chord: Chord) -> tuple[int, int]:
+        """Its code and flags. By its place on a US keyboard, a French Cmd+A would be Cmd+Q."""
+        quartz = self._quartz
+        if chord.key in NAMED_KEYS:
+            return NAMED_KEYS[chord.key], 0
+        for flags, code in product((0, quartz.kCGEventFlagMaskShift), TYPING_KEYS.values()):
+            event = quartz.CGEventCreateKeyboardEvent(None, code, True)
+            quartz.CGEventSetFlags(event, flags)
+            if quartz.CGEventKeyboardGetUnicodeString(event, 4, None, None)[1] == chord.keysym:
+                return code, flags
+        if chord.key not in TYPING_KEYS:
+            raise no_such_key(chord)
+        return TYPING_KEYS[chord.key], 0  # with Command, a layout in another script is the US one
 
     def _strike(self, code: int, text: str = "", flags: int = 0) -> None:
         quartz = self._quartz

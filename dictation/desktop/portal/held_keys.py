@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from dictation.chord import WAS_TAP
 from dictation.desktop.protocols import OnKey
-from dictation.desktop.wayland.key_repeat import KeyRepeat
+from dictation.desktop.wayland.seat import KeyRepeat
 
 _LATE_S = 0.15
 _GRACE_S = 0.1

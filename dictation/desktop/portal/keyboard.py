@@ -8,25 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dictation.chord import Chord, parse_keystroke
 from dictation.desktop.portal.bus import Portal
 from dictation.desktop.portal.clipboard import PortalClipboard
+from dictation.desktop.portal.keys import Keysym, Stroke, strike, stroke_for_chord
 from dictation.desktop.portal.modifiers import Modifiers
-from dictation.desktop.protocols import Key
 from dictation.desktop.wayland.data_control import DataControl
 from dictation.desktop.wayland.lending import Lender
 from dictation.errors import DictationError
 
 _KEYBOARD = 1
 _UNTIL_REVOKED = 2
-_CTRL, _SHIFT, _V = 0xFFE3, 0xFFE1, ord("v")
-# Keysyms. Nothing tells us which app has the focus, and only the first is harmless in all.
-_PASTE_KEYS = {
-    "Paste": (0x1008FF6D,),
-    "Ctrl+V": (_CTRL, _V),
-    "Ctrl+Shift+V": (_CTRL, _SHIFT, _V),
-    "Shift+Insert": (_SHIFT, 0xFF63),
-}
-_KEYSYMS = {Key.ENTER: 0xFF0D, Key.TAB: 0xFF09, Key.BACKSPACE: 0xFF08}
+_PASTE = [Keysym(0x1008FF6D)]  # XF86Paste
 # For the focus to come back from the desktop's dialog.
 _AFTER_DIALOG_S = 0.5
 
@@ -91,12 +84,15 @@ class PortalKeyboard:
         # Terminals ignore Paste. They take Shift+Insert, but some from the primary selection.
         if key == "Paste" and self._control:
             key = "Shift+Insert"
-        self._ready().paste(text, lambda: self._strike(*_PASTE_KEYS[key]))
+        lender = self._ready()
+        stroke = _PASTE if key == "Paste" else stroke_for_chord(self._portal, parse_keystroke(key))
+        lender.paste(text, lambda: self._strike(stroke))
 
-    def press(self, key: Key, times: int) -> None:
+    def press(self, chord: Chord, times: int = 1) -> None:
         self._ready()
+        stroke = stroke_for_chord(self._portal, chord)
         for _ in range(times):
-            self._strike(_KEYSYMS[key])
+            self._strike(stroke)
 
     def close(self) -> None:
         self._portal.close()
@@ -173,12 +169,9 @@ class PortalKeyboard:
             else:
                 self._token_file.unlink()
 
-    def _strike(self, *keysyms: int) -> None:
-        strokes = [(each, 1) for each in keysyms] + [(each, 0) for each in reversed(keysyms)]
-        for keysym, state in strokes:
-            self._portal.call(
-                "RemoteDesktop.NotifyKeyboardKeysym", "oa{sv}iu", self._session, {}, keysym, state
-            )
+    def _strike(self, stroke: Stroke) -> None:
+        assert self._session
+        strike(self._portal, self._session, stroke)
 
     def _on_signal(self, signal: str, arguments: tuple[Any, ...]) -> None:
         if arguments and arguments[0] == self._session:

@@ -17,7 +17,7 @@ from dictation.desktop.portal.shortcut_session import (
     name_of,
 )
 from dictation.desktop.protocols import OnKey
-from dictation.desktop.wayland.key_repeat import KeyRepeat, key_repeat
+from dictation.desktop.wayland.seat import KeyRepeat, key_repeat
 from dictation.errors import DictationError
 
 _RESTARTING_S = 1.0

@@ -1,14 +1,14 @@
 """Takes the hotkeys out of the stream of all keys and buttons."""
 
-import string
 from collections.abc import Mapping
 
-from dictation.chord import CAPS_LOCK, FUNCTION_KEYS, MOUSE_BUTTONS, Chord
+from dictation.chord import MODIFIERS, MOUSE_BUTTONS, Chord
 from dictation.desktop.chord_watcher import ChordWatcher
 from dictation.desktop.protocols import OnKey
 from dictation.desktop.windows.hooks import KEYBOARD, MOUSE, Hooks
 from dictation.desktop.windows.programs import program_of
 from dictation.desktop.windows.system import (
+    KEYS,
     OURS,
     HookedKey,
     HookedMouse,
@@ -27,10 +27,7 @@ _MENU_KEYS = {"Left Alt": 0xA4, "Right Alt": 0xA5, "Left Super": 0x5B, "Right Su
 _MODIFIERS = {"Left Shift": 0xA0, "Right Shift": 0xA1, "Left Ctrl": 0xA2, "Right Ctrl": 0xA3}
 _MODIFIERS |= _MENU_KEYS
 _CODES = (
-    {key: ord(key) for key in string.ascii_uppercase + string.digits}
-    | {key: 0x70 + index for index, key in enumerate(FUNCTION_KEYS)}
-    | {"Space": 0x20, "Escape": 0x1B, "Pause": 0x13, "ScrollLock": 0x91}
-    | {"Insert": 0x2D, "Menu": 0x5D, CAPS_LOCK: 0x14}
+    {key: code for key, code in KEYS.items() if key not in MODIFIERS}
     | {button: _MIDDLE + index for index, button in enumerate(MOUSE_BUTTONS)}
     | _MODIFIERS
 )

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from ctypes import c_void_p
 from itertools import chain
 
-from dictation.desktop.protocols import Focus, Key
+from dictation.chord import MODIFIERS, Chord
+from dictation.desktop.protocols import Focus, no_such_key
 from dictation.desktop.windows.programs import program_of
 from dictation.desktop.windows.system import (
-    SHIFT,
+    KEYS,
     Input,
     System,
     held_modifiers,
@@ -17,7 +19,7 @@ from dictation.desktop.windows.system import (
 )
 from dictation.errors import DictationError
 
-_KEYS = {Key.ENTER: 0x0D, Key.TAB: 0x09, Key.BACKSPACE: 0x08}
+_MODIFIER_BITS = {"Shift": 0x100, "Ctrl": 0x200, "Alt": 0x400}  # in an answer of VkKeyScanExW
 # Windows 11's Notepad looks at a character late, and then finds a newer one in its place.
 _SLOW_PROGRAM = "notepad"
 _SLOW_GAP_S = 0.02
@@ -44,11 +46,25 @@ class WindowsKeyboard:
     def write(self, text: str) -> None:
         self._type([_strokes_of(character) for character in text])
 
-    def press(self, key: Key, times: int) -> None:
-        self._type([strike(_KEYS[key])] * times)
+    def press(self, chord: Chord, times: int = 1) -> None:
+        code, modifiers = KEYS.get(chord.key), set(chord.modifiers)
+        if code is None:
+            found = self._look_up(chord)
+            code = found & 0xFF
+            modifiers |= {name for name, bit in _MODIFIER_BITS.items() if found & bit}
+        self._type([strike(*(KEYS[name] for name in MODIFIERS if name in modifiers), code)] * times)
 
     def close(self) -> None:
         """Nothing is kept open."""
+
+    def _look_up(self, chord: Chord) -> int:
+        """A mark's key, in the layout of the window in front. Each window can have its own."""
+        user32 = self._system.user32
+        thread = user32.GetWindowThreadProcessId(c_void_p(user32.GetForegroundWindow()), None)
+        found = int(user32.VkKeyScanExW(ord(chord.key), c_void_p(user32.GetKeyboardLayout(thread))))
+        if found == -1:
+            raise no_such_key(chord)
+        return found
 
     def _type(self, characters: Sequence[Sequence[Input]]) -> None:
         if not (window := self._system.user32.GetForegroundWindow()):
@@ -87,6 +103,6 @@ class WindowsKeyboard:
 
 def _strokes_of(character: str) -> list[Input]:
     if character == "\n":  # in a chat, Enter alone would send the message
-        return strike(SHIFT, _KEYS[Key.ENTER])
+        return strike(KEYS["Shift"], KEYS["Enter"])
     units = memoryview(character.encode("utf-16-le")).cast("H")
     return [stroke(unit=unit, up=up) for up in (False, True) for unit in units]

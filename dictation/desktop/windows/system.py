@@ -1,15 +1,34 @@
 """The calls and structures that the other parts use."""
 
 import ctypes
+import string
 import sys
 from collections.abc import Callable, Sequence
-from ctypes import c_int32, c_size_t, c_ssize_t, c_uint16, c_uint32, c_void_p
+from ctypes import c_int16, c_int32, c_size_t, c_ssize_t, c_uint16, c_uint32, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
-SHIFT = 0x10
-_MODIFIERS = {"Shift": (SHIFT,), "Ctrl": (0x11,), "Alt": (0x12,), "Super": (0x5B, 0x5C)}
-_INPUT_KEYBOARD, _KEYEVENTF_KEYUP, _KEYEVENTF_UNICODE = 1, 0x2, 0x4
+from dictation.chord import CAPS_LOCK, FUNCTION_KEYS
+
+_MOVING_KEYS = ("PageUp", "PageDown", "End", "Home", "Left", "Up", "Right", "Down")
+_EXTENDED_KEYS = {key: code for code, key in enumerate(_MOVING_KEYS, 0x21)} | {
+    "Insert": 0x2D,
+    "Delete": 0x2E,
+    "Super": 0x5B,
+    "Menu": 0x5D,
+}
+"""Unless they are marked as such, Windows takes most of them for the number pad's."""
+KEYS = (
+    {key: ord(key) for key in string.ascii_uppercase + string.digits}
+    | {key: 0x70 + index for index, key in enumerate(FUNCTION_KEYS)}
+    | {"Space": 0x20, "Escape": 0x1B, "Pause": 0x13, "ScrollLock": 0x91, CAPS_LOCK: 0x14}
+    | {"Enter": 0x0D, "Tab": 0x09, "Backspace": 0x08, "Shift": 0x10, "Ctrl": 0x11, "Alt": 0x12}
+    | _EXTENDED_KEYS
+)
+"""Their virtual-key codes."""
+_MODIFIERS = {"Shift": (0x10,), "Ctrl": (0x11,), "Alt": (0x12,), "Super": (0x5B, 0x5C)}
+_INPUT_KEYBOARD = 1
+_KEYEVENTF_EXTENDEDKEY, _KEYEVENTF_KEYUP, _KEYEVENTF_UNICODE = 0x1, 0x2, 0x4
 _DOWN_NOW = 0x8000
 OURS = 0xD1C7  # marks the keys that we send
 
@@ -55,6 +74,7 @@ def load_system() -> System:
     # Left to itself, ctypes would cut handles to 32 bits.
     for function in (
         system.user32.GetForegroundWindow,
+        system.user32.GetKeyboardLayout,
         system.user32.SetWindowsHookExW,
         system.kernel32.OpenProcess,
         system.kernel32.GetCurrentProcess,
@@ -62,6 +82,7 @@ def load_system() -> System:
     ):
         function.restype = c_void_p
     system.user32.CallNextHookEx.restype = c_ssize_t
+    system.user32.VkKeyScanExW.restype = c_int16
     return system
 
 
@@ -75,6 +96,7 @@ def held_modifiers(system: System) -> frozenset[str]:
 
 def stroke(key: int = 0, unit: int = 0, *, up: bool) -> Input:
     flags = (0 if key else _KEYEVENTF_UNICODE) | (_KEYEVENTF_KEYUP if up else 0)
+    flags |= _KEYEVENTF_EXTENDEDKEY if key in _EXTENDED_KEYS.values() else 0
     return Input(_INPUT_KEYBOARD, KeyboardInput(key, unit, flags, 0, OURS))
 
 

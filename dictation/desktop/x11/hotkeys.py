@@ -3,23 +3,19 @@
 from collections.abc import Mapping
 from itertools import product
 
-from Xlib import XK, X, error
+from Xlib import X, error
 from Xlib.ext import ge
 
 from dictation.chord import CAPS_LOCK, MOUSE_BUTTONS, Chord
+from dictation.desktop.linux_keys import MODIFIER_MASKS, US_CODES, X11_OFFSET, keysym_of
 from dictation.desktop.protocols import OnKey
 from dictation.desktop.x11.capitals import Capitals
 from dictation.desktop.x11.connection import Connection, Event, EventLoop
 from dictation.desktop.x11.inputs import Inputs, OwnKeys
 from dictation.errors import DictationError
 
-_MASKS = {"Shift": X.ShiftMask, "Ctrl": X.ControlMask, "Alt": X.Mod1Mask, "Super": X.Mod4Mask}
 # A grab names its modifiers exactly, so there is one for each state of Caps Lock and Num Lock.
 _LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
-# Where a US keyboard has each character, for layouts that lack it.
-_US_ROWS = {10: "1234567890", 24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"}
-_US_KEYCODES = {c: first + i for first, row in _US_ROWS.items() for i, c in enumerate(row)}
-_US_KEYCODES["Alt_R"] = 108  # AltGr on many
 # Buttons are negative here, to tell them from keys.
 _BUTTONS = dict(zip(MOUSE_BUTTONS, (-2, -8, -9), strict=True))
 _ANOTHER = "Choose another hotkey in the settings."
@@ -79,7 +75,7 @@ class X11Hotkeys:
         codes = {name: self._code(chord) for name, chord in self._chords.items()}
         lone = {codes[name]: name for name, chord in self._chords.items() if chord.is_lone_modifier}
         wanted = {
-            (codes[name], sum(_MASKS[each] for each in chord.modifiers)): name
+            (codes[name], sum(MODIFIER_MASKS[each] for each in chord.modifiers)): name
             for name, chord in self._chords.items()
             if codes[name] and not chord.is_lone_modifier
         }
@@ -114,10 +110,11 @@ class X11Hotkeys:
         """0 if there is no such key."""
         if chord.key in _BUTTONS:
             return _BUTTONS[chord.key]
-        places = self._x.display.keysym_to_keycodes(XK.string_to_keysym(chord.keysym))
+        places = self._x.display.keysym_to_keycodes(keysym_of(chord))
         # A key that is Caps Lock only with Shift has another job, such as changing the layout.
         codes = (code for code, level in places if chord.is_ordinary or level == 0)
-        return int(next(codes, _US_KEYCODES.get(chord.keysym, 0)))
+        may_be_missing = len(chord.key) == 1 or chord.key == "Right Alt"  # AltGr on many layouts
+        return int(next(codes, US_CODES[chord.key] + X11_OFFSET if may_be_missing else 0))
 
     def _handle(self, event: Event) -> None:
         if event.type in (X.KeyPress, X.ButtonPress):
@@ -131,7 +128,7 @@ class X11Hotkeys:
             self._inputs.see(event, self._down)
 
     def _press(self, code: int, state: int) -> None:
-        name = self._grabbed.get((code, state & sum(_MASKS.values())))
+        name = self._grabbed.get((code, state & sum(MODIFIER_MASKS.values())))
         if name and code not in self._down:
             self._inputs.uncount(code)
             self._down[code] = name

@@ -10,13 +10,21 @@ from functools import partial
 from Xlib import XK, X, error
 from Xlib.ext import xtest
 
-from dictation.desktop.protocols import Focus, Key
+from dictation.chord import Chord
+from dictation.desktop.linux_keys import US_CODES, X11_OFFSET, keysym_of
+from dictation.desktop.protocols import Focus, no_such_key
 from dictation.desktop.x11.clipboard import Clipboard
 from dictation.desktop.x11.connection import Connection, explained
 from dictation.desktop.x11.inputs import OwnKeys
 from dictation.errors import DictationError
 
-_KEYSYMS = {Key.ENTER: "Return", Key.TAB: "Tab", Key.BACKSPACE: "BackSpace"}
+_PASTE = Chord(frozenset({"Shift"}), "Insert")
+_MODIFIER_KEYSYMS = {
+    "Ctrl": XK.XK_Control_L,
+    "Alt": XK.XK_Alt_L,
+    "Shift": XK.XK_Shift_L,
+    "Super": XK.XK_Super_L,
+}
 
 
 class X11Keyboard:
@@ -69,27 +77,38 @@ class X11Keyboard:
         if (focus := self.focus()) is None:
             raise DictationError("No window has the focus.", "Click in a text field.")
         with explained():
-            self._clipboard.paste(text, focus.window, partial(self._strike, "Shift_L", "Insert"))
+            self._clipboard.paste(text, focus.window, partial(self.press, _PASTE))
 
-    def press(self, key: Key, times: int) -> None:
-        for _ in range(times):
-            self._strike(_KEYSYMS[key])
+    def press(self, chord: Chord, times: int = 1) -> None:
+        with self._lock, explained():
+            server, codes = self._x.display, self._codes(chord)
+            for _ in range(times):
+                self._own.extend(codes)
+                for code in codes:
+                    xtest.fake_input(server, X.KeyPress, code)
+                for code in reversed(codes):
+                    xtest.fake_input(server, X.KeyRelease, code)
+                server.sync()
 
     def close(self) -> None:
         with suppress(DictationError), explained():
             self._clipboard.close()
             self._x.display.close()
 
-    def _strike(self, *keysyms: str) -> None:
-        with self._lock, explained():
-            server = self._x.display
-            for event in self._x.events():
-                if event.type == X.MappingNotify and event.request == X.MappingKeyboard:
-                    server.refresh_keyboard_mapping(event)
-            codes = [server.keysym_to_keycode(XK.string_to_keysym(name)) for name in keysyms]
-            self._own.extend(codes)
-            for code in codes:
-                xtest.fake_input(server, X.KeyPress, code)
-            for code in reversed(codes):
-                xtest.fake_input(server, X.KeyRelease, code)
-            server.sync()
+    def _codes(self, chord: Chord) -> list[int]:
+        server = self._x.display
+        server.sync()
+        for event in self._x.events():
+            if event.type == X.MappingNotify and event.request == X.MappingKeyboard:
+                server.refresh_keyboard_mapping(event)
+        # Columns 0 to 3 are the first two layouts, each without and with Shift.
+        places = (each for each in server.keysym_to_keycodes(keysym_of(chord)) if each[1] < 4)
+        if place := next(places, None):
+            code, needs_shift = place[0], place[1] % 2
+        elif chord.key in US_CODES:
+            code, needs_shift = US_CODES[chord.key] + X11_OFFSET, False
+        else:
+            raise no_such_key(chord)
+        modifiers = chord.modifiers | {"Shift"} if needs_shift else chord.modifiers
+        keysyms = (keysym for name, keysym in _MODIFIER_KEYSYMS.items() if name in modifiers)
+        return [*map(server.keysym_to_keycode, keysyms), code]
