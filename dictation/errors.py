@@ -1,6 +1,7 @@
 """Failures that a user can mend."""
 
 import logging
+import sys
 import traceback
 
 
@@ -11,6 +12,9 @@ class DictationError(Exception):
         super().__init__(cause, remedy)
         self.cause = cause
         self.remedy = remedy
+        caller = sys._getframe(1)
+        self.place = f"{caller.f_globals['__name__']}:{caller.f_lineno}"
+        """Where it was made. The log names it by this, since the message may quote the user."""
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"
@@ -26,12 +30,16 @@ def reason(error: BaseException) -> str:
     return text.strip().splitlines()[0][:200].rstrip(".")
 
 
+def log_unexpected(error: BaseException) -> None:
+    """Only where it happened: its message could quote what was said."""
+    places = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("Unexpected %s\n%s", type(error).__name__, places)
+
+
 def explained(error: Exception) -> DictationError:
     if isinstance(error, DictationError):
         return error
-    # Only where it happened is logged: its message could quote what was said.
-    places = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger(__name__).error("Unexpected %s\n%s", type(error).__name__, places)
+    log_unexpected(error)
     return DictationError(
         f"Something unexpected went wrong ({reason(error)}).",
         "Your text is kept. Try again, and report this if it keeps happening.",

@@ -121,9 +121,7 @@ def _caret() -> str:
         from dictation.desktop.caret.atspi_bus import apps_are_asked_to_tell
 
         if not apps_are_asked_to_tell():
-            return (
-                "read, but browsers and Qt apps tell it only if Settings › Polishing asks them to"
-            )
+            return "read, but browsers and Qt apps tell it only if Settings › Privacy asks them to"
     return "read through the system's accessibility"
 
 

@@ -121,6 +121,12 @@ class HotwordBook:
         others = self.lists[: self.index] + self.lists[self.index + 1 :]
         self._commit(others or SavedHotwords().lists, max(0, self.index - 1))
 
+    def clear(self) -> None:
+        """Every list goes, and this cannot be undone."""
+        self._history.clear()
+        self.hits.clear()
+        self._change_to(SavedHotwords().lists, 0)
+
     def undo(self) -> None:
         if self._history:
             self._change_to(*self._history.pop())

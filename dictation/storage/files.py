@@ -1,15 +1,19 @@
 """Reading and writing the user's files without ever losing what is in them."""
 
+import json
 import os
+import re
 import secrets
 import stat
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import msgspec
 import platformdirs
 
 from dictation.errors import DictationError, reason
@@ -17,6 +21,7 @@ from dictation.size_limits import MALFORMED, TooLargeError, check_size, read_at_
 
 T = TypeVar("T")
 
+DAY_S = 86_400
 _UNFINISHED = ".dictation-"
 
 
@@ -65,8 +70,14 @@ def _copy_permissions(old: Path, new: Path) -> None:
 def remove_leftovers(folder: Path) -> None:
     """Of writes that a crash cut short."""
     with suppress(OSError):
-        for path in folder.glob(f"{_UNFINISHED}*"):
+        for path in folder.glob(_UNFINISHED + "[0-9a-f]" * 16):
             path.unlink()
+
+
+def as_json(document: object, indent: int | None = None) -> bytes:
+    # Half of a surrogate pair cannot be UTF-8, and this writes it as the escape that JSON has.
+    text = json.dumps(msgspec.to_builtins(document), ensure_ascii=False, indent=indent)
+    return text.encode(errors="backslashreplace") + b"\n"
 
 
 def export(path: Path, text: str, *, overwrite: bool) -> None:
@@ -76,6 +87,20 @@ def export(path: Path, text: str, *, overwrite: bool) -> None:
     write_atomically(path, text.encode(errors="backslashreplace"), private=False)
 
 
+def delete_files(paths: Iterable[Path], older_than_days: float | None = None) -> None:
+    """With an age of 0 days, none is deleted."""
+    try:
+        for path in list(paths):
+            with suppress(FileNotFoundError):
+                age_days = (time.time() - path.stat().st_mtime) / DAY_S
+                if older_than_days is None or 0 < older_than_days < age_days:
+                    path.unlink()
+    except OSError as error:
+        raise DictationError(
+            f"Cannot delete {error.filename} ({reason(error)}).", "Check its permissions."
+        ) from error
+
+
 def _cannot_save(path: Path, error: OSError) -> DictationError:
     return DictationError(
         f"Cannot save {path} ({reason(error)}).",
@@ -83,14 +108,13 @@ def _cannot_save(path: Path, error: OSError) -> DictationError:
     )
 
 
-def set_aside(path: Path) -> Path:
-    names = (path.with_name(f"{path.name}.damaged-{number}") for number in count(1))
+def set_aside(path: Path, why: str = "damaged") -> Path:
+    names = (path.with_name(f"{path.name}.{why}-{number}") for number in count(1))
     return path.rename(next(name for name in names if not name.exists()))
 
 
-def damaged_copies(path: Path) -> list[Path]:
-    """Those that `set_aside` has made."""
-    return sorted(path.parent.glob(f"{path.name}.damaged-*"))
+def copies_set_aside(path: Path, why: str = "damaged") -> list[Path]:
+    return sorted(path.parent.glob(f"{path.name}.{why}-*"))
 
 
 class NewerFormatError(Exception):
@@ -100,9 +124,9 @@ class NewerFormatError(Exception):
 def check_version(found: object, current: int) -> None:
     if found is None:
         raise ValueError("it has no version number")
-    if not isinstance(found, int) or found < 1:
+    if not (whole := re.fullmatch(r"([1-9]\d*)(\.0)?", str(found))):
         raise ValueError(f"its version is {found!r:.20}, and must be a whole number such as 1")
-    if found > current:
+    if int(whole[1]) > current:
         raise NewerFormatError
 
 
@@ -121,31 +145,37 @@ class StoredFile(Generic[T]):
         """`check` refuses what would cost too much to parse."""
         self._most_bytes = most_bytes
         self._check = check
-        self._path = path
+        self.path = path
         self._parse = parse
         self._dump = dump
         self._left_alone: DictationError | None = None
+        self._stamp: object = None
+
+    def was_edited(self) -> bool:
+        """Whether another program has changed the file since it was last loaded or saved."""
+        return self._stamp != self._stamp_now()
 
     def load(self, *, set_damaged_aside: bool = True) -> T | None:
         """None if nothing has been saved."""
+        self._left_alone, self._stamp = None, self._stamp_now()
         try:
-            data = self._check(read_at_most(self._path, self._most_bytes))
+            data = self._check(read_at_most(self.path, self._most_bytes))
             return self._parse_or_set_aside(data, set_damaged_aside)
         except FileNotFoundError:
             return None
         except TooLargeError as error:
             self._left_alone = DictationError(
-                f"{self._path} is not used or changed: {error}.",
+                f"{self.path} is not used or changed: {error}.",
                 "Shorten it or move it away, then start Dictation again.",
             )
         except NewerFormatError:
             self._left_alone = DictationError(
-                f"{self._path} is from a newer release. It is not used or changed.",
+                f"{self.path} is from a newer release. It is not used or changed.",
                 "Update Dictation to use it.",
             )
         except OSError as error:
             self._left_alone = DictationError(
-                f"Cannot read {self._path} ({reason(error)}), so changes are not saved.",
+                f"Cannot read {self.path} ({reason(error)}), so changes are not saved.",
                 "Check its permissions, then start Dictation again.",
             )
         raise self._left_alone
@@ -154,26 +184,34 @@ class StoredFile(Generic[T]):
         if self._left_alone:
             raise self._left_alone
         try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             data = self._check(check_size(self._dump(value), self._most_bytes))
         except OSError as error:
-            raise _cannot_save(self._path, error) from error
+            raise _cannot_save(self.path, error) from error
         except TooLargeError as error:  # it could not be read back
             raise DictationError(
-                f"Cannot save {self._path}: {error}.", "Keep less in it."
+                f"Cannot save {self.path}: {error}.", "Keep less in it."
             ) from error
-        write_atomically(self._path, data, keep_permissions=False)
+        write_atomically(self.path, data, keep_permissions=False)
+        self._stamp = self._stamp_now()
+
+    def _stamp_now(self) -> object:
+        with suppress(OSError):
+            status = self.path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode
+        return None
 
     def _parse_or_set_aside(self, data: bytes, may_move: bool) -> T:
         try:
             return self._parse(data)
         except (*MALFORMED, DictationError) as error:
             if not may_move:
-                raise DictationError(
-                    f"{self._path} cannot be read ({reason(error)}).", "Mend it, or delete it."
-                ) from error
-            aside = set_aside(self._path)
+                self._left_alone = DictationError(
+                    f"{self.path} cannot be read ({reason(error)}).", "Mend it, or delete it."
+                )
+                raise self._left_alone from error
+            aside, self._stamp = set_aside(self.path), None
             raise DictationError(
-                f"{self._path} could not be read ({reason(error)}), and is now {aside.name}.",
+                f"{self.path} could not be read ({reason(error)}), and is now {aside.name}.",
                 "To get its contents back, quit, mend it and give it its old name.",
             ) from error

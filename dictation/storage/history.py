@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from dictation.errors import DictationError, reason
-from dictation.storage.files import set_aside
+from dictation.storage.files import DAY_S, as_json, copies_set_aside, delete_files, set_aside
 from dictation.storage.kept_sounds import KeptSounds
 from dictation.text.readings import MarkedText, Reading
 from dictation.transcript import Floats
@@ -30,7 +30,6 @@ _MIGRATIONS = (
     "ALTER TABLE entries ADD COLUMN heard TEXT NOT NULL DEFAULT '';",
     "ALTER TABLE entries ADD COLUMN readings TEXT NOT NULL DEFAULT '[]';",
 )
-_DAY_S = 86_400
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -78,7 +77,7 @@ class History:
 
     def add(self, text: str, app: str, heard: str = "", readings: Sequence[Reading] = ()) -> Entry:
         heard = "" if heard.strip() == text.strip() else heard
-        row = (time.time(), app, text, heard, _as_json(readings))
+        row = (time.time(), _valid(app), _valid(text), _valid(heard), _as_json(readings))
         try:
             return Entry(self._insert(row), *row)
         except _SetAsideError:
@@ -100,7 +99,7 @@ class History:
         # SQLite gives the id of a deleted entry to the next one.
         change = "UPDATE entries SET text = ?, readings = ? WHERE id = ? AND at = ?"
         with self._opened(at_least=VERSION) as database:
-            database.execute(change, (entry.text, entry.readings, entry.id, entry.at))
+            database.execute(change, (_valid(entry.text), entry.readings, entry.id, entry.at))
 
     def keep_sound(self, entry: Entry, audio: Floats, most_bytes: float) -> None:
         """Unless the entry has been deleted meanwhile. The oldest sound makes room."""
@@ -122,12 +121,17 @@ class History:
         self._erase("id = ?", ids)
 
     def clear(self) -> None:
-        self._erase("?", [True])
+        delete_files(copies_set_aside(self._path))
+        try:
+            self._erase("?", [True])
+        except _SetAsideError:  # the damage has only now been found
+            self.clear()
 
     def expire(self, days: float) -> None:
         """0 keeps every entry. Sound whose entry is gone is deleted either way."""
+        delete_files(copies_set_aside(self._path), older_than_days=days)
         if days or self._sounds.exist:
-            self._erase("at < ?", [time.time() - days * _DAY_S] if days else [])
+            self._erase("at < ?", [time.time() - days * DAY_S] if days else [])
 
     def _insert(self, row: tuple[float, str, str, str, str]) -> int:
         with self._opened(at_least=VERSION) as database:
@@ -182,8 +186,13 @@ class History:
         )
 
 
+def _valid(text: str) -> str:
+    """SQLite refuses half of a surrogate pair, which a name that is not UTF-8 has."""
+    return text.encode(errors="replace").decode()
+
+
 def _as_json(readings: Sequence[Reading]) -> str:
-    return msgspec.json.encode(readings).decode()
+    return as_json(readings).decode().strip()
 
 
 class _SetAsideError(DictationError):

@@ -11,7 +11,7 @@ import msgspec
 from dictation.errors import DictationError
 from dictation.hotwords.term import Hotword
 from dictation.size_limits import check_json
-from dictation.storage.files import StoredFile, check_version
+from dictation.storage.files import StoredFile, as_json, check_version
 
 VERSION = 1
 _MOST_BYTES = 64_000_000
@@ -84,9 +84,7 @@ def _dump(saved: SavedHotwords) -> bytes:
         _StoredList(name=each.name, enabled=each.enabled, terms=list(map(_stored, each.hotwords)))
         for each in saved.lists
     ]
-    document = msgspec.to_builtins(_Document(VERSION, lists, dict(saved.hits)))
-    # Half of a surrogate pair cannot be UTF-8, and this writes it as the escape that JSON has.
-    return json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+    return as_json(_Document(VERSION, lists, dict(saved.hits)), indent=1)
 
 
 def _stored(hotword: Hotword) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import soundfile
 
 from dictation.errors import DictationError, reason
-from dictation.storage.files import remove_leftovers, write_atomically
+from dictation.storage.files import delete_files, remove_leftovers, write_atomically
 from dictation.transcript import SAMPLE_RATE, Floats
 
 
@@ -44,9 +44,7 @@ class KeptSounds:
     def keep_only(self, entries: Iterable[tuple[int, float]]) -> None:
         wanted = {self.path(*entry) for entry in entries}
         remove_leftovers(self._folder)
-        with self._explained():
-            for path in set(self._folder.glob("*.flac")) - wanted:
-                path.unlink()
+        delete_files(set(self._folder.glob("*.flac")) - wanted)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

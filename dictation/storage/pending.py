@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from dictation.errors import DictationError, reason
+from dictation.storage.files import DAY_S
 from dictation.transcript import SAMPLE_RATE, Floats
 
 MOST_ON_DISK = 2 * 3600 * SAMPLE_RATE
@@ -26,7 +27,6 @@ _HEADER = struct.pack(
 )
 _FILES = "v1-*.wav"  # a later format gets another prefix, and is left alone
 _LONGEST_FILE = 2 * 60 * SAMPLE_RATE * 2
-_DAY_S = 86_400
 
 
 class PendingSpeech:
@@ -126,7 +126,7 @@ class PendingSpeech:
 
     def expire(self, days: float) -> None:
         """0 keeps everything."""
-        oldest_kept = name_of(time.time_ns() - round(1e9 * days * _DAY_S), 0)
+        oldest_kept = name_of(time.time_ns() - round(1e9 * days * DAY_S), 0)
         self.delete(*(name for name in self.waiting() if days and name < oldest_kept))
         self._count()
 

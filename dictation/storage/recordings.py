@@ -1,5 +1,6 @@
 """The file of a transcribed recording: what was heard, and the text as it has been corrected."""
 
+import json
 import os
 from itertools import accumulate
 from pathlib import Path
@@ -9,24 +10,24 @@ from urllib.parse import quote, unquote_to_bytes
 import msgspec
 
 from dictation.size_limits import check_json
-from dictation.storage.files import StoredFile, check_version
+from dictation.storage.files import StoredFile, as_json, check_version
 from dictation.text.recording import Line, Recording, paragraphs_from
 from dictation.transcript import Word
 
 _VERSION = 1
 _MOST_BYTES = 30_000_000
 
-_Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+_Seconds = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 
 class _Paragraph(msgspec.Struct):
     speaker: str
-    text: Annotated[str, msgspec.Meta(pattern="\\A[^\n\r\u2029]*\\Z")]
+    text: str
     heard_words: Annotated[int, msgspec.Meta(ge=0)]
 
 
 class _Stored(msgspec.Struct):
-    version: int
+    version: object
     file: str
     """Percent-encoded, because a file's name need not be valid text."""
     track: int | None
@@ -41,7 +42,7 @@ def recording_file(path: Path) -> StoredFile[Recording]:
 
 
 def _parse(data: bytes) -> Recording:
-    document = msgspec.json.decode(data)
+    document = json.loads(data)
     check_version(document.get("version"), _VERSION)
     stored = msgspec.convert(document, _Stored)
     heard = tuple(
@@ -76,4 +77,4 @@ def _dump(recording: Recording) -> bytes:
             for word in recording.heard
         ],
     )
-    return msgspec.json.encode(stored) + b"\n"
+    return as_json(stored)

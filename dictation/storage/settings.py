@@ -1,11 +1,12 @@
 """The app's settings, in a TOML file that people may edit."""
 
+import math
 import os.path
 import re
 import shlex
 import sys
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints
@@ -17,14 +18,21 @@ from tomlkit.exceptions import TOMLKitError
 from dictation.errors import DictationError
 from dictation.hotwords.term import DEFAULT_BOOST, HIGHEST_BOOST
 from dictation.size_limits import check_toml
-from dictation.storage.edited_toml import Slip, comment_out_bad_lines, valid_values
-from dictation.storage.files import StoredFile, check_version, damaged_copies
+from dictation.storage.edited_toml import (
+    PATH_ADVICE,
+    Mistake,
+    disable_bad_lines,
+    restore_bad_lines,
+    valid_values,
+)
+from dictation.storage.files import StoredFile, check_version, copies_set_aside
 from dictation.text.style import Part
 
 # A key may be added within a version: a missing one has its default, and an unknown one is kept.
 VERSION = 1
 _MOST_BYTES = 2**17
-_MOST_SLIPS_TOLD = 6
+_MOST_MISTAKES_TOLD = 6
+_RETIRED_KEYS = ("polish_offered",)
 
 HOLD, TOGGLE, HOLD_OR_TAP, ALWAYS = "hold", "toggle", "hold-or-tap", "always"
 MICROPHONE, SYSTEM, BOTH = "microphone", "system", "both"
@@ -38,10 +46,7 @@ else:
     _HOTKEY, _CANCEL_KEY = "Ctrl+Alt+Space", "Ctrl+Alt+X"
 
 # For when these two cannot be read. The defaults would store words, or delete old ones.
-_CAUTIOUS: dict[str, tuple[Any, str]] = {
-    "private": (True, "Private mode is on, to be safe."),
-    "history_days": (0, "No history expires."),
-}
+_CAUTIOUS = {"private": True, "history_days": 0}
 
 
 def _between(low: float, high: float, kind: str = "number") -> Meta:
@@ -55,11 +60,15 @@ def _one_of(*choices: str) -> Meta:
 
 _Colour = Annotated[str, Meta(pattern=r"\A#[0-9a-fA-F]{6}\Z", description='like "#ffcc00"')]
 _Parts = Annotated[tuple[Part, ...], Meta(description=f"a list of some of {', '.join(Part)}")]
+# In double quotes, "C:\temp\new.txt" is valid TOML that has a tab and a line break.
+_Path = Annotated[
+    str, Meta(pattern=r"\A[^\0-\x1f]*\Z", description=f"in quotes, on one line: {PATH_ADVICE}")
+]
 _Command = Annotated[
     str,
     Meta(
-        pattern=r"""\A([^'"\0]|'[^'\0]*'|"[^"\0]*")*\Z""",
-        description="a command in quotes, with its own quotes in pairs",
+        pattern=r"""(?s)\A(?!.*(\b\w:|[~.])[\x08-\r])([^'"\0]|'[^'\0]*'|"[^"\0]*")*\Z""",
+        description=f"a command in quotes, with its own quotes in pairs: {PATH_ADVICE}",
     ),
 ]
 
@@ -96,7 +105,7 @@ class Profile:
 class Settings:
     """An empty text leaves the choice to the system, or to the app's default."""
 
-    model: str = ""
+    model: _Path = ""
     microphone: str = ""
     language: str = ""
     appearance: Annotated[str, _one_of("", "light", "dark")] = ""
@@ -135,7 +144,7 @@ class Settings:
     caption_full_screen: bool = False
     caption_place: str = ""
     """Left, bottom and width, in points."""
-    caption_file: str = ""
+    caption_file: _Path = ""
     caption_file_settled_only: bool = True
     caption_settled_only: bool = False
     caption_clear_after: Annotated[float, _between(0, 600)] = 6
@@ -147,11 +156,21 @@ class Settings:
     unload_minutes: Annotated[float, _between(0, 1440)] = 0
     """The idle time after which the model leaves memory; 0 for never."""
     polish: bool = True
-    polish_offered: bool = True
+    accessibility: bool = True
+    """Whether browsers and Qt apps are asked to show their text, on Linux."""
     polish_off: _Parts = ()
+    may_delete: bool = field(default=True, kw_only=True)
+    """Not a key of the file. False while that has a mistake, which may be about what to keep."""
+
+    @property
+    def expiry_days(self) -> float:
+        """The age at which stored words are deleted; 0 for never."""
+        return self.history_days if self.may_delete else 0
 
     @property
     def history_sound_bytes(self) -> float:
+        if not self.may_delete:
+            return math.inf
         return self.history_sound_mb * 1e6 if self.history_sound else 0
 
     def profile_for(self, app: str) -> Profile:
@@ -181,63 +200,77 @@ class SettingsFile(StoredFile[Settings]):
         """Names the values that the last `load` could not use."""
         # Kept between reading and writing, so that the user's comments and other keys survive.
         self._document = tomlkit.document()
-        self._on_disk: dict[str, Any] = {}
+        self._in_file: dict[str, Any] = {}
+        self._replaced_keys: set[str] = set()
 
     def load_for_start(self) -> tuple[Settings, DictationError | None]:
         """The settings to run with, whatever state the file is in, and what to tell the user."""
         try:
             if settings := self.load():
                 return settings, self.problem
-            if not (copies := damaged_copies(self._path)):
+            if not (copies := copies_set_aside(self.path)):
                 return Settings(), None
             problem = DictationError(
                 f"The settings in {copies[-1]} could not be read.",
-                f"Choose them again, or quit, mend that file and name it {self._path.name}.",
+                f"Choose them again, or mend that file and name it {self.path.name}.",
             )
         except DictationError as error:
             problem = error
         return _with_caution(Settings(guide=False), problem, _CAUTIOUS)
 
+    def load_again(self, present: Settings) -> tuple[Settings, DictationError | None]:
+        """After an edit by hand. That may be under way, so a damaged file stays where it is."""
+        try:
+            if settings := self.load(set_damaged_aside=False):
+                return settings, self.problem
+        except DictationError as error:
+            return _with_caution(present, error, ["private"])
+        self._in_file = {}
+        return present, None
+
     def _read(self, data: bytes) -> Settings:
-        text, slips = comment_out_bad_lines(data.decode("utf-8-sig"))
+        if not data:  # as a crash can leave it, and an editor does for a moment
+            raise ValueError("it is empty")
+        text, mistakes = disable_bad_lines(data.decode("utf-8-sig"))
         try:
             document = tomlkit.parse(text)
         except TOMLKitError as error:  # not all of them are a ValueError
             raise ValueError(error) from error
+        for key in _RETIRED_KEYS:
+            document.pop(key, None)
         table = document.unwrap()
-        ends_early = slips and not text.endswith("\n") and "private" not in table
-        if ends_early or not table:
-            raise ValueError("it is cut short")
         check_version(table.pop("version", VERSION), VERSION)
         values, wrong = valid_values(Settings, table)
-        settings, slips = Settings(**values), slips + wrong
-        written = {slip.key.lower() for slip in slips}
-        doubted = [name for name in _CAUTIOUS if get_close_matches(name, written, cutoff=0.75)]
-        self._document = document
-        self._on_disk = {k: v for k, v in asdict(settings).items() if k in table.keys() - doubted}
-        self.problem = None
-        if slips:
-            settings, self.problem = _with_caution(settings, self._explained(slips), doubted)
+        settings, mistakes = Settings(**values), mistakes + wrong
+        doubted = [name for name in _CAUTIOUS if any(_resembles(m.key, name) for m in mistakes)]
+        self._document, self._replaced_keys, self.problem = document, set(), None
+        self._in_file = {k: v for k, v in asdict(settings).items() if k not in doubted}
+        if mistakes:
+            settings, self.problem = _with_caution(settings, self._explained(mistakes), doubted)
         return settings
 
     def _written(self, settings: Settings) -> bytes:
-        for name, value in ({"version": VERSION} | asdict(settings)).items():
-            if self._on_disk.get(name) == value:
+        """A new file gets every key, and any other those that have changed."""
+        values = asdict(settings)
+        del values["may_delete"]
+        self._document.setdefault("version", VERSION)
+        for name, value in values.items():
+            if self._in_file.get(name) == value:
                 continue
-            self._on_disk[name] = value
+            self._in_file[name] = value
+            self._replaced_keys.add(name)
             if value == ():  # an empty array would keep people from adding [[profiles]]
                 self._document.pop(name, None)
             else:
-                self._document[name] = list(value) if isinstance(value, tuple) else value
-        return tomlkit.dumps(self._document).encode()
+                self._document[name] = _storable(value)
+        return restore_bad_lines(tomlkit.dumps(self._document), self._replaced_keys).encode()
 
-    def _explained(self, slips: list[Slip]) -> DictationError:
-        told = list(dict.fromkeys(slip.message for slip in slips))
-        if len(told) > _MOST_SLIPS_TOLD:
-            told[_MOST_SLIPS_TOLD:] = [f"and {len(told) - _MOST_SLIPS_TOLD:,} more"]
+    def _explained(self, mistakes: list[Mistake]) -> DictationError:
+        told = list(dict.fromkeys(mistake.message for mistake in mistakes))
+        if len(told) > _MOST_MISTAKES_TOLD:
+            told[_MOST_MISTAKES_TOLD:] = [f"and {len(told) - _MOST_MISTAKES_TOLD:,} more"]
         return DictationError(
-            f"In {self._path}, {'; '.join(told)}. The other settings are in use.",
-            "Quit and mend that file.",
+            f"In {self.path}, {'; '.join(told)}. The other settings are in use.", "Mend that file."
         )
 
 
@@ -245,11 +278,27 @@ def settings_file(folder: Path) -> SettingsFile:
     return SettingsFile(folder)
 
 
+def _storable(value: Any) -> Any:
+    """TOML 1.0 lacks tomlkit's escape for Esc, and any for a name that is not UTF-8."""
+    if isinstance(value, tuple):
+        return list(map(_storable, value))
+    if isinstance(value, dict):
+        return {key: _storable(each) for key, each in value.items()}
+    return re.sub("[\x1b\ud800-\udfff]", "?", value) if isinstance(value, str) else value
+
+
+def _resembles(key: str, name: str) -> bool:
+    """`privacy`, `PrivateMode` and `pirvate-mode` resemble `private`."""
+    key = key.lower()
+    if name == "private" and "priv" in key:
+        return True
+    return bool(get_close_matches(name, [key, *re.split(r"[\W_]", key)], cutoff=0.75))
+
+
 def _with_caution(
-    settings: Settings, problem: DictationError, doubted: Iterable[str]
+    settings: Settings, problem: DictationError, doubted: Collection[str]
 ) -> tuple[Settings, DictationError]:
-    for name in doubted:
-        value, note = _CAUTIOUS[name]
-        settings = replace(settings, **{name: value})
-        problem = DictationError(f"{problem.cause} {note}", problem.remedy)
-    return settings, problem
+    cautious: dict[str, Any] = {name: _CAUTIOUS[name] for name in doubted}
+    note = "Private mode is on and nothing" if "private" in doubted else "Nothing"
+    cause = f"{problem.cause} {note} expires, to be safe."
+    return replace(settings, may_delete=False, **cautious), DictationError(cause, problem.remedy)

@@ -4,6 +4,7 @@ The words that were heard never change. A paragraph has free text and a run of t
 its times come from comparing the two. So however a text was arrived at, its times are the same.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,6 +23,7 @@ from dictation.transcript import Segment, Transcript, Word
 _DOUBTFUL_BELOW = 0.8
 # No subtitle lasts across a longer one.
 _PAUSE_S = 0.7
+_PARAGRAPH_BREAK = re.compile("\r\n|[\n\r\u2029\ufdd0\ufdd1]")  # Qt's, with its two for frames
 
 
 class Line(NamedTuple):
@@ -50,6 +52,11 @@ class Paragraph:
     own: range
     """Its part of `heard`."""
     heard: tuple[Word, ...] = field(repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        # A snippet may have line breaks. Text editors would make a paragraph of each line.
+        text = _PARAGRAPH_BREAK.sub("\N{LINE SEPARATOR}", self.line.text)
+        object.__setattr__(self, "line", self.line._replace(text=text))
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:

@@ -39,7 +39,6 @@ def test_version_1_opens_whole_and_survives_saving(tmp_path):
     [
         ('"version":1', '"version":2', "newer release"),
         ('"heard_words":3', '"heard_words":4', "do not add up"),
-        ("Ask Siobhán", "Ask\\nSiobhán", "could not be read"),
         ("]]}", "", "could not be read"),
     ],
 )

@@ -1,5 +1,6 @@
-"""settings.toml as people edit it. A slip costs one value, and never privacy or the history."""
+"""settings.toml as people edit it. A mistake costs one value, and never privacy or the history."""
 
+import math
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -43,6 +44,11 @@ def edited(folder, old, new, settings=CHOSEN):
         ('colour = "#ffffff"', 'colour = "white"', 'caption_colour must be like "#ffcc00"'),
         ("sound = false", 'sound = "no"', "sound must be true or false"),
         ('caption_file = ""', r'caption_file = "C:\Users\me"', "(caption_file ="),
+        ('caption_file = ""', r'caption_file = "C:\temp\new.txt"', "between single quotes"),
+        ('model = ""', r'model = "~\tiny"', "between single quotes"),
+        ('last_step = ""', r'last_step = "py C:\tools\note.py"', "between single quotes"),
+        ("polish = true", "polish = True", "in small letters"),
+        ("pause = 0.5", "may_delete = true", "“may_delete” is not a setting"),
         ("line_breaks = false", "line_breaks = 0", "profile 1: line_breaks must be true or false"),
         ("line_breaks = false", "line_breaks = False", "(line_breaks = False) is not TOML"),
         ("line_breaks = false", "sound = true", "profile 1: “sound” belongs above the first"),
@@ -53,11 +59,11 @@ def test_one_bad_value_costs_that_value_alone(tmp_path, old, new, message):
     edited(tmp_path, old, new)
     for _ in range(2):
         settings, problem = start(tmp_path)
-        assert settings == CHOSEN
+        assert settings == replace(CHOSEN, may_delete=False)
         assert message in problem.cause
     file = settings_file(tmp_path)
     file.save(replace(file.load(), overlay=False))
-    assert start(tmp_path)[0] == replace(CHOSEN, overlay=False)
+    assert start(tmp_path)[0] == replace(CHOSEN, overlay=False, may_delete=False)
     assert new.splitlines()[-1] in (tmp_path / "settings.toml").read_text()
     assert [path.name for path in tmp_path.iterdir()] == ["settings.toml"]
 
@@ -65,7 +71,7 @@ def test_one_bad_value_costs_that_value_alone(tmp_path, old, new, message):
 def test_a_bad_value_does_not_turn_private_mode_on(tmp_path):
     for index, line in enumerate(('mode = "held"', "mode = hold")):
         edited(tmp_path / str(index), 'mode = "hold-or-tap"', line, Settings())
-        assert start(tmp_path / str(index))[0] == Settings()
+        assert start(tmp_path / str(index))[0] == Settings(may_delete=False)
 
 
 def test_every_bad_value_is_named_and_can_be_replaced(tmp_path):
@@ -73,8 +79,8 @@ def test_every_bad_value_is_named_and_can_be_replaced(tmp_path):
     file = settings_file(tmp_path)
     _, problem = file.load_for_start()
     assert all(name in problem.cause for name in ("mode", "boost", "vad", "private"))
-    file.save(Settings(mode="toggle", boost=2))
-    assert start(tmp_path) == (Settings(mode="toggle", boost=2), None)
+    file.save(Settings(mode="toggle", boost=2, vad="webrtc"))
+    assert start(tmp_path) == (Settings(mode="toggle", boost=2, vad="webrtc"), None)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +89,13 @@ def test_every_bad_value_is_named_and_can_be_replaced(tmp_path):
         ("private = true", 'private = "yes"'),
         ("private = true", "private = True"),
         ("private = true", "privat = true"),
+        ("private = true", "private_mode = true"),
+        ("private = true", "private-mode = true"),
+        ("private = true", "PrivateMode = true"),
+        ("private = true", "pirvate_mode = true"),
+        ("private = true", "privacy = true"),
+        ("private = true", "private mode = true"),
+        ("private = true", "[privacy]\nenabled = true"),
         ("private = true", "PRIVATE = true"),
         ("private = true", "private true"),
         ("\nprivate = true", "private = true"),
@@ -95,7 +108,7 @@ def test_every_bad_value_is_named_and_can_be_replaced(tmp_path):
         ("version = 1", "\0\0\0"),
     ],
 )
-def test_privacy_outlasts_a_slip_across_restarts(tmp_path, old, new):
+def test_privacy_outlasts_a_mistake_across_restarts(tmp_path, old, new):
     edited(tmp_path, old, new)
     for _ in range(3):
         settings, problem = start(tmp_path)
@@ -127,6 +140,31 @@ def test_private_mode_can_be_turned_off_after_a_damaged_file(tmp_path):
 def test_no_history_expires_while_its_days_are_in_doubt(tmp_path, line):
     edited(tmp_path, "history_days = 30", line)
     assert [start(tmp_path)[0].history_days for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("line", ["history = 0", "keep: forever", "history_sound_mb = 5,000"])
+def test_nothing_is_deleted_while_any_setting_is_not_understood(tmp_path, line):
+    (tmp_path / "settings.toml").write_text(f"history_sound = true\n{line}\n")
+    for size in (30, 40):
+        file = settings_file(tmp_path)
+        settings, problem = file.load_for_start()
+        assert (settings.expiry_days, settings.history_sound_bytes) == (0, math.inf)
+        assert "Nothing expires" in problem.cause
+        file.save(replace(settings, caption_size=size))
+
+
+@pytest.mark.parametrize(
+    "text", ["# To do", "\n", 'version = "1"', "version = 1.0\r\n", "\ufeff# Mine\n"]
+)
+def test_a_file_that_sets_nothing_gives_the_defaults(tmp_path, text):
+    (tmp_path / "settings.toml").write_text(text, "utf-8")
+    assert start(tmp_path) == (Settings(), None)
+
+
+def test_a_mistake_on_the_only_line_is_not_taken_for_damage(tmp_path):
+    (tmp_path / "settings.toml").write_text("polish = True")
+    settings, problem = start(tmp_path)
+    assert (settings.private, "small letters" in problem.cause) == (False, True)
 
 
 def test_a_key_that_is_left_out_has_the_new_user_s_value(tmp_path):
@@ -179,5 +217,5 @@ def test_what_the_settings_allow_is_what_the_pipeline_takes(tmp_path):
 def test_every_setting_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     names = [field.name for kind in (Settings, Profile) for field in fields(kind)]
-    names.remove("polish_offered")
+    names.remove("may_delete")
     assert [n for n in names if f"`{n}`" not in manual and f"\n{n} = " not in manual] == []

@@ -26,7 +26,7 @@ from dictation.ui.settings.fields import Page
 from dictation.ui.settings.key_field import check_chosen
 from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.settings.profiles import ProfilesPage
-from dictation.ui.settings.system import SystemSwitch, accessibility_switches, system_switches
+from dictation.ui.settings.system import SystemSwitch, system_switches
 from dictation.ui.widgets import announce, label, on_wayland
 
 MODES = [
@@ -45,13 +45,12 @@ class SettingsDialog(QDialog):
         self._before = settings = state.settings
         self.setWindowTitle("Settings")
         self.setMinimumWidth(640)
-        for_starting, for_the_caret = system_switches(), accessibility_switches()
-        self.switches = for_starting + for_the_caret
-        polishing, self.polish = _polishing(settings, for_the_caret)
+        self.switches = system_switches()
+        polishing, self.polish = _polishing(settings)
         list_names = [each.name for each in controller.hotwords.lists]
         self.profiles = ProfilesPage(state, list_names, self.polish)
         self._pages: dict[str, Page | ProfilesPage] = {
-            "Dictating": _dictating(settings, for_starting, bound_key_note(controller.state)),
+            "Dictating": _dictating(settings, self.switches, bound_key_note(controller.state)),
             "Polishing": polishing,
             "Apps": self.profiles,
             "Captions": captions_page(settings),
@@ -137,13 +136,10 @@ def _dictating(settings: Settings, switches: list[SystemSwitch], bound_key: str)
     return page
 
 
-def _polishing(settings: Settings, switches: list[SystemSwitch]) -> tuple[Page, PolishSwitches]:
+def _polishing(settings: Settings) -> tuple[Page, PolishSwitches]:
     page = Page(settings)
     note = "The history also keeps the words as you said them."
     polish = page.add_polishing("Polish what I dictate", note)
-    for switch in switches:
-        page.form.addRow(switch)
-        page.form.addRow(label(switch.accessibleDescription(), role="note", wrap=True))
     return page, polish
 
 
@@ -188,6 +184,13 @@ def _privacy(settings: Settings) -> Page:
     page.add_switch(
         "private", "Private mode", "Nothing that you say is written to disk, so a crash loses it."
     )
+    if sys.platform == "linux":
+        page.add_switch(
+            "accessibility",
+            "Ask browsers and Qt apps for the text at the caret",
+            "This turns on the desktop's accessibility. Without it, their password fields cannot "
+            "be recognised.",
+        )
     page.add_switch(
         "microphone_ready",
         "Keep the microphone ready",

@@ -51,7 +51,7 @@ class ProfilesPage(QWidget):
         self.lists.setAccessibleName("Hotword lists; with none, those that are on")
         self.lists.setMaximumHeight(92)
         self.prose = QCheckBox("Begin with a capital and end with a full stop")
-        self.line_breaks = QCheckBox("Keep line breaks in snippets")
+        self.line_breaks = QCheckBox("Keep all line breaks, which a terminal runs")
         self.polish = PolishSwitches("Polish the text", with_examples=False)
         self.polish.stay_within(for_all_apps)
         for_all_apps.changed.connect(lambda: self.polish.stay_within(for_all_apps))

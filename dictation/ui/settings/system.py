@@ -30,18 +30,3 @@ def system_switches() -> list[SystemSwitch]:
         title = "Show in the applications menu"
         switches.append(SystemSwitch(title, launcher.has_own_entry, launcher.set_own_entry))
     return switches
-
-
-def accessibility_switches() -> list[SystemSwitch]:
-    """Only on Linux do apps wait to be asked before they tell their text."""
-    if sys.platform != "linux":
-        return []
-    from dictation.desktop.caret.atspi_bus import apps_are_asked_to_tell, ask_apps_to_tell
-
-    title = "Ask browsers and Qt apps for the text at the caret"
-    switch = SystemSwitch(title, apps_are_asked_to_tell, ask_apps_to_tell)
-    switch.setAccessibleDescription(
-        "This turns on the desktop's accessibility; start those apps again afterwards. "
-        "Without it, their password fields cannot be recognised either."
-    )
-    return [switch]
