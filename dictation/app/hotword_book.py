@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dictation.errors import DictationError
 from dictation.hotwords.teaching import Lesson, lesson_of
-from dictation.hotwords.term import Hotword, merge
+from dictation.hotwords.term import Hotword, merge, term_key
 from dictation.letters import fold
 from dictation.storage.hotwords import HotwordList, SavedHotwords
 from dictation.transcript import Segment, Word
@@ -66,10 +66,10 @@ class HotwordBook:
         return kept[2]
 
     def find(self, term: str, names: Collection[str] = ()) -> tuple[HotwordList, Hotword] | None:
-        """In any case. A list that is not in use counts last, and not at all with `names`."""
-        wanted = term.casefold()
+        """A list that is not in use counts last, and not at all with `names`."""
+        wanted = term_key(term)
         for each in (*lists_in_use(self.lists, names), *(() if names else self.lists)):
-            if found := next((h for h in each.hotwords if h.term.casefold() == wanted), None):
+            if found := next((h for h in each.hotwords if term_key(h.term) == wanted), None):
                 return each, found
         return None
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dictation.cli.output import echo, print_warning
+from dictation.hotwords.lists.guesses import WAYS
 from dictation.hotwords.lists.writing import as_csv
 from dictation.storage.import_export import import_hotwords
 
@@ -23,6 +24,14 @@ def hotwords() -> None:
 @hotwords.command()
 @click.argument("file", type=Path)
 @encoding_option
-def show(file: Path, encoding: str | None) -> None:
+@click.option(
+    "--read",
+    type=click.Choice([f"{question}={way}" for question in WAYS for way in WAYS[question]]),
+    multiple=True,
+    metavar="QUESTION=WAY",
+    help="How to read what can be read in several ways. A warning names the choices.",
+)
+def show(file: Path, encoding: str | None, read: tuple[str, ...]) -> None:
     """Print a list as it is understood, in the CSV that Export writes."""
-    echo(as_csv(import_hotwords(file, encoding, print_warning)), nl=False)
+    answers = dict(each.split("=") for each in read)
+    echo(as_csv(import_hotwords(file, encoding, print_warning, answers)), nl=False)

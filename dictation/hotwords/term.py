@@ -1,7 +1,7 @@
 """A term that the user wants recognised."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from dictation.errors import DictationError
@@ -50,18 +50,32 @@ class Hotword:
             )
 
 
-def merge(hotwords: Iterable[Hotword]) -> tuple[Hotword, ...]:
-    """One entry for each term, in any case. It keeps its first spelling and all that was added."""
+def term_key(term: str) -> str:
+    """Letter case tells only symbols apart: mm and mM, Mg and mg, MHz and mHz."""
+    is_symbol = len(term) < 3 or (len(term) == 3 and not term[1:].islower())
+    return term if is_symbol else term.casefold()
+
+
+def merge(
+    hotwords: Iterable[Hotword], on_conflict: Callable[[str], object] = lambda _: None
+) -> tuple[Hotword, ...]:
+    """One entry for each term. It keeps its first spelling and all that was added."""
     merged: dict[str, Hotword] = {}
     for hotword in hotwords:
-        earlier = merged.setdefault(hotword.term.casefold(), hotword)
+        earlier = merged.setdefault(key := term_key(hotword.term), hotword)
         if earlier is not hotword:
-            merged[hotword.term.casefold()] = Hotword(
+            merged[key] = kept = Hotword(
                 earlier.term,
                 earlier.strength if hotword.strength == 1 else hotword.strength,
                 earlier.sounds_like + hotword.sounds_like,
                 hotword.replacement or earlier.replacement,
             )
+            if earlier.replacement not in (None, kept.replacement):
+                on_conflict(f"“{kept.term}” has two replacements, and the later one is used.")
+            elif earlier.strength not in (1, kept.strength):
+                on_conflict(f"“{kept.term}” has two strengths, and the later one is used.")
+            elif hotword.term[1:] != kept.term[1:]:
+                on_conflict(f"“{hotword.term}” is written as “{kept.term}”, which comes first.")
         if len(merged) > MOST_TERMS:
             raise DictationError(
                 f"That makes more than {MOST_TERMS:,} hotwords.",

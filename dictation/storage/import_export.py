@@ -3,7 +3,7 @@
 import io
 import logging
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from dictation.errors import DictationError, reason
 from dictation.hotwords.lists import table_of_text
+from dictation.hotwords.lists.guesses import WAYS
 from dictation.hotwords.lists.refusal import not_read, refuse_other_bytes, refuse_other_suffix
 from dictation.hotwords.lists.structured import plist_table
 from dictation.hotwords.lists.table import Entry, Table, table_of_entries
@@ -34,7 +35,10 @@ class Decoded(NamedTuple):
 
 
 def import_hotwords(
-    path: Path, encoding: str | None = None, on_notice: Callable[[str], object] = lambda _: None
+    path: Path,
+    encoding: str | None = None,
+    on_notice: Callable[[str], object] = lambda _: None,
+    answers: Mapping[str, str] = {},
 ) -> tuple[Hotword, ...]:
     """`on_notice` is told what was assumed or left out, even if an error follows."""
 
@@ -44,23 +48,28 @@ def import_hotwords(
             "encoding with --encoding, or save it in UTF-8."
         )
 
-    table = read_table(path, encoding, tell_of_encoding)
-    for notice in table.notices:
-        on_notice(f"{path}: {notice}")
+    table = read_table(path, encoding, tell_of_encoding, answers)
+    for guess in (each for each in table.guesses if each.question not in answers):
+        others = (way for way in WAYS[guess.question] if way != guess.answer)
+        options = " or ".join(f"--read {guess.question}={way}" for way in others)
+        on_notice(f"{path}: {guess} To change that: dictation hotwords show {options}")
     if not table.rows:
         on_notice(f"{path} holds no terms.")
     with _naming(path):
-        return table.hotwords()
+        return table.hotwords(lambda notice: on_notice(f"{path}: {notice}"))
 
 
 def read_table(
-    path: Path, encoding: str | None, on_assumed_encoding: Callable[[str], object]
+    path: Path,
+    encoding: str | None,
+    on_assumed_encoding: Callable[[str], object],
+    answers: Mapping[str, str],
 ) -> Table:
     with _naming(path):
         data, suffix = read_at_most(path, LARGEST_FILE), path.suffix.lower()
         refuse_other_bytes(data)
         if is_spreadsheet(data, suffix):
-            return spreadsheet_table(data)
+            return spreadsheet_table(data, answers)
         if data.startswith(b"bplist"):
             return plist_table(data)
         if data.startswith(b"PK\3\4"):
@@ -71,7 +80,7 @@ def read_table(
             raise _not_text()
         if assumed:
             on_assumed_encoding(assumed)
-        return _own_lists(text) or table_of_text(text, suffix)
+        return _own_lists(text) or table_of_text(text, suffix, answers)
 
 
 def read_text(path: Path) -> str:

@@ -4,11 +4,13 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
 from dictation.errors import DictationError, reason
+from dictation.hotwords.lists.guesses import Guesser
 from dictation.hotwords.lists.table import MOST_CELLS, Row, Table, too_many_cells
 from dictation.hotwords.lists.typed import table_of_rows
 
@@ -34,7 +36,7 @@ def is_spreadsheet(data: bytes, suffix: str) -> bool:
     return False
 
 
-def spreadsheet_table(data: bytes) -> Table:
+def spreadsheet_table(data: bytes, answers: Mapping[str, str]) -> Table:
     """The first sheet that is shown and is not empty."""
     # Late: most runs read no such file.
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -56,11 +58,17 @@ def spreadsheet_table(data: bytes) -> Table:
     if first.height * first.width > MOST_CELLS:
         raise too_many_cells()
     lines = enumerate(first.to_python(), first.start[0] + 1)
-    table = table_of_rows((Row(number, list(map(_text, cells))) for number, cells in lines), "\t")
+    rows = (Row(number, list(map(_text, cells))) for number, cells in lines)
+    table = table_of_rows(rows, "\t", guesser := Guesser(answers))
     left_out = (
         [f"Only the sheet “{first.name}” is read, not {', '.join(others)}."] if others else []
     )
-    return replace(table, notices=(*left_out, *table.notices), row_name="Row")
+    return replace(
+        table,
+        notices=(*left_out, *table.notices),
+        guesses=tuple(guesser.guesses.values()),
+        row_name="Row",
+    )
 
 
 def _text(value: object) -> str:

@@ -9,10 +9,13 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dictation import DictationError, Hotword
+from dictation.cli.hotwords import show
+from dictation.hotwords.lists import table_of_text
 from dictation.storage.hotwords import parse_hotwords
 from dictation.storage.import_export import import_hotwords
 
@@ -69,7 +72,6 @@ CLEAR = {
         (Hotword("utilise", 0, (), "use"), Hotword("synergy", -1)),
     ),
     "hunspell.dic": ("9\n\ta remark\nNiamh/MS po:noun\nGöteborg\tst:x\n", NAMES),
-    "hunspell.txt": ("2\nNiamh/M\nTCP\\/IP\n", (Hotword("Niamh"), Hotword("TCP/IP"))),
     ".aspell.en.pws": ("personal_ws-1.1 en 2\nNiamh\nGöteborg\n", NAMES),
     ".aspell.en.prepl": ("personal_repl-1.1 en 0\nneev Niamh\ngöteborg Göteborg\n", SPOKEN),
     "chrome.txt": ("Niamh\nGöteborg\nchecksum_v1 = 9f2c", NAMES),
@@ -92,38 +94,58 @@ CLEAR = {
         (SPOKEN[0], Hotword("New York")),
     ),
     "weights.txt": ("Niamh:2\nQt6 :0.5\n", WEIGHTED),
-    "weights in a line.txt": ("Niamh:2, Qt6:0.5", WEIGHTED),
     "list.json": ('["Niamh", "Göteborg"]', NAMES),
     "wrapped.json": ('{"language": "en", "words": ["Niamh", "Göteborg"]}', NAMES),
     "records.json": ('[{"content": "Niamh", "sounds_like": ["neev"]}, "Göteborg"]', SPOKEN),
     "weights.json": ('{"Niamh": 2, "Qt6": 0.5}', WEIGHTED),
     "table.xlsx": (
-        excel({"B1": "Mine", "B3": "Term", "C3": "Boost", "B4": "Niamh", "C4": 2, "B6": 737}),
+        excel({"B3": "Term", "C3": "Boost", "B4": "Niamh", "C4": 2, "B6": 737}),
         (Hotword("Niamh", 2), Hotword("737")),
     ),
     "column.xlsx": (excel({"C2": "Niamh", "C3": "Göteborg"}), NAMES),
     "table.ods": (opendocument(["Term", "Sounds like"], ["Niamh", "neev"], ["Göteborg"]), SPOKEN),
-    "bullets.txt": ("Names:\n- Niamh\n  •\tGöteborg\n", NAMES),
     "numbered.txt": ("1. Niamh\n2) Göteborg\n", NAMES),
     "markdown.md": ("## Names\n* **Niamh**\n- [x] `Göteborg`\n", NAMES),
     "table.md": ("| Term | Sounds like |\n|---|:-:|\n| Niamh | neev |\n| Göteborg | |\n", SPOKEN),
-    "commas.txt": ("Niamh, Göteborg,\nniamh\n", NAMES),
     "invisible.txt": ("\ufeffNi\u200damh\u200e\n\u200b\n\ufeffGöte\xadborg\n\x1a", NAMES),
     "people.csv": ("Surname,E-mail,Given name\nO'Neill,a@b.c,Niamh\nLi,,José\n", PEOPLE),
     "german people.csv": ("Name;Vorname\nO'Neill;Niamh\nLi;José\n", PEOPLE),
+    "wrong.csv": ("wrong,right\nneev,Niamh\n,Göteborg\n", SPOKEN),
+    "shortcuts.csv": ("shortcut,phrase\nbrb,Back soon!\nNiamh,\n", SHORTCUTS),
     "french.csv": ("Terme;Prononciation\nNiamh;neev\nGöteborg;\n", SPOKEN),
     "joined.csv": ("Term,Sounds like\nNiamh,neev\n\ufeffTerm,Sounds like\nGöteborg,\n", SPOKEN),
     "empty rows.csv": ("Niamh,,\nGöteborg,,\n" + ",,\n" * 1_000_000, NAMES),
     "no header.csv": (",Niamh,\n,Göteborg,\n", NAMES),
 }
 GUESSED = {
+    "hunspell.txt": (
+        "2\nNiamh/M\nTCP\\/IP\n",
+        (Hotword("Niamh"), Hotword("TCP/IP")),
+        "“2” (line 1) is read as a heading",
+    ),
+    "weights in a line.txt": ("Niamh:2, Qt6:0.5", WEIGHTED, "separate terms"),
+    "bullets.txt": ("Names:\n- Niamh\n  •\tGöteborg\n", NAMES, "“Names:” (line 1)"),
+    "commas.txt": ("Niamh, Göteborg,\nniamh\n", NAMES, "separate terms"),
+    "title.csv": ("Mine\nTerm,Boost\nNiamh,2\nQt6,0.5\n", WEIGHTED, "above the header"),
+    "gap.csv": ("Term,Boost,Note\nNiamh,2,\n,,to do\nQt6,0.5,\n", WEIGHTED, "no term are left out"),
+    "note.md": ("Qt\n| Term | Boost |\n|-|-|\n| Niamh | 2 |\n| Qt6 | .5 |", WEIGHTED, "outside"),
+    "twice.txt": ("brb,1,,Soon\nNiamh\nbrb,1,,Back soon!\n", SHORTCUTS, "two replacements"),
+    "case.txt": ("Niamh\nNIAMH\nGöteborg\n", NAMES, "“NIAMH” is written as “Niamh”"),
     "old dragon.txt": ("Göteborg\nNiamh\\neev\n", SPOKEN[::-1], "backslash"),
-    "glossary.csv": ("Definition,Term\nA name,Niamh\nA city,Göteborg\n", NAMES, "only “Term”"),
-    "rooms.csv": ("Name,Room\nNiamh,2\nGöteborg,1\n", NAMES, "only “Name”"),
-    "glossary.txt": ("Niamh: a name, Irish\n- Göteborg – a city\n", NAMES, "definition"),
+    "glossary.csv": (
+        "Definition,Term\nA name,Niamh\nA city,Göteborg\n",
+        NAMES,
+        "read as a heading",
+    ),
+    "rooms.csv": ("Name,Room\nNiamh,2\nGöteborg,1\n", NAMES, "read as a heading"),
+    "glossary.txt": (
+        "Niamh: a name, Irish\n- Göteborg – a city\n",
+        NAMES,
+        "left out, and likewise on 1 more",
+    ),
     "arrows.txt": ("brb -> Back soon!\nNiamh\nbrb → Back soon!", SHORTCUTS, "replacement"),
-    "lines.txt": ("Niamh, Göteborg, niamh\ngöteborg, niamh\n", NAMES, "separate two terms"),
-    "titled.txt": ("My names\n1. Niamh\n2. Göteborg\n", NAMES, "“My names” is taken as a title"),
+    "lines.txt": ("Niamh, Göteborg, niamh\ngöteborg, niamh\n", NAMES, "separate terms"),
+    "titled.txt": ("My names\n1. Niamh\n2. Göteborg\n", NAMES, "“My names” (line 1) is read as"),
     "strong.txt": ("Niamh:10\n", (Hotword("Niamh", 3),), "limited to ±3"),
     "signs.json": ('["Niamh", "🙂", "Göteborg"]', NAMES, "left out (1, the first at entry 2)"),
     "sheets.xlsx": (excel({"A1": "Niamh", "A2": "Göteborg"}, {"A1": "x"}), NAMES, "Only the sheet"),
@@ -187,6 +209,8 @@ def test_another_format_is_refused_by_name(tmp_path, name):
         *("1. FC Köln", "J. Smith", "John 3:5", "16:9", "ISO 9001:2015", "localhost:8080"),
         *("Mission: Impossible", "C:\\Users", "\\LaTeX", "-v", "*nix", "1984", "[sic]", "<br>"),
         *("std::vector", "a->b", "می\u200cخواهم", "Word"),
+        *('"Weird Al" Yankovic', "Acme, Inc.", "1,3-butadiene", "1,2,3-trichloropropane"),
+        *("N,N-dimethylformamide", "10,000 Maniacs", "Issue #5", "401(k)", "C# 12"),
     ],
 )
 def test_a_term_that_looks_like_markup_stays_as_it_is(tmp_path, term):
@@ -231,3 +255,60 @@ def test_a_damaged_list_is_read_or_refused(tmp_path_factory, data, name):
     with suppress(DictationError):
         hotwords, _ = read(tmp_path_factory.getbasetemp(), name, bytes(content))
         assert all(hotword.term for hotword in hotwords)
+
+
+def terms_of(text, **answers):
+    """And the questions that were asked. A replacement follows an equals sign."""
+    table = table_of_text(text, "", answers)
+    terms = [h.term + (f"={h.replacement}" if h.replacement else "") for h in table.hotwords()]
+    return "|".join(terms), [guess.question for guess in table.guesses]
+
+
+@pytest.mark.parametrize(
+    ("text", "likely", "question", "answer", "other"),
+    [
+        ("Word\nExcel\nVisio", "Word|Excel|Visio", "heading", "heading", "Excel|Visio"),
+        ("Terms\nExcel", "Excel", "heading", "terms", "Terms|Excel"),
+        ("Apps\n- Word\n- Excel", "Word|Excel", "heading", "terms", "Apps|Word|Excel"),
+        ("Word,Meaning\nQt,a toolkit\nGo,a language", "Qt|Go", "heading", "heading", "Qt|Go"),
+        ("Ann\nPeople:\nBo", "Ann|Bo", "sections", "terms", "Ann|People:|Bo"),
+        ("张伟，王芳、李娜", "张伟|王芳|李娜", "commas", "text", "张伟，王芳、李娜"),
+        ("Qt\nSmith, John", "Qt|Smith, John", "commas", "terms", "Qt|Smith|John"),
+        ("Acme, Inc., Qt", "Acme, Inc.|Qt", "commas", "text", "Acme, Inc., Qt"),
+        (
+            "Al, Bo, Cy\nName, Di, Ed\nFy, Gus, Hal",
+            "Al|Bo|Cy|Name|Di|Ed|Fy|Gus|Hal",
+            *("commas", "text", "Al, Bo, Cy|Name, Di, Ed|Fy, Gus, Hal"),
+        ),
+        ("Qt\nWindows 3,1", "Qt|Windows 3", "numbers", "text", "Qt|Windows 3,1"),
+        ("Qt\nGo\nluke:2", "Qt|Go|luke", "numbers", "text", "Qt|Go|luke:2"),
+        ("Qt\nGo\nbtw -> by, the way", "Qt|Go|btw=by, the way", "arrows", "text", None),
+        ("Qt\nSiobhan  # my sister", "Qt|Siobhan", "remarks", "text", "Qt|Siobhan # my sister"),
+        ("Qt, 2 # Ours, mostly\nGo", "Qt|Go", "remarks", "sound", "Qt|Go"),
+        ("Qt\nGo\nZoë (my aunt)", "Qt|Go|Zoë", "remarks", "text", "Qt|Go|Zoë (my aunt)"),
+        ("Qt\nAC\\DC", "Qt|AC", "backslashes", "text", "Qt|AC\\DC"),
+    ],
+)
+def test_what_has_two_readings_is_named_and_can_be_read_either_way(
+    text, likely, question, answer, other
+):
+    assert terms_of(text) == (likely, [question])
+    assert terms_of(text, **{question: answer})[0] == (other or text.replace("\n", "|"))
+
+
+def test_terms_that_start_like_a_header_are_all_kept():
+    terms, asked = terms_of("Word, Excel, Visio\nSlack, Zoom, Teams\nQt, Go, Rust")
+    assert (terms.count("|"), asked) == (8, ["heading", "commas"])
+
+
+def test_letter_case_tells_symbols_apart():
+    assert terms_of("mM\nmm\nMb\nMB\nmHz\nMHz\nZoë\nzoë") == ("mM|mm|Mb|MB|mHz|MHz|Zoë", [])
+
+
+def test_the_command_names_the_other_reading_and_takes_it(tmp_path):
+    (path := tmp_path / "terms.txt").write_text("Qt\nkubectl, cube control\n")
+    refused = CliRunner().invoke(show, [str(path)])
+    assert "--read commas=terms or --read commas=text" in refused.stderr
+    read_so = CliRunner().invoke(show, [str(path), "--read", "commas=terms"])
+    assert read_so.stdout.splitlines()[1:] == ["Qt", "kubectl", "cube control"]
+    assert read_so.stderr == ""

@@ -143,8 +143,10 @@ def test_a_paste_that_needs_a_guess_is_shown_first(wait, window):
     QGuiApplication.clipboard().setText("kubectl - a tool\nPySide6 - Qt for Python")
     window.panel.entry.paste()
     wait(lambda: (preview := window.findChild(ImportPreview)) and preview.hotwords)
-    assert "definition" in window.findChild(ImportPreview).notices.text()
-    assert shown(window.panel) == []
+    preview = window.findChild(ImportPreview)
+    assert (preview.hotwords[0].term, shown(window.panel)) == ("kubectl", [])
+    pick(preview.guess_pickers["remarks"], "text")
+    wait(lambda: preview.hotwords[0].term == "kubectl - a tool")
 
 
 def test_a_million_pasted_lines_are_refused_and_never_enter_the_field(wait, window):

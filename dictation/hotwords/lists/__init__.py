@@ -3,7 +3,11 @@
 Every format is read into a `Table`, whose columns the user may choose, and that gives the hotwords.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from dictation.errors import DictationError
+from dictation.hotwords.lists.guesses import Guesser
 from dictation.hotwords.lists.other_tools import tool_table
 from dictation.hotwords.lists.refusal import refuse_other_text
 from dictation.hotwords.lists.structured import structured_table
@@ -20,8 +24,8 @@ def parse_hotwords(text: str) -> tuple[Hotword, ...]:
     return table_of_text(text).hotwords()
 
 
-def table_of_text(text: str, suffix: str = "") -> Table:
-    """`suffix` is that of the file, if the text comes from one."""
+def table_of_text(text: str, suffix: str = "", answers: Mapping[str, str] = {}) -> Table:
+    """`suffix` is that of the text's file, and `answers` are the user's to `guesses.WAYS`."""
     if len(text) > LONGEST_TEXT:
         raise DictationError(f"That is over {LONGEST_TEXT:,} characters.", "Use a shorter list.")
     # Joined files have byte-order marks inside, and those from DOS end in Ctrl+Z.
@@ -32,7 +36,9 @@ def table_of_text(text: str, suffix: str = "") -> Table:
         return table
     text = _without_blank_end(text)
     _check_lines(text)
-    return tool_table(text, suffix) or typed_table(text)
+    guesser = Guesser(answers)
+    table = tool_table(text, suffix, guesser) or typed_table(text, guesser)
+    return replace(table, guesses=tuple(guesser.guesses.values()))
 
 
 def _without_blank_end(text: str) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dictation.hotwords.lists.guesses import Guesser
 from dictation.hotwords.lists.table import (
     NUMBER,
     TERM_PARTS,
@@ -13,6 +14,7 @@ from dictation.hotwords.lists.table import (
     Entry,
     Row,
     Table,
+    left_out,
     table_of_entries,
     visible,
 )
@@ -39,29 +41,60 @@ _OTHERS = {
     Column.FIRST_NAME: "(first|given|middle|fore) ?names?|first|vorname|prenom",
     Column.LAST_NAME: "(last|family|sur|nach|familien) ?name|last|nom de famille|apellidos?",
 }
+# Two headings that mean something only together: the term's, the other, and what that holds.
+_PAIRS = (
+    (
+        "right|correct(ed|ion)?|should be|richtig|correcto",
+        "wrong|incorrect|(mis)?heard|mistake|error|falsch|faux|incorrecto",
+        Column.SOUNDS_LIKE,
+    ),
+    (
+        "shortcut|trigger|from|find|replace",
+        "phrase|expansion|text|to|with|replace(ment| with)?",
+        Column.REPLACEMENT,
+    ),
+)
 
 
-def table_with_header(rows: Sequence[Row]) -> Table | None:
+def table_with_header(rows: Sequence[Row], guesser: Guesser) -> Table | None:
     """None unless one of the first rows names several columns. Rows above it are its title."""
-    for index, (number, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
-        if len(cells) > _MOST_COLUMNS:
+    for index, row in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        if len(row.cells) > _MOST_COLUMNS:
             return None
-        names = [_plain(cell) for cell in cells]
-        body = rows[index + 1 :]
+        names = [_plain(cell) for cell in row.cells]
+        above, body = rows[:index], [each for each in rows[index + 1 :] if each.cells != row.cells]
         if entries := _entries_of_tool(names, body):
-            return table_of_entries(entries)
-        columns = columns_named(cells)
-        if not columns or sum(map(bool, names)) < 2:
+            table = table_of_entries(entries)
+        elif (columns := columns_named(row.cells)) and sum(map(bool, names)) > 1:
+            table = Table(body, columns, row.cells)
+            # With one heading known, these may just be words: "Word, Excel, Outlook".
+            if sum(map(bool, columns)) == 1 and not (
+                _has_shape_of_header(row, above, body) and is_heading(row, guesser, body)
+            ):
+                continue
+        else:
             continue
-        table = Table([row for row in body if row.cells != cells], columns, cells)
-        known = [cell for cell, column in zip(cells, columns, strict=True) if column]
-        if len(known) > 1:
-            return table
-        # With one heading known, these may just be words: "Word, Excel, Outlook".
-        if body and not any(any(row.cells[len(cells) :]) for row in body):
-            notice = f"Line {number} is taken as a header, and only “{known[0]}” is read."
-            return replace(table, notices=(notice,))
+        titles = left_out("Lines above the header", [each.number for each in above])
+        return replace(table, notices=titles + table.notices)
     return None
+
+
+def is_heading(row: Row, guesser: Guesser, body: Sequence[Row] = ()) -> bool:
+    """For a row with at most one known heading, which could also be a term."""
+    if "heading" in guesser.guesses or not columns_named(row.cells):  # a list has one at most
+        return False
+    # "Word" is a program too. Columns of numbers or prose below it show that it is not here.
+    cells = [cell for each in body[:100] for cell in each.cells]
+    not_terms = [c for c in cells if not c or c.isdigit() or (" " in c and not c.istitle())]
+    likely = "terms" if "Word" in row.cells and 4 * len(not_terms) <= len(cells) else "heading"
+    line = ", ".join(filter(None, row.cells))
+    return guesser.ask("heading", likely, row.number, line) == "heading"
+
+
+def _has_shape_of_header(row: Row, above: Sequence[Row], body: Sequence[Row]) -> bool:
+    width = len(row.cells)
+    are_titles = all(sum(map(bool, each.cells)) < width for each in above)
+    return bool(body) and are_titles and not any(any(each.cells[width:]) for each in body)
 
 
 def columns_named(headings: Sequence[str]) -> Columns | None:
@@ -73,14 +106,22 @@ def columns_named(headings: Sequence[str]) -> Columns | None:
         next((column for column, form in _OTHERS.items() if re.fullmatch(form, name)), None)
         for name in names
     ]
-    terms = [index for index, name in enumerate(names) if re.fullmatch(_TERM, name)]
-    if terms:  # so a person's name is only a remark on the term
+    for term, other, meaning in _PAIRS:
+        first, second = _first_named(term, names), _first_named(other, names)
+        if None not in (first, second) and first != second and sum(map(bool, names)) == 2:
+            return tuple({first: Column.TERM, second: meaning}.get(i) for i in range(len(names)))
+    term_at = _first_named(_TERM, names)
+    if term_at is not None:  # so a person's name is only a remark on the term
         columns = [None if column in TERM_PARTS else column for column in columns]
     elif not {Column.FIRST_NAME, Column.LAST_NAME} <= set(columns):
-        terms = [index for index, name in enumerate(names) if re.fullmatch(_NAME, name)]
-    if terms:
-        columns[terms[0]] = Column.TERM
+        term_at = _first_named(_NAME, names)
+    if term_at is not None:
+        columns[term_at] = Column.TERM
     return tuple(columns) if set(columns) & set(TERM_PARTS) else None
+
+
+def _first_named(pattern: str, names: Sequence[str]) -> int | None:
+    return next((index for index, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
 
 def _plain(heading: str) -> str:

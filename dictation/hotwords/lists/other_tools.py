@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
+from dictation.hotwords.lists.guesses import Guesser
 from dictation.hotwords.lists.table import Entry, Table, table_of_entries
 
 _Lines = Sequence[tuple[int, str]]
@@ -15,15 +15,15 @@ _OWN_ROW = re.compile(r"\t|[,;] *+[-+]?[\d.]*+ *+([,;]|$)")
 _HUNSPELL_WORD = re.compile(r"(?:\\/|[^/\t])+?(?=/|\t| \w\w:|$)")
 
 
-def tool_table(text: str, suffix: str) -> Table | None:
+def tool_table(text: str, suffix: str, guesser: Guesser) -> Table | None:
     numbered = enumerate(map(str.rstrip, text.split("\n")), 1)
     lines = [(number, line) for number, line in numbered if line]
     if not lines:
         return None
-    for reader in (_libreoffice, _aspell, _chrome, _gboard, _talon, _dragon):
+    for reader in (_libreoffice, _aspell, _chrome, _gboard, _talon):
         if table := reader(lines):
             return table
-    return _hunspell(lines, suffix) or _word(lines, suffix)
+    return _dragon(lines, guesser) or _hunspell(lines, suffix, guesser) or _word(lines, suffix)
 
 
 def dragon_entry(number: int, text: str) -> Entry:
@@ -32,18 +32,18 @@ def dragon_entry(number: int, text: str) -> Entry:
     return Entry(number, written.strip(), 1, [spoken.rpartition("\\")[2].strip()])
 
 
-def _dragon(lines: _Lines) -> Table | None:
+def _dragon(lines: _Lines, guesser: Guesser) -> Table | None:
     if lines[0][1].lower().startswith("@version="):
         return table_of_entries(dragon_entry(*line) for line in lines[1:])
     # Before version 11 it had no header.
-    pair = next((line for _, line in lines if _DRAGON_PAIR.fullmatch(line)), None)
+    pair = next((line for line in lines if _DRAGON_PAIR.fullmatch(line[1])), None)
     if pair is None or re.search("[,;]", lines[0][1]):  # that may be a header
         return None
     if any(_OWN_ROW.search(line) for _, line in lines):
         return None
-    table = table_of_entries(dragon_entry(*line) for line in lines)
-    notice = f"As in Dragon's lists, what follows the backslash in “{pair[:60]}” is how it sounds."
-    return replace(table, notices=(notice, *table.notices))
+    if guesser.ask("backslashes", "sound", pair[0], pair[1].partition("\\")[2]) == "text":
+        return None
+    return table_of_entries(dragon_entry(*line) for line in lines)
 
 
 def _libreoffice(lines: _Lines) -> Table | None:
@@ -102,13 +102,15 @@ def _talon(lines: _Lines) -> Table | None:
     return table_of_entries(entries)
 
 
-def _hunspell(lines: _Lines, suffix: str) -> Table | None:
+def _hunspell(lines: _Lines, suffix: str, guesser: Guesser) -> Table | None:
     """A count, then words with their flags."""
     count = lines[0][1].partition("#")[0].strip()
     if not count.isdecimal() or len(lines) < 2:
         return None
-    has_flags = any(re.search(r"\w/\w", line) for _, line in lines)
-    if not (suffix == ".dic" or has_flags or count == str(len(lines) - 1)):
+    is_about_right = len(count) < 9 and abs(int(count) - len(lines) + 1) <= len(lines) // 10
+    if suffix != ".dic" and not (
+        is_about_right and guesser.ask("heading", "heading", *lines[0]) == "heading"
+    ):
         return None
     words = ((number, _HUNSPELL_WORD.match(line)) for number, line in lines[1:] if line[0] != "#")
     return _words([(number, word[0].replace("\\/", "/")) for number, word in words if word])

@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from dictation.errors import DictationError
+from dictation.hotwords.lists.guesses import Guess
 from dictation.hotwords.term import HIGHEST_STRENGTH, MOST_TERMS, Hotword, merge
 
 # Room for blank lines, duplicates and replacements of several lines.
 MOST_ROWS = 3 * MOST_TERMS
 MOST_CELLS = 3_000_000
+_MOST_CONFLICTS_TOLD = 5
 
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # A spreadsheet runs a cell that starts with one of the first four, unless an apostrophe leads.
@@ -51,16 +53,26 @@ class Table:
     columns: Columns = OWN_COLUMNS
     headings: Sequence[str] = ()
     notices: tuple[str, ...] = ()
-    """What was assumed or left out in reading it."""
+    """What was left out or changed in reading it."""
+    guesses: tuple[Guess, ...] = ()
     row_name: str = "Line"
     delimiter: str = ""
     """Set only where the columns are assumed, since no header names them."""
 
-    def hotwords(self) -> tuple[Hotword, ...]:
-        """All of them or none: an error names the row."""
+    def hotwords(self, on_notice: Callable[[str], object] = lambda _: None) -> tuple[Hotword, ...]:
+        """All of them or none: an error names the row. `on_notice` is told what is left out."""
         if not set(self.columns) & set(TERM_PARTS):
             raise DictationError("No column holds the terms.", "Choose one.")
-        return merge(filter(None, map(self._hotword, self.rows)))
+        found = list(map(self._hotword, self.rows))
+        termless = [row.number for row, each in zip(self.rows, found, strict=True) if not each]
+        conflicts: list[str] = []
+        merged = merge(filter(None, found), conflicts.append)
+        if len(conflicts) > _MOST_CONFLICTS_TOLD:
+            more = len(conflicts) - _MOST_CONFLICTS_TOLD
+            conflicts[_MOST_CONFLICTS_TOLD:] = [f"So it is with {more:,} more."]
+        for notice in (*self.notices, *left_out("Lines with no term", termless), *conflicts):
+            on_notice(notice)
+        return merged
 
     def examples(self) -> list[str]:
         """The first thing that each column holds."""
@@ -145,16 +157,20 @@ def table_of_entries(entries: Iterable[Entry], row_name: str = "Line") -> Table:
         rows.append(Row(number, own_cells(term, strength, forms, replacement)))
         if len(rows) > MOST_ROWS:
             raise too_many_rows()
-    remarks = {
-        "Terms with no letter or digit are left out": unspeakable,
-        f"Strengths are limited to ±{HIGHEST_STRENGTH:g}": too_strong,
-    }
-    notices = tuple(
-        f"{remark} ({len(numbers):,}, the first at {row_name.lower()} {numbers[0]})."
-        for remark, numbers in remarks.items()
-        if numbers
-    )
+    notices = left_out("Terms with no letter or digit", unspeakable, row_name)
+    notices += _remark(f"Strengths are limited to ±{HIGHEST_STRENGTH:g}", too_strong, row_name)
     return Table(rows, notices=notices, row_name=row_name)
+
+
+def left_out(what: str, numbers: Sequence[int], row_name: str = "Line") -> tuple[str, ...]:
+    """A notice, if there are any such rows."""
+    return _remark(f"{what} are left out", numbers, row_name)
+
+
+def _remark(text: str, numbers: Sequence[int], row_name: str) -> tuple[str, ...]:
+    if not numbers:
+        return ()
+    return (f"{text} ({len(numbers):,}, the first at {row_name.lower()} {numbers[0]}).",)
 
 
 def own_cells(term: str, strength: float, sounds: Iterable[str], replacement: str) -> list[str]:

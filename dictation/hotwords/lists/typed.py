@@ -1,30 +1,32 @@
 """Lists that people type, and tables saved as CSV."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from dictation.errors import DictationError, reason
-from dictation.hotwords.lists.headers import columns_named, table_with_header
+from dictation.hotwords.lists.cells import (
+    OTHER_COMMAS,
+    QUOTED,
+    csv_rows,
+    delimiter_of,
+    filled,
+    typed_rows,
+)
+from dictation.hotwords.lists.guesses import Guesser
+from dictation.hotwords.lists.headers import is_heading, table_with_header
 from dictation.hotwords.lists.table import (
-    MOST_CELLS,
     MOST_ROWS,
     NUMBER,
-    Column,
     Entry,
     Row,
     Table,
+    left_out,
     number_in,
     table_of_entries,
-    too_many_cells,
     too_many_rows,
-    visible,
 )
+from dictation.hotwords.term import HIGHEST_STRENGTH
 
-_QUOTED = re.compile(r'(?<![^\n,;\t ])"(?:[^"]++|"")*+"')
-_COMMENT = re.compile(r"#+(\s|$)|sep=.?$|```\w*$")
 # Word's bullets come as U+F0B7 and its like, from the Symbol font.
 _BULLET = (
     r"(?:[-*+–—·]|o(?=\t))[ \t\xa0]+(?:\[[ xX]\] )?(?=\S)|[•‣⁃◦▪▫■●○►➢✓\uf0a7\uf0b7][ \t\xa0]*"
@@ -37,90 +39,62 @@ _EMPHASIS = re.compile(r"(?P<mark>\*\*|`)(?P<words>[^*`\n]{1,200})(?P=mark)")
 _MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-:| ]++$", re.MULTILINE)
 
 _WEIGHTED = re.compile(r"(.{1,200}?)(?<![\d:])(\d*) ?: ?([-+]?(?:10|\d)(?:\.\d+)?)")
-_DEFINED = re.compile(r"([^,;\t]{1,80}?)(?::| +[-–—=]|—) +(\S.*)")
-_REPLACED = re.compile(r"([^,;\t]{1,80}?) *(?:->|=>|→) *(\S.*)")
+_PAIR = re.compile(
+    r'(?P<term>[^,;\t"]{1,80}?)(?P<strength>[,;\t] ?[-+]?[\d.]{1,5})?'
+    r"(?:(?P<arrow> {0,40}(?:--?>|=>|→))|(?P<comment>[ \t]{1,80}(?:#|//)(?= )|(?:\t|  )#)"
+    r"|(?::| {1,40}[-–—=]|—)(?= )| (?P<bracket>\())"
+    r" *+(?P<rest>\S.*)(?(bracket)\))"
+)
 
 
-def typed_table(text: str) -> Table:
+def typed_table(text: str, guesser: Guesser) -> Table:
     if _MARKDOWN_RULE.search(text):
-        return table_of_rows(_markdown_rows(text), "|")
-    delimiter = _delimiter(text)
+        return _markdown_table(text, guesser)
     # Under a header every cell is as it was meant, and may begin with what looks like a bullet.
-    if table := table_with_header(_filled(_rows(text, delimiter))):
+    if table := table_with_header(filled(csv_rows(text, delimiter_of(text))), guesser):
         return table
-    text, notices = _without_title_above_items(text)
-    text = _without_markup(text)
-    delimiter = _delimiter(text)
-    table = _table_of_pairs(text) or table_of_rows(
-        _rows(text, delimiter), delimiter, has_spaces=f"{delimiter} " in text
-    )
-    return replace(table, notices=(*notices, *table.notices))
+    text = _without_markup(_without_title_above_items(text, guesser))
+    delimiter, lines = delimiter_of(text), text.split("\n")
+    rows = _with_pairs(filled(typed_rows(text, delimiter)), lines, guesser)
+    return table_of_rows(rows, delimiter, guesser, lines)
 
 
-def table_of_rows(cells: Iterable[Row], delimiter: str, *, has_spaces: bool = False) -> Table:
-    """`has_spaces` says that a space follows the delimiter, as when a person types it."""
-    rows = _filled(cells)
-    if table := table_with_header(rows):
+def table_of_rows(
+    cells: Iterable[Row], delimiter: str, guesser: Guesser, lines: Sequence[str] = ()
+) -> Table:
+    """`lines` are those that the rows were split from, unless they are a spreadsheet's."""
+    rows = filled(cells)
+    if table := table_with_header(rows, guesser):
         return table
-    rows = _from_first_filled_column(_without_titles(rows))
-    if _is_one_line_of_terms(rows) or _is_wrapped_terms(rows, delimiter, has_spaces):
-        if sum(len(row.cells) for row in rows) > MOST_ROWS:
-            raise too_many_rows()
-        is_plain = all(not row.cells[-1] for row in rows[:-1])
-        notices = () if is_plain else (f"Each “{delimiter}” is taken to separate two terms.",)
-        rows = [Row(number, [cell]) for number, cells in rows for cell in cells if cell]
-        return replace(_weighted_table(rows) or Table(rows, (Column.TERM,)), notices=notices)
-    return _weighted_table(rows) or Table(rows, delimiter=delimiter)
+    rows = _from_first_filled_column(_without_headings(rows, guesser))
+    rows = _with_commas_settled(rows, delimiter, lines, guesser)
+    if len(rows) > MOST_ROWS:
+        raise too_many_rows()
+    return _weighted_table(rows, guesser) or Table(rows, delimiter=delimiter)
 
 
-def _delimiter(text: str) -> str:
-    """The one that most lines have. A title or a decimal comma may hold another."""
-    lines = [line.strip() for line in _QUOTED.sub("x", text[:200_000]).split("\n")]
-    lines = [line for line in lines if not _COMMENT.match(line)]
-    return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+def _markdown_table(text: str, guesser: Guesser) -> Table:
+    lines = enumerate(_EMPHASIS.sub(r"\g<words>", text).split("\n"), 1)
+    rows, others = [], []
+    for number, (line,) in filled(Row(number, [line]) for number, line in lines):
+        if "|" not in line:
+            others.append(number)
+        elif not _MARKDOWN_RULE.match(line):
+            rows.append(Row(number, line.removeprefix("|").removesuffix("|").split("|")))
+    table = table_of_rows(rows, "|", guesser)
+    return replace(table, notices=left_out("Lines outside the table", others) + table.notices)
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    number = 1
-    try:
-        for cells in reader:
-            if cells and "\n" in cells[0] and not _COMMENT.match(cells[0].strip()):
-                raise csv.Error("a quotation mark is not closed")
-            yield Row(number, cells)
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise DictationError(
-            f"Line {number} cannot be read ({reason(error)}).", "Put one term on each line."
-        ) from error
-
-
-def _markdown_rows(text: str) -> Iterator[Row]:
-    for number, line in enumerate(io.StringIO(_EMPHASIS.sub(r"\g<words>", text)), 1):
-        if "|" in line and not _MARKDOWN_RULE.match(line):
-            yield Row(number, line.strip().removeprefix("|").removesuffix("|").split("|"))
-
-
-def _filled(rows: Iterable[Row]) -> list[Row]:
-    """Without blank rows and comments."""
-    filled: list[Row] = []
-    count = 0
-    for number, cells in rows:
-        if visible("".join(cells)) and not _COMMENT.match(cells[0].strip()):
-            if (count := count + len(cells)) > MOST_CELLS:
-                raise too_many_cells()
-            filled.append(Row(number, [cell.strip() for cell in cells]))
-        if len(filled) > MOST_ROWS:
-            raise too_many_rows()
-    return filled
-
-
-def _without_title_above_items(text: str) -> tuple[str, tuple[str, ...]]:
-    """And a notice, if the first line alone has no bullet or number."""
+def _without_title_above_items(text: str, guesser: Guesser) -> str:
+    """A title is a first line that alone has no bullet or number."""
     title, *items = _CONTENT_LINE.findall(text) or [""]
     if len(items) < 2 or _ITEM.match(title) or not all(map(_ITEM.match, items)):
-        return text, ()
-    return text.replace(title, "", 1), (f"“{title.strip()[:60]}” is taken as a title.",)
+        return text
+    lines = text.split("\n")
+    index = lines.index(title)
+    if guesser.ask("heading", "heading", index + 1, title) == "heading":
+        lines[index] = ""
+    return "\n".join(lines)
 
 
 def _without_markup(text: str) -> str:
@@ -129,34 +103,49 @@ def _without_markup(text: str) -> str:
     # A lone number belongs to its term: 1. FC Köln.
     is_numbered = 2 * sum(1 for line in lines if _ITEM.match(line)) > len(lines) > 1
     marker = _ITEM.pattern if is_numbered else rf"[ \t]*+(?:{_BULLET})"
-    markup = re.compile(f"({_QUOTED.pattern})|^{marker}|{_EMPHASIS.pattern}", re.MULTILINE)
+    markup = re.compile(f"({QUOTED.pattern})|^{marker}|{_EMPHASIS.pattern}", re.MULTILINE)
     return markup.sub(lambda found: found[1] or found["words"] or "", text)
 
 
-def _table_of_pairs(text: str) -> Table | None:
-    """A glossary, or a list of replacements, if most of the lines are."""
-    lines = _filled(Row(number, [line]) for number, line in enumerate(io.StringIO(text), 1))
-    lines = _without_titles(lines)
-    for pattern, second, notice in (
-        (_REPLACED, Column.REPLACEMENT, "What follows each arrow is taken as a replacement."),
-        (_DEFINED, None, "What follows each term is taken as its definition, and ignored."),
-    ):
-        matches = [pattern.fullmatch(line) for _, (line,) in lines]
-        pairs = sum(1 for found in matches if found and not NUMBER.fullmatch(found[2]))
-        if pairs > 1 and 2 * pairs >= len(lines):
-            rows = [
-                Row(line.number, found.groups() if found else line.cells)
-                for line, found in zip(lines, matches, strict=True)
-            ]
-            return table_with_header(rows) or Table(rows, (Column.TERM, second), notices=(notice,))
-    return None
+def _with_pairs(rows: Sequence[Row], lines: Sequence[str], guesser: Guesser) -> Iterator[Row]:
+    """Lines that have a replacement or a remark after their term."""
+    matches = [_PAIR.fullmatch(lines[row.number - 1].strip()) for row in rows]
+    pairs = [found if found and not NUMBER.fullmatch(found["rest"]) else None for found in matches]
+    are_usual = 2 * sum(map(bool, pairs)) >= max(len(rows), 4)
+    for row, pair in zip(rows, pairs, strict=True):
+        if pair is None or not (are_usual or _stands_out(pair)):
+            yield row
+            continue
+        question, likely = ("arrows", "replacement") if pair["arrow"] else ("remarks", "ignored")
+        term, strength, rest = pair["term"], (pair["strength"] or "")[1:], pair["rest"]
+        ways = {
+            "replacement": [term, strength, "", rest],
+            "sound": [term, strength, rest],
+            "ignored": [term, strength],
+            "text": [pair[0]],
+        }
+        yield Row(row.number, ways[guesser.ask(question, likely, row.number, rest)])
 
 
-def _without_titles(rows: Sequence[Row]) -> list[Row]:
+def _stands_out(pair: re.Match[str]) -> bool:
+    """Whether it is a pair even among plain terms, as `a->b` and `Mission: Impossible` are not."""
+    if pair["arrow"]:
+        return " " in pair[0] or "→" in pair["arrow"]
+    return bool(pair["comment"]) or pair["rest"][0].islower()
+
+
+def _without_headings(rows: list[Row], guesser: Guesser) -> list[Row]:
     """A lone heading such as "Terms" at the top, and lines such as "People:" anywhere."""
-    if rows and columns_named([" ".join(rows[0].cells)]):
+    first = list(filter(None, rows[0].cells)) if rows else []
+    if len(first) == 1 and not first[0].endswith(":") and is_heading(rows[0], guesser):
         rows = rows[1:]
-    return [row for row in rows if any(row.cells[1:]) or not row.cells[0].endswith(":")]
+    return [
+        Row(number, cells)
+        for number, cells in rows
+        if any(cells[1:])
+        or not cells[0].endswith(":")
+        or guesser.ask("sections", "heading", number, cells[0]) == "terms"
+    ]
 
 
 def _from_first_filled_column(rows: list[Row]) -> list[Row]:
@@ -164,50 +153,78 @@ def _from_first_filled_column(rows: list[Row]) -> list[Row]:
     return [Row(number, cells[empty:]) for number, cells in rows] if empty else rows
 
 
-def _is_one_line_of_terms(rows: Sequence[Row]) -> bool:
-    """Two cells such as "kubectl, cube control" may be two terms or one, so they are not."""
-    if len(rows) != 1 or not _lacks_strength(rows[0]):
+def _with_commas_settled(
+    rows: Sequence[Row], delimiter: str, lines: Sequence[str], guesser: Guesser
+) -> list[Row]:
+    """A row with a strength, or an empty place for one, has columns. Any other is in doubt."""
+
+    def line_of(row: Row) -> str:
+        return lines[row.number - 1].strip() if lines else ", ".join(filter(None, row.cells))
+
+    unclear = {row.number: row for row in rows if _lacks_strength(row, line_of(row))}
+    likely = _likely_commas(list(unclear.values()), rows, delimiter, lines)
+    settled = []
+    for row in rows:
+        line, way = line_of(row), "columns"
+        if row.number in unclear:
+            way = guesser.ask("commas", likely, row.number, line)
+        elif delimiter == "," and _may_end_in_number(row, line):
+            way = guesser.ask("numbers", "strength", row.number, line[len(row.cells[0]) :])
+        if way == "terms":
+            parts = (part.strip() for cell in row.cells for part in OTHER_COMMAS.split(cell))
+            settled += [Row(row.number, [part]) for part in parts if part]
+        else:
+            settled.append(Row(row.number, [line]) if way == "text" else row)
+    return settled
+
+
+def _lacks_strength(row: Row, line: str) -> bool:
+    first, second, *_ = *row.cells, ""
+    if not any(row.cells[1:]):
+        return bool(OTHER_COMMAS.search(first)) and not line.startswith('"')
+    return bool(second) and not NUMBER.fullmatch(second)
+
+
+def _may_end_in_number(row: Row, line: str) -> bool:
+    """As `Windows 3,1` and `Apollo, 13` do."""
+    if len(row.cells) != 2 or not row.cells[1].isdecimal():
         return False
-    cells = list(filter(None, rows[0].cells))
-    return len(cells) > 2 or (" " in cells[0]) == (" " in cells[-1])
+    return number_in(row.cells[1]) > HIGHEST_STRENGTH or bool(re.search(r"\d,\d+$", line[-9:]))
 
 
-def _is_wrapped_terms(rows: Sequence[Row], delimiter: str, has_spaces: bool) -> bool:
-    """A spreadsheet saves rows of one length, with no spaces. Those are columns."""
-    lengths = {len(row.cells) for row in rows}
-    is_typed = delimiter in ",;" and (has_spaces or len(lengths) > 1)
-    several = [row for row in rows if any(row.cells[1:])]
-    return (
-        is_typed
-        and len(rows) > 1
-        and any(len(row.cells) > 2 for row in several)
-        and all(map(_lacks_strength, several))
-    )
+def _likely_commas(
+    unclear: Sequence[Row], rows: Sequence[Row], delimiter: str, lines: Sequence[str]
+) -> str:
+    """As columns these rows are refused, which is right where they may have been meant so."""
+    lengths = {len(row.cells) for row in unclear}
+    if lengths <= {1}:  # only commas that never separate columns
+        return "terms"
+    if len(rows) == 1:
+        cells = list(filter(None, rows[0].cells))
+        may_be_sound = len(cells) == 2 and cells[1].islower() and " " in cells[1]
+        return "columns" if may_be_sound else "terms"
+    # A spreadsheet saves rows of one length, with no spaces.
+    is_even = len({len(row.cells) for row in rows}) == 1
+    if delimiter not in ",;" or (is_even and not any(f"{delimiter} " in each for each in lines)):
+        return "columns"
+    if max(lengths) > 2:
+        return "terms"
+    return "columns" if any(row.cells[-1].islower() for row in unclear) else "text"
 
 
-def _lacks_strength(row: Row) -> bool:
-    """Whether its second cell is neither a strength nor left empty for one."""
-    return len(row.cells) > 1 and bool(row.cells[1]) and not NUMBER.fullmatch(row.cells[1])
-
-
-def _weighted_table(rows: Sequence[Row]) -> Table | None:
+def _weighted_table(rows: Sequence[Row], guesser: Guesser) -> Table | None:
     """Speech services take "term:2". John 3:5 and 16:9 are not that."""
     if any(any(row.cells[1:]) for row in rows) or not any(":" in row.cells[0] for row in rows):
         return None
-    entries = []
+    entries, weighted = [], []
     for number, (cell, *_) in rows:
         found = _WEIGHTED.fullmatch(cell)
         if found and (not found[2] or found[1][-1].isalpha()):
             entries.append(Entry(number, found[1] + found[2], number_in(found[3])))
+            weighted.append((number, f":{found[3]}"))
         else:
             entries.append(Entry(number, cell))
-    weighted = [
-        entry for entry, row in zip(entries, rows, strict=True) if entry.term != row.cells[0]
-    ]
-    if not weighted:
-        return None
-    table = table_of_entries(entries)
-    if 2 * len(weighted) > len(rows):
-        return table
-    notice = f"The number after “{weighted[0].term}:” is taken as its strength."
-    return replace(table, notices=(notice, *table.notices))
+    are_usual = 2 * len(weighted) > len(rows)
+    if are_usual or (weighted and guesser.ask("numbers", "strength", *weighted[0]) == "strength"):
+        return table_of_entries(entries)
+    return None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from dictation.errors import DictationError
-from dictation.hotwords.lists import parse_hotwords
+from dictation.hotwords.lists import table_of_text
 from dictation.hotwords.lists.table import OWN_COLUMNS, own_cells
 from dictation.hotwords.term import Hotword
 
@@ -16,10 +16,11 @@ def as_csv(hotwords: Sequence[Hotword]) -> str:
 
 
 def as_lines(hotwords: Sequence[Hotword]) -> str:
-    """With tabs, and with a header only if the terms would be misread without one."""
+    """With tabs, and with a header only if the terms would be unclear without one."""
     rows = list(map(_cells, hotwords))
     with suppress(DictationError):
-        if parse_hotwords(text := _written(rows, "\t")) == tuple(hotwords):
+        table = table_of_text(text := _written(rows, "\t"))
+        if not table.guesses and table.hotwords() == tuple(hotwords):
             return text
     return _written([OWN_COLUMNS, *rows], "\t")
 

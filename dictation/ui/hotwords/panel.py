@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from dictation.app.controller import Controller
 from dictation.errors import DictationError
 from dictation.hotwords.lists import table_of_text
+from dictation.hotwords.lists.cells import split_terms
 from dictation.hotwords.suggestions import suggest_terms
 from dictation.hotwords.term import Hotword
 from dictation.storage.import_export import export_hotwords, read_text
@@ -212,16 +213,17 @@ class HotwordPanel(QFrame):
         self._attempt(partial(self._add, hotwords))
 
     def _add_typed(self) -> None:
-        """Commas separate terms here. One that has a comma in it can be made in the editor."""
-        terms = list(filter(str.strip, self.entry.text().split(",")))
-        if terms and self._attempt(lambda: self._add([Hotword(term) for term in terms])):
+        """Commas separate terms here, except within quotation marks."""
+        terms = self.entry.text()
+        if terms.strip() and self._attempt(lambda: self._add([*map(Hotword, split_terms(terms))])):
             self.entry.clear()
 
     def _add_pasted(self, text: str) -> None:
         def read() -> Sequence[Hotword] | None:
             """None if something had to be assumed, which the user should see first."""
-            table = table_of_text(text)
-            return None if table.notices else table.hotwords()
+            table, notices = table_of_text(text), list[str]()
+            found = None if table.guesses else table.hotwords(notices.append)
+            return None if notices else found
 
         self._bridge.in_background(
             read, lambda found: self._preview(text) if found is None else self._try_adding(found)

@@ -5,10 +5,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFormLayout,
+    QGridLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from dictation.errors import DictationError
 from dictation.hotwords.lists import table_of_text
+from dictation.hotwords.lists.guesses import WAYS
 from dictation.hotwords.lists.table import Column, Columns, Table
 from dictation.hotwords.term import Hotword
 from dictation.storage.import_export import read_table
@@ -44,11 +53,12 @@ _ENCODINGS = [
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Outcome:
     table: Table
     assumed_encoding: str = ""
     problem: str = ""
     hotwords: tuple[Hotword, ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 class ImportPreview(QDialog):
@@ -61,12 +71,16 @@ class ImportPreview(QDialog):
         self._source = source
         self._table = Table(())
         self._chosen: Columns = ()
+        self._encoding: str | None = None
+        self._answers: dict[str, str] = {}
         self._request = 0
+        self.guess_pickers: dict[str, Picker] = {}
+        self._guesses = QFormLayout()
         self.hotwords: tuple[Hotword, ...] = ()
         self.column_pickers: list[Picker] = []
         self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Add terms")
         self.resize(700, 540)
-        self.encoding = Picker("Encoding", self._read)
+        self.encoding = Picker("Encoding", self._choose_encoding)
         self.encoding.setMinimumWidth(260)
         self._encoding_row = QWidget(visible=False)
         hint = label("It is not Unicode. Do the letters look right?", wrap=True)
@@ -80,32 +94,43 @@ class ImportPreview(QDialog):
         self.notices = label(role="note", wrap=True)
         self.problem = label(role="error", wrap=True)
         self.skip_first = QCheckBox("The first line is a heading")
-        self.skip_first.clicked.connect(lambda: self._start(partial(_Reading, self._table)))
+        self.skip_first.clicked.connect(lambda: self._start(partial(_Outcome, self._table)))
         self.import_button = button("Import", self.accept)
         self.import_button.setDefault(True)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 18)
         layout.setSpacing(10)
-        for widget in (self._encoding_row, self._columns, self.terms, self.notices, self.problem):
+        layout.addWidget(self._encoding_row)
+        layout.addLayout(self._guesses)
+        for widget in (self._columns, self.terms, self.notices, self.problem):
             layout.addWidget(widget, int(widget is self.terms))
         layout.addLayout(
             row(self.skip_first, None, button("Cancel", self.reject), self.import_button)
         )
-        self._read(None)
+        self._read()
 
     def done(self, result: int) -> None:
         self._request += 1  # work that is still running has nowhere to show its result
         super().done(result)
 
-    def _read(self, encoding: str | None) -> None:
-        self._start(lambda: _read_source(self._source, encoding))
+    def _read(self) -> None:
+        self._start(partial(_read_source, self._source, self._encoding, dict(self._answers)))
+
+    def _choose_encoding(self, encoding: str) -> None:
+        self._encoding = encoding
+        self._read()
+
+    def _answer(self, question: str, answer: str) -> None:
+        self._answers[question] = answer
+        self._chosen = ()  # the columns may be others now
+        self._read()
 
     def _choose_columns(self, _meaning: str) -> None:
         meanings = [picker.currentData() for picker in self.column_pickers]
         self._chosen = tuple(Column(meaning) if meaning else None for meaning in meanings)
-        self._start(partial(_Reading, self._table))
+        self._start(partial(_Outcome, self._table))
 
-    def _start(self, read: Callable[[], _Reading]) -> None:
+    def _start(self, read: Callable[[], _Outcome]) -> None:
         self._request += 1
         self.import_button.setEnabled(False)
         chosen, skip_first = self._chosen, self.skip_first.isChecked()
@@ -113,27 +138,45 @@ class ImportPreview(QDialog):
             lambda: _with_hotwords(read(), chosen, skip_first), partial(self._show, self._request)
         )
 
-    def _show(self, request: int, reading: _Reading) -> None:
+    def _show(self, request: int, outcome: _Outcome) -> None:
         if request != self._request:
             return
-        if reading.assumed_encoding:
-            self.encoding.offer(_ENCODINGS, reading.assumed_encoding)
+        if outcome.assumed_encoding:
+            self.encoding.offer(_ENCODINGS, outcome.assumed_encoding)
             self._encoding_row.show()
-        if reading.table is not self._table:
-            self._table = reading.table
-            self._offer_columns(reading.table)
-        self.skip_first.setVisible(bool(reading.table.rows) and not reading.table.headings)
-        self.hotwords = reading.hotwords
-        self.terms.hint = "" if reading.problem else "There are no terms in it."
+        if outcome.table is not self._table:
+            self._table = outcome.table
+            self._offer_columns(outcome.table)
+            self._offer_guesses(outcome.table)
+        has_heading = outcome.table.headings or "heading" in self.guess_pickers
+        self.skip_first.setVisible(bool(outcome.table.rows) and not has_heading)
+        self.hotwords = outcome.hotwords
+        self.terms.hint = "" if outcome.problem else "There are no terms in it."
         self.terms.terms.show_rows(self.hotwords[::-1], "")  # the table puts the last one first
-        notices = "" if self._chosen else "\n".join(reading.table.notices)
-        for line, text in ((self.notices, notices), (self.problem, reading.problem)):
+        notices = "\n".join(outcome.notices)
+        for line, text in ((self.notices, notices), (self.problem, outcome.problem)):
             line.setText(text)
             line.setVisible(bool(text))
         count = len(self.hotwords)
         self.import_button.setText(f"Import {count:,} terms" if count > 1 else "Import")
         self.import_button.setEnabled(count > 0)
-        announce(self, reading.problem or self.import_button.text())
+        announce(self, outcome.problem or self.import_button.text())
+
+    def _offer_guesses(self, table: Table) -> None:
+        """A picker for each thing that can be read in several ways."""
+        guesses = {guess.question: guess for guess in table.guesses}
+        for question, guess in guesses.items():
+            if question not in self.guess_pickers:
+                self.guess_pickers[question] = Picker(
+                    guess.subject, partial(self._answer, question)
+                )
+                self._guesses.addRow(
+                    label(f"Read {guess.subject} as"), self.guess_pickers[question]
+                )
+            ways = [(title, way) for way, title in WAYS[question].items()]
+            self.guess_pickers[question].offer(ways, guess.answer)
+        for question, picker in self.guess_pickers.items():
+            self._guesses.setRowVisible(picker, question in guesses)
 
     def _offer_columns(self, table: Table) -> None:
         """A picker for each column that holds anything, over the first thing that it holds."""
@@ -158,25 +201,26 @@ class ImportPreview(QDialog):
         self._columns.setVisible(len(self.column_pickers) > 1)
 
 
-def _read_source(source: Path | str, encoding: str | None) -> _Reading:
+def _read_source(source: Path | str, encoding: str | None, answers: dict[str, str]) -> _Outcome:
     if isinstance(source, str):
-        return _Reading(table_of_text(source))
+        return _Outcome(table_of_text(source, "", answers))
     assumed: list[str] = []
     try:
-        table, problem = read_table(source, encoding, assumed.append), ""
+        table, problem = read_table(source, encoding, assumed.append, answers), ""
     except DictationError as error:
         table, problem = Table(()), str(error)
-    return _Reading(table, "".join(assumed), problem)
+    return _Outcome(table, "".join(assumed), problem)
 
 
-def _with_hotwords(reading: _Reading, chosen: Columns, skip_first: bool) -> _Reading:
-    table = reading.table.with_columns(chosen) if chosen else reading.table
+def _with_hotwords(outcome: _Outcome, chosen: Columns, skip_first: bool) -> _Outcome:
+    table = outcome.table.with_columns(chosen) if chosen else outcome.table
     if skip_first:
         table = replace(table, rows=table.rows[1:])
+    notices: list[str] = []
     try:
-        return replace(reading, hotwords=table.hotwords())
+        return replace(outcome, hotwords=table.hotwords(notices.append), notices=tuple(notices))
     except DictationError as error:
-        return replace(reading, problem=str(error))
+        return replace(outcome, problem=str(error))
 
 
 def _short(text: str) -> str:
