@@ -40,10 +40,8 @@ LEAVE, LOWER, PAUSE = "leave", "lower", "pause"
 PASTE_KEYS = ("Paste", "Ctrl+V", "Ctrl+Shift+V", "Shift+Insert")
 _ACCELERATORS = ("auto", "cpu", "cuda", "coreml", "openvino", "directml")
 
-if sys.platform == "darwin":  # there Ctrl+Alt+Space switches the input source
-    _HOTKEY, _CANCEL_KEY = "Ctrl+Shift+D", "Ctrl+Shift+X"
-else:
-    _HOTKEY, _CANCEL_KEY = "Ctrl+Alt+Space", "Ctrl+Alt+X"
+# No part of it is a shortcut, as Alt+Space is on Plasma and Ctrl+Space on a Mac.
+_HOTKEY = "Ctrl+Shift+D" if sys.platform == "darwin" else "Ctrl+Shift+Space"
 
 # For when these two cannot be read. The defaults would store words, or delete old ones.
 _CAUTIOUS = {"private": True, "history_days": 0}
@@ -114,7 +112,7 @@ class Settings:
     boost: Annotated[float, _between(0, HIGHEST_BOOST)] = DEFAULT_BOOST
     accelerator: Annotated[str, _one_of(*_ACCELERATORS)] = "auto"
     hotkey: str = _HOTKEY
-    cancel_key: str = _CANCEL_KEY
+    cancel_key: str = "Ctrl+Shift+X"
     mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS, HOLD_OR_TAP)] = HOLD_OR_TAP
     commands: bool = True
     overlay: bool = True
