@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from dictation.app.control import channel
 from dictation.app.dictating.bindings import CANCEL, DICTATE
+from dictation.app.hotword_book import active_hotwords
 from dictation.audio.devices import find_device
 from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Outage
@@ -19,12 +20,15 @@ from dictation.desktop.input_method import open_input_method
 from dictation.desktop.probe import Desktop, open_desktop
 from dictation.desktop.protocols import AskingKeyboard
 from dictation.engines.accelerators import TITLES
+from dictation.engines.protocols import Capabilities, Engine
 from dictation.errors import DictationError
 from dictation.models.catalogue import DEFAULT_MODEL, catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
+from dictation.pipeline.language import resolve_languages
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.storage.commands import read_commands
+from dictation.storage.hotwords import SavedHotwords, hotwords_file
 from dictation.storage.settings import Settings, settings_file
 
 T = TypeVar("T")
@@ -46,7 +50,8 @@ def examine(folder: Path, library: Library) -> Iterator[Finding]:
     yield Finding("Settings", problem or str(folder))
     chosen = settings if isinstance(settings, Settings) else Settings()
     yield Finding("Commands", _attempt(lambda: ", ".join(sorted(read_commands(folder)))))
-    yield Finding("Model", _attempt(lambda: _model(library, chosen)))
+    yield Finding("Hotwords", _attempt(lambda: _hotwords(folder, chosen)))
+    yield from _model_and_language(library, chosen)
     yield Finding("Microphone", _attempt(lambda: _microphone(chosen)))
     status = _attempt(lambda: channel.send(folder, "status"))
     is_running = not isinstance(status, channel.NotRunningError)
@@ -67,20 +72,45 @@ def _attempt(check: Callable[[], T]) -> T | DictationError:
         return error
 
 
-def _model(library: Library, settings: Settings) -> str:
-    model = settings.model or DEFAULT_MODEL
+def _hotwords(folder: Path, settings: Settings) -> str:
+    lists = (hotwords_file(folder).load(set_damaged_aside=False) or SavedHotwords()).lists
+    for profile in settings.profiles:
+        if missing := set(profile.lists) - {each.name for each in lists}:
+            raise DictationError(
+                f"The profile for “{profile.app}” uses the list “{min(missing)}”, which is gone.",
+                "Choose its lists again in Settings › Apps.",
+            )
+    return f"{len(active_hotwords(lists)):,} in use"
+
+
+def _model_and_language(library: Library, settings: Settings) -> Iterator[Finding]:
+    model, notices = settings.model or DEFAULT_MODEL, list[DictationError]()
+    engine = _attempt(lambda: _load(library, model, settings.accelerator, notices.append))
+    if isinstance(engine, DictationError):
+        yield Finding("Model", engine)
+        return
+    runs = f"{model} runs on {TITLES[engine.accelerator]}"
+    yield Finding("Model", notices[0] if notices else runs)
+    yield Finding("Language", _attempt(lambda: _language(settings, engine.capabilities)))
+
+
+def _language(settings: Settings, capabilities: Capabilities) -> str:
+    for code in (*settings.shortlist, *(each.language for each in settings.profiles)):
+        resolve_languages(code, capabilities)
+    codes = resolve_languages(settings.language, capabilities)
+    return codes[0] if len(codes) == 1 else "detected"
+
+
+def _load(
+    library: Library, model: str, accelerator: str, on_notice: Callable[[DictationError], None]
+) -> Engine:
     if model in catalogue() and not library.is_installed(model):
         raise DictationError(
             f"{model} is not installed.", f"Run “dictation models install {model}”."
         )
-    notices: list[DictationError] = []
-    engine = library.load(
-        model, Watcher(on_notice=notices.append), accelerator=settings.accelerator
-    )
+    engine = library.load(model, Watcher(on_notice=on_notice), accelerator=accelerator)
     Recognizer(engine, Options()).warm_up()
-    if notices:
-        raise notices[0]
-    return f"{model} runs on {TITLES[engine.accelerator]}"
+    return engine
 
 
 def _microphone(settings: Settings) -> str:

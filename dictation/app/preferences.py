@@ -50,7 +50,8 @@ class Preferences:
         self._saved_hotwords = saved or SavedHotwords()
         self.hotwords = HotwordBook(self._saved_hotwords)
         self.hotwords.watch(self.save)
-        self._commands = self._attempt(partial(read_commands, folder)) or read_commands()
+        commands = self._attempt(partial(read_commands, folder, on_problem))
+        self._commands = commands or read_commands()
         self._lock = threading.Lock()
         self._unsaved_settings: dict[str, Any] = {}
         self._is_file_understood = self.settings.may_delete

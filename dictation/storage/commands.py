@@ -1,7 +1,8 @@
 """The spoken commands that come with the app, and the user's additions to them."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -34,15 +35,25 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True):
     conditions: str = ""
 
 
-def read_commands(folder: Path | None = None) -> dict[str, Commands]:
-    """By language. The app never writes the user's file, so a faulty one stays where it is."""
-    documents = [_sections(path) for path in language.FOLDER.glob(f"*/{FILE_NAME}")]
-    path = folder / FILE_NAME if folder else None
+def read_commands(
+    folder: Path | None = None, on_problem: Callable[[DictationError], object] | None = None
+) -> dict[str, Commands]:
+    """By language. The app never writes the user's file, so a faulty one stays where it is.
+
+    A section that names no language is raised, or with `on_problem` told and passed over.
+    """
+    layers: defaultdict[str, list[_Section]] = defaultdict(list)
+    for built_in in language.FOLDER.glob(f"*/{FILE_NAME}"):
+        for code, section in _sections(built_in).items():
+            layers[code].append(section)
+    path, unknown = folder / FILE_NAME if folder else None, []
     try:
-        if path and path.exists():
-            documents.append(_sections(path))
-        codes = {code for document in documents for code in document}
-        return {code: _merged([each[code] for each in documents if code in each]) for code in codes}
+        for name, section in _sections(path).items() if path and path.exists() else ():
+            if code := name if name in layers else _language_code(name):
+                layers[code].append(section)
+            else:
+                unknown.append(f"“{name[:40]}”")
+        commands = {code: _merged(sections) for code, sections in layers.items()}
     except NewerFormatError:
         raise DictationError(
             f"{path} is from a newer release, and is not used.", "Update Dictation to use it."
@@ -52,6 +63,25 @@ def read_commands(folder: Path | None = None) -> dict[str, Commands]:
             f"The commands in {path} are not used ({reason(error)}).",
             "Mend that file, then start Dictation again.",
         ) from error
+    if unknown:
+        problem = DictationError(
+            f"In {path}, the commands under {', '.join(unknown[:5])} are not used.",
+            "Begin each heading with a language's code, as in [en.marks] or [de.actions].",
+        )
+        if on_problem is None:
+            raise problem
+        on_problem(problem)
+    return commands
+
+
+def _language_code(name: str) -> str:
+    """`en` from `EN`, `en-US` or `eng`; empty if it is no code."""
+    import langcodes  # late: few files need it
+
+    if not langcodes.tag_is_valid(name):
+        return ""
+    code = langcodes.Language.get(name).language or ""
+    return {"nb": "no", "jv": "jw", "fil": "tl"}.get(code, code)  # the models' names for these
 
 
 def _sections(path: Path) -> dict[str, _Section]:

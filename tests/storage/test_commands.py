@@ -52,3 +52,19 @@ def test_a_faulty_file_is_explained_and_left_alone(tmp_path, content, cause):
     with pytest.raises(DictationError, match=cause):
         read_commands(tmp_path)
     assert (tmp_path / "commands.toml").read_text() == content
+
+
+@pytest.mark.parametrize("heading", ["EN", "en-US", "en_GB", "eng"])
+def test_a_language_may_be_named_in_any_of_its_codes(tmp_path, heading):
+    (tmp_path / "commands.toml").write_text(f'[{heading}.marks]\nsmiley = " :-) "')
+    assert dictate("Fine comma smiley", commands=read_commands(tmp_path)["en"]) == "Fine, :-)"
+
+
+@pytest.mark.parametrize("heading", ["english", "ge", '"en US"', '""'])
+def test_a_section_that_names_no_language_is_told_and_costs_no_other(tmp_path, heading):
+    text = f'[{heading}.marks]\na = "b"\n[it.marks]\nvirgola = ", "'
+    (tmp_path / "commands.toml").write_text(text)
+    with pytest.raises(DictationError, match="language's code"):
+        read_commands(tmp_path)
+    assert read_commands(tmp_path, (problems := []).append)["it"].marks == {"virgola": ", "}
+    assert heading.strip('"') in problems[0].cause
