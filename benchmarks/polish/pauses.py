@@ -17,7 +17,8 @@ from dictation.pipeline.joins import Joins
 from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.text.edit import Join
-from dictation.text.page import Page
+from dictation.text.editor import Editor
+from dictation.text.field import Field
 from dictation.text.steps import steps_of
 from dictation.transcript import SAMPLE_RATE, Floats, Segment
 
@@ -64,14 +65,13 @@ def hear(audio: Floats, recognizer: Recognizer) -> list[Final]:
 
 def typed_ends(finals: Sequence[Final], joins: Sequence[Join | None]) -> Iterator[bool]:
     """For each pause, whether a sentence ends there once the next words are typed."""
-    page, style, text = Page(), style_for("en"), ""
+    editor, style, field = Editor(), style_for("en"), Field()
     for index, ((_, segment), join) in enumerate(zip(finals, joins, strict=True)):
-        kept = len(text.rstrip(".,!?…"))
+        kept = len(field.text.rstrip(".,!?…"))
         for step in steps_of(segment, style):
-            edit = page.edit(step, style, join)
-            text = text.removesuffix(edit.erase) + edit.write
+            field = field.apply(editor.edit(step, style, join))
         if index:
-            yield text[kept : kept + 1] in (".", "!", "?")
+            yield field.text[kept : kept + 1] in (".", "!", "?")
 
 
 def shares(

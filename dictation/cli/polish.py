@@ -14,14 +14,13 @@ from dictation.pipeline.language import AUTO, system_language
 from dictation.storage.commands import read_commands
 from dictation.storage.files import config_folder
 from dictation.text.commands import Action, Commands
-from dictation.text.edit import Press
+from dictation.text.editor import Editor
+from dictation.text.field import Field
 from dictation.text.language import language_codes
-from dictation.text.page import Page
 from dictation.text.steps import Command, Step, steps_of
 from dictation.text.style import Style
 from dictation.transcript import Segment
 
-_KEYS = {None: "", Press.ENTER: "\n", Press.TAB: "\t"}
 # These act on the running app, and type nothing here.
 _SILENT = (Action.SLEEP, Action.INSERT, Action.REMEMBER)
 
@@ -62,15 +61,16 @@ def _code(asked: str | None) -> str:
 
 def _typed(steps: Sequence[Step], caret: Caret, style: Style, line_number: int) -> str:
     """What a command erases of the text before the caret does not show."""
-    page, typed = Page(), ""
-    page.see(caret)
+    editor, field, kept = Editor(), Field.at(caret), len(caret.before)
+    editor.see(caret)
     for step in steps:
         if isinstance(step, Command) and step.action in _SILENT:
             continue
         try:
-            edit = page.edit(step, style)
+            edit = editor.edit(step, style)
         except DictationError as error:
             print_warning(f"Line {line_number}: {error.cause}")
             continue
-        typed = typed[: max(len(typed) - len(edit.erase), 0)] + edit.write + _KEYS[edit.press]
-    return typed
+        kept = min(kept, len(field.before) - len(edit.erase))
+        field = field.apply(edit)
+    return field.before[kept:]

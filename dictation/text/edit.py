@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 
-from dictation.chord import ENTER, TAB, Chord
+from dictation.chord import Chord
 
 Span = tuple[int, int]
 """A start and an end, in characters from the caret, or from the start of a selection."""
-
-
-class Press:
-    ENTER, TAB = ENTER, TAB
 
 
 @dataclass(frozen=True)
@@ -24,10 +20,6 @@ class Edit:
     """It replaces a selection."""
     then_select: Span | None = None
     keys: tuple[Chord, ...] = ()
-
-    @property
-    def press(self) -> Chord | None:
-        return self.keys[0] if self.keys else None
 
     @property
     def is_keys_only(self) -> bool:

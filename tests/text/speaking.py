@@ -1,17 +1,18 @@
 """Takes written-down speech through the text steps, into a text field that is only a string."""
 
 import re
+from dataclasses import replace
 
-from dictation.caret import Caret
+from dictation.chord import ENTER, TAB
 from dictation.storage.commands import read_commands
-from dictation.text.edit import Press
-from dictation.text.page import Page
+from dictation.text.editor import Editor
+from dictation.text.field import Field
 from dictation.text.steps import steps_of
 from dictation.text.style import Style
 from dictation.transcript import Segment, Word
 
 COMMANDS = read_commands()
-KEYS = {None: "", Press.ENTER: "⏎", Press.TAB: "⇥"}
+KEYS = {ENTER: "⏎", TAB: "⇥"}
 
 
 def heard(speech, language="en"):
@@ -37,13 +38,13 @@ def dictate(speech, field=None, *, language="en", join=None, may_mend=True, **op
     starts empty and cannot be read.
     """
     before, *selected, after = (field or "|").split("|")
-    page, style = Page(), style_of(language, **options)
+    now = Field(before, "".join(selected), after)
+    editor, style = Editor(), style_of(language, **options)
     for utterance in speech.split("|"):
         if field:
-            page.see(Caret(before, after, "".join(selected)))
+            editor.see(now.caret)
         for step in steps_of(heard(utterance, language), style):
-            edit = page.edit(step, style, join, may_mend)
-            assert before.endswith(edit.erase)
-            assert not (selected and edit.erase)
-            before, selected = before.removesuffix(edit.erase) + edit.write + KEYS[edit.press], []
-    return before + after
+            edit = editor.edit(step, style, join, may_mend)
+            keys = "".join(KEYS[key] for key in edit.keys)
+            now = now.apply(replace(edit, write=edit.write + keys, keys=()))
+    return now.text

@@ -23,6 +23,8 @@ class Targets:
         self.apps: AppOutput | None = None
         """None until the desktop has been joined."""
         self.own_window_is_active = False
+        self.is_trying_typing = False
+        """Whether our field with the focus is one that is typed into like another app's."""
         self.last_app = ""
         """The name by which a profile would know the app last dictated into."""
         self._services = services

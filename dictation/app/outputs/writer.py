@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dictation.app.outputs.target import Output, Target
 from dictation.errors import DictationError
 from dictation.text.edit import Join
-from dictation.text.page import Editor
+from dictation.text.editor import Editor
 from dictation.text.steps import Step
 from dictation.text.style import Style
 from dictation.transcript import Floats, Segment

@@ -5,7 +5,7 @@ import pytest
 from dictation import DictationError
 from dictation.caret import Caret
 from dictation.text.edit import Edit, Join
-from dictation.text.page import Editor
+from dictation.text.editor import Editor
 from dictation.text.steps import steps_of
 from dictation.text.style import Part
 from tests.text.speaking import dictate, heard, style_of

@@ -12,9 +12,9 @@ from dictation import DictationError
 from dictation.caret import Caret
 from dictation.chord import BACKSPACE, DELETE, ENTER, PRIMARY, TAB, parse_keystroke
 from dictation.text.edit import Edit
+from dictation.text.editor import Editor
 from dictation.text.field import Field, erases_by_character, shared_start
-from dictation.text.page import Editor
-from tests.text.test_page import say
+from tests.text.test_editor import say
 
 PLAIN = ["a", "Z", "7", " ", ".", "é", "ß", "й", "ά", "が", "한", "你", "😀", "ب"]
 COMPOSED = [

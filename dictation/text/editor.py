@@ -242,6 +242,3 @@ def _last_word_start(text: str) -> int:
         at for at in range(start, len(text)) if text[at].isalpha() and is_unspaced(text[at])
     ]
     return unspaced[-1] if unspaced else start
-
-
-Page = Editor
