@@ -1,10 +1,10 @@
 """Inputs for live recognition other than a microphone, and the protocol that all share."""
 
-import os
+import io
 import queue
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import Protocol
 
 import numpy as np
 
-from dictation.audio.files import read_file
+from dictation.audio.files import OnNotice, read_file
+from dictation.audio.files.pipes import read_pipe
 from dictation.errors import DictationError, reason
 from dictation.transcript import SAMPLE_RATE, Floats
 
@@ -49,11 +50,14 @@ class PlayedFile:
     can_wait = True
     may_be_silent = False
 
-    def __init__(self, path: Path, on_notice: Callable[[str], object] = lambda _: None) -> None:
+    def __init__(self, path: Path, on_notice: OnNotice = lambda _: None) -> None:
         self._path = path
         self._on_notice = on_notice
 
     def blocks(self, stop: threading.Event) -> Blocks:
+        if self._path.is_fifo():  # it may never end
+            yield from Pipe(self._path, self._on_notice).blocks(stop)
+            return
         decoded = read_file(self._path, on_notice=self._on_notice)
         first = list(islice(decoded, 1))  # a bad file fails before it is said to be open
         yield np.zeros(0, np.float32)
@@ -68,42 +72,46 @@ class PlayedFile:
                 yield block
 
 
-class PcmPipe:
-    """16 kHz mono, 16-bit little-endian samples from a file descriptor."""
+class Pipe:
+    """Sound in any format, or bare samples, from a file descriptor or a named pipe."""
 
     can_wait = True
     may_be_silent = False
 
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
+    def __init__(self, pipe: int | Path, on_notice: OnNotice = lambda _: None) -> None:
+        self._pipe = pipe
+        self._name = str(pipe) if isinstance(pipe, Path) else "<stdin>"
+        self._on_notice = on_notice
 
     def blocks(self, stop: threading.Event) -> Blocks:
         # A read cannot be interrupted, so it gets a thread that can be left behind.
-        chunks: queue.Queue[bytes | OSError] = queue.Queue(maxsize=4)
-        threading.Thread(target=self._read, args=(chunks,), name="pipe", daemon=True).start()
+        decoded: queue.Queue[Floats | Exception | None] = queue.Queue(maxsize=4)
+        threading.Thread(target=self._read, args=(decoded,), name="pipe", daemon=True).start()
         yield np.zeros(0, np.float32)
-        data = b""
         while not stop.is_set():
             try:
-                chunk = chunks.get(timeout=_POLL_S)
+                block = decoded.get(timeout=_POLL_S)
             except queue.Empty:
                 continue
-            if isinstance(chunk, OSError):
+            if isinstance(block, OSError):
                 raise DictationError(
-                    f"Cannot read standard input ({reason(chunk)}).",
-                    "Pipe in 16 kHz mono 16-bit PCM, or name a file with --input.",
+                    f"Cannot read {self._name} ({reason(block)}).",
+                    "Pipe in sound, or name a file with --input.",
                 )
-            if not chunk:
+            if isinstance(block, Exception):
+                raise block
+            if block is None:
                 return
-            data += chunk
-            samples = np.frombuffer(data, "<i2", count=len(data) // 2)
-            data = data[samples.nbytes :]
-            yield (samples / 32768).astype(np.float32)
+            yield block
 
-    def _read(self, chunks: queue.Queue[bytes | OSError]) -> None:
+    def _read(self, decoded: queue.Queue[Floats | Exception | None]) -> None:
         try:
-            while chunk := os.read(self._descriptor, 32_768):
-                chunks.put(chunk)
-            chunks.put(b"")
-        except OSError as error:
-            chunks.put(error)
+            with io.FileIO(self._pipe, closefd=isinstance(self._pipe, Path)) as pipe:
+                for block in read_pipe(pipe.read, self._name, self._on_notice):
+                    decoded.put(block)
+            decoded.put(None)
+        except Exception as error:
+            decoded.put(error)
+
+
+PcmPipe = Pipe

@@ -1,8 +1,7 @@
-"""Reading files, as each kind of installation does it."""
+"""Reading audio and video files."""
 
 import os
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -16,19 +15,6 @@ from dictation.audio.files import duration_s, read_file
 from dictation.audio.levelling import levelled
 
 RATE = 16_000
-
-
-@pytest.fixture(params=["pip's FFmpeg", "the system's FFmpeg"])
-def _either_ffmpeg(request, monkeypatch):
-    if request.param == "the system's FFmpeg":
-        monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
-
-
-@pytest.fixture
-def _no_ffmpeg(monkeypatch):
-    """As after an installer, on a bare system."""
-    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
-    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
 
 
 @pytest.fixture
@@ -64,7 +50,6 @@ def starts_s(audio, speech):
 
 
 @pytest.mark.speech
-@pytest.mark.usefixtures("_either_ffmpeg")
 def test_every_format_is_read_whole():
     for clip in clips("formats"):
         audio, notices = read(clip.path)
@@ -74,7 +59,6 @@ def test_every_format_is_read_whole():
         assert notices == []
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 @pytest.mark.parametrize("suffix", [".flac", ".mka"])
 def test_a_file_is_read_in_small_blocks_under_any_name(encode, speech, suffix):
     blocks = list(read_file(encode(f"http: Jérôme 山田{suffix}", "-c flac")))
@@ -82,7 +66,6 @@ def test_a_file_is_read_in_small_blocks_under_any_name(encode, speech, suffix):
     np.testing.assert_allclose(np.concatenate(blocks), speech, atol=1e-4)
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 def test_a_pipe_is_read(encode, speech):
     data = encode("talk.flac").read_bytes()
     os.mkfifo("pipe")
@@ -90,7 +73,6 @@ def test_a_pipe_is_read(encode, speech):
     np.testing.assert_allclose(read(Path("pipe"))[0], speech, atol=1e-4)
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 def test_what_is_missing_empty_damaged_or_mute_is_told_apart(encode):
     Path("text.mp4").write_text("not a video")
     Path("empty.flac").touch()
@@ -102,13 +84,6 @@ def test_what_is_missing_empty_damaged_or_mute_is_told_apart(encode):
         assert duration_s(Path(name)) < 1
 
 
-@pytest.mark.usefixtures("_no_ffmpeg")
-def test_without_ffmpeg_an_installer_says_how_to_get_it(encode):
-    with pytest.raises(DictationError, match="apt install ffmpeg"):
-        read(encode("talk.m4a"))
-
-
-@pytest.mark.usefixtures("_no_ffmpeg")
 @pytest.mark.parametrize(
     ("suffix", "first", "second"),
     [
@@ -124,6 +99,10 @@ def test_without_ffmpeg_an_installer_says_how_to_get_it(encode):
         (".w64", "", "-ar 8000"),
         (".caf", "", "-ar 8000"),
         (".aiff", "", "-ar 8000"),
+        (".wma", "-af adelay=150", "-ar 44100"),  # its encoder drops the first 0.1 s
+        (".wma", "-af adelay=150", ""),
+        (".m4a", "", "-ar 44100"),
+        (".m4a", "-movflags faststart", "-movflags faststart"),
     ],
 )
 def test_joined_files_are_read_to_the_end(encode, speech, suffix, first, second, capfd):
@@ -135,7 +114,6 @@ def test_joined_files_are_read_to_the_end(encode, speech, suffix, first, second,
     assert (notices, capfd.readouterr().err) == ([], "")
 
 
-@pytest.mark.usefixtures("_no_ffmpeg")
 @pytest.mark.parametrize("rate", [44_100, 22_050])
 def test_an_mp3_of_varying_bit_rate_needs_no_header(encode, speech, rate):
     # It starts at its highest bit rate, so a length guessed from that is too short.
@@ -146,7 +124,6 @@ def test_an_mp3_of_varying_bit_rate_needs_no_header(encode, speech, rate):
     assert (starts_s(audio, speech), notices) == (pytest.approx([1], abs=0.1), [])
 
 
-@pytest.mark.usefixtures("_no_ffmpeg")
 @pytest.mark.parametrize("stated", [0, 1, 6001])
 @pytest.mark.parametrize(
     ("kind", "subtype", "endian"),
@@ -167,7 +144,6 @@ def test_a_stale_length_is_read_past(tmp_path, speech, kind, subtype, endian, st
     assert notices == []
 
 
-@pytest.mark.usefixtures("_no_ffmpeg")
 @pytest.mark.parametrize("tag", [b"", b"ID3\3\0\0\0\0\0\4\0\0\0\0"])
 @pytest.mark.parametrize("stated", [0, 1, 4096, 63_999])
 def test_a_stale_length_in_flac_is_read_past(encode, speech, stated, tag):
@@ -179,7 +155,6 @@ def test_a_stale_length_in_flac_is_read_past(encode, speech, stated, tag):
     assert notices == []
 
 
-@pytest.mark.usefixtures("_no_ffmpeg")
 def test_sound_that_looks_like_a_chunk_is_still_sound(encode, speech):
     data = bytearray(encode("talk.aiff").read_bytes())
     size = data.index(b"SSND") + 4
@@ -189,21 +164,12 @@ def test_sound_that_looks_like_a_chunk_is_still_sound(encode, speech):
     assert len(read(Path("talk.aiff"))[0]) == len(speech)
 
 
-@pytest.mark.usefixtures("_no_ffmpeg")
 @pytest.mark.parametrize("kind", ["wav", "w64", "caf", "aiff", "au", "flac"])
 def test_a_file_that_was_written_to_a_pipe_is_whole(encode, speech, kind):
     command = ["ffmpeg", "-v", "error", "-i", "speech.wav", "-f", kind, "-"]
     Path("piped").write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
     audio, notices = read(Path("piped"))
     assert (len(audio), notices) == (len(speech), [])
-
-
-@pytest.mark.usefixtures("_either_ffmpeg")
-def test_a_recording_that_is_joined_to_an_mp4_is_told_of(encode):
-    path = encode("talk.m4a")
-    path.write_bytes(2 * path.read_bytes())
-    (notice,) = read(path)[1]
-    assert "another recording is joined to its end" in notice
 
 
 @pytest.mark.parametrize("tag", [b"LIST\x88\x13\0\0", b"ID3\3\0\0\0\0\x27\x08"])
@@ -213,7 +179,6 @@ def test_a_tag_after_the_sound_is_not_sound(encode, speech, tag):
     assert len(read(path)[0]) == len(speech)
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 @pytest.mark.parametrize("suffix", [".flac", ".mp3", ".ogg", ".mka", ".m4a"])
 def test_damage_is_told_and_costs_only_what_it_hit(encode, speech, suffix):
     path = encode(f"talk{suffix}", inputs="-stream_loop 4 -i speech.wav")
@@ -226,7 +191,6 @@ def test_damage_is_told_and_costs_only_what_it_hit(encode, speech, suffix):
     assert starts_s(audio[-5 * RATE :], speech) == pytest.approx([1], abs=0.2)
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 @pytest.mark.parametrize(
     "suffix",
     ["wav", "rf64.wav", "w64", "caf", "aiff", "au", "flac", "mp3", "ogg", "opus", "oga", "webm"],
@@ -240,7 +204,6 @@ def test_a_file_that_is_cut_off_gives_what_it_has_and_says_so(encode, speech, su
     assert starts_s(audio, speech)[0] == pytest.approx(0, abs=0.1)
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts"])
 def test_times_are_those_of_the_video(encode, speech, suffix):
     inputs = "-f lavfi -i color=d=17:s=32x32:r=5 -itsoffset 3 -stream_loop 1 -i speech.wav"
@@ -251,7 +214,6 @@ def test_times_are_those_of_the_video(encode, speech, suffix):
     assert (halves[1][-1], notices) == (pytest.approx(14, abs=0.1), [])
 
 
-@pytest.mark.usefixtures("_either_ffmpeg")
 def test_the_default_track_is_read_and_the_others_are_named(encode, speech):
     options = "-map 0 -map 1 -disposition:0 0 -disposition:1 default -metadata:s:0 language=deu"
     path = encode("talk.mkv", options, "-f lavfi -i sine=d=1 -i speech.wav")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from mmap import mmap
 from typing import Literal
 
-from dictation.audio.files.parts.part import TAG, Part
+from dictation.audio.files.part import Contents, Part
 
+_TAG = re.compile(rb"ID3[\2-\4]\0|TAG|APETAGEX|LYRICSBEGIN")
 _CHUNK_NAME = re.compile(rb"[ -~]{4}")
 # Within a header's 32 bits, and a whole number of samples of any usual width in up to 10 channels.
 _MOST_32_BIT_BYTES = 2**32 // 60_480 * 60_480
@@ -32,10 +32,10 @@ class _Layout:
     def heading_bytes(self) -> int:
         return self.name_bytes + self.size_bytes
 
-    def has_chunk_at(self, data: mmap, place: int) -> bool:
+    def has_chunk_at(self, data: Contents, place: int) -> bool:
         return place + self.heading_bytes <= len(data) and bool(_CHUNK_NAME.match(data, place))
 
-    def body_size(self, data: mmap, place: int) -> int:
+    def body_size(self, data: Contents, place: int) -> int:
         field = data[place + self.name_bytes : place + self.heading_bytes]
         size = int.from_bytes(field, self.order)
         return max(0, size - self.heading_bytes) if self.sizes_count_heading else size
@@ -65,20 +65,20 @@ _LAYOUTS = {
 }
 
 
-def chunked_parts(data: mmap) -> Iterator[Part]:
+def chunked_parts(data: Contents) -> Iterator[Part]:
     for opening, layout in _LAYOUTS.items():
         if re.match(opening, data, re.DOTALL):
             yield from _parts(data, layout)
 
 
-def au_parts(data: mmap) -> Iterator[Part]:
+def au_parts(data: Contents) -> Iterator[Part]:
     """Nothing may follow its sound, so it is read as if it gave no size."""
     if data[:4] == b".snd" and len(data) > 12:
         end = int.from_bytes(data[4:8]) + int.from_bytes(data[8:12])
         yield Part(12, len(data), data[:8] + _UNKNOWN, end > len(data) and data[8:12] != _UNKNOWN)
 
 
-def _parts(data: mmap, layout: _Layout) -> Iterator[Part]:
+def _parts(data: Contents, layout: _Layout) -> Iterator[Part]:
     """The sound goes on until something else begins."""
     start, place = 0, layout.first_chunk
     while layout.has_chunk_at(data, place):
@@ -103,10 +103,10 @@ def _parts(data: mmap, layout: _Layout) -> Iterator[Part]:
     yield Part(start, len(data))
 
 
-def _has_no_sound_from(data: mmap, layout: _Layout, place: int) -> bool:
+def _has_no_sound_from(data: Contents, layout: _Layout, place: int) -> bool:
     """Sound can look like one chunk, but not like chunks that lead exactly to an end."""
     while place + layout.heading_bytes <= len(data):
-        if TAG.match(data, place) or data[place : place + 4] == data[:4]:
+        if _TAG.match(data, place) or data[place : place + 4] == data[:4]:
             return True
         size = layout.body_size(data, place)
         if not layout.has_chunk_at(data, place) or place + layout.heading_bytes + size > len(data):
@@ -116,7 +116,7 @@ def _has_no_sound_from(data: mmap, layout: _Layout, place: int) -> bool:
 
 
 def _resized(
-    data: mmap, layout: _Layout, start: int, sound: int, is_cut_off: bool
+    data: Contents, layout: _Layout, start: int, sound: int, is_cut_off: bool
 ) -> Iterator[Part]:
     """All from `sound` on, under the header at `start` with its sizes put right."""
     header = bytearray(data[start:sound])
