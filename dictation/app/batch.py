@@ -1,5 +1,6 @@
 """Transcribing files, and naming what is written for them."""
 
+import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dictation.audio.files import SUFFIXES as RECORDING_SUFFIXES
-from dictation.audio.files import read_file
+from dictation.audio.files import File, name_of, read_file
 from dictation.errors import DictationError, reason
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.recognizer import Recognizer
@@ -27,19 +28,19 @@ class FileTranscriber:
 
     def transcribe(
         self,
-        path: Path,
+        file: File,
         on_notice: Callable[[str], object],
         on_progress: Callable[[float], object] = lambda _: None,
     ) -> Transcript:
         """`on_progress` is told each further stretch of seconds. It may raise to stop the work."""
 
         def blocks() -> Iterator[Floats]:
-            for block in read_file(path, self.track, on_notice):
+            for block in read_file(file, self.track, on_notice):
                 yield block
                 on_progress(len(block) / SAMPLE_RATE)
 
         transcript = transcribe_blocks(blocks(), self.recognizer, self.vad, self.finishing)
-        if mismatch := language_mismatch(self.recognizer, path):
+        if mismatch := language_mismatch(self.recognizer, name_of(file)):
             on_notice(mismatch)
         return transcript
 
@@ -75,18 +76,38 @@ def save(transcript: Transcript, kind: str, file: str, target: Path, *, overwrit
     write_atomically(target, file_contents(transcript, kind, file), private=False)
 
 
-def output_paths(files: Sequence[Path], folder: Path | None, suffix: str) -> list[Path]:
-    """In `folder`, or beside each file. No two are the same, even where case does not count."""
-    short = [(folder or file.parent) / f"{file.stem}{suffix}" for file in files]
-    uses = Counter(str(path).casefold() for path in short)
-    taken: set[str] = set()
-    paths = []
-    for file, path in zip(files, short, strict=True):
-        if uses[str(path).casefold()] > 1:
-            path = path.with_name(file.name + suffix)
-        paths.append(first_free(path, lambda each: str(each).casefold() in taken))
-        taken.add(str(paths[-1]).casefold())
-    return paths
+def output_paths(
+    files: Sequence[Path], folder: Path | None, suffix: str, names: Sequence[Path] = ()
+) -> list[Path]:
+    """In `folder`, or beside each file. `names` are the files' paths below the folders searched.
+
+    A file's possible outputs follow from its own path, and never from its place in the list. It
+    gets the shortest that no other file could get, or a longer one that an earlier run wrote.
+    """
+    choices = [
+        _possible_outputs(file, folder / name if folder else file, suffix)
+        for file, name in zip(files, names or [Path(file.name) for file in files], strict=True)
+    ]
+    # Some disks ignore letter case.
+    claims = Counter(key for paths in set(choices) for key in {str(p).casefold() for p in paths})
+    outputs = []
+    for paths in choices:
+        own = [path for path in paths if claims[str(path).casefold()] == 1] or [paths[-1]]
+        outputs.append(next(filter(os.path.lexists, reversed(own)), own[0]))
+    return outputs
+
+
+def _possible_outputs(file: Path, place: Path, suffix: str) -> tuple[Path, ...]:
+    """For day/talk.mp3: talk.srt, talk.mp3.srt, day - talk.mp3.srt, and one with a hash."""
+    whole = Path(os.path.abspath(file))  # noqa: PTH100 (a link's own name counts)
+    digest = hashlib.sha256(os.fsencode(whole)).hexdigest()[:8]
+    stems = (
+        place.stem,
+        place.name,
+        f"{whole.parent.name} - {place.name}",
+        f"{place.name}.{digest}",
+    )
+    return tuple(place.parent / f"{stem}{suffix}" for stem in stems)
 
 
 def first_free(path: Path, is_taken: Callable[[Path], bool]) -> Path:

@@ -1,6 +1,7 @@
 """`dictation transcribe`."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,18 +11,19 @@ import click
 from tqdm import tqdm
 
 from dictation.app.batch import FileTranscriber, is_folder, output_paths, recordings_in, save
-from dictation.audio.files import check_readable, duration_s
+from dictation.audio.files import File, check_readable, duration_s
 from dictation.cli.options import Recognition, recognition_options
 from dictation.cli.output import OutputError, echo, one_line, print_error, print_warning, printable
 from dictation.errors import DictationError, reason
 from dictation.text.formats import SUFFIXES, formatted
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+_STANDARD_INPUT = "-"
 _ONE_LINE_EACH = ("text", "json")
 
 
 @click.command()
-@click.argument("names", metavar="FILE|FOLDER...", nargs=-1, required=True)
+@click.argument("names", metavar="FILE|FOLDER|-...", nargs=-1, required=True)
 @click.option(
     "--format",
     "kind",
@@ -48,15 +50,20 @@ def transcribe(
     track: int | None,
     **options: Any,
 ) -> None:
-    """Turn audio or video files into text. A bad file is named and skipped."""
+    """Turn audio or video files into text. A bad file is named and skipped.
+
+    With - the file is read from standard input.
+    """
     recognition = Recognition(**options)
     failures = _Failures()
-    files: list[str] = []
+    if names.count(_STANDARD_INPUT) > 1:
+        raise click.UsageError("Standard input can be read only once.")
+    inputs: list[tuple[str, Path]] = []
     for name in names:
         with failures.skipping():
-            files += map(str, recordings_in(Path(name))) if is_folder(Path(name)) else [name]
+            inputs += _inputs(name)
     jobs = []
-    for file, target in zip(files, _targets(files, kind, output_dir), strict=True):
+    for (file, _), target in zip(inputs, _targets(inputs, kind, output_dir), strict=True):
         with failures.skipping():
             _check(file, track, None if overwrite else target)
             jobs.append((file, target))
@@ -65,8 +72,9 @@ def transcribe(
         transcriber = FileTranscriber(recognizer, recognition.vad, recognition.finishing, track)
         for (file, target), advance in zip(jobs, _progress([f for f, _ in jobs]), strict=True):
             with failures.skipping():
-                transcript = transcriber.transcribe(Path(file), _warn, advance)
+                transcript = transcriber.transcribe(_source(file), _warn, advance)
                 if target:
+                    _make_folder(target.parent)
                     save(transcript, kind, file, target, overwrite=overwrite)
                 else:
                     _print(formatted(transcript, kind, file), kind)
@@ -90,34 +98,60 @@ class _Failures:
                 print_error(error)
 
 
-def _targets(files: Sequence[str], kind: str, folder: Path | None) -> Sequence[Path | None]:
+def _inputs(name: str) -> list[tuple[str, Path]]:
+    """Each file, with the path that its output is named after."""
+    if name == _STANDARD_INPUT:
+        return [(name, Path("stdin"))]
+    if is_folder(path := Path(name)):
+        return [(str(file), file.relative_to(path)) for file in recordings_in(path)]
+    return [(name, Path(path.name))]
+
+
+def _source(file: str) -> File:
+    if file != _STANDARD_INPUT:
+        return Path(file)
+    if sys.stdin is None or sys.stdin.isatty():
+        raise DictationError("Nothing is piped to standard input.", "Pipe in a file, or name one.")
+    return sys.stdin.buffer
+
+
+def _targets(
+    inputs: Sequence[tuple[str, Path]], kind: str, folder: Path | None
+) -> Sequence[Path | None]:
     """None is standard output."""
     if folder is None:
         if kind == "docx":
             raise click.UsageError("A Word document needs --output-dir.")
-        if kind not in _ONE_LINE_EACH and len(files) > 1:
+        if kind not in _ONE_LINE_EACH and len(inputs) > 1:
             raise click.UsageError(f"Several files as {kind} need --output-dir.")
-        return [None] * len(files)
+        return [None] * len(inputs)
+    _make_folder(folder)
+    files, names = [Path(file) for file, _ in inputs], [name for _, name in inputs]
+    return output_paths(files, folder, SUFFIXES[kind], names)
+
+
+def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DictationError(
             f"Cannot make the folder {folder} ({reason(error)}).", "Choose another --output-dir."
         ) from error
-    return output_paths(list(map(Path, files)), folder, SUFFIXES[kind])
 
 
 def _check(file: str, track: int | None, new_target: Path | None) -> None:
-    check_readable(Path(file), track)
+    if isinstance(source := _source(file), Path):
+        check_readable(source, track)
     if new_target and os.path.lexists(new_target):
         raise DictationError(
-            f"{new_target} exists already, so {file} is skipped.", "Add --overwrite to replace it."
+            f"{new_target} exists already, so {file} is skipped.",
+            "If it is this recording's, --overwrite replaces it. If not, use another --output-dir.",
         )
 
 
 def _progress(files: Sequence[str]) -> Iterator[Callable[[float], object]]:
     """For each file in turn, what moves the bar on by some seconds. Only a terminal shows it."""
-    lengths = [duration_s(Path(file)) for file in files]
+    lengths = [duration_s(_source(file)) for file in files]
     end = 0.0
 
     def advance(seconds: float) -> None:
