@@ -3,7 +3,7 @@
 import click
 
 from dictation.cli.output import echo, model_progress
-from dictation.models.catalogue import catalogue, find_entry, size_text
+from dictation.models.catalogue import JUDGE, catalogue, find_entry, size_text
 from dictation.models.library import WORTH_DELETING, Library
 
 
@@ -16,9 +16,9 @@ def models() -> None:
 def list_models() -> None:
     """Show each model, its download size and whether it is installed."""
     library = Library()
-    for name, entry in catalogue().items():
-        state = "installed" if library.is_installed(name) else "-"
-        echo(f"{name:<24}{entry.size / 1e6:>4.0f} MB  {state:<11}{entry.description}")
+    for entry in map(find_entry, [*catalogue(), JUDGE]):
+        state = "installed" if library.is_installed(entry.name) else "-"
+        echo(f"{entry.name:<24}{entry.size / 1e6:>4.0f} MB  {state:<11}{entry.description}")
 
 
 @models.command()

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from dictation.engines.family import Family
+from dictation.engines.family import Convertible
 from dictation.errors import CancelledError, DictationError
 from dictation.program import module_command
 from dictation.runtime import Precision
@@ -17,7 +17,7 @@ EMBEDDINGS = "embeddings.npy"
 
 @dataclass(frozen=True)
 class Conversion:
-    family: Family
+    family: Convertible
     source: Path
     precision: Precision
     encoder_only: bool = False
@@ -30,7 +30,7 @@ class Conversion:
 
 def convert(conversion: Conversion, target: Path, cancel: threading.Event) -> None:
     """Write the graphs into the folder `target`."""
-    program = module_command("dictation.engines.building")
+    program = module_command(conversion.family.converter)
     parts = "encoder" if conversion.encoder_only else "all"
     arguments = [str(conversion.source), str(target), conversion.precision, parts]
     with subprocess.Popen(

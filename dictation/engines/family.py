@@ -12,18 +12,14 @@ if TYPE_CHECKING:
     from dictation.engines.building.builder import Plan
 
 
-class Family(ABC):
-    """Models that share their files' layout, their graphs and their engine."""
+class Convertible(ABC):
+    """Models whose graphs are built from their published weights."""
 
     name: str
-    expected_files: str
-    """What its folder holds, to finish "Choose a folder with …"."""
     graph_version: int
     """Raise it when the graphs change. They are then built again from the weights."""
-
-    @abstractmethod
-    def recognises(self, folder: Path) -> bool:
-        """Whether the folder is meant to hold such a model, whole or not."""
+    converter = "dictation.engines.building"
+    """The module that is run to build them."""
 
     @abstractmethod
     def files(self, folder: Path) -> list[Path]:
@@ -36,6 +32,17 @@ class Family(ABC):
     @abstractmethod
     def plan(self, folder: Path) -> "Plan":
         """How to build the graphs. Only the converter calls it, so it may import onnx."""
+
+
+class Family(Convertible):
+    """Speech models that share their files' layout, their graphs and their engine."""
+
+    expected_files: str
+    """What its folder holds, to finish "Choose a folder with …"."""
+
+    @abstractmethod
+    def recognises(self, folder: Path) -> bool:
+        """Whether the folder is meant to hold such a model, whole or not."""
 
     @abstractmethod
     def load(self, folder: Path, graphs: Path, encoder: PlacedGraph, full_window: bool) -> Engine:

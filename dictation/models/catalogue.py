@@ -9,10 +9,14 @@ from pathlib import Path
 from dictation.errors import DictationError
 
 DEFAULT_MODEL = "whisper-base"
+JUDGE = "smollm2-135m"
+"""The language model that polishing asks. It is the one entry that is no speech model."""
 MIT = "MIT"
+APACHE = "Apache 2.0"
 CC_BY = "CC BY 4.0"
 TERMS = {
     MIT: "It may be used for any purpose.",
+    APACHE: "It may be used for any purpose.",
     CC_BY: "It may be used for any purpose. Whoever passes it on must credit its makers.",
     "Moonshine Community": "It is free for non-commercial use. Commercial use needs registration "
     "with Moonshine AI, revenue below USD 1 million, and the notice “Powered by Moonshine AI”.",
@@ -62,7 +66,7 @@ class Entry:
 
     @property
     def is_restricted(self) -> bool:
-        return self.licence not in (MIT, CC_BY)
+        return self.licence not in (MIT, APACHE, CC_BY)
 
     def knows(self, language: str) -> bool:
         """`language` may be several codes with commas. "auto" takes more than one language."""
@@ -84,6 +88,12 @@ def size_text(size: float) -> str:
 
 @cache
 def catalogue() -> dict[str, Entry]:
+    """The speech models."""
+    return {name: entry for name, entry in _entries().items() if name != JUDGE}
+
+
+@cache
+def _entries() -> dict[str, Entry]:
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return {
         name: Entry(name=name, **table | {"files": tuple(ModelFile(*f) for f in table["files"])})
@@ -92,6 +102,8 @@ def catalogue() -> dict[str, Entry]:
 
 
 def find_entry(name: str) -> Entry:
+    if name == JUDGE:
+        return _entries()[name]
     if name not in catalogue():
         raise DictationError(
             f"There is no model called “{name}”.", f"Use one of {', '.join(catalogue())}."

@@ -14,11 +14,14 @@ import platformdirs
 from dictation.engines import accelerators
 from dictation.engines.accelerators import AUTO, CPU, PlacedGraph
 from dictation.engines.conversion import ENCODER, Conversion, convert
+from dictation.engines.family import Convertible
 from dictation.engines.protocols import Engine
 from dictation.engines.registry import family_of
 from dictation.errors import DictationError
+from dictation.judge.family import JudgeFamily
+from dictation.judge.model import LanguageModel
 from dictation.models import folders, room
-from dictation.models.catalogue import TERMS, Entry, ModelFile, catalogue, find_entry
+from dictation.models.catalogue import JUDGE, TERMS, Entry, ModelFile, catalogue, find_entry
 from dictation.models.download import download
 from dictation.models.progress import Progress, Watcher
 from dictation.runtime import Graph, Precision, Provider
@@ -76,8 +79,17 @@ class Library:
     def install(self, name: str, watcher: Watcher) -> None:
         if not self._built(name):
             folder = self._fetch(find_entry(name), watcher)
-            if not self._direct_loader(folder, float_weights=False):
-                self._graphs(Conversion(family_of(folder), folder, Precision.INT8), watcher)
+            if name == JUDGE or not self._direct_loader(folder, float_weights=False):
+                self._graphs(Conversion(listed_family(folder), folder, Precision.INT8), watcher)
+
+    def load_judge(self, watcher: Watcher) -> LanguageModel:
+        """It is fetched if need be."""
+        if built := self._built(JUDGE):
+            folder, graphs = built.source, built.source / built.name
+        else:
+            folder = self._fetch(find_entry(JUDGE), watcher)
+            graphs = self._graphs(Conversion(JudgeFamily(), folder, Precision.INT8), watcher)
+        return LanguageModel(folder, graphs)
 
     def import_folder(self, source: Path, watcher: Watcher) -> Path:
         """Copy its model, and give the copy's folder. One that does not load is not kept."""
@@ -126,7 +138,7 @@ class Library:
     ) -> Engine:
         """By name, fetching it if need be, or from a folder, which is recognised by its files."""
         chosen = accelerators.choose(accelerator)
-        built = None if float_weights else self._built(model)
+        built = None if float_weights or model == JUDGE else self._built(model)
         folder = built.source if built else self._folder(model, watcher)
         family = family_of(folder)
         if not built and (load := self._direct_loader(folder, float_weights)):
@@ -154,11 +166,11 @@ class Library:
 
     def _built(self, model: str | Path) -> Conversion | None:
         """The graphs for the CPU of a model from the catalogue, if it can run from them."""
-        if not (isinstance(model, str) and model in catalogue()):
+        if not (isinstance(model, str) and model in (JUDGE, *catalogue())):
             return None
         for folder in (self._bundled / model, self.root / model):
             with suppress(DictationError):
-                family = family_of(folder)
+                family = listed_family(folder)
                 needed = (
                     f for f in find_entry(model).files if not family.is_only_for_building(f.path)
                 )
@@ -173,7 +185,7 @@ class Library:
         )
 
     def _is_ours(self, folder: Path) -> bool:
-        return folder.parent == self.root and folder.name in catalogue()
+        return folder.parent == self.root and folder.name in (JUDGE, *catalogue())
 
     def _folder(self, model: str | Path, watcher: Watcher) -> Path:
         if isinstance(model, str) and model in catalogue():
@@ -229,6 +241,11 @@ class Library:
             for outdated in home.glob(f"{prefix}graphs-{version}-*"):
                 shutil.rmtree(outdated, ignore_errors=True)
         return graphs
+
+
+def listed_family(folder: Path) -> Convertible:
+    """Of a model from the catalogue, whose folder has its name."""
+    return JudgeFamily() if folder.name == JUDGE else family_of(folder)
 
 
 def _are_whole(files: Iterable[ModelFile], folder: Path) -> bool:

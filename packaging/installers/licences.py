@@ -23,6 +23,8 @@ _TEXTS_FOR = {
     "shiboken6": ("LGPL-3.0",),
     "pyobjc-core": ("PyObjC",),
     "flatbuffers": ("Apache-2.0",),
+    "SmolLM2": ("Apache-2.0",),
+    "tokenizers": ("Apache-2.0",),
     "Whisper": ("Whisper", "Apache-2.0"),
 }
 # Its metadata says "Other/Proprietary", but the licence file in its wheel is the MIT licence.

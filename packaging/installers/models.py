@@ -4,9 +4,8 @@ import shutil
 from pathlib import Path
 
 from dictation.engines.conversion import Conversion
-from dictation.engines.registry import family_of
 from dictation.models.catalogue import catalogue, find_entry
-from dictation.models.library import Library
+from dictation.models.library import Library, listed_family
 from dictation.models.progress import Watcher
 from dictation.runtime import Precision
 from installers.licences import Component, of_model
@@ -19,7 +18,7 @@ def add_model(name: str, folder: Path) -> Component:
     library = Library()
     library.install(name, Watcher())
     source, entry = library.root / name, find_entry(name)
-    family = family_of(source)
+    family = listed_family(source)
     licence = of_model(name, entry.licence, family.name)
     graphs = Conversion(family, source, Precision.INT8).name
     shutil.copytree(source / graphs, folder / name / graphs)

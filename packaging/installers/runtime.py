@@ -11,7 +11,7 @@ from py_compile import PycInvalidationMode
 
 import rattler
 
-from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.models.catalogue import DEFAULT_MODEL, JUDGE
 from dictation.models.library import BUNDLED
 from dictation.program import LICENCES
 from installers import licences, pruning
@@ -64,7 +64,7 @@ def assemble(target: Target, folder: Path, more_models: Sequence[str]) -> None:
     site = folder / target.site_packages
     _install_wheels(target, site)
     components = [*licences.of_conda(folder), *licences.of_wheels(site), *licences.of_the_rest()]
-    for name in dict.fromkeys([DEFAULT_MODEL, *more_models]):
+    for name in dict.fromkeys([DEFAULT_MODEL, JUDGE, *more_models]):
         components.append(add_model(name, folder / BUNDLED))
     write(folder / LICENCES, licences.notices(components))
 

@@ -20,6 +20,7 @@ Shape = Sequence[int | str]
 
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention", "RotaryEmbedding"}
+_CONTRIB_OPERATORS |= {"MatMulIntegerToFloat"}
 _MIXED_CHANNELS = 32
 # One ONNX file holds at most 2 GB. Further weights go beside it.
 MOST_INLINE_BYTES = 2**30
@@ -122,26 +123,42 @@ class GraphBuilder:
             return self._quantised_product(x, matrix, bias)
         return result if bias is None else self.node("Add", result, self.constant(bias))
 
+    def product_by_rows(self, x: str, matrix: Floats) -> str:
+        """As a spiky `product`, but the result for a row never depends on the other rows."""
+        if self.precision is not Precision.INT8:
+            return self.product(x, matrix)
+        mixed, unmixing = self._mixed(x, matrix)
+        peaks = self.node("ReduceMax", self.node("Abs", mixed), axes=[2])
+        step, zero = self.constant(np.array(1 / 127)), self.constant(np.array(128, np.uint8))
+        rounded = self.node("QuantizeLinear", self.node("Div", mixed, peaks), step, zero)
+        levels, steps = self._levels_and_steps(unmixing)
+        product = self.node("MatMulIntegerToFloat", rounded, levels, step, steps, zero)
+        return self.node("Mul", product, peaks)
+
     def _quantised_product(self, x: str, matrix: Floats, bias: Floats | None = None) -> str:
+        shift = [] if bias is None else ["", self.constant(bias)]
+        return self.node("DynamicQuantizeMatMul", x, *self._levels_and_steps(matrix), *shift)
+
+    def _levels_and_steps(self, matrix: Floats) -> tuple[str, str]:
         # Seven bits: with all eight, the sums saturate on AVX2 without VNNI.
         steps = np.maximum(np.abs(matrix).max(axis=1) / 63, 1e-12)
-        levels = np.round(matrix.T / steps).astype(np.int8)
-        shift = [] if bias is None else ["", self.constant(bias)]
-        return self.node(
-            "DynamicQuantizeMatMul", x, self.constant(levels), self.constant(steps), *shift
-        )
+        return self.constant(np.round(matrix.T / steps).astype(np.int8)), self.constant(steps)
 
-    def _evened_product(self, x: str, matrix: Floats) -> str:
-        """The whole input shares one scale, so first even it out across channels and time."""
+    def _mixed(self, x: str, matrix: Floats) -> tuple[str, Floats]:
+        """The input with its outliers spread over many channels, and the matrix to suit."""
         outputs, inputs = matrix.shape
         size = math.gcd(inputs, _MIXED_CHANNELS)
         mixer = _hadamard(size)
         mixed = self.node("MatMul", self.reshape(x, -1, size), self.constant(mixer))
-        mixed = self.reshape(mixed, 1, -1, inputs)
+        unmixing = (matrix.reshape(-1, size) @ mixer).reshape(outputs, inputs)
+        return self.reshape(mixed, 1, -1, inputs), unmixing
+
+    def _evened_product(self, x: str, matrix: Floats) -> str:
+        """The whole input shares one scale, so first even it out across channels and time."""
+        mixed, unmixing = self._mixed(x, matrix)
         # After mixing, the highest value is about as far from zero as the lowest.
         peaks = self.node("ReduceMax", mixed, axes=[2])
         peaks = self.node("Max", peaks, self.constant(np.array(1e-3)))
-        unmixing = (matrix.reshape(-1, size) @ mixer).reshape(outputs, inputs)
         product = self._quantised_product(self.node("Div", mixed, peaks), unmixing)
         return self.node("Mul", product, peaks)
 
