@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 from dictation.app.controller import Controller
 from dictation.app.state import Destination, State, TranscriptEdit
 from dictation.errors import DictationError
-from dictation.hotwords.lists import parse_hotwords
+from dictation.hotwords.lists.cells import split_terms
+from dictation.hotwords.term import Hotword
 from dictation.storage.settings import ALWAYS, HOLD, HOLD_OR_TAP
 from dictation.ui.bridge import Bridge
 from dictation.ui.desktop_notes import ALLOW_TYPING, WHY_CONSENT, bound_key_note
@@ -173,7 +174,7 @@ class WordsStep(Step):
 
     def _add(self) -> None:
         try:
-            if terms := parse_hotwords(self.entry.text().replace(",", "\n")):
+            if terms := [*map(Hotword, split_terms(self.entry.text()))]:
                 self._panel.book.add(terms)
                 self.entry.clear()
                 self.tell("✓ They are in the Hotwords panel, where you can add more at any time.")
