@@ -169,5 +169,5 @@ def _hotkeys(desktop: Desktop, settings: Settings, folder: Path, is_running: boo
     elif hotkeys.asks_the_user:
         trigger = "the desktop asks when the app starts"
     else:
-        trigger = hotkeys.bind(chords, lambda _name, _down: None).get(DICTATE, "")
+        trigger = hotkeys.bind(chords, lambda *_: None).get(DICTATE, "")
     return f"{hotkeys.title}: {trigger or 'none is set'}"

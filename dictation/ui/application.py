@@ -50,9 +50,10 @@ class Application(QObject):
             self.window.quit()
 
     def _note_focus(self) -> None:
-        is_ours = QGuiApplication.focusWindow() is not None
-        is_test = isinstance(QApplication.focusWidget(), TrialBox)
-        self.window.controller.set_own_window_active(is_ours and not is_test)
+        targets = self.window.controller.targets
+        targets.own_window_is_active = QGuiApplication.focusWindow() is not None
+        if widget := QApplication.focusWidget():  # on X11 there is none while the hotkey is down
+            targets.is_trying_typing = isinstance(widget, TrialBox)
 
     def _show_state(self, state: State) -> None:
         self.overlay.show_state(state)

@@ -23,7 +23,7 @@ from dictation.app.batch import (
 )
 from dictation.app.controller import Controller
 from dictation.audio.files import duration_s, tracks_to_choose
-from dictation.audio.files.ffmpeg import Track, default_track
+from dictation.audio.files.track import Track, default_track
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
