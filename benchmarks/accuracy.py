@@ -10,13 +10,15 @@ from benchmarks.contestants import (
     FASTER_WHISPER,
     REST_S,
     faster_whisper_base,
-    load,
     machine,
     model_path,
+    options_for,
 )
 from benchmarks.corpus import Clip, clips, normalise, word_error_rate
 from dictation import Transcriber
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.audio.utterance import Utterance
+from dictation.pipeline.options import Options
+from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.session import DEFAULT_PAUSE_S, live_segmenter
 from dictation.transcript import SAMPLE_RATE, Floats, Segment
@@ -80,24 +82,28 @@ def compare(runs: dict[str, Run], sentences: list[Clip]) -> None:
 
 def print_live_error_rate(model: str, sentences: list[Clip]) -> None:
     """Live, sentences are cut at shorter pauses, and words settle before the rest is heard."""
-    recognizer = Recognizer(load(model), Options(language="en"))
+    options = options_for(model)
     references = [clip.text for clip in sentences]
-    live = [" ".join(s.text for s in live_finals(clip.audio, recognizer)) for clip in sentences]
-    files = [transcribe_blocks([clip.audio], recognizer, "silero").text for clip in sentences]
+    live = [" ".join(s.text for s in live_finals(clip.audio, options)) for clip in sentences]
+    files = [transcribe_blocks([clip.audio], options, "silero").text for clip in sentences]
     live_rate, file_rate = (word_error_rate(references, texts) for texts in (live, files))
     print(f"{model}, {len(sentences)} clips: {live_rate:.2f}% live, {file_rate:.2f}% as files")
 
 
-def live_finals(audio: Floats, recognizer: Recognizer) -> Iterator[Segment]:
+def live_finals(audio: Floats, options: Options) -> Iterator[Segment]:
     """With a partial every half second, however quick this machine is."""
-    recognizer.reset()
-    segmenter = live_segmenter(recognizer.engine.capabilities, "silero", DEFAULT_PAUSE_S)
+    recognizer = Recognizer()
+    segmenter = live_segmenter(options.model.capabilities, "silero", DEFAULT_PAUSE_S)
+
+    def finals(finished: list[Utterance]) -> list[Segment]:
+        heard = (recognizer.final(utterance, options) for utterance in finished)
+        return [final.segment for final in heard if final]
+
     for start in range(0, len(audio), SAMPLE_RATE // 2):
-        finished = segmenter.push(audio[start : start + SAMPLE_RATE // 2])
-        yield from filter(None, map(recognizer.final, finished))
+        yield from finals(segmenter.push(audio[start : start + SAMPLE_RATE // 2]))
         if current := segmenter.current():
-            recognizer.partial(current)
-    yield from filter(None, map(recognizer.final, segmenter.flush()))
+            recognizer.partial(current, options)
+    yield from finals(segmenter.flush())
 
 
 def main() -> None:

@@ -10,15 +10,13 @@ import numpy as np
 
 from benchmarks import tables
 from benchmarks.alignment import SpokenWord, align
-from benchmarks.contestants import load
+from benchmarks.contestants import options_for
 from benchmarks.corpus import Clip, clips
 from benchmarks.speed.playback import Playback, play
 from benchmarks.speed.showing import bare_words, count_changes, first_showings
 from dictation import Event
-from dictation.app.captions.hearing import MarkingRecognizer
 from dictation.app.captions.steadying import Steadier
 from dictation.pipeline.events import with_words
-from dictation.pipeline.recognizer import Options
 from dictation.transcript import SAMPLE_RATE, Floats
 
 SETS = {"long": ("long", ""), "meeting": ("spontaneous", "meeting-")}
@@ -86,12 +84,12 @@ def main() -> None:
         *("Model", "Clips", "View", "Median ms", "95% ms", "Changed"),
     )
     for model in arguments.models:
-        recognizer = MarkingRecognizer(load(model), Options(language="en", aligned=True))
+        options = options_for(model, wants_times=True)
         for name, aligned in sets.items():
             tallies: dict[str, Tally] = {}
             for audio, spoken in aligned:
                 # The second of silence lets a pause end the last phrase, as in a real talk.
-                playback = play(np.pad(audio, (0, SAMPLE_RATE)), recognizer)
+                playback = play(np.pad(audio, (0, SAMPLE_RATE)), options)
                 for view, seen in views_of(playback).items():
                     tallies.setdefault(view, Tally()).add(seen, spoken)
             for view, tally in tallies.items():

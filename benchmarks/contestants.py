@@ -16,6 +16,8 @@ from dictation.engines.protocols import Engine
 from dictation.models.catalogue import find_entry
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
+from dictation.pipeline.options import Options
+from dictation.pipeline.scheduler import Scheduler
 from dictation.runtime import default_threads
 from dictation.transcript import Floats
 
@@ -48,6 +50,11 @@ def model_path(name: str) -> str:
 
 def load(name: str) -> Engine:
     return Library().load(model_path(name), Watcher())
+
+
+def options_for(model: str | Engine, language: str | None = "en", **others: Any) -> Options:
+    engine = load(model) if isinstance(model, str) else model
+    return Options.of(Scheduler(engine), language, **others)
 
 
 @cache

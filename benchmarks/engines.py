@@ -1,13 +1,17 @@
 """Engines wrapped for the hotword benchmark."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Self
+import copy
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import patch
 
+import numpy as np
 from tokenizers import Tokenizer
 
-from dictation.decoding.search import Stepper
-from dictation.engines.protocols import Encoder, Encoding, Engine, LanguageBlindEngine
+from dictation.decoding.search import Hypothesis, Stepper, search
+from dictation.engines.protocols import Engine, Reading
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.transcript import Floats
@@ -16,69 +20,33 @@ from dictation.transcript import Floats
 FLAT_BOOST = 2.0
 
 
-class RememberingEngine:
-    """Encodes each utterance once, however often it is read."""
+def remembering(engine: Engine) -> Engine:
+    """A copy that encodes a whole utterance once, however often it is read."""
+    other: Any = copy.copy(engine)
 
-    def __init__(self, engine: Engine) -> None:
-        self.capabilities, self.tokens = engine.capabilities, engine.tokens
-        self._engine = engine
-        self._encodings: dict[bytes, Encoding] = {}
+    @lru_cache(maxsize=16)
+    def encode(steering: tuple[str | None, ...], samples: bytes) -> Any:
+        return engine.growing_encoder(*steering).encode(np.frombuffer(samples, np.float32))
 
-    def encode(self, audio: Floats) -> Encoding:
-        key = audio.tobytes()
-        if key not in self._encodings:
-            self._encodings[key] = self._engine.encode(audio)
-        return self._encodings[key]
-
-    def growing_encoder(self) -> Self:
-        return self
-
-    def forget(self) -> None:
-        self._encodings.clear()
+    other.growing_encoder = lambda *steering: SimpleNamespace(
+        encode=lambda audio: encode(steering, audio.tobytes())
+    )
+    return other
 
 
-class _RememberingBlindEngine(RememberingEngine):
-    def steered_encoder(self, language: str) -> Encoder:
-        assert isinstance(self._engine, LanguageBlindEngine)
-        return self._engine.steered_encoder(language)
+def flatly_boosted(engine: Engine, boosted: list[int]) -> Engine:
+    """A copy with the usual logit bias: each of the tokens is raised at every step."""
+    other: Any = copy.copy(engine)
 
+    def boosting(stepper: Stepper, *given: Any, **how: Any) -> Hypothesis:
+        return search(_BoostedStepper(stepper, boosted), *given, **how)
 
-def remembering(engine: Engine) -> RememberingEngine:
-    is_blind = isinstance(engine, LanguageBlindEngine)
-    return (_RememberingBlindEngine if is_blind else RememberingEngine)(engine)
+    def read(*given: Any) -> Reading:
+        with patch("dictation.engines.searching.search", boosting):
+            return engine.read(*given)
 
-
-class FlatlyBoosted:
-    """The usual logit bias: each token of each term is raised at every step."""
-
-    def __init__(self, engine: Engine) -> None:
-        self.capabilities, self.tokens = engine.capabilities, engine.tokens
-        self.boosted: list[int] = []
-        self._engine = engine
-
-    def encode(self, audio: Floats) -> Encoding:
-        return _BoostedEncoding(self._engine.encode(audio), self.boosted)
-
-    def growing_encoder(self) -> Self:
-        return self
-
-
-class _BoostedEncoding:
-    def __init__(self, encoding: Encoding, boosted: list[int]) -> None:
-        self._encoding, self._boosted = encoding, boosted
-
-    def language_log_probs(self) -> Mapping[str, float]:
-        return self._encoding.language_log_probs()
-
-    def no_speech(self) -> float:
-        return self._encoding.no_speech()
-
-    def start(
-        self, language: str, translate: bool, prefix: Sequence[int] = (), draft: Sequence[int] = ()
-    ) -> Stepper:
-        return _BoostedStepper(
-            self._encoding.start(language, translate, prefix, draft), self._boosted
-        )
+    other.read = read
+    return other
 
 
 class _BoostedStepper:

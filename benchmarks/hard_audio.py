@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from benchmarks import tables
-from benchmarks.contestants import faster_whisper_base, load, machine
+from benchmarks.contestants import faster_whisper_base, machine, options_for
 from benchmarks.corpus import Clip, clips, word_error_rate
 from dictation.audio.detectors import Silero
 from dictation.audio.segmenter import Segmenter
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.transcript import SAMPLE_RATE, Floats
 
@@ -85,8 +84,8 @@ def measure(name: str, run: Run, sentences: list[Clip], with_noise: bool) -> Non
 
 
 def _ours(model: str) -> Run:
-    recognizer = Recognizer(load(model), Options(language="en"))
-    return lambda audio: transcribe_blocks([audio], recognizer, "silero").text
+    options = options_for(model)
+    return lambda audio: transcribe_blocks([audio], options, "silero").text
 
 
 def main() -> None:

@@ -6,12 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from benchmarks import tables
-from benchmarks.contestants import FASTER_WHISPER, faster_whisper_model, load
+from benchmarks.contestants import FASTER_WHISPER, faster_whisper_model, load, options_for
 from benchmarks.corpus import Clip, clips, mixed_error_rate
 from dictation.engines.protocols import Engine
 from dictation.letters import script_of, scripts_in
 from dictation.pipeline.language import AUTO
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 
 
@@ -32,8 +31,8 @@ def _peer(clip: Clip, language: str) -> Result:
 
 
 def _ours(engine: Engine, clip: Clip, language: str) -> Result:
-    recognizer = Recognizer(engine, Options(language=language))
-    transcript = transcribe_blocks([clip.audio], recognizer, "silero")
+    options = options_for(engine, language)
+    transcript = transcribe_blocks([clip.audio], options, "silero")
     return Result(transcript.language, transcript.text)
 
 

@@ -3,10 +3,10 @@
 import argparse
 
 from benchmarks import tables
+from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, mixed_error_rate
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 
 # Each is a model, a folder, and whether the reference has float weights besides the full window.
@@ -25,9 +25,7 @@ def error_rate(model: str, folder: str, **options: bool) -> float:
     engine = Library().load(model, Watcher(), accelerator="cpu", **options)
     scored = [clip for clip in clips(folder) if clip.text]
     texts = [
-        transcribe_blocks(
-            [clip.audio], Recognizer(engine, Options(language=clip.language)), "silero"
-        ).text
+        transcribe_blocks([clip.audio], options_for(engine, clip.language), "silero").text
         for clip in scored
     ]
     return mixed_error_rate(scored, texts)

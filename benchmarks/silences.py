@@ -8,10 +8,9 @@ import numpy as np
 
 from benchmarks import tables
 from benchmarks.accuracy import live_finals
-from benchmarks.contestants import load
+from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, word_error_rate
 from dictation.audio.detectors import Silero
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.transcript import SAMPLE_RATE, Floats, Segment
 
@@ -42,14 +41,14 @@ def main() -> None:
     parser.add_argument("--model", default="parakeet-v3")
     parser.add_argument("--every", type=int, default=6, help="use only every nth clip")
     arguments = parser.parse_args()
-    recognizer = Recognizer(load(arguments.model), Options(language="en"))
+    options = options_for(arguments.model)
     chosen = [c for c in (*clips("english"), *clips("modern")) if c.seconds < 8][:: arguments.every]
     # Each clip gets every silence before it, and the silences after it go round.
     afters = cycle((*SILENCES_S, 0.4))
     cases = [(clip, before_s, next(afters)) for clip in chosen for before_s in SILENCES_S]
     ways = {
-        "As files": lambda audio: transcribe_blocks([audio], recognizer, "silero").segments,
-        "Live": lambda audio: list(live_finals(audio, recognizer)),
+        "As files": lambda audio: transcribe_blocks([audio], options, "silero").segments,
+        "Live": lambda audio: list(live_finals(audio, options)),
     }
     title = f"{arguments.model}: {len(chosen)} clips, each with {len(SILENCES_S)} pairs of silences"
     tables.heading(title, "", "Empty texts", "Seconds of speech with no words", "Word errors %")

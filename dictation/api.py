@@ -27,8 +27,9 @@ from dictation.models.progress import Watcher
 from dictation.pipeline.events import Event
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options, check_token_limit
 from dictation.pipeline.recording import language_mismatch, transcribe_blocks
+from dictation.pipeline.scheduler import Scheduler
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.pipeline.stream import live_events
 from dictation.transcript import SAMPLE_RATE, Floats, Transcript
@@ -62,7 +63,7 @@ class Transcriber:
         An `accelerator` that is missing or fails gives way to the CPU, with a `RuntimeWarning`.
         """
         make_detector(vad)
-        options = Options(language=language, translate=translate, tokens_per_s=tokens_per_second)
+        check_token_limit(tokens_per_second)
         engine = Library().load(
             model if isinstance(model, str) else Path(model),
             Watcher(on_notice=_warn),
@@ -71,17 +72,19 @@ class Transcriber:
             accelerator=accelerator,
         )
         self._vad = vad
-        self._options = options
+        self._language = language
         self._finishing = Finishing(polish=polish, translated=translate, language=language)
         self._boost = boost
         self._busy = threading.Lock()
-        self._recognizer = Recognizer(engine, options)
+        self._options = Options.of(
+            Scheduler(engine), language, translate=translate, tokens_per_s=tokens_per_second
+        )
         self.set_hotwords(hotwords)
 
     @property
     def accelerator(self) -> str:
         """The one that is really in use."""
-        return self._recognizer.engine.accelerator
+        return self._options.model.accelerator
 
     def set_hotwords(
         self, hotwords: Iterable[str | Hotword], *, boost: float | None = None
@@ -90,7 +93,7 @@ class Transcriber:
         terms = [hotwords] if isinstance(hotwords, str) else hotwords
         boost = self._boost if boost is None else boost
         merged = merge(Hotword(term) if isinstance(term, str) else term for term in terms)
-        self._recognizer.set_hotwords(merged, boost)
+        self._options = self._options.with_hotwords(merged, boost)
         self._boost = boost
 
     def transcribe(
@@ -111,11 +114,14 @@ class Transcriber:
         else:
             blocks = resample_all(np.asarray(audio), sample_rate)
         with self._exclusive():
-            self._set_language(default=AUTO)
-            transcript = transcribe_blocks(blocks, self._recognizer, self._vad, self._finishing)
-            if mismatch := language_mismatch(self._recognizer, "The recording"):
-                _warn(mismatch)
-            return transcript
+            options = self._options
+            return transcribe_blocks(
+                blocks,
+                options.with_language(self._language or AUTO, translate=options.translate),
+                self._vad,
+                self._finishing,
+                lambda spoken: _warn(language_mismatch("The recording", spoken)),
+            )
 
     def listen(
         self,
@@ -141,14 +147,8 @@ class Transcriber:
                 source = PlayedFile(Path(file), _warn)
             if reconnect and file is None:
                 source = Reconnecting(source, cleanup.enter_context(closing(SleepWatch())))
-            self._recognizer.aligned = False  # someone is waiting
-            self._set_language(default=None)
-            for event in live_events(source, self._recognizer, self._vad, pause, stop):
+            for event in live_events(source, lambda: self._options, self._vad, pause, stop):
                 yield self._finishing.event(event)
-
-    def _set_language(self, *, default: str | None) -> None:
-        options = self._options
-        self._recognizer.set_language(options.language or default, translate=options.translate)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:

@@ -29,7 +29,7 @@ _PLUGINS = {"OpenVINOExecutionProvider": "onnxruntime_ep_openvino"}
 # The builds with DirectML are older than the variable that our __init__ sets.
 onnxruntime.disable_telemetry_events()
 
-_run_options: ContextVar[Any] = ContextVar("run_options", default=None)
+_interrupt: ContextVar["Interrupt | None"] = ContextVar("interrupt", default=None)
 
 
 class Precision(StrEnum):
@@ -59,22 +59,36 @@ class Interrupt:
     """Lets one thread stop the graphs that another runs inside `watching()`."""
 
     def __init__(self) -> None:
-        self._options = onnxruntime.RunOptions()
+        self.run_options = onnxruntime.RunOptions()
+        self.is_triggered = self._is_paused = False
+
+    @staticmethod
+    def current() -> "Interrupt | None":
+        return _interrupt.get()
 
     @property
-    def is_triggered(self) -> bool:
-        return bool(self._options.terminate)
+    def is_paused(self) -> bool:
+        return self._is_paused and not self.is_triggered
 
     def trigger(self) -> None:
-        self._options.terminate = True
+        """For good."""
+        self.is_triggered = self.run_options.terminate = True
+
+    def pause(self) -> None:
+        self._is_paused = self.run_options.terminate = True
+
+    def resume(self) -> None:
+        self._is_paused = self.run_options.terminate = False
+        if self.is_triggered:
+            self.trigger()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        previous = _run_options.set(self._options)
+        previous = _interrupt.set(self)
         try:
             yield
         finally:
-            _run_options.reset(previous)
+            _interrupt.reset(previous)
 
 
 class Graph:
@@ -108,7 +122,7 @@ class Graph:
         }
 
     def run(self, feed: Mapping[str, Tensor], outputs: Sequence[str] | None = None) -> list[Tensor]:
-        options = _run_options.get()
+        options = interrupt.run_options if (interrupt := _interrupt.get()) else None
         try:
             results: list[Tensor] = self._session.run(outputs, feed, options)
         except Exception as error:

@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from dictation.engines.parakeet.steering import PRIMERS
+from dictation.engines.parakeet.language import PRIMERS
 from dictation.transcript import SAMPLE_RATE
 
 SENTENCES = {

@@ -9,12 +9,12 @@ from statistics import median
 
 import jiwer
 
-from benchmarks.contestants import faster_whisper_base, load
+from benchmarks.contestants import faster_whisper_base, load, options_for
 from benchmarks.corpus import Clip, clips, normalise, word_list
-from benchmarks.engines import FlatlyBoosted, remembering, tokens_of
+from benchmarks.engines import flatly_boosted, remembering, tokens_of
 from benchmarks.tables import heading, row
 from dictation import Hotword
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options
 from dictation.pipeline.recording import transcribe_blocks
 
 NONE, OWN, FOLDER, HUGE = "none", "clip + 100", "folder, 1,000", "folder, 10,000"
@@ -85,32 +85,30 @@ def print_rows(model: str, totals: dict[str, Counter[str]]) -> None:
         )
 
 
-def install_time(recognizer: Recognizer, terms: list[str]) -> float:
+def install_time(options: Options, terms: list[str]) -> float:
     started = time.perf_counter()
-    recognizer.set_hotwords(map(Hotword, terms))
+    options.with_hotwords(map(Hotword, terms))
     return time.perf_counter() - started
 
 
 def run_ours(model: str, sentences: list[Clip], lists: Lists, *, flat_too: bool) -> str:
     """Prints the rows, and gives a line about speed."""
     engine = remembering(load(model))
-    recognizers = {name: Recognizer(engine, Options(language="en")) for name in (*lists.fixed, OWN)}
-    installs = [install_time(recognizers[HUGE], lists.fixed[HUGE]) for _ in range(3)]
-    for name, terms in lists.fixed.items():
-        install_time(recognizers[name], terms)
-    flat = FlatlyBoosted(engine)
-    flat_recognizer = Recognizer(flat, Options(language="en", beam_width=1))
+    plain = options_for(engine)
+    installs = [install_time(plain, lists.fixed[HUGE]) for _ in range(3)]
+    listed = {name: plain.with_hotwords(map(Hotword, each)) for name, each in lists.fixed.items()}
+    boosted: list[int] = []
+    flat = options_for(flatly_boosted(engine, boosted), beam_width=1)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for clip in sentences:
         own = lists.terms(OWN, clip)
-        install_time(recognizers[OWN], own)
-        engine.forget()
-        for name, recognizer in recognizers.items():
-            text = transcribe_blocks([clip.audio], recognizer, "silero").text
+        listed[OWN] = plain.with_hotwords(map(Hotword, own))
+        for name, options in listed.items():
+            text = transcribe_blocks([clip.audio], options, "silero").text
             totals[name] += count_errors(clip, text, lists.rare, lists.terms(name, clip))
         if flat_too:
-            flat.boosted = tokens_of(own, model)
-            text = transcribe_blocks([clip.audio], flat_recognizer, "silero").text
+            boosted[:] = tokens_of(own, model)
+            text = transcribe_blocks([clip.audio], flat, "silero").text
             totals[f"{OWN}, flat token boost"] += count_errors(clip, text, lists.rare, own)
     print_rows(model, totals)
     return f"{model}: 10,000 terms install in {median(installs):.2f} s."

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.contestants import CACHE, load
+from benchmarks.contestants import CACHE, load, options_for
 from benchmarks.engines import remembering
 from benchmarks.tables import heading, row
 from benchmarks.voices import VOICES, speak
 from dictation import Hotword
 from dictation.engines.protocols import Engine
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.transcript import Floats
 
@@ -50,14 +50,12 @@ def _sounds(said: str, sentences: tuple[str, ...], turn: int) -> list[Floats]:
     return sounds
 
 
-def _listening_for(terms: list[str], engine: Engine) -> Recognizer:
-    recognizer = Recognizer(engine, Options(language="en"))
-    recognizer.set_hotwords(map(Hotword, terms))
-    return recognizer
+def _listening_for(terms: list[str], engine: Engine) -> Options:
+    return options_for(engine, hotwords=map(Hotword, terms))
 
 
-def _writes(recognizer: Recognizer, sound: Floats, term: str) -> bool:
-    text = transcribe_blocks([sound], recognizer, "silero").text
+def _writes(options: Options, sound: Floats, term: str) -> bool:
+    text = transcribe_blocks([sound], options, "silero").text
     return bool(re.search(rf"\b{term}\b", text, re.IGNORECASE))
 
 
@@ -68,13 +66,11 @@ def _measure(model: str) -> list[str]:
     counts: Counter[str] = Counter()
     for turn, (name, phonemes) in enumerate(names):
         for sound in _sounds(f"[[{phonemes}]]", _ABOUT_NAMES, turn):
-            engine.forget()
             counts["name, unlisted"] += _writes(plain, sound, name)
             counts["name"] += _writes(named, sound, name)
     for turn, pair in enumerate(drugs):
         for side in (0, 1):
             for sound in _sounds(pair[side], _ABOUT_DRUGS, 2 * turn + side):
-                engine.forget()
                 counts["drug, unlisted"] += _writes(plain, sound, pair[side])
                 counts["drug"] += _writes(sides[side], sound, pair[side])
                 counts["swap, unlisted"] += _writes(plain, sound, pair[1 - side])

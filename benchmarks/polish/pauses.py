@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks.contestants import load
+from benchmarks.contestants import options_for
 from benchmarks.corpus import Clip, clips
 from benchmarks.polish.dictating import style_for
 from benchmarks.tables import heading, row
 from dictation.audio.detectors import make_detector
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.joins import Joins
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.text.edit import Join
 from dictation.text.editor import Editor
@@ -32,10 +32,11 @@ def _utterances(audio: Floats, pause_s: float) -> list[Utterance]:
     return segmenter.push(audio) + segmenter.flush()
 
 
-def _halves(clip: Clip, timer: Recognizer) -> tuple[Floats, Floats] | None:
+def _halves(clip: Clip, timer: Options) -> tuple[Floats, Floats] | None:
     """Cut at the quietest moment near the start of a word, which is drawn by chance."""
     [utterance, *others] = _utterances(clip.audio, pause_s=5)
-    segment = timer.final(utterance)
+    final = Recognizer().final(utterance, timer)
+    segment = final and final.segment
     is_one_sentence = not any(mark in clip.text.rstrip(".!?\"”'") for mark in ".!?")
     if others or not segment or len(segment.words) < 5 or not is_one_sentence:
         return None
@@ -48,7 +49,7 @@ def _halves(clip: Clip, timer: Recognizer) -> tuple[Floats, Floats] | None:
 
 def recording() -> tuple[Floats, list[tuple[int, bool]]]:
     """The sound, and the middle of each pause with whether a sentence ends there."""
-    timer = Recognizer(load("parakeet-v3"), Options(language="en", beam_width=1))
+    timer = options_for("parakeet-v3", beam_width=1)
     parts, pauses, length = [], [], 0
     for clip in clips("modern"):
         for is_end, half in enumerate(_halves(clip, timer) or ()):
@@ -58,9 +59,11 @@ def recording() -> tuple[Floats, list[tuple[int, bool]]]:
     return np.concatenate(parts), pauses
 
 
-def hear(audio: Floats, recognizer: Recognizer) -> list[Final]:
-    heard = ((each, recognizer.final(each)) for each in _utterances(audio, DEFAULT_PAUSE_S))
-    return [(utterance, segment) for utterance, segment in heard if segment]
+def hear(audio: Floats, options: Options) -> tuple[list[Final], list[Join | None]]:
+    recognizer = Recognizer()
+    read = ((each, recognizer.final(each, options)) for each in _utterances(audio, DEFAULT_PAUSE_S))
+    heard = [(utterance, final) for utterance, final in read if final]
+    return [(each, final.segment) for each, final in heard], [final.join for _, final in heard]
 
 
 def typed_ends(finals: Sequence[Final], joins: Sequence[Join | None]) -> Iterator[bool]:
@@ -90,9 +93,7 @@ def shares(
 
 def main(model: str) -> None:
     audio, pauses = recording()
-    recognizer = Recognizer(load(model), Options(language="en"))
-    finals = hear(audio, recognizer)
-    joins = Joins(recognizer)
+    finals, joins = hear(audio, options_for(model, reads_across_pauses=True))
     heading(f"Pauses, with {model}", "", "False sentence ends", "True ends kept")
     row("Each utterance by itself", *shares(finals, [None] * len(finals), pauses))
-    row("Read across the pause", *shares(finals, [joins.read(*each) for each in finals], pauses))
+    row("Read across the pause", *shares(finals, joins, pauses))

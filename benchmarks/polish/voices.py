@@ -12,13 +12,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from benchmarks.contestants import CACHE, load
+from benchmarks.contestants import CACHE, options_for
 from benchmarks.polish.dictating import typed
 from benchmarks.polish.number_words import in_words
 from benchmarks.polish.texts import held_out
 from benchmarks.tables import heading, row
 from benchmarks.voices import VOICES, speak
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 
 SENTENCES = 200
@@ -91,12 +90,12 @@ def heard(model: str) -> dict[str, str]:
     """By what was said. The voices take turns, two sentences each."""
     path = CACHE / f"polish-heard-{model}.json"
     texts: dict[str, str] = json.loads(path.read_text("utf-8")) if path.exists() else {}
-    recognizer = None
+    options = None
     for index, (_, said, _) in enumerate(sentences()):
         if said not in texts:
-            recognizer = recognizer or Recognizer(load(model), Options(language="en"))
+            options = options or options_for(model)
             audio = speak(said, VOICES[index // 2 % len(VOICES)])
-            texts[said] = transcribe_blocks([audio], recognizer, "silero").text
+            texts[said] = transcribe_blocks([audio], options, "silero").text
             path.write_text(json.dumps(texts), "utf-8")
     return texts
 

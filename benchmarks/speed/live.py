@@ -15,7 +15,7 @@ from benchmarks.contestants import (
     FASTER_WHISPER,
     REST_S,
     faster_whisper_base,
-    load,
+    options_for,
     whisper_cpp_base,
 )
 from benchmarks.corpus import Clip, clips, word_error_rate
@@ -25,7 +25,6 @@ from benchmarks.speed.chart import draw_waits
 from benchmarks.speed.playback import MoonshineVoice, Playback, play
 from benchmarks.speed.showing import count_changes, first_showings
 from dictation import Hotword
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.session import DEFAULT_PAUSE_S, LONGEST_PAUSE_S
 from dictation.transcript import SAMPLE_RATE, Floats
 
@@ -69,7 +68,7 @@ class Tally:
 
 def measure_waits(arguments: Namespace) -> None:
     sentences = _sentences(FOLDER, 3, 10, arguments.sentences)
-    ours = {model: _recognizer(model) for model in arguments.models}
+    ours = {model: options_for(model) for model in arguments.models}
     peers = {FASTER_WHISPER: faster_whisper_base(), "whisper.cpp base": whisper_cpp_base()}
     peers |= _parakeet_peers(arguments)
     makers = MoonshineVoice()
@@ -85,15 +84,15 @@ def measure_waits(arguments: Namespace) -> None:
             started = time.perf_counter()
             released[name].add(sentence, peer(audio, ()), time.perf_counter() - started)
         released[MAKERS].add(sentence, *makers.play(audio))
-        for model, recognizer in ours.items():
-            recognizer.set_hotwords(sentence.hotwords)
-            playback = play(audio, recognizer)
+        for model, plain in ours.items():
+            options = plain.with_hotwords(sentence.hotwords)
+            playback = play(audio, options)
             wait = playback.finals[-1][0] - len(audio) / SAMPLE_RATE
             released[model].add(sentence, playback.text, wait)
             showing[model].add(sentence, playback.text, *_showing_delays(playback, sentence))
             changes[model] += count_changes(playback)
             if index % 2 == 0:
-                playback = play(sentence.with_pause, recognizer)
+                playback = play(sentence.with_pause, options)
                 hands_free[model].add(sentence, playback.text, *_waits_after_pauses(playback))
 
     peer_s, makers_s = (median(released[name].waits) for name in (FASTER_WHISPER, MAKERS))
@@ -131,12 +130,12 @@ def measure_unbroken_speech(arguments: Namespace) -> None:
         *("Settled changed", "Unsettled changed"),
     )
     for model in arguments.models:
-        recognizer = _recognizer(model)
+        plain = options_for(model)
         tally, delays, late, changes = Tally(), [], [], Counter[str]()
         for sentence in sentences:
-            recognizer.set_hotwords(sentence.hotwords)
+            options = plain.with_hotwords(sentence.hotwords)
             audio = sentence.until_release
-            playback = play(audio, recognizer, LONGEST_PAUSE_S)
+            playback = play(audio, options, LONGEST_PAUSE_S)
             tally.add(sentence, playback.text, playback.finals[-1][0] - len(audio) / SAMPLE_RATE)
             delays += _showing_delays(playback, sentence)
             late += _showing_delays(playback, sentence, after_s=LATE_S)
@@ -166,10 +165,6 @@ def _sentences(folder: str, shortest_s: float, longest_s: float, count: int) -> 
         Sentence(clip, align(clip.audio, clip.text), list(map(Hotword, lists.terms(OWN, clip))))
         for clip in chosen
     ]
-
-
-def _recognizer(model: str) -> Recognizer:
-    return Recognizer(load(model), Options(language="en"))
 
 
 def _showing_delays(playback: Playback, sentence: Sentence, after_s: float = 0) -> list[float]:

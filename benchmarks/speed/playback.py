@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from benchmarks.contestants import makers_assets
 from dictation import Event
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.pipeline.stream import live_events
 from dictation.transcript import SAMPLE_RATE, Floats
@@ -54,9 +54,9 @@ class Playback:
         return " ".join(event.text for _, event in self.finals)
 
 
-def play(audio: Floats, recognizer: Recognizer, pause_s: float = DEFAULT_PAUSE_S) -> Playback:
+def play(audio: Floats, options: Options, pause_s: float = DEFAULT_PAUSE_S) -> Playback:
     source = Paced(audio)
-    events = live_events(source, recognizer, "silero", pause_s)
+    events = live_events(source, lambda: options, "silero", pause_s)
     return Playback([(source.now(), e) for e in events if e.type in ("partial", "final")])
 
 

@@ -12,7 +12,7 @@ from dictation.audio.files import SUFFIXES as RECORDING_SUFFIXES
 from dictation.audio.files import File, name_of, read_file
 from dictation.errors import DictationError, reason
 from dictation.pipeline.finishing import Finishing
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
 from dictation.pipeline.recording import language_mismatch, transcribe_blocks
 from dictation.storage.files import write_atomically
 from dictation.text.formats import file_contents
@@ -21,7 +21,7 @@ from dictation.transcript import SAMPLE_RATE, Floats, Transcript
 
 @dataclass(frozen=True)
 class FileTranscriber:
-    recognizer: Recognizer
+    options: Options
     vad: str
     finishing: Finishing
     track: int | None = None
@@ -39,10 +39,10 @@ class FileTranscriber:
                 yield block
                 on_progress(len(block) / SAMPLE_RATE)
 
-        transcript = transcribe_blocks(blocks(), self.recognizer, self.vad, self.finishing)
-        if mismatch := language_mismatch(self.recognizer, name_of(file)):
-            on_notice(mismatch)
-        return transcript
+        def tell(spoken: str) -> None:
+            on_notice(language_mismatch(name_of(file), spoken))
+
+        return transcribe_blocks(blocks(), self.options, self.vad, self.finishing, tell)
 
 
 def is_folder(path: Path) -> bool:

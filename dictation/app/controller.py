@@ -23,7 +23,7 @@ from dictation.app.outputs.road import Road
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.transcript_output import TranscriptOutput
 from dictation.app.preferences import Preferences
-from dictation.app.recognizers import RecognizerSettings
+from dictation.app.recognition import Choices
 from dictation.app.recovery import Recovery
 from dictation.app.redoing import Redoing
 from dictation.app.services import Services
@@ -32,12 +32,12 @@ from dictation.app.work_thread import WorkThread
 from dictation.desktop.probe import open_desktop
 from dictation.desktop.protocols import AskingKeyboard
 from dictation.desktop.sleep import SleepWatch
-from dictation.engines.protocols import Engine
 from dictation.errors import DictationError
 from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.pipeline.language import language_code, system_language
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.scheduler import Scheduler
 from dictation.storage.files import remove_leftovers
 from dictation.storage.history import History
 from dictation.storage.pending import PendingSpeech
@@ -89,6 +89,7 @@ class Controller:
             preferences=self._preferences,
             loader=self._loader,
             road=self.road,
+            transcript=self.transcript,
             pending=self._pending,
             sleeps=self._sleeps,
             report=report,
@@ -96,8 +97,8 @@ class Controller:
         )
         self._dictating = Dictating(self._services, self.transcript)
         self.targets = self._dictating.targets
-        self._recovery = Recovery(self._services, self.transcript)
-        self.redoing = Redoing(self._services, library, self.transcript)
+        self._recovery = Recovery(self._services)
+        self.redoing = Redoing(self._services, library)
         self._media = Media(sound_folder or folder, report)
         self._captioning: Captioning | None = None
         self._bindings: Bindings | None = None
@@ -110,9 +111,8 @@ class Controller:
         self.state = State(Phase.LOADING, self._settings, model)
 
     @property
-    def engine(self) -> Engine | None:
-        """None also while the model is unloaded."""
-        return model.engine if (model := self._loader.model) else None
+    def model(self) -> Scheduler | None:
+        return self._loader.model
 
     @property
     def _settings(self) -> Settings:
@@ -157,7 +157,7 @@ class Controller:
         for session in sessions:
             session.wait(_CLOSING_S)
         if self._captioning:
-            self._captioning.close()
+            self._captioning.close(_CLOSING_S)
         self._dictating.input.close()
         self._media.close(_CLOSING_S)
         self.road.close(_CLOSING_S)
@@ -182,13 +182,12 @@ class Controller:
         """Whether it is too common to need a hotword."""
         return is_everyday(word, language_code(self._settings.language) or system_language())
 
-    def file_recognizer(self) -> Recognizer:
-        """With the present model and choices, for the caller's own thread. This waits."""
-        recognizer = Recognizer(self._loader.model_in_use().load(), Options())
-        self._restart_idle_time()
+    def file_options(self) -> Options:
+        """With the present model and choices. This waits."""
         target = Target(output=self.transcript, settings=self._settings)
-        RecognizerSettings.of(target, self.hotwords.lists).apply(recognizer, self.reports.put)
-        return recognizer
+        choices = Choices.of(self._loader.model_in_use(), target, self.hotwords.lists)
+        self._restart_idle_time()
+        return choices.options(self.reports.put)
 
     @_queued
     def caption(self, on: bool) -> None:
@@ -231,7 +230,7 @@ class Controller:
 
     @_queued
     def retry_pending(self) -> None:
-        self._recovery.retry(self.file_recognizer)
+        self._recovery.retry(self.file_options)
 
     @_queued
     def discard_pending(self) -> None:
@@ -329,10 +328,10 @@ class Controller:
     def _unload_when_idle(self) -> None:
         is_busy = self._dictating.takes or self._captioning or self._recovery.is_running
         model, limit_s = self._loader.model, 60 * self._settings.unload_minutes
-        if is_busy or self._loader.progress or not (model and model.engine and limit_s):
+        if is_busy or self._loader.progress or not (model and model.is_loaded and limit_s):
             self._idle_since = None
             return
-        self._idle_since = self._idle_since or time.monotonic()
+        self._idle_since = max(self._idle_since or time.monotonic(), model.last_used_at)
         if (left_s := self._idle_since + limit_s - time.monotonic()) > 0:
             self._control.post_later(left_s, self._republish)
         else:

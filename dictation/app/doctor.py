@@ -26,7 +26,7 @@ from dictation.models.catalogue import DEFAULT_MODEL, catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.language import resolve_languages
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recognizer import warm_up
 from dictation.storage.commands import read_commands
 from dictation.storage.hotwords import SavedHotwords, hotwords_file
 from dictation.storage.settings import Settings, settings_file
@@ -109,7 +109,7 @@ def _load(
             f"{model} is not installed.", f"Run “dictation models install {model}”."
         )
     engine = library.load(model, Watcher(on_notice=on_notice), accelerator=accelerator)
-    Recognizer(engine, Options()).warm_up()
+    warm_up(engine, engine.capabilities.languages[:1])
     return engine
 
 

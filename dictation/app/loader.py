@@ -13,33 +13,11 @@ from dictation.errors import CancelledError, DictationError
 from dictation.models.catalogue import catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Progress, Watcher
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.language import resolve_languages
+from dictation.pipeline.recognizer import warm_up
+from dictation.pipeline.scheduler import Scheduler
 
 _M_ARENA_MAX = -8
-
-
-class Model:
-    """One that has been loaded. What it can do stays known while its engine is unloaded."""
-
-    def __init__(self, name: str, engine: Engine, load_again: Callable[[], Engine]) -> None:
-        self.name = name
-        self.capabilities = engine.capabilities
-        self.accelerator = engine.accelerator
-        self.engine: Engine | None = engine
-        self._last = weakref.ref(engine)
-        self._load_again = load_again
-        self._loading = threading.Lock()
-
-    def load(self) -> Engine:
-        """Any thread that can wait may call this."""
-        with self._loading:
-            # A file that is being transcribed keeps the last one in memory.
-            engine = self.engine = self._last() or self._load_again()
-            self._last = weakref.ref(engine)
-            return engine
-
-    def unload(self) -> None:
-        self.engine = None
 
 
 class Loader:
@@ -55,7 +33,7 @@ class Loader:
     ) -> None:
         # Otherwise what a model leaves stays in its thread's pool, where the next cannot use it.
         _call_glibc("mallopt", _M_ARENA_MAX, 1)
-        self.model: Model | None = None
+        self.model: Scheduler | None = None
         """The one in use. It goes on working until another is ready."""
         self.name = name
         """Of the one on its way, or else of the one in use."""
@@ -69,7 +47,7 @@ class Loader:
         self._watcher: Watcher | None = None
         self._threads: list[threading.Thread] = []
 
-    def model_in_use(self) -> Model:
+    def model_in_use(self) -> Scheduler:
         """Any thread may ask this."""
         if self.model is None:
             raise DictationError("The model is not ready.", "Wait for it, then try again.")
@@ -91,7 +69,7 @@ class Loader:
             except Exception as error:
                 self._post(partial(self._finish, watcher, error))
             else:
-                model = Model(name, engine, lambda: self._engine(name, accelerator, Watcher()))
+                model = Scheduler(engine, name, lambda: self._engine(name, accelerator, Watcher()))
                 self._post(partial(self._finish, watcher, model))
 
         thread = threading.Thread(target=run, name="loader", daemon=True)
@@ -116,7 +94,7 @@ class Loader:
 
     def _engine(self, name: str, accelerator: str, watcher: Watcher) -> Engine:
         engine = self._library.load(name, watcher, accelerator=accelerator)
-        Recognizer(engine, Options()).warm_up()
+        warm_up(engine, resolve_languages(None, engine.capabilities))
         weakref.finalize(engine, self._post, _give_back_memory)
         return engine
 
@@ -124,13 +102,11 @@ class Loader:
         if watcher is self._watcher:
             self.progress = progress
 
-    def _finish(self, watcher: Watcher, outcome: Model | Exception) -> None:
+    def _finish(self, watcher: Watcher, outcome: Scheduler | Exception) -> None:
         if watcher is not self._watcher:
             return
         self._watcher = None
-        if isinstance(outcome, Model):
-            if self.model:
-                self.model.unload()
+        if isinstance(outcome, Scheduler):
             self.model = outcome
         self.cancel()
         self._on_done(outcome if isinstance(outcome, Exception) else None)

@@ -5,31 +5,32 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from dictation.app.outputs.target import Output, Target
+from dictation.app.outputs.target import Target
 from dictation.app.outputs.writer import Final
 from dictation.app.services import Services
 from dictation.errors import explained
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
 from dictation.pipeline.recording import transcribe_blocks
 
 
 class Recovery:
     """It belongs to the controller's thread. The text goes to the window, never to another app."""
 
-    def __init__(self, services: Services, transcript: Output) -> None:
+    def __init__(self, services: Services) -> None:
         self.is_running = False
         self._services = services
-        self._transcript = transcript
         self._cancelled = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def retry(self, make_recognizer: Callable[[], Recognizer]) -> None:
+    def retry(self, make_options: Callable[[], Options]) -> None:
         if self.is_running:
             return
         self.is_running, self._cancelled = True, threading.Event()
-        target = replace(self._services.target(self._transcript), cancelled=self._cancelled)
+        target = replace(
+            self._services.target(self._services.transcript), cancelled=self._cancelled
+        )
         self._thread = threading.Thread(
-            target=self._run, args=(make_recognizer, target), name="recovery", daemon=True
+            target=self._run, args=(make_options, target), name="recovery", daemon=True
         )
         self._thread.start()
 
@@ -41,15 +42,15 @@ class Recovery:
         if self._thread:
             self._thread.join(timeout_s)
 
-    def _run(self, make_recognizer: Callable[[], Recognizer], target: Target) -> None:
+    def _run(self, make_options: Callable[[], Options], target: Target) -> None:
         services, failure = self._services, None
         try:
-            recognizer = make_recognizer()
+            options = make_options()
             for name in services.pending.waiting():
                 if target.cancelled.is_set():
                     break
                 try:
-                    self._recognise(name, recognizer, target)
+                    self._recognise(name, options, target)
                 except Exception as error:  # one that fails again must not block the rest
                     failure = error
         except Exception as error:
@@ -58,9 +59,9 @@ class Recovery:
             services.report(explained(failure))
         services.road.then(partial(services.control.post, self._finish))
 
-    def _recognise(self, name: str, recognizer: Recognizer, target: Target) -> None:
+    def _recognise(self, name: str, options: Options, target: Target) -> None:
         pending, road = self._services.pending, self._services.road
-        transcript = transcribe_blocks([pending.read(name)], recognizer, target.settings.vad)
+        transcript = transcribe_blocks([pending.read(name)], options, target.settings.vad)
         for segment in transcript.segments:
             road.send(Final(target, segment))
         road.then(lambda: None if target.cancelled.is_set() else pending.delete(name))

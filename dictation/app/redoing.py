@@ -3,8 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from dictation.app.outputs.target import Output
-from dictation.app.recognizers import RecognizerSettings
+from dictation.app.recognition import Choices
 from dictation.app.services import Services
 from dictation.audio.files import read_file
 from dictation.desktop.protocols import Focus
@@ -12,33 +11,30 @@ from dictation.errors import DictationError
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.language import system_locale
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.scheduler import Scheduler
 from dictation.text.chinese import in_one_script
 from dictation.text.steps import steps_of, text_of
 
 
 class Redoing:
-    def __init__(self, services: Services, library: Library, output: Output) -> None:
-        """Nothing is written to `output`: it only completes the target."""
+    def __init__(self, services: Services, library: Library) -> None:
         self._services = services
         self._library = library
-        self._output = output
 
     def text_of(self, sound: Path, app: str, model: str) -> str:
         """What would be dictated into `app` today. The model in use stays in use. This waits."""
         services = self._services
-        target = replace(services.target(self._output), window=Focus(0, app))
+        target = replace(services.target(services.transcript), window=Focus(0, app))
         settings, in_use = target.settings, services.loader.model
-        if in_use and in_use.name == model and in_use.engine:
-            engine = in_use.engine
-        else:
-            engine = self._library.load(model, Watcher(), accelerator=settings.accelerator)
-        translates = settings.translate and engine.capabilities.translates
-        target = replace(target, is_translated=translates)
-        recognizer, lists = Recognizer(engine, Options()), services.preferences.hotwords.lists
-        RecognizerSettings.of(target, lists).apply(recognizer, services.report)
-        transcript = transcribe_blocks(read_file(sound), recognizer, settings.vad)
+        if not (in_use and in_use.name == model):
+            in_use = Scheduler(
+                self._library.load(model, Watcher(), accelerator=settings.accelerator)
+            )
+        choices = Choices.of(in_use, target, services.preferences.hotwords.lists)
+        options = choices.options(services.report)
+        target = replace(target, is_translated=options.translate)
+        transcript = transcribe_blocks(read_file(sound), options, settings.vad)
         style = target.style(transcript.language or "")
         tags = (target.profile.language, settings.language, system_locale())
         segments = (in_one_script(each, *tags) for each in transcript.segments)

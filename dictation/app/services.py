@@ -18,6 +18,7 @@ class Services:
     preferences: Preferences
     loader: Loader
     road: Road
+    transcript: Output
     pending: PendingSpeech
     sleeps: SleepWatch
     report: Callable[[Report], None]

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import partial
 
 from dictation.app.work_thread import Work
-from dictation.pipeline.receiver import NoSpool
+from dictation.pipeline.receiver import Spool
 from dictation.storage.pending import MOST_ON_DISK, PendingSpeech, name_of
 from dictation.transcript import Floats
 
 
-class MemorySpool(NoSpool):
+class _MemorySpool(Spool):
     """For private speech: only what has failed is kept, and not on disk."""
 
     def __init__(self, pending: PendingSpeech) -> None:
@@ -22,8 +22,11 @@ class MemorySpool(NoSpool):
         return self._pending.hold(self._name(start), audio)
 
 
-class DiskSpool:
-    """`after_text` does work once the text that has been handed over so far is stored."""
+class DiskSpool(Spool):
+    """One session's spool on disk.
+
+    `after_text` does work once the text that has been handed over so far is stored.
+    """
 
     def __init__(self, pending: PendingSpeech, after_text: Callable[[Work], None]) -> None:
         self._pending = pending
@@ -33,6 +36,9 @@ class DiskSpool:
         self._saved: dict[int, int] = {}
         """The samples on disk of each utterance that is still to be recognised."""
         self._kept_samples = 0
+
+    def unless(self, *, is_private: bool) -> Spool:
+        return _MemorySpool(self._pending) if is_private else self
 
     def save(self, start: int, audio: Floats) -> bool:
         with self._lock:

@@ -9,12 +9,11 @@ from dictation.audio.devices import Device
 from dictation.errors import DictationError
 from dictation.hotwords.retyped import Correction
 from dictation.models.progress import Progress
-from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event, with_words
 from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
-from dictation.transcript import Word
+from dictation.transcript import Segment, Word
 
 
 class Phase(Enum):
@@ -108,6 +107,14 @@ class TranscriptEdit:
     write: str
     words: tuple[Word, ...]
     """Those that were heard, to tell the hotwords by. None for the mark of a gap."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Shows what the hotwords change."""
+
+    without_hotwords: Segment | None
+    with_hotwords: Segment | None
 
 
 @dataclass(frozen=True)

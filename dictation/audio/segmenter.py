@@ -1,5 +1,7 @@
 """Cuts a stream of 16 kHz samples into utterances. Time is a count of samples."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dictation.audio.detectors import Detector
@@ -14,16 +16,16 @@ LEAD_S = 0.4
 _TAIL_S = 0.25
 # After this much quiet the words are over, unless the speaker goes on.
 _QUIET_S = 0.06
+# Speech with no pause is cut this long before its limit, so that the model can read past the cut.
+_CUT_BEFORE_LIMIT_S = (4.0, 2.5)
+# What follows a cut is shorter by this, since it is read with the sound before it.
+_OVERLAP_S = 3.0
 
 
 class Segmenter:
     """No sample is in two utterances, and every voiced one is in one."""
 
-    def __init__(
-        self, detector: Detector, *, pause_s: float, longest_s: float, earliest_cut: float = 0.4
-    ) -> None:
-        """Speech with no pause is cut after the share `earliest_cut` of `longest_s`."""
-        self._earliest_cut = earliest_cut
+    def __init__(self, detector: Detector, *, pause_s: float, longest_s: float) -> None:
         self._detector = detector
         self._frame = detector.frame_samples
         self.set_pause(pause_s)
@@ -32,6 +34,7 @@ class Segmenter:
         self._quiet = self._frames_in(_QUIET_S)
         self._unframed = np.zeros(0, np.float32)
         self._start = 0
+        self._last_cut = -1
         self._frames: list[Floats] = []
         self._voice: list[float] = []
         self._power: list[float] = []
@@ -101,21 +104,28 @@ class Segmenter:
             self._sounding_frames = len(self._frames)
         if len(self._frames) - self._voiced_frames >= self._pause:
             return self._take(self._voiced_frames + self._tail)
-        if len(self._frames) >= self._longest:
-            return self._take(self._cutting_point())
+        overlap = self._frames_in(_OVERLAP_S) if self._start == self._last_cut else 0
+        if len(self._frames) >= max(self._longest - overlap, self._longest // 2):
+            return self._cut()
         return None
 
-    def _cutting_point(self) -> int:
-        if self._has_tail:
-            return self._voiced_frames + self._tail
-        return self._utterance(len(self._frames)).quietest_frame(self._earliest_cut, 1.0)
+    def _cut(self) -> Utterance:
+        whole = self._utterance(len(self._frames))
+        earliest, latest = (max(1 - s / whole.duration_s, 0.4) for s in _CUT_BEFORE_LIMIT_S)
+        frame = whole.quietest_frame(earliest, max(latest, earliest + 0.05))
+        if frame >= self._voiced_frames:  # it is in a pause after all
+            return self._take(self._voiced_frames + self._tail)
+        taken = self._take(frame)
+        self._last_cut = self._start
+        return replace(taken, following=self.current())
 
     def _utterance(self, frames: int) -> Utterance:
         voice = np.array(self._voice[:frames], np.float32)
         needed = self._frames_with_words
         heard_by = self._start + needed * self._frame if needed <= len(voice) else None
         audio = np.concatenate(self._frames[:frames])
-        return Utterance(self._start, audio, voice, self._frame, heard_by)
+        follows_cut = self._start == self._last_cut
+        return Utterance(self._start, audio, voice, self._frame, heard_by, None, follows_cut)
 
     def _take(self, frames: int) -> Utterance:
         utterance = self._utterance(frames)

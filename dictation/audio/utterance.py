@@ -1,6 +1,6 @@
 """A stretch of sound that the model reads at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,9 @@ class Utterance:
     frame_samples: int
     heard_by: int | None = None
     """If its voice has died away: the least `end` at which a reading has heard all the words."""
+    following: "Utterance | None" = None
+    """If it was cut for its length: the speech after the cut, with which the next one starts."""
+    follows_cut: bool = False
 
     def is_heard_by(self, end: int) -> bool:
         """Whether a reading that stopped at `end` serves as well as one of the whole."""
@@ -68,6 +71,20 @@ class Utterance:
             max(0, round(start_s * per_s)), round(min(end_s, self.duration_s) * per_s)
         )
 
+    def since(self, sample: int) -> "Utterance":
+        """From the frame that this sample is in."""
+        first = min(max(0, sample - self.start) // self.frame_samples, len(self.voice) - 1)
+        rest = self._frames(first, len(self.voice) + 1)
+        return replace(rest, heard_by=self.heard_by, following=self.following)
+
+    def until(self, sample: int) -> "Utterance":
+        return self._frames(0, max(0, sample - self.start) // self.frame_samples)
+
+    def followed_by(self, rest: "Utterance") -> "Utterance":
+        """`rest` starts where this ends."""
+        audio, voice = np.concatenate([self.audio, rest.audio]), np.append(self.voice, rest.voice)
+        return replace(rest, start=rest.start - len(self.audio), audio=audio, voice=voice)
+
     def quietest_frame(self, earliest: float, latest: float) -> int:
         """The frame likeliest to lie between words, between two shares of the length."""
         count = len(self.voice)
@@ -81,7 +98,7 @@ class Utterance:
 
     def halves(self, earliest: float = 0.3, latest: float = 0.7) -> tuple["Utterance", "Utterance"]:
         frame = self.quietest_frame(earliest, latest)
-        return self._frames(0, frame), self._frames(frame, len(self.voice) + 1)
+        return self._frames(0, frame), self.since(self.start + frame * self.frame_samples)
 
     def _frames(self, first: int, end: int) -> "Utterance":
         size = self.frame_samples

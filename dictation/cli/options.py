@@ -16,7 +16,8 @@ from dictation.models.catalogue import DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options, check_token_limit
+from dictation.pipeline.scheduler import Scheduler
 from dictation.storage.import_export import import_hotwords
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -107,17 +108,13 @@ class Recognition:
     def finishing(self) -> Finishing:
         return Finishing(polish=self.polish, translated=self.translate, language=self.language)
 
-    def load(self, *, for_files: bool = False) -> Recognizer:
+    def load(self, *, for_files: bool = False) -> Options:
         # What can be wrong with the arguments comes out before any download.
         check_boost(self.boost)
         hotwords = (
             import_hotwords(self.hotwords, self.encoding, print_warning) if self.hotwords else ()
         )
-        options = Options(
-            language=self.language or (AUTO if for_files else None),
-            translate=self.translate,
-            tokens_per_s=self.tokens_per_second,
-        )
+        check_token_limit(self.tokens_per_second)
         with model_progress(self.model) as watcher:
             engine = Library().load(
                 self.model,
@@ -128,6 +125,11 @@ class Recognition:
             )
         if engine.accelerator != accelerators.CPU:
             click.echo(f"Using {accelerators.TITLES[engine.accelerator]}.", err=True)
-        recognizer = Recognizer(engine, options)
-        recognizer.set_hotwords(hotwords, self.boost)
-        return recognizer
+        return Options.of(
+            Scheduler(engine),
+            self.language or (AUTO if for_files else None),
+            translate=self.translate,
+            hotwords=hotwords,
+            boost=self.boost,
+            tokens_per_s=self.tokens_per_second,
+        )

@@ -68,8 +68,8 @@ def transcribe(
             _check(file, track, None if overwrite else target)
             jobs.append((file, target))
     if jobs:
-        recognizer = recognition.load(for_files=True)
-        transcriber = FileTranscriber(recognizer, recognition.vad, recognition.finishing, track)
+        loaded = recognition.load(for_files=True)
+        transcriber = FileTranscriber(loaded, recognition.vad, recognition.finishing, track)
         for (file, target), advance in zip(jobs, _progress([f for f, _ in jobs]), strict=True):
             with failures.skipping():
                 transcript = transcriber.transcribe(_source(file), _warn, advance)

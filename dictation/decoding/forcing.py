@@ -1,18 +1,22 @@
 """Asks a model how likely it finds a spelling, however it would split that into tokens."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dictation.decoding.search import Decoded, Stepper
+from dictation.decoding.search import Hypothesis, Stepper
 from dictation.decoding.tokens import LONGEST_PIECE, TokenTable
+from dictation.letters import fold
 
 _SPLITS = 2
 # In nats. Splits that have spelt more or less are compared as if each byte left cost this.
 _COST_PER_BYTE = 1.0
 _MARGIN = 3.0
+# What follows some words shows whether others have used up the same sound.
+FOLLOWING_TOKENS = 2
+_LEAST_LOG_PROB = -200.0
 
 
 class _Split(NamedTuple):
@@ -50,7 +54,20 @@ def log_prob_of(
         stepper.advance([split.parent for split in splits], [split.token for split in splits])
 
 
-def upper_bound(decoded: Decoded, start: int, table: TokenTable, spelling: bytes) -> float:
+def log_prob_in_place_of(
+    old: str, new: str, found: Hypothesis, decoder_at: Callable[[int], Stepper], table: TokenTable
+) -> float | None:
+    """Of the words `new` where `found` has the whole words `old`. None if it has not."""
+    tokens = (*found.tokens, *[table.end] * found.ended)
+    for start in table.word_starts(tokens):
+        ends = range(start + 1, min(len(tokens), start + len(old.encode()) + 1) + 1)
+        if end := next((at for at in ends if table.text(tokens[start:at]).strip() == old), None):
+            spelling, following = f" {fold(new)}".encode(), tokens[end : end + FOLLOWING_TOKENS]
+            return log_prob_of(decoder_at(start), table, spelling, following, _LEAST_LOG_PROB)
+    return None
+
+
+def upper_bound(decoded: Hypothesis, start: int, table: TokenTable, spelling: bytes) -> float:
     """For `log_prob_of` from the token `start` on, with no run of the model.
 
     The spelling can follow the reading for a while, and then takes a token that the search weighed.

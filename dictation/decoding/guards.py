@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from dictation.decoding.search import Decoded
+from dictation.decoding.search import Hypothesis
 
 CLEAR_PEAK = 0.95
 SURE = -0.7
@@ -45,7 +45,7 @@ class Voicing:
 
 
 def is_invented(
-    text: str, decoded: Decoded, no_speech: float, voicing: Voicing, least_opening: float = SURE
+    text: str, decoded: Hypothesis, no_speech: float, voicing: Voicing, least_opening: float = SURE
 ) -> bool:
     """The weaker the voice, the surer the model has to be. A clear sentence always passes."""
     if not any(map(str.isalnum, text)):
@@ -83,7 +83,7 @@ def may_have_skipped(text: str, voiced_s: float) -> bool:
     return voiced_s >= 5 and len(text.encode()) < (10 if voiced_s < 10 else 13) * voiced_s
 
 
-def has_looped(decoded: Decoded) -> bool:
+def has_looped(decoded: Hypothesis) -> bool:
     """A real "no, no, no" ends by itself; a loop repeats until the budget is spent."""
     tokens = decoded.tokens
     for period in range(1, len(tokens) // _LOOP_REPEATS + 1):

@@ -1,7 +1,7 @@
 """One beam search for every engine. Greedy decoding is a beam of width 1."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -76,7 +76,9 @@ class Choices(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decoded:
+class Hypothesis:
+    """A text as tokens."""
+
     tokens: tuple[int, ...]
     log_probs: tuple[float, ...]
     """The model's own, without any bonus: one for each token, and one for the end if `ended`."""
@@ -87,28 +89,31 @@ class Decoded:
     choices: tuple[Choices, ...] = field(default=(), compare=False, repr=False)
     """What each token was chosen among."""
 
-    def followed_by(self, rest: "Decoded") -> "Decoded":
+    def followed_by(self, rest: "Hypothesis") -> "Hypothesis":
         log_probs = self.log_probs[: len(self.tokens)] + rest.log_probs
         times_s = self.times_s + rest.times_s
         choices = self.choices + rest.choices
-        return Decoded(self.tokens + rest.tokens, log_probs, rest.ended, times_s, choices)
+        return Hypothesis(self.tokens + rest.tokens, log_probs, rest.ended, times_s, choices)
 
-    def until(self, end: int) -> "Decoded":
+    def until(self, end: int) -> "Hypothesis":
         return self._part(slice(end), ended=False)
 
-    def since(self, start: int) -> "Decoded":
+    def since(self, start: int) -> "Hypothesis":
         return self._part(slice(start, None), ended=self.ended)
 
-    def _part(self, part: slice, *, ended: bool) -> "Decoded":
-        return Decoded(
+    def shifted(self, by_s: float) -> "Hypothesis":
+        return replace(self, times_s=tuple(time_s + by_s for time_s in self.times_s))
+
+    def _part(self, part: slice, *, ended: bool) -> "Hypothesis":
+        return Hypothesis(
             self.tokens[part], self.log_probs[part], ended, self.times_s[part], self.choices[part]
         )
 
 
-NOTHING = Decoded((), (), ended=False)
+NOTHING = Hypothesis((), (), ended=False)
 
 
-class _Hypothesis(NamedTuple):
+class _Beam(NamedTuple):
     score: float
     log_prob: float
     tokens: tuple[int, ...]
@@ -118,9 +123,9 @@ class _Hypothesis(NamedTuple):
     tail: bytes
     choices: tuple[Choices, ...] = ()
 
-    def decoded(self, *, ended: bool) -> Decoded:
+    def decoded(self, *, ended: bool) -> Hypothesis:
         length = len(self.tokens) - ended
-        return Decoded(self.tokens[:length], self.log_probs, ended, (), self.choices[:length])
+        return Hypothesis(self.tokens[:length], self.log_probs, ended, (), self.choices[:length])
 
 
 def search(
@@ -133,7 +138,7 @@ def search(
     prefix: Sequence[int] = (),
     banned: Callable[[Sequence[int]], Sequence[int]] | None = None,
     may_stop_early: bool = True,
-) -> Decoded:
+) -> Hypothesis:
     """The best text of up to `budget` tokens that follows `prefix`, which `stepper` has read.
 
     `banned` names the tokens that must not follow a hypothesis. A model that `may_stop_early`
@@ -145,12 +150,12 @@ def search(
     if bias:
         for token in prefix:
             state = bias.advance(state, table.pieces[token], 0.0)
-    live = [_Hypothesis(state.bonus, 0.0, (), (), state, 0, b"")]
-    best_ended: _Hypothesis | None = None
+    live = [_Beam(state.bonus, 0.0, (), (), state, 0, b"")]
+    best_ended: _Beam | None = None
     expand = _Expander(table, width, bias)
-    reached: dict[bytes, _Hypothesis] = {}
+    reached: dict[bytes, _Beam] = {}
     for remaining in reversed(range(max(1, budget))):
-        candidates: list[_Hypothesis] = []
+        candidates: list[_Beam] = []
         for row, (hypothesis, logits) in enumerate(zip(live, stepper.logits, strict=True)):
             if banned:
                 logits[list(banned(hypothesis.tokens))] = -np.inf
@@ -168,23 +173,21 @@ def search(
     return live[0].decoded(ended=False)
 
 
-def _per_token(hypothesis: _Hypothesis) -> float:
+def _per_token(hypothesis: _Beam) -> float:
     return hypothesis.score / len(hypothesis.tokens)
 
 
-def _score(hypothesis: _Hypothesis) -> float:
+def _score(hypothesis: _Beam) -> float:
     return hypothesis.score
 
 
-def _earned_score(hypothesis: _Hypothesis) -> float:
+def _earned_score(hypothesis: _Beam) -> float:
     return hypothesis.log_prob + min(hypothesis.bias.earned, hypothesis.bias.bonus)
 
 
-def _survivors(
-    candidates: list[_Hypothesis], width: int, reached: dict[bytes, _Hypothesis]
-) -> list[_Hypothesis]:
+def _survivors(candidates: list[_Beam], width: int, reached: dict[bytes, _Beam]) -> list[_Beam]:
     """Best first. `reached` has the last survivor for each tail, and is kept up to date."""
-    kept: dict[tuple[int, ...], _Hypothesis] = {}
+    kept: dict[tuple[int, ...], _Beam] = {}
     # A provisional boost may be taken back, so the best hypotheses without it are kept too.
     for rank in (_earned_score, _score):
         ranked = sorted(candidates, key=rank, reverse=True)
@@ -198,7 +201,7 @@ def _survivors(
     return sorted(kept.values(), key=_score, reverse=True)
 
 
-def _is_outdone(candidate: _Hypothesis, rival: _Hypothesis | None) -> bool:
+def _is_outdone(candidate: _Beam, rival: _Beam | None) -> bool:
     return (
         rival is not None
         and len(candidate.tokens) - len(rival.tokens) < _TAIL_TOKENS
@@ -216,7 +219,7 @@ class _Expander:
         self._suppressed = np.fromiter(table.suppressed, np.intp)
         self._count = max(width, _CANDIDATES)
 
-    def __call__(self, parent: _Hypothesis, row: int, logits: Floats) -> Iterator[_Hypothesis]:
+    def __call__(self, parent: _Beam, row: int, logits: Floats) -> Iterator[_Beam]:
         symbols = logits[self._suppressed]
         logits[self._suppressed] = -np.inf
         peak = logits.max()
@@ -240,7 +243,7 @@ class _Expander:
             elif self._bias:
                 state = self._bias.advance(state, self._table.pieces[token], -log_prob)
             total = parent.log_prob + log_prob
-            yield _Hypothesis(
+            yield _Beam(
                 total + state.bonus,
                 total,
                 (*parent.tokens, token),

@@ -46,6 +46,9 @@ class TokenTable:
         """Their text in lower case, without spaces or punctuation."""
         return "".join(filter(str.isalnum, self.text(tokens).lower()))
 
+    def word_starts(self, tokens: Sequence[int]) -> list[int]:
+        return [index for index, token in enumerate(tokens) if self.starts_word(token)]
+
     def next_word(self, tokens: Sequence[int], start: int) -> int:
         """The first place from `start` on at which a word begins, or the end."""
         rest = range(start, len(tokens))

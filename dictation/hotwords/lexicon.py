@@ -88,6 +88,11 @@ class Lexicon:
                 yield hit
             start = hit.end if hit else start + 1
 
+    def without_terms(self, text: str) -> str:
+        for hit in reversed(list(self.find(text) if self else ())):
+            text = text[: hit.start] + text[hit.end :]
+        return text
+
     def may_span_end(self, text: str) -> bool:
         """Whether a term could start in `text` and go on in the next word."""
         folded = fold(text[-_LONGEST_SPAN:])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dictation.decoding.search import Decoded
+from dictation.decoding.search import Hypothesis
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.sounds.dictionaries import commonness
 from dictation.hotwords.sounds.distance import distance
@@ -18,7 +18,9 @@ _WHOLE_WORD = 3.0
 _FURTHEST = 0.4
 
 
-def runners_up(word: Stretch, decoded: Decoded, table: TokenTable) -> Iterator[tuple[str, float]]:
+def runners_up(
+    word: Stretch, decoded: Hypothesis, table: TokenTable
+) -> Iterator[tuple[str, float]]:
     """Whole words that could stand in its place, each with how many nats it was behind."""
     if word.start >= len(decoded.choices):
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from dictation.decoding.search import Decoded
+from dictation.decoding.search import Hypothesis
 from dictation.decoding.tokens import TokenTable
 
 _POSSESSIVE = re.compile(r"['’]s$")
@@ -39,7 +39,9 @@ class Stretch(NamedTuple):
         return self != other and self.start <= other.start and other.end <= self.end
 
 
-def stretches_of(decoded: Decoded, table: TokenTable, since: int, most: int) -> Iterator[Stretch]:
+def stretches_of(
+    decoded: Hypothesis, table: TokenTable, since: int, most: int
+) -> Iterator[Stretch]:
     """Of up to `most` words within one sentence, from the token `since` on.
 
     One that ends in a possessive comes with and without it: it may be the end of a name.

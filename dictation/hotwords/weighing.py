@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from dictation.decoding.forcing import log_prob_of, upper_bound
-from dictation.decoding.search import Decoded, Stepper
+from dictation.decoding.forcing import FOLLOWING_TOKENS, log_prob_of, upper_bound
+from dictation.decoding.search import Hypothesis, Stepper
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.lexicon import Lexicon
 from dictation.hotwords.odds import LEAST_SUPPORT, Odds, furthest_for
@@ -16,8 +16,6 @@ from dictation.hotwords.stretches import Stretch, stretches_of
 from dictation.hotwords.vocabulary import Vocabulary
 from dictation.letters import fold
 
-# What follows a stretch shows whether a term has used up the same sound.
-_FOLLOWING_TOKENS = 2
 _TERMS_PER_STRETCH = 6
 # In nats. A term that is further behind is not worth showing.
 _FAR_BEHIND = 2.5
@@ -54,7 +52,7 @@ class Weigher:
         self.verdicts: list[Verdict] = []
         self._support: dict[tuple[tuple[int, ...], int, str], float] = {}
 
-    def weigh(self, decoded: Decoded, settled: int, start_at: StartAt) -> None:
+    def weigh(self, decoded: Hypothesis, settled: int, start_at: StartAt) -> None:
         """The verdicts on the first `settled` tokens stay as they were."""
         stretches = list(stretches_of(decoded, self._table, settled, self._vocabulary.most_words))
         kept = [each for each in self.verdicts if each.stretch.end <= settled]
@@ -66,7 +64,7 @@ class Weigher:
         return any(each.start < place < each.end for each in winners)
 
     def _other_words(
-        self, stretches: list[Stretch], decoded: Decoded, terms: list[Verdict]
+        self, stretches: list[Stretch], decoded: Hypothesis, terms: list[Verdict]
     ) -> Iterator[Verdict]:
         for stretch in stretches:
             rivals = [each for each in terms if each.stretch.overlaps(stretch)]
@@ -80,7 +78,7 @@ class Weigher:
                         yield Verdict(stretch, text, -behind, is_term=False)
 
     def _terms(
-        self, stretches: list[Stretch], decoded: Decoded, start_at: StartAt
+        self, stretches: list[Stretch], decoded: Hypothesis, start_at: StartAt
     ) -> list[Verdict]:
         fresh: list[Verdict] = []
         contenders = _without_padding(list(self._contenders(stretches)))
@@ -104,17 +102,19 @@ class Weigher:
                 if likeness.hotword.term not in within:
                     yield Odds(stretch, likeness, vocabulary.favour(likeness.hotword))
 
-    def _best_lead(self, odds: Odds, decoded: Decoded) -> float:
+    def _best_lead(self, odds: Odds, decoded: Hypothesis) -> float:
         """It rules out most terms, with no run of the model."""
         stretch = odds.stretch
         best = upper_bound(decoded, stretch.start, self._table, f" {odds.spelling}".encode())
         rest = _COST_OF_REST + _COST_PER_DISTANCE * odds.likeness.distance
         return odds.at_most(best - stretch.log_prob - rest)
 
-    def _support_for(self, odds: Odds, decoded: Decoded, start_at: StartAt, spelling: str) -> float:
+    def _support_for(
+        self, odds: Odds, decoded: Hypothesis, start_at: StartAt, spelling: str
+    ) -> float:
         stretch = odds.stretch
         tokens = (*decoded.tokens, *[self._table.end] * decoded.ended)
-        end = stretch.end + _FOLLOWING_TOKENS
+        end = stretch.end + FOLLOWING_TOKENS
         if (key := (tokens[:end], stretch.start, spelling)) not in self._support:
             own = sum(decoded.log_probs[stretch.start : end])
             floor = own + odds.least_support_for(-_FAR_BEHIND)

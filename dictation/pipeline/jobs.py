@@ -6,10 +6,11 @@ import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import Any
 
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.notices import Notice, Trouble, over
-from dictation.pipeline.receiver import Recipient
+from dictation.pipeline.receiver import Spool
 from dictation.runtime import Interrupt
 
 # After a partial, rest for this share of its cost, to leave the machine to its user.
@@ -24,13 +25,21 @@ class Kind(Enum):
     FINAL = auto()
 
 
+@dataclass(frozen=True, eq=False)
+class Route:
+    """Where one utterance goes, and where its sound is kept until then."""
+
+    target: Any
+    spool: Spool
+
+
 @dataclass(frozen=True)
 class Job:
     kind: Kind
     utterance: Utterance
     """Without its audio, if that is in the spool."""
     end: int
-    recipient: Recipient
+    route: Route
     due_at: float
     """On the monotonic clock."""
     interrupt: Interrupt = field(default_factory=Interrupt)
@@ -92,14 +101,14 @@ class JobQueue:
         self,
         kind: Kind,
         utterance: Utterance,
-        recipient: Recipient,
+        route: Route,
         *,
         not_before: float = 0.0,
         spooled: bool = False,
     ) -> None:
         """It is due at once, or at `not_before`. If it is `spooled`, its audio is let go."""
         held = replace(utterance, audio=utterance.audio[:0].copy()) if spooled else utterance
-        job = Job(kind, held, utterance.end, recipient, max(time.monotonic(), not_before))
+        job = Job(kind, held, utterance.end, route, max(time.monotonic(), not_before))
         with self._changed:
             if kind is Kind.FINAL:
                 self._waiting.append(job)

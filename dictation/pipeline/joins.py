@@ -4,16 +4,15 @@ A model ends every utterance with a full stop and begins the next with a capital
 nothing on the other side.
 """
 
-import copy
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.recognizer import Recognizer
 from dictation.text.commands import key
 from dictation.text.edit import Join
 from dictation.text.language import load_language
@@ -30,6 +29,9 @@ _MOST_MISHEARD = 2
 _REMEMBERED_CHARACTERS = 200
 _MOST_OPENING_WORDS = 4
 
+Read = Callable[[Utterance, str], str]
+"""Gives the text of some sound in a language."""
+
 
 @dataclass(frozen=True)
 class _Sentence:
@@ -44,25 +46,23 @@ class _Sentence:
 class Joins:
     """For one input. It is called on the recogniser's thread."""
 
-    def __init__(self, recognizer: Recognizer) -> None:
-        self._recognizer = recognizer
+    def __init__(self) -> None:
         self._earlier: _Sentence | None = None
         self._across: tuple[int, str] | None = None
         """The start of an utterance, and what was read across the pause before it."""
 
-    def read_ahead(self, utterance: Utterance) -> None:
+    def read_ahead(self, utterance: Utterance, read: Read) -> None:
         """Call it with an unfinished utterance, and `read` will have no need of the model."""
         if utterance.end - utterance.voice_start >= _AFTER_S * SAMPLE_RATE:
-            self._text_across(utterance)
+            self._text_across(utterance, read)
 
-    def read(self, utterance: Utterance, segment: Segment) -> Join | None:
+    def read(self, utterance: Utterance, segment: Segment, read: Read | None) -> Join | None:
         """How a final meets the one before. None if there is none, or it cannot be told."""
-        earlier = self._earlier
+        earlier, across = self._earlier, ""
         latest = _Sentence(utterance, segment.text, segment.language, utterance.voice_end)
-        try:
-            across = self._text_across(utterance)
-        finally:
-            self._earlier, self._across = latest, None
+        with suppress(Exception):  # the mark before it then stays as it was first read
+            across = self._text_across(utterance, read) if read else ""
+        self._earlier, self._across = latest, None
         if not (earlier and across) or earlier.language != segment.language:
             return None
         join = find_join(earlier.text, segment.text, across)
@@ -79,19 +79,20 @@ class Joins:
             self._earlier = replace(latest, sound=sound, text=text)
         return join
 
-    def _text_across(self, utterance: Utterance) -> str:
+    def _text_across(self, utterance: Utterance, read: Read) -> str:
         earlier = self._earlier
         if not (earlier and 0 <= utterance.voice_start - earlier.voice_end <= _LONGEST_PAUSE):
             return ""
         if self._across is None or self._across[0] != utterance.start:
-            # A copy, so that the utterance in progress and the detected language stay as they are.
-            recognizer = copy.copy(self._recognizer)
-            recognizer.reset()
-            recognizer.set_language(earlier.language)
-            recognizer.hurried, recognizer.aligned = True, False
-            segment = recognizer.final(_spliced(earlier.sound, utterance, _AFTER_S))
-            self._across = (utterance.start, segment.text if segment else "")
+            across = read(_spliced(earlier.sound, utterance, _AFTER_S), earlier.language)
+            self._across = (utterance.start, across)
         return self._across[1]
+
+
+def join_at_cut(before: str, after: str) -> Join:
+    """For two texts that were read as one."""
+    mark = "".join(c for c in tokens_of(before)[-1].closing if c in PUNCTUATION + " \xa0")
+    return Join(mark, tokens_of(after)[0].text[:1].isupper())
 
 
 def _spliced(first: Utterance, second: Utterance, after_s: float) -> Utterance:

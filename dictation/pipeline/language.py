@@ -5,9 +5,9 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Mapping
 
-from dictation.engines.protocols import Capabilities
+from dictation.audio.utterance import Utterance
+from dictation.engines.protocols import Capabilities, LogProbs, among
 from dictation.errors import DictationError
 
 AUTO = "auto"
@@ -84,36 +84,13 @@ def language_code(name: str) -> str:
     return _WHISPER_NAMES.get(code, code)
 
 
-def among(languages: Collection[str], log_probs: Mapping[str, float]) -> dict[str, float]:
-    """Relative to the best of `languages`, or all of a shortlist could seem equally unlikely."""
-    best = max(log_probs[code] for code in languages)
-    return {code: log_probs[code] - best for code in languages}
-
-
-def _clear_leader(log_probs: Mapping[str, float], lead: float) -> str | None:
+def _clear_leader(log_probs: LogProbs, lead: float) -> str | None:
     best, *others = sorted(log_probs, key=log_probs.__getitem__, reverse=True)
     return best if others and log_probs[best] - log_probs[others[0]] >= lead else None
 
 
-def sure_language(log_probs: Mapping[str, float]) -> str | None:
+def sure_language(log_probs: LogProbs) -> str | None:
     return _clear_leader(log_probs, _SURE_LEAD)
-
-
-class SpokenLanguages:
-    """Counts the seconds of speech that were clearly in each language."""
-
-    def __init__(self) -> None:
-        self._clear_s: defaultdict[str, float] = defaultdict(float)
-        self._all_s = 0.0
-
-    def add(self, log_probs: Mapping[str, float], voiced_s: float) -> None:
-        self._all_s += voiced_s
-        if clear := _clear_leader(log_probs, _CLEAR_LEAD):
-            self._clear_s[clear] += voiced_s
-
-    def clear_majority(self) -> str | None:
-        enough_s = max(_LEAST_CLEAR_S, self._all_s / 2)
-        return next((code for code, seconds in self._clear_s.items() if seconds > enough_s), None)
 
 
 class LanguageTracker:
@@ -122,18 +99,29 @@ class LanguageTracker:
     def __init__(self) -> None:
         self._prior = dict.fromkeys(("en", system_language()), _OWN_LANGUAGE)
         self._history: dict[str, float] = {}
+        self._clear_s: defaultdict[str, float] = defaultdict(float)
+        self._all_s = 0.0
 
-    def guess(self, log_probs: Mapping[str, float], duration_s: float) -> str:
+    def guess(self, log_probs: LogProbs, duration_s: float) -> str:
         if duration_s >= _LEAST_CLEAR_S and (sure := sure_language(log_probs)):
             return sure
         scores, weight = self._scores(log_probs, duration_s), min(duration_s, _MOST_WEIGHT_S)
         return max(scores, key=lambda code: scores[code] + weight * self._prior.get(code, 0.0))
 
-    def remember(self, log_probs: Mapping[str, float], duration_s: float) -> None:
-        scores = self._scores(log_probs, duration_s)
+    def remember(self, allowed: tuple[str, ...], log_probs: LogProbs, heard: Utterance) -> None:
+        """`log_probs` are for all the languages that the model knows."""
+        scores = self._scores(among(allowed, log_probs), heard.duration_s)
         self._history = {language: score * _MEMORY for language, score in scores.items()}
+        self._all_s += heard.voiced_s
+        if clear := _clear_leader(log_probs, _CLEAR_LEAD):
+            self._clear_s[clear] += heard.voiced_s
 
-    def _scores(self, log_probs: Mapping[str, float], duration_s: float) -> dict[str, float]:
+    def clear_majority(self) -> str | None:
+        """The language that most of the speech so far was clearly in, allowed or not."""
+        enough_s = max(_LEAST_CLEAR_S, self._all_s / 2)
+        return next((code for code, seconds in self._clear_s.items() if seconds > enough_s), None)
+
+    def _scores(self, log_probs: LogProbs, duration_s: float) -> dict[str, float]:
         weight = min(duration_s, _MOST_WEIGHT_S)
         return {
             language: self._history.get(language, 0.0) + weight * max(log_prob, _LEAST_LOG_PROB)

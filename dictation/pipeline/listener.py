@@ -3,14 +3,15 @@
 import threading
 import time
 from contextlib import closing
+from typing import Any
 
 from dictation.audio.segmenter import LEAD_S
 from dictation.audio.sources import Outage, Source
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.jobs import Gap, JobQueue, Kind
+from dictation.pipeline.jobs import Gap, JobQueue, Kind, Route
 from dictation.pipeline.notices import Trouble, begun
 from dictation.pipeline.overload import Backlog
-from dictation.pipeline.receiver import Receiver, Recipient
+from dictation.pipeline.receiver import Receiver
 from dictation.pipeline.silence import SilenceWatch
 from dictation.transcript import SAMPLE_RATE, Floats
 
@@ -24,13 +25,13 @@ _DOZE_S = 0.2
 
 class Listener:
     def __init__(
-        self, source: Source, jobs: JobQueue, receiver: Receiver, *, stays_live: bool
+        self, source: Source, jobs: JobQueue, receiver: Receiver[Any], *, stays_live: bool
     ) -> None:
         self._source = source
         self._segmenter = receiver.segmenter()
         self._jobs = jobs
         self._receiver = receiver
-        self._recipient: Recipient | None = None
+        self._route: Route | None = None
         """Of the unfinished utterance."""
         self._backlog = Backlog(
             jobs, receiver.notice, stays_live=stays_live, may_run_ahead=source.can_wait
@@ -90,11 +91,11 @@ class Listener:
         self._heard, self._heard_at = self._heard + len(block), time.time()
         self._hand_in(self._segmenter.push(block))
         if self._segmenter.open_samples:
-            self._hand_in_unfinished(self._open_recipient())
+            self._hand_in_unfinished(self._open_route())
 
-    def _open_recipient(self) -> Recipient:
-        self._recipient = self._recipient or self._receiver.speech_began(was_cut=False)
-        return self._recipient
+    def _open_route(self) -> Route:
+        self._route = self._route or Route(*self._receiver.speech_began(was_cut=False))
+        return self._route
 
     def _hand_in(self, finished: list[Utterance]) -> None:
         if not finished:
@@ -102,17 +103,17 @@ class Listener:
         self._handed_in = _LEAD
         addressed = []
         for utterance in finished:
-            addressed.append((utterance, self._open_recipient()))
-            self._recipient = None
+            addressed.append((utterance, self._open_route()))
+            self._route = None
         # The latest first: saving an utterance that was cut takes the rest off its end.
         if rest := self._segmenter.current():
-            self._recipient = self._receiver.speech_began(was_cut=True)
-            self._recipient.spool.save(rest.start, rest.audio)
+            self._route = Route(*self._receiver.speech_began(was_cut=True))
+            self._route.spool.save(rest.start, rest.audio)
         saved = [to.spool.save(each.start, each.audio) for each, to in reversed(addressed)]
-        for utterance, recipient in addressed:
-            self._backlog.add(utterance, recipient, saved.pop())
+        for utterance, route in addressed:
+            self._backlog.add(utterance, route, saved.pop())
 
-    def _hand_in_unfinished(self, recipient: Recipient) -> None:
+    def _hand_in_unfinished(self, route: Route) -> None:
         """A partial at steady steps while the voice goes on, and the final in each rest."""
         is_resting, length = self._segmenter.resting, self._segmenter.open_samples
         is_due = is_resting or length >= self._handed_in + _PARTIAL_EVERY
@@ -122,8 +123,8 @@ class Listener:
         self._handed_in = length
         if is_resting:
             self._prepared_end = current.end
-        recipient.spool.save(current.start, current.audio)
-        self._jobs.add(Kind.PREPARE if is_resting else Kind.PARTIAL, current, recipient)
+        route.spool.save(current.start, current.audio)
+        self._jobs.add(Kind.PREPARE if is_resting else Kind.PARTIAL, current, route)
 
     def _pause(self, stop: threading.Event) -> None:
         self._backlog.watch(self._heard)

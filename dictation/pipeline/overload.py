@@ -4,9 +4,8 @@ import time
 from collections.abc import Callable
 
 from dictation.audio.utterance import Utterance
-from dictation.pipeline.jobs import Gap, JobQueue, Kind
+from dictation.pipeline.jobs import Gap, JobQueue, Kind, Route
 from dictation.pipeline.notices import Notice, Trouble, begun, over
-from dictation.pipeline.receiver import Recipient
 from dictation.transcript import SAMPLE_RATE
 
 # Each is a lag of the finals.
@@ -43,17 +42,17 @@ class Backlog:
         self._began_at = time.monotonic()
         self._lagging_since: int | None = None
 
-    def add(self, utterance: Utterance, recipient: Recipient, is_saved: bool) -> None:
+    def add(self, utterance: Utterance, route: Route, is_saved: bool) -> None:
         if self._stays_live and self._jobs.lag_s > CAPTIONS_JUMP_S:
             for job in self._jobs.skip_finals():
-                self._give_up(job.utterance, job.end, job.recipient)
+                self._give_up(job.utterance, job.end, job.route)
         is_full = self._jobs.samples_in_memory > MOST_IN_MEMORY
         if is_full and not is_saved:
-            self._give_up(utterance, utterance.end, recipient)
+            self._give_up(utterance, utterance.end, route)
             return
         # A pipe may bring sound long before its time, and that is not the model's fault.
         spoken_at = self._began_at + utterance.end / SAMPLE_RATE if self._may_run_ahead else 0
-        self._jobs.add(Kind.FINAL, utterance, recipient, not_before=spoken_at, spooled=is_full)
+        self._jobs.add(Kind.FINAL, utterance, route, not_before=spoken_at, spooled=is_full)
 
     def watch(self, heard: int) -> None:
         lag_s = self._jobs.lag_s
@@ -65,7 +64,7 @@ class Backlog:
             self._notify(over(Trouble.LAGGING, text, self._lagging_since, heard))
             self._lagging_since = None
 
-    def _give_up(self, utterance: Utterance, end: int, recipient: Recipient) -> None:
-        is_kept = recipient.spool.keep(utterance.start, utterance.audio)
+    def _give_up(self, utterance: Utterance, end: int, route: Route) -> None:
+        is_kept = route.spool.keep(utterance.start, utterance.audio)
         cause = "The model was too far behind. Use a smaller one."
         self._jobs.add_gap(missed(cause, is_kept, utterance.start, end))

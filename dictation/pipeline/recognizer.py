@@ -1,329 +1,283 @@
-"""Turns utterances into text. Synchronous: files, tests and the live session all use it."""
+"""Turns utterances into text: read, decide hotwords, settle, write.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+It is synchronous. Files, tests and the live session all use it.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from dictation.audio.utterance import Utterance
-from dictation.audio.voicing import measure_voicing
-from dictation.decoding.guards import Voicing
-from dictation.decoding.search import Decoded, Stepper
-from dictation.engines.protocols import (
-    Encoder,
-    Encoding,
-    Engine,
-    LanguageBlindEngine,
-    TimedEncoding,
-)
-from dictation.errors import DictationError
+from dictation.decoding.forcing import log_prob_in_place_of
+from dictation.decoding.search import NOTHING, Hypothesis
+from dictation.engines.protocols import Engine, Reading, ReadOptions, among
 from dictation.hotwords.sounds.dictionaries import load_dictionaries
-from dictation.hotwords.term import DEFAULT_BOOST, Hotword, check_boost
-from dictation.hotwords.vocabulary import ENGLISH, Vocabulary
+from dictation.hotwords.vocabulary import ENGLISH
 from dictation.hotwords.weighing import Weigher
-from dictation.pipeline.aligned_reading import AlignedReading
-from dictation.pipeline.holding import LanguageHold
-from dictation.pipeline.language import (
-    AUTO,
-    LanguageTracker,
-    SpokenLanguages,
-    among,
-    resolve_languages,
-)
-from dictation.pipeline.reading import Reader
-from dictation.pipeline.segment_writer import SegmentWriter
+from dictation.pipeline.cuts import Overlap, cut_text, overlap_at
+from dictation.pipeline.joins import Joins, join_at_cut
+from dictation.pipeline.language import AUTO, LanguageTracker, sure_language
+from dictation.pipeline.options import Options
+from dictation.pipeline.segments import segment_of
 from dictation.pipeline.stabilizer import Stabilizer
-from dictation.pipeline.told_language import ToldLanguage
+from dictation.text.edit import Join
 from dictation.text.everyday import is_everyday
 from dictation.text.written_language import log_likelihoods
 from dictation.transcript import SAMPLE_RATE, Segment
 
-LANGUAGE_IS_SURE_S = 3.0
-
-EARLIEST_LIVE_CUT = 0.75
-"""As a share of the longest utterance. Whoever calls `partial` must cut no earlier."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    language: str | None = None
-    """A code, "auto", codes with commas to detect among, or None for the system's."""
-    translate: bool = False
-    aligned: bool = False
-    """Time the words of finals, to find speech that got none too. It runs the decoder again."""
-    beam_width: int = 4
-    tokens_per_s: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.tokens_per_s is not None and not 1 <= self.tokens_per_s <= 100:
-            raise DictationError(
-                f"The limit is {self.tokens_per_s:g} tokens a second.", "Use 1 to 100."
-            )
+# So much speech shows its language.
+_LANGUAGE_IS_SURE_S = 3.0
 
 
 @dataclass(frozen=True)
-class _Task:
-    languages: tuple[str, ...]
-    """Those that may be spoken."""
-    translate: bool
+class Final:
+    segment: Segment
+    join: Join | None = None
+    """How it goes on from the one before, if that is known."""
+    score: Callable[[str, str], float | None] = field(
+        default=lambda old, new: None, compare=False, repr=False
+    )
+    """The model's log-probability of the words `new`, had they stood where it wrote `old`.
 
-    def written_in(self, spoken: str) -> str:
-        return ENGLISH if self.translate else spoken
-
-
-@dataclass(frozen=True)
-class _Reading:
-    end: int
-    """Of the sound that was read."""
-    decoded: Decoded | None = None
-    language_log_probs: Mapping[str, float] = field(default_factory=dict)
-    encoding: Encoding | None = None
-    thorough: bool = False
-    """It has been checked for skipped speech."""
-    source: Encoding | None = None
-    """What its words were read from, even if that tells no language and no times afterwards."""
+    None if it did not write `old`. Any thread may ask.
+    """
 
 
 @dataclass
 class _Progress:
-    """What is known of one utterance. Its hotwords stay the same, since they respell its words."""
+    """What is known of the utterance that is being spoken."""
 
     start: int
-    vocabulary: Vocabulary
-    task: _Task
-    chooser: ToldLanguage | LanguageHold
+    overlap: Overlap | None
     stabilizer: Stabilizer
     weigher: Weigher
-    language: str = AUTO
-    voicing: Voicing | None = None
-    reading: _Reading | None = None
+    reading: Reading | None = None
+
+    @classmethod
+    def begin(cls, start: int, overlap: Overlap | None, options: Options) -> "_Progress":
+        table = options.model.tokens
+        stabilizer = Stabilizer(table, overlap.words if overlap else NOTHING)
+        return cls(start, overlap, stabilizer, Weigher(options.vocabulary, table))
 
     @property
-    def is_clear(self) -> bool:
-        return self.voicing is not None and self.voicing.clear
+    def context_tokens(self) -> int:
+        """How many tokens at the start of each reading were written with the utterance before."""
+        return len(self.overlap.words.tokens) if self.overlap else 0
+
+    def sound_of(self, utterance: Utterance) -> Utterance:
+        return self.overlap.before(utterance) if self.overlap else utterance
 
 
 class Recognizer:
-    """Serves one input at a time. Another thread may set the language and the hotwords."""
+    """For one input. Every call for an utterance must have the same model, language and terms."""
 
-    def __init__(self, engine: Engine, options: Options) -> None:
-        self.engine = engine
-        self.set_language(options.language, translate=options.translate)
-        self.aligned = options.aligned
-        self.hurried = False
-        """Whether to search with one beam only."""
-        self._options = options
-        self.set_hotwords(())
-        self.reset()
-
-    @property
-    def language(self) -> str:
-        """The one that is set, or AUTO."""
-        languages = self._task.languages
-        return languages[0] if len(languages) == 1 else AUTO
-
-    def set_language(self, asked: str | None, *, translate: bool = False) -> None:
-        if translate and not self.engine.capabilities.translates:
-            raise DictationError(
-                "This model cannot translate.", "Use one that can, such as whisper-base."
-            )
-        self._task = _Task(resolve_languages(asked, self.engine.capabilities), translate)
-
-    def set_hotwords(
-        self,
-        hotwords: Iterable[Hotword],
-        boost: float = DEFAULT_BOOST,
-        commands: Sequence[Hotword] = (),
-    ) -> None:
-        listed = Vocabulary(hotwords, self.engine.tokens, check_boost(boost), commands)
-        for language in self._task.languages:
-            listed.prepare(self._task.written_in(language))
-        self._listed = self._vocabulary = listed
-
-    def set_passing_terms(self, terms: Iterable[str]) -> None:
-        """They count beside the hotwords until this or `set_hotwords` is called again."""
-        self._vocabulary = self._listed.with_passing(terms)
-
-    def reset(self, *, keep_language: bool = False) -> None:
-        """Begin a new input. With `keep_language`, what was detected so far still counts."""
-        if not keep_language:
-            self._languages = LanguageTracker()
-        self._spoken = SpokenLanguages()
+    def __init__(self, languages: LanguageTracker | None = None) -> None:
+        self.languages = languages or LanguageTracker()
         self._progress: _Progress | None = None
+        self._overlap: tuple[Overlap, Options] | None = None
+        self._joins = Joins()
 
-    def other_language(self) -> str | None:
-        """The one that the finals since `reset` were clearly in, if it is not a chosen one."""
-        spoken = self._spoken.clear_majority()
-        return None if spoken in self._task.languages else spoken
-
-    def warm_up(self) -> None:
-        """Pay for the first run now, not when the first word is waiting."""
-        silence = np.zeros(SAMPLE_RATE // 4, np.float32)
-        measure_voicing(silence)
-        if isinstance(self.engine, LanguageBlindEngine):  # its word lists take a moment to read
-            log_likelihoods("", self.engine.capabilities.languages, self._task.languages)
-        is_everyday("", self._task.languages[0])
-        if ENGLISH in self._task.languages:
-            load_dictionaries()
-        stepper = self.engine.encode(silence).start(self.engine.capabilities.languages[0], False)
-        stepper.logits[0, self.engine.tokens.extending] = 0
-
-    def partial(self, utterance: Utterance, *, resting: bool = False) -> tuple[Segment | None, int]:
+    def partial(
+        self, utterance: Utterance, options: Options, *, resting: bool = False
+    ) -> tuple[Segment | None, int]:
         """A reading of an unfinished utterance, and how many of its words are settled.
 
         If it is `resting` and then ends as it stands, `final` has nothing left to do.
         """
-        progress = self._progress_of(utterance)
-        decoded = self._read(utterance, progress, thorough=resting).decoded
-        if decoded is None:
-            return None, 0
-        self._weigh(decoded, progress)
-        stabilizer = progress.stabilizer
-        known = len(stabilizer.settled.tokens)
-        stabilizer.update(
-            decoded.since(known),
-            utterance.duration_s,
-            lambda tokens: decoded.ended and self._may_settle(tokens, utterance, progress),
-        )
-        segment = self._segment(decoded, utterance, progress)
-        return segment, len(self._segment(stabilizer.settled, utterance, progress).words)
+        work = partial(self._partial, utterance, options, resting)
+        return options.model.run(work, options.priority, is_urgent=resting)
 
-    def final(self, utterance: Utterance) -> Segment | None:
+    def read_ahead(self, utterance: Utterance, options: Options) -> None:
+        """Read across the pause before an unfinished utterance now, so its final need not."""
+        if options.reads_across_pauses and not self._overlap:
+            self._joins.read_ahead(utterance, partial(_text_of, options, is_urgent=False))
+
+    def final(self, utterance: Utterance, options: Options) -> Final | None:
         """None if nothing was said. It starts with the words that were settled."""
-        progress = self._progress_of(utterance)
-        reading = self._read(utterance, progress, thorough=True)
-        self._progress = None  # only now: another try must start with the same words
-        if reading.decoded is None:
+        final = options.model.run(partial(self._final, utterance, options), options.priority)
+        if final and options.reads_across_pauses:
+            read = None if final.join else partial(_text_of, options, is_urgent=True)
+            join = self._joins.read(utterance, final.segment, read)
+            return replace(final, join=final.join or join)
+        return final
+
+    def by_language(self, utterance: Utterance, options: Options) -> tuple[Utterance, ...]:
+        """Its halves, if each is surely in a language of its own, and else the whole.
+
+        Whisper writes only one language in an utterance. `final` reuses the reading.
+        """
+        if options.language != AUTO or utterance.duration_s < 2 * _LANGUAGE_IS_SURE_S:
+            return (utterance,)
+
+        def language_of(part: Utterance) -> str | None:
+            progress = self._progress_of(part, options)
+            read = partial(self._read, part, options, progress, is_complete=False)
+            heard = options.model.run(read, options.priority).language_log_probs
+            return sure_language(among(options.languages, heard)) if heard else None
+
+        if not options.model.capabilities.hears_language or language_of(utterance):
+            return (utterance,)
+        whole, self._progress = self._progress, None
+        first, second = map(language_of, halves := utterance.halves())
+        is_changed = first and second and first != second
+        self._progress = None if is_changed else whole
+        return halves if is_changed else (utterance,)
+
+    def _partial(
+        self, utterance: Utterance, options: Options, resting: bool, engine: Engine
+    ) -> tuple[Segment | None, int]:
+        reading = self._read(
+            utterance, options, self._progress_of(utterance, options), engine, is_complete=resting
+        )
+        progress = self._progress_of(utterance, options)
+        if (found := reading.hypothesis) is None:
+            return None, 0
+        self._decide_hotwords(reading, progress, options)
+        is_language_sure = options.language != AUTO or utterance.duration_s >= _LANGUAGE_IS_SURE_S
+        may_settle = found.ended and reading.voicing.clear and is_language_sure
+        stabilizer = progress.stabilizer
+        stabilizer.update(
+            found,
+            utterance.duration_s,
+            lambda count: may_settle and _is_between_terms(found, count, progress, options),
+        )
+        whole, settled = (
+            _segment(reading, count, utterance, progress, options)
+            for count in (len(found.tokens), len(stabilizer.settled.tokens))
+        )
+        return whole if whole.text else None, len(settled.words)
+
+    def _final(self, utterance: Utterance, options: Options, engine: Engine) -> Final | None:
+        # A translation's words cannot be matched with the sound, so it is not read across a cut.
+        following = None if options.translate else utterance.following
+        heard = utterance.followed_by(following) if following else utterance
+        progress = self._progress_of(heard, options)
+        wants_times = options.wants_times or following is not None
+        reading = self._read(heard, options, progress, engine, wants_times=wants_times)
+        progress = self._progress_of(heard, options)
+        if found := reading.hypothesis:
+            self._decide_hotwords(reading, progress, options)
+        # Only now: another try must start with the same words.
+        self._progress = self._overlap = None
+        if not found:
             return None
-        self._languages.remember(
-            among(progress.task.languages, reading.language_log_probs), utterance.duration_s
+        self.languages.remember(options.languages, reading.language_log_probs, utterance)
+        count = len(found.tokens)
+        if following and reading.boundaries_s:
+            place = (found, reading.boundaries_s, engine.tokens, progress.sound_of(heard))
+            least = len(progress.stabilizer.settled.tokens)
+            may_end = partial(_is_between_terms, found, progress=progress, options=options)
+            count = cut_text(*place, utterance.end, least, may_end)
+            self._overlap = overlap_at(count, *place, utterance.end, reading.language), options
+        segment = _segment(reading, count, heard, progress, options)
+        if not any(map(str.isalnum, segment.text)):
+            return None
+        context = engine.tokens.text(found.tokens[: progress.context_tokens])
+        join = join_at_cut(context, segment.text) if context else None
+        return Final(segment, join, partial(_score, reading, options))
+
+    def _progress_of(self, utterance: Utterance, options: Options) -> _Progress:
+        if self._progress is None or self._progress.start != utterance.start:
+            overlap, earlier = self._overlap or (None, options)
+            if overlap and overlap.end != utterance.start:
+                overlap = self._overlap = None
+            elif overlap and (earlier.model is not options.model or options.translate):
+                overlap = overlap.without_words()
+            self._progress = _Progress.begin(utterance.start, overlap, options)
+        return self._progress
+
+    def _read(
+        self,
+        utterance: Utterance,
+        options: Options,
+        progress: _Progress,
+        engine: Engine,
+        *,
+        is_complete: bool = True,
+        wants_times: bool = False,
+    ) -> Reading:
+        stabilizer, earlier, overlap = progress.stabilizer, progress.reading, progress.overlap
+        has_settled = len(stabilizer.settled.tokens) > progress.context_tokens
+        how = ReadOptions(
+            languages=options.languages,
+            choose_language=self.languages.guess,
+            translate=options.translate,
+            prefix=stabilizer.settled,
+            prefix_language=earlier.language if earlier and has_settled else None,
+            draft=stabilizer.unsettled,
+            bias=lambda spoken: options.vocabulary.bias(options.written_in(spoken)),
+            without_terms=options.vocabulary.lexicon.without_terms,
+            beam_width=options.beam_width,
+            tokens_per_s=options.tokens_per_s,
+            is_complete=is_complete,
+            wants_times=wants_times,
         )
-        self._spoken.add(reading.language_log_probs, utterance.voiced_s)
-        decoded, boundaries = reading.decoded, None
-        if self.aligned and reading.encoding:
-            reader = self._reader(progress, progress.language, self.engine.growing_encoder)
-            decoded, boundaries = AlignedReading(reader, utterance, reading.encoding).timed(
-                decoded, progress.stabilizer.settled, is_clear=progress.is_clear
+        reading = progress.reading = engine.read(progress.sound_of(utterance), how, earlier)
+        is_other = overlap and overlap.language not in ("", reading.language)
+        if overlap and is_other and not has_settled:  # the language changed at the cut
+            progress = _Progress.begin(utterance.start, overlap.without_words(), options)
+            self._progress = progress
+            return self._read(
+                utterance,
+                options,
+                progress,
+                engine,
+                is_complete=is_complete,
+                wants_times=wants_times,
             )
-        self._weigh(decoded, progress)
-        return self._segment(decoded, utterance, progress, boundaries)
-
-    def languages_heard(self, utterance: Utterance) -> Mapping[str, float]:
-        """The allowed ones' log probabilities, if the model hears any. `final` reuses the work."""
-        progress = self._progress_of(utterance)
-        reading = self._read(utterance, progress, thorough=False)
-        return (
-            among(progress.task.languages, reading.language_log_probs) if reading.encoding else {}
-        )
-
-    def drop_utterance(self) -> None:
-        """Forget the one in progress, which will get no final."""
-        self._progress = None
-
-    def _progress_of(self, utterance: Utterance) -> _Progress:
-        progress, choices = self._progress, (self._vocabulary, self._task)
-        if (
-            progress is None
-            or progress.start != utterance.start
-            or not (
-                (progress.vocabulary, progress.task) == choices
-                or progress.stabilizer.settled.tokens
-            )
-        ):
-            table = self.engine.tokens
-            progress = self._progress = _Progress(
-                utterance.start,
-                *choices,
-                self._chooser(*choices),
-                Stabilizer(table),
-                Weigher(choices[0], table),
-            )
-        return progress
-
-    def _chooser(self, vocabulary: Vocabulary, task: _Task) -> ToldLanguage | LanguageHold:
-        if isinstance(self.engine, LanguageBlindEngine):
-            return LanguageHold(self.engine, task.languages, self._languages, vocabulary.lexicon)
-        return ToldLanguage(self.engine, task.languages, self._languages)
-
-    def _read(self, utterance: Utterance, progress: _Progress, *, thorough: bool) -> _Reading:
-        reading = progress.reading
-        if reading is None or not utterance.is_heard_by(reading.end):
-            reading = progress.reading = self._decode(utterance, progress)
-        if thorough and progress.is_clear and reading.decoded and not reading.thorough:
-            reader = self._reader(progress, progress.language, self.engine.growing_encoder)
-            decoded = reader.recover_skipped(
-                utterance, reading.decoded, progress.stabilizer.settled
-            )
-            reading = progress.reading = replace(reading, decoded=decoded, thorough=True)
         return reading
 
-    def _decode(self, utterance: Utterance, progress: _Progress) -> _Reading:
-        if progress.voicing is None or not progress.voicing.clear:
-            progress.voicing = measure_voicing(utterance.audio)
-        if (voicing := progress.voicing).absent:
-            return _Reading(utterance.end)
-        settled, draft = progress.stabilizer.settled, progress.stabilizer.unsettled
-        sources: dict[Decoded | None, Encoding] = {}
+    def _decide_hotwords(self, reading: Reading, progress: _Progress, options: Options) -> None:
+        found, settled = reading.hypothesis, progress.stabilizer.settled
+        is_weighed = options.vocabulary.is_weighed(options.written_in(reading.language))
+        if found and reading.decoder_at and is_weighed:
+            progress.weigher.weigh(found, len(settled.tokens), reading.decoder_at)
 
-        def read(encoding: Encoding, language: str, new: Callable[[], Encoder]) -> Decoded | None:
-            reader = self._reader(progress, language, new)
-            decoded = reader.read(utterance, encoding, voicing, settled, draft)
-            sources[decoded] = encoding
-            return decoded
 
-        rest = progress.chooser.read(utterance, settled, read)
-        progress.language = rest.language
-        decoded = rest.decoded and settled.followed_by(rest.decoded)
-        return _Reading(
-            utterance.end, decoded, rest.log_probs, rest.encoding, source=sources[rest.decoded]
-        )
+def warm_up(engine: Engine, languages: tuple[str, ...]) -> None:
+    """Pay for the first run now, not when the first word is waiting."""
+    known = engine.capabilities.languages
+    silence = np.zeros(SAMPLE_RATE // 4, np.float32)
+    engine.read(Utterance(0, silence, silence[:1], len(silence)), ReadOptions(languages=known))
+    if len(known) > 1 and not engine.capabilities.hears_language:
+        log_likelihoods("", known, languages)
+    is_everyday("", languages[0])
+    if ENGLISH in languages:
+        load_dictionaries()
+    engine.encode(silence).start(known[0], False).logits[0, engine.tokens.extending] = 0
 
-    def _weigh(self, decoded: Decoded, progress: _Progress) -> None:
-        source, task = progress.reading and progress.reading.source, progress.task
 
-        def start_at(place: int) -> Stepper:
-            encoding = source
-            assert encoding
-            if isinstance(encoding, TimedEncoding):
-                encoding = encoding.resuming_at(max(decoded.times_s[:place], default=0.0))
-            return encoding.start(progress.language, task.translate, decoded.tokens[:place])
+def _is_between_terms(found: Hypothesis, count: int, progress: _Progress, options: Options) -> bool:
+    """Whether no hotword can reach across the end of the first `count` tokens."""
+    text = options.model.tokens.text(found.tokens[:count])
+    return not (
+        options.vocabulary.lexicon.may_span_end(text) or progress.weigher.has_winner_across(count)
+    )
 
-        is_weighed = progress.vocabulary.is_weighed(task.written_in(progress.language))
-        settled = progress.stabilizer.settled
-        progress.weigher.weigh(decoded if is_weighed else settled, len(settled.tokens), start_at)
 
-    def _may_settle(self, tokens: Sequence[int], utterance: Utterance, progress: _Progress) -> bool:
-        return (
-            progress.is_clear
-            and (len(progress.task.languages) == 1 or utterance.duration_s >= LANGUAGE_IS_SURE_S)
-            # Words after the earliest cut may turn out to belong to the next utterance.
-            and utterance.duration_s <= EARLIEST_LIVE_CUT * self.engine.capabilities.longest_s
-            and not progress.vocabulary.lexicon.may_span_end(self.engine.tokens.text(tokens))
-            and not progress.weigher.has_winner_across(len(tokens))
-        )
+def _segment(
+    reading: Reading, count: int, utterance: Utterance, progress: _Progress, options: Options
+) -> Segment:
+    own = range(progress.context_tokens, count)
+    sound = progress.sound_of(utterance)
+    return segment_of(reading, own, progress.weigher.verdicts, sound, options)
 
-    def _reader(self, progress: _Progress, language: str, new: Callable[[], Encoder]) -> Reader:
-        return Reader(
-            engine=self.engine,
-            language=language,
-            translate=progress.task.translate,
-            tokens_per_s=self._options.tokens_per_s,
-            bias=progress.vocabulary.bias(progress.task.written_in(language)),
-            width=1 if self.hurried else self._options.beam_width,
-            new_encoder=new,
-        )
 
-    def _segment(
-        self,
-        decoded: Decoded,
-        utterance: Utterance,
-        progress: _Progress,
-        boundaries: Sequence[float] | None = None,
-    ) -> Segment:
-        writer = SegmentWriter(
-            table=self.engine.tokens,
-            lexicon=progress.vocabulary.lexicon,
-            language=progress.language,
-            written_in=progress.task.written_in(progress.language),
-        )
-        return writer.segment(decoded, progress.weigher.verdicts, utterance, boundaries)
+def _text_of(options: Options, utterance: Utterance, language: str, *, is_urgent: bool) -> str:
+    """A quick reading that leaves the utterance in progress as it is."""
+    quick = replace(options, languages=(language,), beam_width=1, wants_times=False)
+    work = partial(Recognizer()._final, utterance, quick)
+    final = options.model.run(work, options.priority, is_urgent=is_urgent)
+    return final.segment.text if final else ""
+
+
+def _score(reading: Reading, options: Options, old: str, new: str) -> float | None:
+    found, decoder_at = reading.hypothesis, reading.decoder_at
+    if not (found and decoder_at):
+        return None
+    return options.model.run(
+        lambda engine: log_prob_in_place_of(old, new, found, decoder_at, engine.tokens),
+        options.priority,
+    )

@@ -1,7 +1,8 @@
 """Recognises a whole recording, as quickly as it can be read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from dictation.audio.detectors import make_detector
 from dictation.audio.levelling import levelled
@@ -9,8 +10,9 @@ from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
-from dictation.pipeline.language_change import in_languages
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.recognizer import Final, Recognizer
+from dictation.pipeline.scheduler import Priority
 from dictation.text.spacing import join
 from dictation.transcript import Floats, Transcript
 
@@ -19,21 +21,24 @@ _PAUSE_S = 1.0
 
 
 def transcribe_blocks(
-    blocks: Iterable[Floats], recognizer: Recognizer, vad: str, finishing: Finishing | None = None
+    blocks: Iterable[Floats],
+    options: Options,
+    vad: str,
+    finishing: Finishing | None = None,
+    on_other_language: Callable[[str], object] = lambda code: None,
 ) -> Transcript:
-    recognizer.reset()
-    recognizer.aligned = True  # also for plain text, since times show what was passed over
-    longest_s = recognizer.engine.capabilities.longest_s
-    segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
-    parts = (
-        part for whole in _utterances(blocks, segmenter) for part in in_languages(recognizer, whole)
+    """`on_other_language` is told if it was clearly in a language that was not chosen."""
+    recognizer = Recognizer()
+    finals = finals_of(blocks, options, vad, recognizer)
+    segments = tuple(
+        filter(None, map(finishing.final, finals)) if finishing else (f.segment for f in finals)
     )
-    heard = filter(None, map(recognizer.final, parts))
-    segments = tuple(filter(None, map(finishing.segment, heard)) if finishing else heard)
+    if (other := recognizer.languages.clear_majority()) and other not in options.languages:
+        on_other_language(other)
     spoken: Counter[str] = Counter()
     for segment in segments:
         spoken[segment.language] += round(1000 * (segment.end - segment.start))
-    chosen = None if recognizer.language == AUTO else recognizer.language
+    chosen = None if options.language == AUTO else options.language
     return Transcript(
         text=join(segment.text for segment in segments),
         language=spoken.most_common(1)[0][0] if spoken else chosen,
@@ -41,10 +46,20 @@ def transcribe_blocks(
     )
 
 
-def language_mismatch(recognizer: Recognizer, name: object) -> str | None:
-    """What to tell the user, if the recording just read was clearly in a language not chosen."""
-    if (spoken := recognizer.other_language()) is None:
-        return None
+def finals_of(
+    blocks: Iterable[Floats], options: Options, vad: str, recognizer: Recognizer
+) -> Iterator[Final]:
+    # Also for plain text, since times show what the model skipped.
+    options = replace(options, wants_times=True, priority=Priority.FILES)
+    longest_s = options.model.capabilities.longest_s
+    segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
+    for whole in _utterances(blocks, segmenter):
+        for part in recognizer.by_language(whole, options):
+            if final := recognizer.final(part, options):
+                yield final
+
+
+def language_mismatch(name: object, spoken: str) -> str:
     return (
         f"{name} seems to be in “{spoken}”, so its text may be a translation or nonsense. "
         "Choose that language, or have it detected."

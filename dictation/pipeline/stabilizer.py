@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from dictation.decoding.search import NOTHING, Decoded
+from dictation.decoding.search import Hypothesis
 from dictation.decoding.tokens import TokenTable
 
 # The newest words were cut off by the end of the audio, and may be the start of a hotword.
@@ -37,16 +37,15 @@ class _Ages:
 class Stabilizer:
     """Words settle once they have stood for a while. Every later reading starts after them."""
 
-    def __init__(self, table: TokenTable) -> None:
+    def __init__(self, table: TokenTable, settled: Hypothesis) -> None:
         self._table = table
-        self.settled = NOTHING
+        self.settled = settled
         self.unsettled: tuple[int, ...] = ()
         self._tokens, self._letters = _Ages(), _Ages()
 
-    def update(
-        self, continuation: Decoded, heard_s: float, may_settle: Callable[[Sequence[int]], bool]
-    ) -> None:
-        """Take what was decoded after the settled words. `may_settle` is asked of a whole text."""
+    def update(self, found: Hypothesis, heard_s: float, may_settle: Callable[[int], bool]) -> None:
+        """`found` starts with the settled words. `may_settle` is asked of a count of its tokens."""
+        continuation = found.since(known := len(self.settled.tokens))
         tokens = continuation.tokens
         letters = [self._table.letters([token]) for token in tokens]
         letters_before = [0, *accumulate(map(len, letters))]
@@ -60,9 +59,9 @@ class Stabilizer:
             )
         )
         ripe = next((index for index, each in enumerate(is_ripe) if not each), len(tokens))
-        starts = [index for index, token in enumerate(tokens) if self._table.starts_word(token)]
+        starts = self._table.word_starts(tokens)
         ends = (end for end in reversed(starts[: 1 - _WORDS_HELD_BACK]) if 0 < end <= ripe)
-        count = next((end for end in ends if may_settle(self.settled.tokens + tokens[:end])), 0)
+        count = next((end for end in ends if may_settle(known + end)), 0)
         self.settled = self.settled.followed_by(continuation.until(count))
         self.unsettled = tokens[count:]
         self._tokens.drop(count)

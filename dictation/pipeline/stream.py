@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from dictation.audio.segmenter import Segmenter
@@ -10,10 +10,10 @@ from dictation.audio.sources import Source
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.events import Event, event_of
 from dictation.pipeline.notices import Notice
-from dictation.pipeline.receiver import NoSpool, Recipient
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.receiver import Receiver, Spool
+from dictation.pipeline.recognizer import Final, warm_up
 from dictation.pipeline.session import Session, live_segmenter
-from dictation.transcript import Segment
 
 _POLL_S = 0.02
 # A reader that is further behind holds up the model, and so counts as overload.
@@ -22,16 +22,16 @@ _MOST_UNREAD = 1000
 
 def live_events(
     source: Source,
-    recognizer: Recognizer,
+    options: Callable[[], Options],
     vad: str,
     pause_s: float,
     stop: threading.Event | None = None,
 ) -> Iterator[Event]:
-    """If the input fails, its error is raised after the last final."""
-    events = _EventQueue(recognizer, live_segmenter(recognizer.engine.capabilities, vad, pause_s))
+    """`options` is asked for each utterance. A failed input raises after the last final."""
+    first = options()
+    events = _EventQueue(options, live_segmenter(first.model.capabilities, vad, pause_s))
     session = Session(source, events)
-    recognizer.warm_up()
-    recognizer.reset()
+    first.model.run(lambda engine: warm_up(engine, first.languages), first.priority)
     session.start()
     try:
         while True:
@@ -52,46 +52,32 @@ def live_events(
         session.wait()
 
 
-class _EventQueue:
-    """The session's receiver, and the recipient of all its utterances."""
-
-    def __init__(self, recognizer: Recognizer, segmenter: Segmenter) -> None:
+class _EventQueue(Receiver[None]):
+    def __init__(self, options: Callable[[], Options], segmenter: Segmenter) -> None:
         self.unread: queue.Queue[Event | Exception | None] = queue.Queue(_MOST_UNREAD)
         self.is_wanted = True
-        self.spool = NoSpool()
-        self._recognizer = recognizer
+        self._options = options
         self._segmenter = segmenter
 
     def segmenter(self) -> Segmenter:
         return self._segmenter
 
-    def recognizer(self) -> Recognizer:
-        return self._recognizer
-
-    def prepare(self) -> None:
-        pass
-
-    def level(self, rms: float) -> None:
-        pass
-
     def input_opened(self, *, again: bool) -> None:
         if not again:
             self._put(Event(type="listening"))
 
-    def speech_began(self, *, was_cut: bool) -> Recipient:
-        return self
+    def speech_began(self, *, was_cut: bool) -> tuple[None, Spool]:
+        return None, Spool()
 
-    def partial(self, event: Event) -> None:
+    def options_for(self, target: None) -> Options:
+        return self._options()
+
+    def partial(self, target: None, event: Event) -> None:
         self._put(event)
 
-    def read_ahead(self, utterance: Utterance) -> None:
-        pass
-
-    def final(self, utterance: Utterance, segment: Segment) -> None:
-        self._put(event_of(segment))
-
-    def finished(self) -> None:
-        pass
+    def final(self, target: None, utterance: Utterance, final: Final | None) -> None:
+        if final:
+            self._put(event_of(final.segment))
 
     def notice(self, notice: Notice) -> None:
         self._put(notice)

@@ -13,15 +13,6 @@ from dictation.transcript import SAMPLE_RATE
 _PAUSE_S = 0.12
 
 
-def boundaries_of(pieces: Sequence[bytes], times_s: Sequence[float], end_s: float) -> list[float]:
-    """The times around each token, from when each was heard. Only the next word ends a word."""
-    boundaries = [end_s]
-    for piece, time_s in zip(reversed(pieces), reversed(times_s), strict=True):
-        is_sounded = any(map(str.isalnum, piece.decode(errors="ignore")))
-        boundaries.append(min(time_s, boundaries[-1]) if is_sounded else boundaries[-1])
-    return boundaries[::-1]
-
-
 class Timing:
     """`boundaries` are the model's times around each token, from the start of the utterance."""
 

@@ -28,7 +28,7 @@ LARGEST_FILE = 20_000_000
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
-class Decoded(NamedTuple):
+class Hypothesis(NamedTuple):
     text: str
     assumed_encoding: str = ""
     """Set if the file is not Unicode and no encoding was named."""
@@ -99,10 +99,10 @@ def export_hotwords(path: Path, hotwords: Sequence[Hotword]) -> None:
         write_atomically(path, as_lines(hotwords).encode())
 
 
-def _decode(data: bytes, encoding: str | None) -> Decoded:
+def _decode(data: bytes, encoding: str | None) -> Hypothesis:
     if encoding:
         try:
-            return Decoded(data.decode(encoding))
+            return Hypothesis(data.decode(encoding))
         except LookupError as error:
             raise DictationError(
                 f"There is no encoding called “{encoding}”.",
@@ -117,7 +117,7 @@ def _decode(data: bytes, encoding: str | None) -> Decoded:
     # A fixed order after the byte-order mark: guessing by statistics misreads short lists.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "iso-8859-1"])
     used = decoded.original_encoding or ""
-    return Decoded(decoded.unicode_markup or "", "" if used.startswith("utf") else used)
+    return Hypothesis(decoded.unicode_markup or "", "" if used.startswith("utf") else used)
 
 
 def _not_text() -> DictationError:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from dictation.app.state import (
     Caption,
     CaptionHealth,
+    Comparison,
     Level,
     NewHotword,
     OverlayWords,
@@ -20,7 +21,6 @@ from dictation.app.state import (
 )
 from dictation.errors import DictationError
 from dictation.hotwords.retyped import Correction
-from dictation.pipeline.comparison import Comparison
 from dictation.pipeline.events import Event
 from dictation.pipeline.notices import Notice
 

@@ -171,14 +171,14 @@ class FilesDialog(QDialog):
 
     def _transcriber(self, polish: bool) -> FileTranscriber:
         settings = self._controller.state.settings
-        recognizer = self._controller.file_recognizer()
-        able = recognizer.engine.capabilities
+        options = self._controller.file_options()
+        able = options.model.capabilities
         translate = settings.translate and able.translates
         if not settings.language:  # a recording need not be in the system's language
             shortlist = ",".join(code for code in settings.shortlist if code in able.languages)
-            recognizer.set_language(shortlist or AUTO, translate=translate)
+            options = options.with_language(shortlist or AUTO, translate=translate)
         finishing = Finishing(polish=polish, translated=translate, language=settings.language)
-        return FileTranscriber(recognizer, settings.vad, finishing)
+        return FileTranscriber(options, settings.vad, finishing)
 
     def _work(self, kind: str, polish: bool) -> str:
         """On another thread. Gives the summary."""

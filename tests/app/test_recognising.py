@@ -17,6 +17,7 @@ from dictation.models.library import Library
 from dictation.pipeline.language import LanguageTracker
 from dictation.pipeline.notices import Notice
 from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.scheduler import Priority
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
 from tests.rig.speech import Samples
@@ -41,6 +42,10 @@ def dictate(app):
     wait_for(lambda: len(app.finals) > count)
     app.stop()
     app.wait_until(Phase.READY)
+
+
+def engine_of(app):
+    return app.model.run(weakref.ref, Priority.FILES)
 
 
 def problems(app):
@@ -71,7 +76,7 @@ def test_a_change_of_language_waits_for_the_next_sentence(phrase, tmp_path, monk
 
     monkeypatch.setattr(Input, "source", lambda _: Twice(phrase))
     monkeypatch.setattr(
-        Recognizer, "final", lambda *given: languages.append(given[0].language) or final(*given)
+        Recognizer, "final", lambda *given: languages.append(given[2].language) or final(*given)
     )
     with closing(Watched(tmp_path / "config", "whisper-tiny")) as app:
         app.start()
@@ -125,7 +130,7 @@ def no_collections():
 @pytest.mark.parametrize("name", ["parakeet-v3", "whisper-base", MAKERS_MOONSHINE])
 def test_each_engine_leaves_memory_after_use(microphone, no_collections, tmp_path, name):
     with closing(Watched(tmp_path / "config", name)) as app:
-        engine = weakref.ref(app.engine)
+        engine = engine_of(app)
         dictate(app)
         app.change_settings(unload_minutes=0.005)
         wait_for(lambda: engine() is None, 30)
@@ -136,7 +141,7 @@ def test_an_idle_model_leaves_memory_and_the_next_press_loses_no_word(
 ):
     may_load, load = threading.Event(), Library.load
     with closing(Watched(tmp_path / "config")) as app:
-        engine = weakref.ref(app.engine)
+        engine = engine_of(app)
         app.start()
         app.wait_until(Phase.LISTENING)
         sound.play(sentence).wait()
@@ -160,7 +165,7 @@ def test_speech_is_kept_if_the_model_cannot_be_loaded_again(microphone, tmp_path
         raise DictationError("There is too little memory.", "Close something.")
 
     with closing(Watched(tmp_path / "config", unload_minutes=0.001)) as app:
-        wait_for(lambda: app.engine is None)
+        wait_for(lambda: not app.model.is_loaded)
         with monkeypatch.context() as short:
             short.setattr(Library, "load", short_of_memory)
             dictate(app)
@@ -188,7 +193,7 @@ def test_dictation_goes_on_while_another_model_comes_and_if_it_fails(
         app.wait_until(Phase.READY)
         assert (app.state.model, app.state.settings.model, len(problems(app))) == (first, first, 1)
         dictate(app)
-        old = weakref.ref(app.engine)
+        old = engine_of(app)
         app.choose_model(model_path("whisper-tiny"))
         wait_for(lambda: app.state.model_in_use == "whisper-tiny" and old() is None)
         dictate(app)

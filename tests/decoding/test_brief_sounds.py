@@ -3,7 +3,7 @@
 import pytest
 
 from dictation.decoding.guards import Voicing, is_invented
-from dictation.decoding.search import Decoded
+from dictation.decoding.search import Hypothesis
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,6 @@ from dictation.decoding.search import Decoded
 def test_a_brief_pitched_sound_is_dropped_on_two_signs_and_not_on_one(
     text, opening, peak, is_music
 ):
-    decoded = Decoded((1, 2), (opening, -0.1, -0.1), ended=True, times_s=(0.4, 0.6))
+    decoded = Hypothesis((1, 2), (opening, -0.1, -0.1), ended=True, times_s=(0.4, 0.6))
     voicing = Voicing(sustained=False, peak=peak, periodicity=0.7)
     assert is_invented(text, decoded, 0.0, voicing) == is_music

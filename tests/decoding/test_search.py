@@ -5,7 +5,7 @@ import pytest
 
 from dictation import Hotword
 from dictation.decoding.guards import has_looped, repeating_tokens
-from dictation.decoding.search import Decoded, search
+from dictation.decoding.search import Hypothesis, search
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.bias import Bias
 from dictation.hotwords.lexicon import Lexicon
@@ -94,5 +94,5 @@ def test_a_loop_is_bounded_noticed_and_broken():
 
 
 def test_repeats_that_end_by_themselves_are_no_loop():
-    assert not has_looped(Decoded((2, 12) * 5, (0.0,) * 11, ended=True))
-    assert not has_looped(Decoded(tuple(range(12)), (0.0,) * 12, ended=False))
+    assert not has_looped(Hypothesis((2, 12) * 5, (0.0,) * 11, ended=True))
+    assert not has_looped(Hypothesis(tuple(range(12)), (0.0,) * 12, ended=False))

@@ -69,7 +69,7 @@ def their_probabilities(model, features, tokens):
 def our_probabilities(engine, audio, tokens):
     encoding = engine.encode(audio)
     prediction = encoding.transducer.read(tokens)[-1]
-    return encoding.transducer.join(encoding.sound.frames + prediction.vector)
+    return encoding.transducer.join(encoding.frames + prediction.vector)
 
 
 @pytest.mark.parametrize("samples", [1_000, 48_000, 80_123])

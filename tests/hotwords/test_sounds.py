@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dictation import Hotword
-from dictation.decoding.search import Decoded
+from dictation.decoding.search import Hypothesis
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.sounds import SoundIndex
 from dictation.hotwords.sounds.dictionaries import commonness, look_alikes
@@ -86,7 +86,7 @@ def test_a_garbled_drug_is_known_to_be_like_a_real_one():
 
 def test_stretches_end_with_the_sentence_and_leave_marks_out():
     pieces = [b" Ask", b" Bur", b"ke", b"'s", b" and", b".", b" Go", b""]
-    decoded = Decoded(tuple(range(7)), (-1.0,) * 8, ended=True)
+    decoded = Hypothesis(tuple(range(7)), (-1.0,) * 8, ended=True)
     found = stretches_of(decoded, TokenTable(pieces, end=7), since=1, most=3)
     assert [(each.text, each.end, each.log_prob, each.is_name) for each in found] == [
         ("Burke", 3, -2, True),

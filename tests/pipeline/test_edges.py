@@ -9,22 +9,22 @@ import pytest
 import soundfile
 
 from benchmarks.alignment import align
+from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, normalise
 from dictation.audio.microphone import Microphone
 from dictation.audio.standby import Standby
-from dictation.pipeline.recognizer import Options, Recognizer
 from dictation.pipeline.stream import live_events
 from tests.rig.desktop import wait_for
 from tests.rig.speech import Samples
 
 
 @pytest.fixture
-def recognizer(load_engine):
-    return Recognizer(load_engine("moonshine-tiny"), Options(language="en"))
+def options(load_engine):
+    return options_for(load_engine("moonshine-tiny"))
 
 
 @pytest.mark.parametrize("kept_ready", [False, True])
-def test_the_first_word_arrives_every_time(recognizer, sound, two_cities, tmp_path, kept_ready):
+def test_the_first_word_arrives_every_time(options, sound, two_cities, tmp_path, kept_ready):
     soundfile.write(tmp_path / "words.wav", two_cities[19_200:32_000], 16_000)  # "It was the best"
 
     def speak(delay_s, stop):
@@ -37,7 +37,7 @@ def test_the_first_word_arrives_every_time(recognizer, sound, two_cities, tmp_pa
         speaker = threading.Thread(target=speak, args=(delay_s, stop))
         if kept_ready:  # from the key, without waiting to be told
             speaker.start()
-        for event in live_events(source, recognizer, "silero", 0.5, stop):
+        for event in live_events(source, lambda: options, "silero", 0.5, stop):
             if event.type == "listening" and not kept_ready:
                 speaker.start()
             text += event.text if event.type == "final" else ""
@@ -54,9 +54,9 @@ def test_the_first_word_arrives_every_time(recognizer, sound, two_cities, tmp_pa
 
 
 @pytest.mark.speech
-def test_the_last_word_arrives_when_the_sound_ends_with_it(recognizer):
+def test_the_last_word_arrives_when_the_sound_ends_with_it(options):
     def last_word(audio):
-        events = live_events(Samples(audio), recognizer, "silero", 0.5)
+        events = live_events(Samples(audio), lambda: options, "silero", 0.5)
         final = [event for event in events if event.type == "final"][-1]
         return normalise(final.text).split()[-1]
 

@@ -5,10 +5,11 @@ import pytest
 import soundfile
 import soxr
 
+from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from dictation import Hotword
 from dictation.hotwords.term import HIGHEST_BOOST, HIGHEST_STRENGTH
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recognizer import Recognizer
 from tests.rig.speech import utterance
 
 
@@ -19,11 +20,12 @@ def heard(transcriber, audio, *hotwords, boost=1):
 
 def test_without_hotwords_the_tokens_are_those_of_the_plain_search(model, load_engine, two_cities):
     speech = utterance(two_cities[:160_000])
-    plain, emptied = (Recognizer(load_engine(model), Options(language="en")) for _ in range(2))
-    emptied.set_hotwords([Hotword("wysdom"), Hotword("times", -1)], HIGHEST_BOOST)
-    assert emptied.final(speech) != plain.final(speech)
-    emptied.set_hotwords([])
-    assert emptied.final(speech) == plain.final(speech)
+    plain = options_for(load_engine(model))
+    listed = plain.with_hotwords([Hotword("wysdom"), Hotword("times", -1)], HIGHEST_BOOST)
+    first, biased, emptied = (
+        Recognizer().final(speech, each) for each in (plain, listed, listed.with_hotwords([]))
+    )
+    assert first == emptied != biased
 
 
 def test_a_negative_strength_keeps_a_word_out(transcriber, two_cities):
@@ -139,7 +141,7 @@ def test_a_term_that_won_keeps_the_model_s_own_words(good_transcriber, say):
 
 
 def test_a_term_stays_whole_and_in_place_while_the_words_settle(load_engine, say):
-    recognizer = Recognizer(load_engine("whisper-base"), Options(language="en"))
+    recognizer = options_for(load_engine("whisper-base"))
     recognizer.set_hotwords([Hotword("apixaban")])
     sentence = (
         "Please ask about [[@p'Iks@ban]] before lunch, and tell me what they say this evening."

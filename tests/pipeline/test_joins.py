@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from benchmarks.contestants import options_for
 from dictation.audio.detectors import make_detector
 from dictation.audio.segmenter import Segmenter
-from dictation.pipeline.joins import Joins, find_join, needs_comma
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.joins import find_join, needs_comma
+from dictation.pipeline.recognizer import Recognizer
+from dictation.runtime import Interrupt
 from dictation.text.edit import Join
 from dictation.transcript import SAMPLE_RATE
 
@@ -46,8 +48,8 @@ def test_a_comma_does_not_join_two_whole_sentences(first, second, is_needed):
 
 
 @pytest.fixture
-def recognizer(load_engine):
-    return Recognizer(load_engine("whisper-base"), Options(language="en"))
+def options(load_engine):
+    return options_for(load_engine("whisper-base"), reads_across_pauses=True)
 
 
 def halves(two_cities, pause_s):
@@ -59,25 +61,28 @@ def halves(two_cities, pause_s):
     return segmenter.push(sound) + segmenter.flush()
 
 
-def test_a_sentence_goes_on_after_a_pause_to_think(recognizer, two_cities):
-    joins = Joins(recognizer)
-    first, second = (joins.read(each, recognizer.final(each)) for each in halves(two_cities, 1.5))
+def joins_of(utterances, options):
+    recognizer = Recognizer()
+    return [recognizer.final(each, options).join for each in utterances]
+
+
+def test_a_sentence_goes_on_after_a_pause_to_think(options, two_cities):
+    first, second = joins_of(halves(two_cities, 1.5), options)
     assert first is None
     assert second.mark == ""
     assert not second.is_capital
 
 
-def test_a_long_pause_is_not_read_across(recognizer, two_cities):
-    joins = Joins(recognizer)
-    found = [joins.read(each, recognizer.final(each)) for each in halves(two_cities, 12)]
-    assert found == [None, None]
+def test_a_long_pause_is_not_read_across(options, two_cities):
+    assert joins_of(halves(two_cities, 12), options) == [None, None]
 
 
-def test_after_reading_ahead_the_final_needs_no_model(recognizer, two_cities):
-    joins = Joins(recognizer)
+def test_after_reading_ahead_the_final_needs_no_model(options, two_cities):
+    recognizer, no_model = Recognizer(), Interrupt()
     first, second = halves(two_cities, 1.5)
-    joins.read(first, recognizer.final(first))
-    joins.read_ahead(second)
-    segment = recognizer.final(second)
-    recognizer.engine = None
-    assert joins.read(second, segment).mark == ""
+    recognizer.final(first, options)
+    recognizer.partial(second, options, resting=True)
+    recognizer.read_ahead(second, options)
+    no_model.trigger()
+    with no_model.watching():
+        assert recognizer.final(second, options).join.mark == ""

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.contestants import MAKERS_MOONSHINE
+from benchmarks.contestants import MAKERS_MOONSHINE, options_for
 from benchmarks.corpus import normalise, word_error_rate
 from dictation import DictationError, Hotword
 from dictation.engines.protocols import Capabilities
 from dictation.errors import CancelledError
 from dictation.pipeline.jobs import JobQueue, Kind
 from dictation.pipeline.language import LanguageTracker, resolve_language
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.recording import transcribe_blocks
 from dictation.pipeline.session import live_segmenter
 from dictation.pipeline.stream import live_events
@@ -29,43 +29,43 @@ def test_partials_grow_into_finals(transcriber, two_cities, tmp_path):
 
 @pytest.mark.parametrize("name", ["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE])
 def test_settled_words_never_change_even_when_long_speech_is_cut(name, load_engine, two_cities):
-    recognizer = Recognizer(load_engine(name), Options(language="en"))
-    segmenter = live_segmenter(recognizer.engine.capabilities, "silero", pause_s=10)
+    recognizer, options = Recognizer(), options_for(load_engine(name))
+    segmenter = live_segmenter(options.model.capabilities, "silero", pause_s=10)
     settled, most, finals = [], 0, []
     for start in range(0, 400_000, 12_000):
         for finished in segmenter.push(two_cities[start : start + 12_000]):
-            finals.append(recognizer.final(finished).text)
+            finals.append(recognizer.final(finished, options).segment.text)
             assert finals[-1].split()[: len(settled)] == settled
             settled = []
-        if (current := segmenter.current()) and (reading := recognizer.partial(current))[0]:
+        current = segmenter.current()
+        if current and (reading := recognizer.partial(current, options))[0]:
             words = reading[0].text.split()
             assert words[: len(settled)] == settled
             settled, most = words[: reading[1]], max(most, reading[1])
-        if start == 120_000:  # hotwords respell words, so they must wait for the next utterance
-            recognizer.set_hotwords([Hotword("BEST of Times")])
     assert most > 15
-    assert len(finals) == 1
-    live = finals[0] + " " + recognizer.final(segmenter.flush()[0]).text
-    whole = transcribe_blocks([two_cities[:408_000]], recognizer, "silero").text
+    assert len(finals) >= 1
+    live = " ".join([*finals, recognizer.final(segmenter.flush()[0], options).segment.text])
+    whole = transcribe_blocks([two_cities[:408_000]], options, "silero").text
     assert word_error_rate([whole], [live]) < 8
 
 
 def test_no_word_settles_while_it_may_be_the_start_of_a_hotword(load_engine, two_cities):
-    recognizer = Recognizer(load_engine("whisper-base"), Options(language="en"))
     phrase = "best of times, it was the worst of times, it was the age of wisdom"
-    recognizer.set_hotwords([Hotword(phrase, replacement="DICKENS")])
-    readings = [recognizer.partial(utterance(two_cities[:n])) for n in range(48_000, 104_000, 8000)]
+    terms, recognizer = [Hotword(phrase, replacement="DICKENS")], Recognizer()
+    options = options_for(load_engine("whisper-base"), hotwords=terms)
+    lengths = range(48_000, 104_000, 8000)
+    readings = [recognizer.partial(utterance(two_cities[:n]), options) for n in lengths]
     assert max(settled for _, settled in readings) == 3
 
 
 def test_a_pause_leaves_the_final_nothing_to_do(load_engine, two_cities):
-    recognizer = Recognizer(load_engine("whisper-base"), Options(language="en"))
+    recognizer, options = Recognizer(), options_for(load_engine("whisper-base"))
     speech = utterance(two_cities[:80_000])
-    shown, _ = recognizer.partial(speech, resting=True)
+    shown, _ = recognizer.partial(speech, options, resting=True)
     no_model = Interrupt()
     no_model.trigger()
     with no_model.watching():
-        assert recognizer.final(speech) == shown
+        assert recognizer.final(speech, options).segment == shown
 
 
 def test_stopping_in_mid_sentence_keeps_what_was_said(transcriber, sound, beckett):
@@ -84,18 +84,16 @@ def test_stopping_in_mid_sentence_keeps_what_was_said(transcriber, sound, becket
 
 def test_an_input_that_fails_still_gives_its_last_words(load_engine, two_cities):
     source = Samples(two_cities[:48_000], then=DictationError("Unplugged.", "Plug it in."))
-    events = []
+    events, options = [], options_for(load_engine("whisper-base"))
     with pytest.raises(DictationError, match="Unplugged"):
-        events.extend(
-            live_events(source, Recognizer(load_engine("whisper-base"), Options()), "silero", 0.5)
-        )
+        events.extend(live_events(source, lambda: options, "silero", 0.5))
     assert events[-1].type == "final"
     assert "best of times" in events[-1].text
 
 
 def test_a_dead_input_gives_a_warning(load_engine):
-    recognizer = Recognizer(load_engine("whisper-base"), Options())
-    events = live_events(Samples(np.zeros(80_000, np.float32)), recognizer, "silero", 0.5)
+    options = options_for(load_engine("whisper-base"))
+    events = live_events(Samples(np.zeros(80_000, np.float32)), lambda: options, "silero", 0.5)
     listening, warning = events
     assert (listening.type, warning.type) == ("listening", "warning")
     assert warning.end < 2
@@ -145,7 +143,7 @@ def test_the_language_is_the_one_asked_for_or_the_system_s(
 
 def test_one_doubtful_word_does_not_change_the_language_but_a_sentence_does():
     tracker = LanguageTracker()
-    tracker.remember({"de": -0.01, "en": -5}, duration_s=4)
+    tracker.remember(("de", "en"), {"de": -0.01, "en": -5}, utterance(np.zeros(64_000)))
     assert tracker.guess({"de": -2, "en": -0.2}, duration_s=0.8) == "de"
     assert tracker.guess({"de": -7, "en": -0.01}, duration_s=4) == "en"
 

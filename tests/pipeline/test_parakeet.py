@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 
 from benchmarks.accuracy import live_finals
+from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from benchmarks.silences import with_silence, wordless_s
 from dictation import Hotword
 from dictation.audio.files import read_file
-from dictation.decoding.search import NOTHING, search
 from dictation.engines.parakeet import engine as parakeet
+from dictation.engines.parakeet.repairs import Decoder
+from dictation.engines.protocols import ReadOptions
 from dictation.hotwords.term import HIGHEST_BOOST
 from dictation.letters import scripts_in
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.recording import transcribe_blocks
-from dictation.pipeline.timed_reading import TimedReading
 from tests.rig.speech import utterance
 
 
@@ -28,23 +29,22 @@ def engine(load_engine):
 @pytest.fixture
 def hear(engine):
     def transcribe(audio, language="en", hotwords=(), boost=1, vad="silero"):
-        recognizer = Recognizer(engine, Options(language=language))
-        recognizer.set_hotwords(hotwords, boost)
+        options = options_for(engine, language, hotwords=hotwords, boost=boost)
         blocks = [audio] if isinstance(audio, np.ndarray) else read_file(audio)
-        return transcribe_blocks(blocks, recognizer, vad)
+        return transcribe_blocks(blocks, options, vad)
 
     return transcribe
 
 
 def test_live_words_have_true_times_and_settled_ones_stay(engine, hear, two_cities):
-    recognizer, settled = Recognizer(engine, Options(language="en")), ()
+    recognizer, options, settled = Recognizer(), options_for(engine), ()
     for samples in range(32_000, 160_000, 12_000):
-        segment, count = recognizer.partial(utterance(two_cities[:samples]))
+        segment, count = recognizer.partial(utterance(two_cities[:samples]), options)
         assert [word.text for word in segment.words[: len(settled)]] == list(settled)
         assert not any(word.estimated for word in segment.words)
         settled = [word.text for word in segment.words[:count]]
     assert len(settled) > 10
-    final = recognizer.final(utterance(two_cities[:152_000]))
+    final = recognizer.final(utterance(two_cities[:152_000]), options).segment
     whole = [word for segment in hear(two_cities[:152_000]).segments for word in segment.words]
     assert normalise(final.text) == normalise(" ".join(word.text for word in whole))
     assert (
@@ -85,9 +85,10 @@ def test_accented_english_stays_in_latin_letters(engine, hear, language):
     assert [scripts_in(hear(clip.audio, language).text) for clip in accented] == [{"LATIN"}] * 10
     strays = [clip for clip in accented if scripts_in(hear(clip.audio, "auto").text) != {"LATIN"}]
     for clip in strays:
-        recognizer = Recognizer(engine, Options(language=language))
-        finals = list(live_finals(clip.audio, recognizer))
-        assert recognizer.other_language() is None
+        options, others = options_for(engine, language), []
+        transcribe_blocks([clip.audio], options, "silero", None, others.append)
+        assert others == []
+        finals = list(live_finals(clip.audio, options))
         assert scripts_in("".join(final.text for final in finals)) == {"LATIN"}
 
 
@@ -106,10 +107,10 @@ def test_the_written_language_is_reported(hear, language):
 
 @pytest.mark.speech
 def test_clear_speech_in_another_language_is_kept_and_reported(engine):
-    clip, recognizer = clips("multilingual", "de")[0], Recognizer(engine, Options(language="en"))
-    text = transcribe_blocks([clip.audio], recognizer, "silero").text
+    clip, others = clips("multilingual", "de")[0], []
+    text = transcribe_blocks([clip.audio], options_for(engine), "silero", None, others.append).text
     assert word_error_rate([clip.text], [text]) < 20
-    assert recognizer.other_language() == "de"
+    assert others == ["de"]
 
 
 @pytest.mark.speech
@@ -123,11 +124,11 @@ def test_noise_gives_no_text(hear, vad, language):
 @pytest.mark.speech
 @pytest.mark.parametrize(("before_s", "after_s"), [(0, 0), (0, 2), (0.3, 0.1), (1, 1), (2, 0.4)])
 def test_no_silence_around_speech_costs_a_word(engine, hear, before_s, after_s):
-    recognizer = Recognizer(engine, Options(language="en"))
+    options = options_for(engine)
     for clip in [clip for clip in clips("modern") if clip.seconds < 5][:2]:
         audio = with_silence(clip.audio, before_s, after_s)
         assert wordless_s(audio, hear(audio).segments) == 0
-        assert wordless_s(audio, list(live_finals(audio, recognizer))) == 0
+        assert wordless_s(audio, list(live_finals(audio, options))) == 0
 
 
 @pytest.mark.parametrize("stretch", [(0, 99), (0, 2.6), (2.6, 4.6), (6.3, 99)])
@@ -143,15 +144,13 @@ def test_speech_that_the_model_passes_over_comes_back(
     def encode_with_fault(self, samples):
         encoding = encode(self, samples)
         calls.append(len(samples))
-        frames, weights = encoding.sound.frames.copy(), encoding.sound.blank_weights.copy()
+        frames, weights = encoding.frames.copy(), encoding.blank_weights.copy()
         struck = slice(*(round(edge * 12.5) for edge in stretch))
         if len(calls) == 1 and fault == "deaf":
-            frames[struck] = encode(engine.growing_encoder(), samples * 0).sound.frames[struck]
+            frames[struck] = encode(engine.growing_encoder(), samples * 0).frames[struck]
         elif len(calls) == 1:
             weights[struck] = 1e12
-        return replace(
-            encoding, sound=replace(encoding.sound, frames=frames, blank_weights=weights)
-        )
+        return replace(encoding, frames=frames, blank_weights=weights)
 
     monkeypatch.setattr(parakeet._GrowingEncoder, "encode", encode_with_fault)
     assert word_error_rate([expected], [hear(audio).text]) < 5
@@ -165,19 +164,20 @@ def test_speech_that_the_model_passes_over_comes_back(
         ("It was very very dark.", "very very"),
     ],
 )
-def test_a_word_at_a_seam_is_doubled_only_if_it_was_said_twice(engine, say, said, expected):
+def test_a_word_at_a_seam_is_doubled_only_if_it_was_said_twice(
+    engine, say, said, expected, monkeypatch
+):
     speech = utterance(np.concatenate(list(read_file(say(said)))))
-    encoding = engine.encode(speech.audio)
+    decode = Decoder.decode
 
-    def decode(sound, heard, prefix):
-        stepper = heard.start("en", False)
-        decoded = search(stepper, engine.tokens, budget=40, width=1)
-        decoded = replace(decoded, times_s=tuple(stepper.times_s(decoded.tokens)))
-        if sound is speech and "power" in said:
-            start = decoded.tokens.index(engine.tokens.pieces.index(b" po"))
-            return decoded.until(start + 2).followed_by(decoded.since(start))
-        return decoded
+    def doubling(decoder, sound):
+        found = decode(decoder, sound)
+        if decoder.utterance is speech and "power" in said:
+            start = found.tokens.index(engine.tokens.pieces.index(b" po"))
+            return found.until(start + 2).followed_by(found.since(start))
+        return found
 
-    reading = TimedReading(speech, NOTHING, engine.tokens, decode, engine.growing_encoder)
-    decoded = reading.read(replace(encoding, last_seam_s=9))
-    assert expected in normalise(engine.tokens.text(decoded.tokens))
+    monkeypatch.setattr(Decoder, "decode", doubling)
+    decoder = Decoder(engine, engine.encode, speech, ReadOptions(languages=("en",)), None)
+    found = decoder.decode_all(replace(engine.encode(speech.audio), last_seam_s=9))
+    assert expected in normalise(engine.tokens.text(found.tokens))

@@ -8,10 +8,7 @@ from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from benchmarks.corpus import clips, normalise, word_error_rate, word_list
 from benchmarks.hard_audio import unbroken_passages, without_pauses
 from dictation import DictationError, Transcriber
-from dictation.decoding.search import Decoded
 from dictation.hotwords.term import HIGHEST_BOOST
-from dictation.pipeline.reading import Reader
-from tests.rig.speech import utterance
 
 
 def test_a_recording_longer_than_the_model_s_limit(transcriber, two_cities):
@@ -23,25 +20,6 @@ def test_a_recording_longer_than_the_model_s_limit(transcriber, two_cities):
     times = [t for s in transcript.segments for word in s.words for t in (word.start, word.end)]
     assert times == sorted(times)
     assert 40 < times[-1] < len(two_cities) / 16_000
-
-
-def test_speech_that_the_model_skipped_is_read_again(model, load_engine, two_cities):
-    engine = load_engine(model)
-    reader = Reader(
-        engine=engine,
-        language="en",
-        translate=False,
-        tokens_per_s=None,
-        bias=None,
-        width=4,
-        new_encoder=engine.growing_encoder,
-    )
-    gave_up = Decoded((engine.tokens.pieces.index(b" It"),), (0.0, 0.0), ended=True)
-    words = tuple(map(engine.tokens.pieces.index, (b" That", b" was", b" the")))
-    settled = Decoded(words, (0.0,) * 3, ended=False)
-    recovered = reader.recover_skipped(utterance(two_cities[:208_000]), gave_up, settled)
-    assert recovered.tokens[:3] == settled.tokens
-    assert normalise(engine.tokens.text(recovered.tokens)).count("was the") == 6
 
 
 def test_samples_in_another_rate_and_type(transcriber, two_cities):

@@ -121,10 +121,10 @@ def test_an_engine_error_at_minute_nine_costs_no_speech(two_cities, tmp_path, mo
     monkeypatch.setattr(Input, "source", lambda _: Samples(np.tile(minute, 15), lingers=True))
     final = Recognizer.final
 
-    def failing(recognizer, utterance):
+    def failing(recognizer, utterance, options):
         if utterance.start // len(minute) == 9:
             raise MemoryError
-        return final(recognizer, utterance)
+        return final(recognizer, utterance, options)
 
     monkeypatch.setattr(Recognizer, "final", failing)
     with closing(Watched(tmp_path / "config", private=private)) as app:

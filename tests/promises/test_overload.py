@@ -7,12 +7,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from benchmarks.contestants import MAKERS_MOONSHINE
+from benchmarks.contestants import MAKERS_MOONSHINE, options_for
 from benchmarks.corpus import normalise
 from dictation.app.dictating.input import Input
 from dictation.app.state import Phase
-from dictation.pipeline import overload, reading
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.engines import searching
+from dictation.pipeline import overload
+from dictation.pipeline.recognizer import Recognizer
 from dictation.pipeline.stream import live_events
 from dictation.storage.pending import PendingSpeech
 from tests.rig.live import Watched
@@ -35,22 +36,22 @@ def blocked(monkeypatch):
 
 
 def test_partials_go_first_then_beams_then_comes_a_warning(load_engine, phrase, monkeypatch):
-    steps, search, final = [], reading.search, Recognizer.final
+    steps, search, final = [], searching.search, Recognizer.final
 
-    def slow(recognizer, utterance):
+    def slow(recognizer, utterance, options):
         if "warning" not in steps:
             time.sleep(2 * utterance.duration_s)
-        return final(recognizer, utterance)
+        return final(recognizer, utterance, options)
 
     def noting(*given, width, **options):
         steps.extend(["one beam"] * (width == 1))
         return search(*given, width=width, **options)
 
     monkeypatch.setattr(Recognizer, "final", slow)
-    monkeypatch.setattr(reading, "search", noting)
-    recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
+    monkeypatch.setattr(searching, "search", noting)
+    options = options_for(load_engine(MAKERS_MOONSHINE))
     finals = []
-    for event in live_events(Samples(np.tile(phrase, 40), speed=1), recognizer, "silero", 0.5):
+    for event in live_events(Samples(np.tile(phrase, 40), speed=1), lambda: options, "silero", 0.5):
         steps.append("caught up" if "caught up" in event.text else event.type)
         finals += [event] * (event.type == "final")
         if "caught up" in steps and event.type == "partial":
@@ -67,23 +68,23 @@ def test_partials_rest_after_a_late_final_even_when_nothing_is_waiting(
 ):
     final = Recognizer.final
     monkeypatch.setattr(Recognizer, "final", lambda *given: time.sleep(1.8) or final(*given))
-    recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
+    options = options_for(load_engine(MAKERS_MOONSHINE))
     source = Samples(np.concatenate([phrase, phrase]), speed=1)
-    kinds = [event.type for event in live_events(source, recognizer, "silero", 0.5)]
+    kinds = [event.type for event in live_events(source, lambda: options, "silero", 0.5)]
     assert kinds[kinds.index("final") :][:2] == ["final", "final"]
 
 
 def test_a_pipe_that_is_quicker_than_speech_is_not_overload(load_engine, phrase, monkeypatch):
     final, hurried = Recognizer.final, []
 
-    def busy(recognizer, utterance):
-        hurried.append(recognizer.hurried)
+    def busy(recognizer, utterance, options):
+        hurried.append(options.beam_width == 1)
         time.sleep(0.7)
-        return final(recognizer, utterance)
+        return final(recognizer, utterance, options)
 
     monkeypatch.setattr(Recognizer, "final", busy)
-    recognizer = Recognizer(load_engine(MAKERS_MOONSHINE), Options())
-    events = list(live_events(Samples(np.tile(phrase, 6)), recognizer, "silero", 0.5))
+    options = options_for(load_engine(MAKERS_MOONSHINE))
+    events = list(live_events(Samples(np.tile(phrase, 6)), lambda: options, "silero", 0.5))
     assert hurried == [False] * 6
     assert "warning" not in {event.type for event in events}
 

@@ -11,8 +11,8 @@ from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation.app.controller import Controller
 from dictation.app.state import Phase, TranscriptEdit
 from dictation.models.library import Library
-from dictation.storage.settings import Settings, settings_file
 from tests.rig.desktop import wait_for
+from tests.rig.settings import save_settings
 
 
 class Listen:
@@ -61,7 +61,7 @@ class Watched(Controller):
 
     def __init__(self, folder, model=MAKERS_MOONSHINE, **settings):
         if not folder.exists():
-            settings_file(folder).save(Settings(model=model_path(model), language="en", **settings))
+            save_settings(folder, model=model_path(model), language="en", **settings)
         super().__init__(folder, Library())
         self.seen = []
         self.reports.connect(self.seen.append)

@@ -8,8 +8,8 @@ from dictation.app.controller import Controller
 from dictation.app.outputs.writer import Final
 from dictation.app.state import Destination
 from dictation.models.library import Library
-from dictation.storage.settings import Settings, settings_file
 from dictation.transcript import Alternative
+from tests.rig.settings import save_settings
 
 
 def segment(text, language="en"):
@@ -39,7 +39,7 @@ class Speaker(Controller):
     """A controller that is handed finals. Without a desktop they go to the transcript."""
 
     def __init__(self, folder, *, desktop=True, **settings):
-        settings_file(folder).save(Settings(**settings))
+        save_settings(folder, **settings)
         super().__init__(folder, Library())
         self.seen = []
         self.reports.connect(self.seen.append)

@@ -17,8 +17,7 @@ from dictation import Event, Hotword, Word
 from dictation.app.captions.record import transcripts_folder
 from dictation.app.state import Caption, Destination, Health
 from dictation.pipeline.events import event_of
-from dictation.pipeline.reading import Reader
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.recognizer import Final, Recognizer
 from dictation.storage.settings import settings_file
 from dictation.ui.captions.window import is_right_to_left
 from dictation.ui.files import FilesDialog
@@ -219,7 +218,7 @@ def test_lasting_sound_without_speech_is_not_quiet(captions, wait, sound, tmp_pa
 
 
 def test_speech_that_gives_no_words_is_marked(captions, wait, sound, say, monkeypatch):
-    monkeypatch.setattr(Reader, "read", lambda *_: None)
+    monkeypatch.setattr("dictation.decoding.guards.is_invented", lambda *_: True)
     display = captions()
     sound.play(say("Please send me the report before the end of the week."))
     wait(lambda: "s not recognised]" in settled(display))
@@ -293,7 +292,7 @@ def test_a_chinese_script_can_be_chosen(open_window, wait):
     picker.activated.emit(picker.currentIndex())
     wait(lambda: window.state.settings.language == "zh-TW")
     assert picker.currentText() == "Chinese, Traditional"
-    assert window.controller.file_recognizer().language == "zh"
+    assert window.controller.file_options().language == "zh"
     assert window.controller.knows_word("我们")
 
 
@@ -302,7 +301,7 @@ def test_captions_are_polished_only_on_request(
     captions, wait, sound, say, monkeypatch, is_on, shows
 ):
     heard = segment("Um, it costs three hundred and twenty five dollars.")
-    monkeypatch.setattr(Recognizer, "final", lambda *_: heard)
+    monkeypatch.setattr(Recognizer, "final", lambda *_: Final(heard))
     monkeypatch.setattr(Recognizer, "partial", lambda *_, **__: (None, 0))
     display = captions(polish=not is_on, caption_polish=is_on)
     sound.play(say("Please send me the report."))

@@ -2,11 +2,13 @@
 
 import time
 
-from dictation.app.captions.feed import MICROPHONE, SYSTEM, CaptionOutput, Feed
+from dictation.app.captions.feed import MICROPHONE, SYSTEM, Feed
 from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.record import CaptionRecord
 from dictation.app.services import Services
-from dictation.app.state import CaptionHealth, Health
+from dictation.app.state import Caption, CaptionHealth, Health
+from dictation.app.work_thread import WorkThread
+from dictation.errors import DictationError
 from dictation.pipeline.session import Session
 from dictation.storage import settings as choices
 
@@ -29,6 +31,7 @@ class Captioning:
         self.stopping = False
         self._services = services
         self._obs_file = ObsFile()
+        self._thread = WorkThread("captions", services.report)
         self._feeds: list[Feed] = []
         self._closing: list[Feed] = []
         """Those whose sources were replaced, and which still have speech to finish."""
@@ -62,23 +65,39 @@ class Captioning:
         if model and not self._feeds:
             sources, self._setup = _SOURCES[settings.caption_source], setup
             for source in sources:
-                label = source if len(sources) > 1 else ""
-                output = CaptionOutput(services, self.record, self._obs_file, label)
-                self._feeds.append(Feed(services, output, source, self._closing))
+                feed = Feed(
+                    services,
+                    source,
+                    label=source if len(sources) > 1 else "",
+                    began_at=self.record.began_at,
+                    thread=self._thread,
+                    publish=self._publish,
+                    after=self._closing[-1].session if self._closing else None,
+                )
+                self._feeds.append(feed)
         for feed in self._feeds:
             if feed.session is None and time.monotonic() - feed.tried_at >= _RETRY_S:
                 feed.open()
         self._tick()
 
-    def close(self) -> None:
+    def close(self, timeout_s: float = 0) -> None:
         """Once its sessions have ended."""
-        self._services.road.then(self._obs_file.empty)
+        self._thread.post(self._obs_file.empty)
+        self._thread.close(timeout_s)
+
+    def _publish(self, caption: Caption) -> None:
+        for write in (self.record.add, self._obs_file.show):
+            try:
+                write(caption, self._services.preferences.settings)
+            except DictationError as error:
+                self._services.report(error)
+        self._services.report(caption)
 
     def _tick(self) -> None:
         if self.stopping:
             return
         preferences = self._services.preferences
-        self._services.road.then(lambda: self._obs_file.refresh(preferences.settings))
+        self._thread.post(lambda: self._obs_file.refresh(preferences.settings))
         if (health := self._measure_health()) != self._health:
             self._health = health
             self._services.report(health)
@@ -95,7 +114,7 @@ class Captioning:
                 Health.LAGGING, f"{lag_s:.0f} s behind. A smaller model may keep up."
             )
         now = time.monotonic()
-        if any(now - feed.output.spoke_at <= _QUIET_S for feed in self._feeds):
+        if any(now - feed.spoke_at <= _QUIET_S for feed in self._feeds):
             return CaptionHealth(Health.LIVE, "Live")
         if any(feed.sound.is_sounding(now) for feed in self._feeds):
             return CaptionHealth(Health.SOUND, "Music or other sound")

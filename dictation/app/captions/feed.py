@@ -1,4 +1,4 @@
-"""One source of captions: its session, and the output that its text goes to."""
+"""One source of captions: its session, and the way from its text to the readers."""
 
 import time
 from collections.abc import Callable
@@ -6,30 +6,28 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from dictation.app.captions.hearing import MarkingRecognizer, SoundWatch
-from dictation.app.captions.obs_file import ObsFile
-from dictation.app.captions.record import CaptionRecord
+from dictation.app.captions.hearing import SoundWatch, with_missed_speech_marked
 from dictation.app.captions.steadying import Steadier
-from dictation.app.outputs.speech import Speech
-from dictation.app.outputs.target import Position, Target
-from dictation.app.recognizers import RecognizerCache
+from dictation.app.outputs.target import Target
+from dictation.app.recognition import OptionsCache
 from dictation.app.services import Services
-from dictation.app.spooling import DiskSpool, MemorySpool
+from dictation.app.spooling import DiskSpool
 from dictation.app.state import Caption
+from dictation.app.work_thread import WorkThread
 from dictation.audio.microphone import Microphone
 from dictation.audio.reconnecting import Reconnecting
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.system import system_audio
+from dictation.audio.utterance import Utterance
 from dictation.errors import DictationError, explained
 from dictation.pipeline.events import Event, event_of
+from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.notices import Notice, Trouble
-from dictation.pipeline.receiver import Recipient
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.receiver import Receiver, Spool
+from dictation.pipeline.recognizer import Final
+from dictation.pipeline.scheduler import Priority
 from dictation.pipeline.session import Session, live_segmenter
-from dictation.text.edit import Edit
-from dictation.text.polishing import polish_segment
-from dictation.text.style import Style
-from dictation.transcript import Segment
 
 MICROPHONE, SYSTEM = "Mic", "System"
 # A long pause gives time to think when dictating. Here it would hold back a phrase's last words.
@@ -41,79 +39,49 @@ _PROBLEMS = {
 }
 
 
-class CaptionOutput:
-    """Captions are timed words and are never edited, so it takes the segment and not the edit."""
-
-    is_ours = True
+class Feed(Receiver[Target]):
+    """Its state is changed on the controller's thread."""
 
     def __init__(
-        self, services: Services, record: CaptionRecord, obs_file: ObsFile, label: str
+        self,
+        services: Services,
+        source: str,
+        *,
+        label: str,
+        began_at: float,
+        thread: WorkThread,
+        publish: Callable[[Caption], None],
+        after: Session | None,
     ) -> None:
-        self.opened_at = time.monotonic()
-        self.spoke_at = float("-inf")
-        self._services = services
-        self._record = record
-        self._obs_file = obs_file
-        self._label = label
-        self._steadier = Steadier()
-        self._style_for: Callable[[str], Style] = lambda _: Style()
-
-    def show(self, partial: Event) -> None:
-        self.spoke_at = time.monotonic()
-        self._caption(partial)
-
-    def reach(self, target: Target) -> Position:
-        self._style_for = target.style
-        return Position(identity=object())
-
-    def apply(self, edit: Edit, segment: Segment) -> None:
-        style = self._style_for(segment.language)
-        if polished := polish_segment(replace(segment, language=style.language), style.parts):
-            self._caption(event_of(replace(polished, language=segment.language)))
-
-    def _caption(self, event: Event) -> None:
-        steady = self._steadier.steady(event)
-        caption = Caption(self._label, _later(steady, self.opened_at - self._record.began_at))
-        for write in (self._record.add, self._obs_file.show):
-            try:
-                write(caption, self._services.preferences.settings)
-            except DictationError as error:
-                self._services.report(error)
-        self._services.report(caption)
-
-
-class Feed:
-    """Its session's `Receiver`. Its state is changed on the controller's thread."""
-
-    def __init__(
-        self, services: Services, output: CaptionOutput, source: str, earlier: list["Feed"]
-    ) -> None:
-        """Its speech is recognised once that of the `earlier` feeds has been."""
-        self.output = output
+        """`publish` is called on `thread`, with times that count from `began_at`."""
         self.session: Session | None = None
-        self.tried_at = float("-inf")
+        self.tried_at = self.spoke_at = float("-inf")
         self.is_open = False
         self.problem = ""
         self.sound = SoundWatch()
         self._services = services
         self._source = source
-        self._earlier = [feed.session for feed in earlier if feed.session]
-        self._spool = DiskSpool(services.pending, services.road.then)
-        self._recognizers = RecognizerCache(
-            services, lambda engine: MarkingRecognizer(engine, Options(aligned=True))
-        )
+        self._label = label
+        self._began_at = self._opened_at = began_at
+        self._thread = thread
+        self._publish = publish
+        self._after = after
+        self._steadier = Steadier()
+        self._spool = DiskSpool(services.pending, thread.post)
+        self._options = OptionsCache(services, Priority.CAPTIONS)
 
     def open(self) -> None:
         services = self._services
         self.tried_at = time.monotonic()
-        self._spool = DiskSpool(services.pending, services.road.then)
+        self._spool = DiskSpool(services.pending, self._thread.post)
         name = services.preferences.settings.microphone or None
         try:
             source = system_audio() if self._source == SYSTEM else Microphone(name)
         except DictationError as error:
             self._show_end(error)
         else:
-            self.session = Session(Reconnecting(source, services.sleeps), self, stays_live=True)
+            lasting = Reconnecting(source, services.sleeps)
+            self.session = Session(lasting, self, after=self._after, stays_live=True)
             self.session.start()
 
     # The rest is called on the session's threads.
@@ -126,41 +94,55 @@ class Feed:
 
     def input_opened(self, *, again: bool) -> None:
         if not again:
-            self.output.opened_at = time.monotonic()
+            self._opened_at = time.monotonic()
             self._services.control.post(self._show_open)
 
     def prepare(self) -> None:
-        self._recognizers.prepare(self._target())
-
-    def speech_began(self, *, was_cut: bool) -> Recipient:
-        target = self._target()
-        spool = MemorySpool(self._services.pending) if target.is_private else self._spool
-        return Speech(target, self._services.road, spool, self._recognizer_for)
+        self._options.prepare(self._target())
 
     def level(self, rms: float) -> None:
         self.sound.hear(rms, time.monotonic())
+
+    def speech_began(self, *, was_cut: bool) -> tuple[Target, Spool]:
+        target = self._target()
+        return target, self._spool.unless(is_private=target.is_private)
+
+    def options_for(self, target: Target) -> Options:
+        return replace(self._options.get(target), wants_times=True, reads_across_pauses=False)
+
+    def partial(self, target: Target, event: Event) -> None:
+        self.spoke_at = time.monotonic()
+        self._thread.post(lambda: self._show(_finishing(target, polish=False).event(event)))
+
+    def final(self, target: Target, utterance: Utterance, final: Final | None) -> None:
+        heard = final.segment if final else None
+        # A translation has its own order of words, and its own number of them.
+        if not (heard and target.is_translated):
+            heard = with_missed_speech_marked(heard, utterance)
+        if marked := heard:
+            self.spoke_at = time.monotonic()
+            self._thread.post(lambda: self._show(_finishing(target).event(event_of(marked))))
 
     def notice(self, notice: Notice) -> None:
         self._services.report(notice)
         self._services.control.post(partial(self._show_trouble, notice))
         if notice.mark:
-            self._services.road.mark_gap(self._target(), notice.mark)
+            self._thread.post(partial(self._show, event_of(notice.mark)))
 
     def ended(self, error: Exception | None) -> None:
-        self._recognizers.clear()
-        road, control = self._services.road, self._services.control
-        road.then(partial(self._spool.close, discard=False))
-        road.then(partial(control.post, partial(self._show_end, error)))
+        self._options.clear()
+        self._thread.post(partial(self._spool.close, discard=False))
+        self._thread.post(partial(self._services.control.post, partial(self._show_end, error)))
 
     def _target(self) -> Target:
-        target = self._services.target(self.output)
+        target = self._services.target(self._services.transcript)
         settings = replace(target.settings, polish=target.settings.caption_polish)
-        return replace(target, settings=settings, commands={}, is_recorded=False)
+        return replace(target, settings=settings, commands={})
 
-    def _recognizer_for(self, target: Target) -> Recognizer:
-        while self._earlier:
-            self._earlier.pop().wait()
-        return self._recognizers.get(target)
+    def _show(self, event: Event) -> None:
+        """On the captions' thread."""
+        steady = self._steadier.steady(event)
+        self._publish(Caption(self._label, _later(steady, self._opened_at - self._began_at)))
 
     # These run on the controller's thread.
 
@@ -178,6 +160,15 @@ class Feed:
             self.problem = problem.cause
             if is_news:
                 self._services.report(problem)
+
+
+def _finishing(target: Target, *, polish: bool = True) -> Finishing:
+    return Finishing(
+        polish=polish and bool(target.parts),
+        parts=target.parts,
+        translated=target.is_translated,
+        language=target.settings.language,
+    )
 
 
 def _later(event: Event, by_s: float) -> Event:

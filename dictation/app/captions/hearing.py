@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from dictation.audio.utterance import Utterance
 from dictation.audio.voicing import measure_voicing
-from dictation.pipeline.gaps import wordless
+from dictation.engines.gaps import wordless
 from dictation.pipeline.notices import Trouble, over
-from dictation.pipeline.recognizer import Recognizer
 from dictation.text.spacing import join
 from dictation.transcript import SAMPLE_RATE, Segment, Word
 
@@ -21,17 +20,16 @@ _LONGEST_REST_S = 1.5
 _LASTING_S = 2.0
 
 
-class MarkingRecognizer(Recognizer):
-    """Gives a mark for speech that it cannot read, since a reader cannot hear that it was there."""
-
-    def final(self, utterance: Utterance) -> Segment | None:
-        if segment := super().final(utterance):
-            # A translation has its own order of words, and its own number of them.
-            return segment if self._task.translate else with_holes_marked(segment, utterance)
-        voicing = measure_voicing(utterance.audio)
-        if voicing.clear or (voicing.sustained and voicing.is_word_like):
-            return _mark(utterance.voice_start, utterance.voice_end)
+def with_missed_speech_marked(segment: Segment | None, utterance: Utterance) -> Segment | None:
+    """A reader cannot hear that there was speech which the model could not read."""
+    if segment:
+        return with_holes_marked(segment, utterance)
+    if utterance.follows_cut:
         return None
+    voicing = measure_voicing(utterance.audio)
+    if voicing.clear or (voicing.sustained and voicing.is_word_like):
+        return _mark(utterance.voice_start, utterance.voice_end)
+    return None
 
 
 def with_holes_marked(segment: Segment, utterance: Utterance) -> Segment:
@@ -41,7 +39,9 @@ def with_holes_marked(segment: Segment, utterance: Utterance) -> Segment:
     offset_s = utterance.start / SAMPLE_RATE
     times_s = sorted(time_s - offset_s for word in segment.words for time_s in _letter_times(word))
     words = list(segment.words)
-    for hole in wordless(utterance, times_s, _SHORTEST_HOLE_S):
+    # Just after a cut for length, the words are in the segment before.
+    since_s = segment.start - offset_s if utterance.follows_cut else -math.inf
+    for hole in wordless(utterance, times_s, _SHORTEST_HOLE_S, since_s):
         if mark := _mark(*(utterance.start + round(edge_s * SAMPLE_RATE) for edge_s in hole)):
             place = bisect(words, mark.start, key=lambda word: word.start)
             if place:  # a word lasts until the next, as far as the model knows

@@ -7,12 +7,12 @@ from dictation.app.dictating.input import Input
 from dictation.app.dictating.take import Take
 from dictation.app.dictating.targets import Targets
 from dictation.app.outputs.target import Output
-from dictation.app.recognizers import RecognizerCache
+from dictation.app.recognition import OptionsCache
 from dictation.app.services import Services
 from dictation.app.state import Destination, Phase
 from dictation.audio.chime import play_chime
-from dictation.pipeline.comparison import ComparingRecognizer
-from dictation.pipeline.recognizer import Options, Recognizer
+from dictation.pipeline.language import LanguageTracker
+from dictation.pipeline.scheduler import Priority
 
 _MOST_TAKES = 16
 
@@ -41,10 +41,8 @@ class Dictating:
         self._setup: object = None
         """What the listening take began with."""
         self._insertions_cancelled = threading.Event()
-        self._recognizers = RecognizerCache(services, lambda engine: Recognizer(engine, Options()))
-        self._comparers = RecognizerCache(
-            services, lambda engine: ComparingRecognizer(engine, Options(), services.report)
-        )
+        self._options = OptionsCache(services, Priority.DICTATION)
+        self._languages = LanguageTracker()
 
     @property
     def shown_take(self) -> Take | None:
@@ -127,8 +125,8 @@ class Dictating:
         road.then(partial(control.post, self._on_inserted))
 
     def release_model(self) -> None:
-        self._recognizers.clear()
-        self._comparers.clear()
+        self._options.clear()
+        self._languages = LanguageTracker()
 
     @property
     def _is_listening(self) -> bool:
@@ -155,11 +153,12 @@ class Dictating:
             self._services,
             self.input.source(),
             self.targets,
-            self._comparers if self.destination is Destination.COMPARISON else self._recognizers,
+            self._options,
+            languages=self._languages,
             destination=self.destination,
             is_key_held=self._is_key_held,
             asleep=self.asleep,
-            previous=self.takes[-1] if self.takes else None,
+            after=self.takes[-1].session if self.takes else None,
             on_end=self._on_end,
         )
         self.takes.append(take)

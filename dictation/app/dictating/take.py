@@ -6,42 +6,42 @@ from dataclasses import replace
 from functools import partial
 
 from dictation.app.dictating.targets import Targets
-from dictation.app.outputs.speech import Speech
+from dictation.app.outputs import writer
 from dictation.app.outputs.target import Target
-from dictation.app.recognizers import RecognizerCache
+from dictation.app.recognition import OptionsCache
 from dictation.app.services import Services
-from dictation.app.spooling import DiskSpool, MemorySpool
-from dictation.app.state import Destination, Level, Phase
+from dictation.app.spooling import DiskSpool
+from dictation.app.state import Comparison, Destination, Level, Phase
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.sources import Source
 from dictation.audio.utterance import Utterance
 from dictation.pipeline.events import Event
-from dictation.pipeline.joins import Joins
+from dictation.pipeline.language import LanguageTracker
 from dictation.pipeline.notices import Notice, Trouble
-from dictation.pipeline.overload import NO_PARTIALS_S
-from dictation.pipeline.receiver import NoSpool, Recipient, Spool
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.receiver import Receiver, Spool
+from dictation.pipeline.recognizer import Final, Recognizer
 from dictation.pipeline.session import Session, live_segmenter
 from dictation.text.style import Part
-from dictation.transcript import Segment
 
 _INPUT_TROUBLES = (Trouble.NO_SIGNAL, Trouble.FELL_SILENT, Trouble.NO_INPUT)
 
 
-class Take:
-    """Its session's `Receiver`. It listens at once, and is recognised after the take before it."""
+class Take(Receiver[Target]):
+    """It listens at once, and is recognised after the take before it."""
 
     def __init__(
         self,
         services: Services,
         source: Source,
         targets: Targets,
-        recognizers: RecognizerCache,
+        options: OptionsCache,
         *,
+        languages: LanguageTracker,
         destination: Destination,
         is_key_held: bool,
         asleep: threading.Event,
-        previous: "Take | None",
+        after: Session | None,
         on_end: Callable[["Take", Exception | None], None],
     ) -> None:
         """`on_end` is called on the controller's thread."""
@@ -49,24 +49,21 @@ class Take:
         self._is_key_held = is_key_held
         self.phase = Phase.OPENING
         self.trouble: Trouble | None = None
-        self.is_recognised = threading.Event()
         self._services = services
         self._targets = targets
-        self._recognizers = recognizers
+        self._options = options
         self._asleep = asleep
-        self._turn = previous.is_recognised if previous else None
         self._on_end = on_end
         self._cancelled = threading.Event()
         self._machine_sleeps = services.sleeps.count
         self._spool = DiskSpool(services.pending, services.road.then)
-        self._recognizer: Recognizer | None = None
-        self._joins: Joins | None = None
         self._last_target: Target | None = None
         self._segmenter: Segmenter | None = None
+        self._utterance_holds: dict[int, Callable[[], None]] = {}
         self._holds: set[Callable[[], None]] = set()
         # While the key is down, the input method is there to see it come up.
         self._end_keys_hold = self._hold_input_method() if is_key_held else lambda: None
-        self.session = Session(source, self)
+        self.session = Session(source, self, after=after, languages=languages)
 
     def stop(self) -> None:
         self.phase = Phase.FINISHING
@@ -102,22 +99,40 @@ class Take:
             self._services.control.post(self._show_listening)
 
     def prepare(self) -> None:
-        is_our_turn = self._turn is None or self._turn.is_set()
-        self._recognizers.prepare(self._target(reads_caret=False) if is_our_turn else None)
+        self._options.prepare(self._target(reads_caret=False))
 
-    def speech_began(self, *, was_cut: bool) -> Recipient:
+    def speech_began(self, *, was_cut: bool) -> tuple[Target, Spool]:
         end_hold = self._hold_input_method()
         target = self._target(reads_caret=True)
         if was_cut and (last := self._last_target):  # the sentence stays where it began
             target = replace(target, output=last.output, window=last.window, caret=last.caret)
             target = replace(target, text_field=last.text_field)
-        self._last_target, road = target, self._services.road
+        self._last_target, self._utterance_holds[id(target)] = target, end_hold
         if self.destination is Destination.COMPARISON:
-            return _Unwritten(target, road, NoSpool(), self._recognizer_for, on_finished=end_hold)
+            return target, Spool()
         if apps := self._targets.apps:
             apps.show_words_in(target)
-        spool = self._spool_for(target)
-        return Speech(target, road, spool, self._recognizer_for, self._joins_for, end_hold)
+        if target.is_password or target.is_asleep:
+            return target, Spool()
+        return target, self._spool.unless(is_private=target.is_private)
+
+    def options_for(self, target: Target) -> Options:
+        return self._options.get(target)
+
+    def partial(self, target: Target, event: Event) -> None:
+        if self.destination is not Destination.COMPARISON:
+            self._services.road.show(target, event)
+
+    def final(self, target: Target, utterance: Utterance, final: Final | None) -> None:
+        if self.destination is Destination.COMPARISON:
+            self._compare(target, utterance, final)
+        elif final:
+            self._services.road.send(
+                writer.Final(target, final.segment, final.join, utterance.audio)
+            )
+
+    def finished(self, target: Target) -> None:
+        self._utterance_holds.pop(id(target))()
 
     def level(self, rms: float) -> None:
         self._services.report(Level(rms))
@@ -131,10 +146,6 @@ class Take:
             self._services.road.mark_gap(self._target(reads_caret=False), notice.mark)
 
     def ended(self, error: Exception | None) -> None:
-        self._recognizer = self._joins = None
-        if self._turn:
-            self._turn.wait()  # or the next would not wait for the one before
-        self.is_recognised.set()
         for end_hold in list(self._holds):
             end_hold()
         road, control = self._services.road, self._services.control
@@ -161,24 +172,11 @@ class Take:
         self._holds.add(end_hold)
         return end_hold
 
-    def _spool_for(self, target: Target) -> Spool:
-        if target.is_password or target.is_asleep:
-            return NoSpool()
-        return MemorySpool(self._services.pending) if target.is_private else self._spool
-
-    def _recognizer_for(self, target: Target) -> Recognizer:
-        if self._turn:
-            self._turn.wait()
-        recognizer = self._recognizers.get(target)
-        if recognizer is not self._recognizer:
-            recognizer.reset(keep_language=True)
-            self._recognizer, self._joins = recognizer, Joins(recognizer)
-        return recognizer
-
-    def _joins_for(self, target: Target) -> Joins | None:
-        has_time = self.session.lag_s < NO_PARTIALS_S
-        is_wanted = Part.PAUSES in target.parts and not target.is_translated
-        return self._joins if has_time and is_wanted else None
+    def _compare(self, target: Target, utterance: Utterance, final: Final | None) -> None:
+        plain = Recognizer().final(utterance, self._options.get(target).with_hotwords(()))
+        if plain or final:
+            both = (each.segment if each else None for each in (plain, final))
+            self._services.report(Comparison(*both))
 
     # These two run on the controller's thread.
 
@@ -191,13 +189,3 @@ class Take:
             self.trouble = notice.trouble
         elif notice.trouble is self.trouble:
             self.trouble = None
-
-
-class _Unwritten(Speech):
-    """For trying hotwords, where the recogniser itself reports both readings."""
-
-    def partial(self, event: Event) -> None:
-        pass
-
-    def final(self, utterance: Utterance, segment: Segment) -> None:
-        pass

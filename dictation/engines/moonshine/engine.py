@@ -9,8 +9,8 @@ import numpy as np
 from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.alignment import align
 from dictation.engines.decoder import Decoder, EncoderOutput
+from dictation.engines.encoder_decoder import AttendedSound, EncoderDecoder
 from dictation.engines.growing import EncodedSoFar
-from dictation.engines.moonshine.encoding import MonolingualEncoding
 from dictation.engines.moonshine.files import (
     SAMPLES_PER_POSITION,
     START,
@@ -32,7 +32,7 @@ _ALIGNMENT_HEADS = {
 }
 
 
-class Moonshine:
+class Moonshine(EncoderDecoder):
     def __init__(self, files: MoonshineFiles, graphs: Path, encoder: PlacedGraph) -> None:
         self._encoder = encoder
         self._decoder = Decoder(graphs)
@@ -42,9 +42,6 @@ class Moonshine:
     @property
     def accelerator(self) -> str:
         return self._encoder.accelerator
-
-    def encode(self, audio: Floats) -> "_Encoding":
-        return self.growing_encoder().encode(audio)
 
     def growing_encoder(self) -> "_GrowingEncoder":
         return _GrowingEncoder(self._encoder, self._decoder, self.capabilities, EncodedSoFar())
@@ -63,12 +60,11 @@ class _GrowingEncoder:
             feed: dict[str, Tensor] = {"audio": padded(audio), "kept": np.array([kept], np.int64)}
             return EncoderOutput(self.so_far.extend(graph, feed, kept, len(audio)))
 
-        language = self.capabilities.languages[0]
-        return _Encoding(language, self.decoder, self.encoder.use(hear), self.capabilities)
+        return _Encoding(self.decoder, self.encoder.use(hear), self.capabilities)
 
 
 @dataclass(frozen=True)
-class _Encoding(MonolingualEncoding):
+class _Encoding(AttendedSound):
     decoder: Decoder
     heard: EncoderOutput
     capabilities: Capabilities

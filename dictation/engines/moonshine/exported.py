@@ -9,7 +9,7 @@ import numpy as np
 
 from dictation.engines.accelerators import CPU
 from dictation.engines.alignment import align
-from dictation.engines.moonshine.encoding import MonolingualEncoding
+from dictation.engines.encoder_decoder import AttendedSound, EncoderDecoder
 from dictation.engines.moonshine.files import (
     END,
     SAMPLES_PER_POSITION,
@@ -30,7 +30,7 @@ _EARLY_POSITIONS = 5
 _SLICES_AT_ONCE = 4  # each takes 130 kB of logits for a token
 
 
-class ExportedMoonshine:
+class ExportedMoonshine(EncoderDecoder):
     accelerator = CPU
 
     def __init__(self, files: MoonshineFiles) -> None:
@@ -48,8 +48,7 @@ class ExportedMoonshine:
         feed = _accepted(self._encoder, {"input_values": audio, "attention_mask": mask})
         hidden = self._encoder.run(feed)[0]
         heard = {"encoder_hidden_states": hidden, "encoder_attention_mask": mask}
-        language = self.capabilities.languages[0]
-        return _Encoding(language, self._decoder, _accepted(self._decoder, heard))
+        return _Encoding(self._decoder, _accepted(self._decoder, heard))
 
 
 def _accepted(graph: Graph, feed: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -85,7 +84,7 @@ class _Decoder(Graph):
 
 
 @dataclass(frozen=True)
-class _Encoding(MonolingualEncoding):
+class _Encoding(AttendedSound):
     decoder: _Decoder
     heard: dict[str, Tensor]
 

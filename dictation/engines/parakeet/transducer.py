@@ -7,12 +7,13 @@ to end the text, so the blank's number serves as the end token.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from dictation.decoding.search import Hypothesis, Stepper
 from dictation.decoding.tokens import TokenIds
 from dictation.engines.parakeet.checkpoint import BLANK, DURATIONS
 from dictation.engines.parakeet.encoder import FRAME_S
@@ -28,6 +29,8 @@ _NEVER = 1e-30
 _FRAMES_PER_RUN = 4
 # How far a token may move when its frames are encoded again.
 _DRIFT_FRAMES = 2
+# With a tenth of the blank's probability skipped speech comes back. A thousandth invents words.
+_RARER_BLANK = 0.1
 
 Places = dict[int, float]
 """The probability of standing at each frame."""
@@ -77,6 +80,7 @@ class Transducer:
 class Sound:
     """The encoded frames, and the rules by which they are read."""
 
+    transducer: Transducer
     frames: Floats
     blank_weights: Floats
     """For each frame, a factor on the blank's probability."""
@@ -84,6 +88,21 @@ class Sound:
     """The tokens that are never written."""
     extending: TokenIds
     """The tokens that may not follow a prefix: its last word must stay as it is."""
+    last_seam_s: float
+    """Up to here its frames were kept from earlier runs of the encoder; -inf if none was."""
+
+    def start(self, language: str, translate: bool, prefix: Sequence[int] = ()) -> Stepper:
+        return TransducerStepper(self, prefix, 0.0)
+
+    def after(self, prefix: Hypothesis) -> "TransducerStepper":
+        """It goes on from the time of the last token."""
+        return TransducerStepper(self, prefix.tokens, max(prefix.times_s, default=0.0))
+
+    def with_fewer_blanks(self, spans: Sequence[tuple[float, float]]) -> "Sound":
+        weights = self.blank_weights.copy()
+        for start_s, end_s in spans:
+            weights[round(start_s / FRAME_S) : round(end_s / FRAME_S) + 1] = _RARER_BLANK
+        return replace(self, blank_weights=weights)
 
 
 class _Visit(NamedTuple):
@@ -116,11 +135,9 @@ class _Row:
 
 
 class TransducerStepper:
-    def __init__(
-        self, transducer: Transducer, sound: Sound, prefix: Sequence[int], prefix_end_s: float
-    ) -> None:
+    def __init__(self, sound: Sound, prefix: Sequence[int], prefix_end_s: float) -> None:
         """`prefix_end_s` is when the last token of `prefix` was heard."""
-        self._transducer = transducer
+        self._transducer = transducer = sound.transducer
         self._sound = sound
         self._frame_of: dict[tuple[int, ...], int] = {}
         predictions = transducer.read(prefix)

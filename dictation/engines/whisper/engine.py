@@ -10,6 +10,7 @@ from dictation.decoding.tokens import TokenTable, read_pieces
 from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.alignment import align
 from dictation.engines.decoder import Decoder, EncoderOutput
+from dictation.engines.encoder_decoder import AttendedSound, EncoderDecoder
 from dictation.engines.protocols import Capabilities
 from dictation.engines.tree import TreeStepper
 from dictation.engines.whisper.checkpoint import Checkpoint
@@ -25,7 +26,7 @@ _PROMPT_TOKENS = 4
 _POSITION_S = SAMPLES_PER_POSITION / SAMPLE_RATE  # also the step between two timestamps
 
 
-class Whisper:
+class Whisper(EncoderDecoder):
     def __init__(
         self, checkpoint: Checkpoint, graphs: Path, encoder: PlacedGraph, *, full_window: bool
     ) -> None:
@@ -50,14 +51,12 @@ class Whisper:
             most_tokens=checkpoint.context_tokens - _PROMPT_TOKENS,
             longest_s=20.0,
             translates=checkpoint.translates,
+            hears_language=len(checkpoint.language_tokens) > 1,
         )
 
     @property
     def accelerator(self) -> str:
         return self._encoder.accelerator
-
-    def encode(self, audio: Floats) -> "_Encoding":
-        return self.growing_encoder().encode(audio)
 
     def growing_encoder(self) -> "_GrowingEncoder":
         encoder = GrowingEncoder(self._encoder, self._checkpoint, self._full_window)
@@ -74,7 +73,7 @@ class _GrowingEncoder:
         return _Encoding(self.checkpoint, self.decoder, self.encoder.hear(audio), len(audio))
 
 
-class _Encoding:
+class _Encoding(AttendedSound):
     def __init__(
         self, checkpoint: Checkpoint, decoder: Decoder, heard: EncoderOutput, samples: int
     ) -> None:

@@ -3,9 +3,8 @@
 from PySide6.QtWidgets import QDialog, QWidget
 
 from dictation.app.controller import Controller
-from dictation.app.state import Destination
+from dictation.app.state import Comparison, Destination
 from dictation.errors import DictationError
-from dictation.pipeline.comparison import Comparison
 from dictation.ui.bridge import Bridge
 from dictation.ui.record_bar import RecordBar
 from dictation.ui.widgets import announce, label

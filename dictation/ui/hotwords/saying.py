@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
+from dictation.app.state import Comparison
 from dictation.errors import DictationError
 from dictation.hotwords.retyped import MOST_WORDS
 from dictation.hotwords.teaching import SAYINGS, sayings_in
 from dictation.hotwords.term import Hotword
-from dictation.pipeline.comparison import Comparison
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.entry import TermField
 from dictation.ui.hotwords.listening import ListeningDialog

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
 from dictation.app.controller import Controller
+from dictation.app.state import Comparison
 from dictation.app.verdict import Verdict, nearest_loser, verdict_on
 from dictation.hotwords.term import LONGEST_TERM
-from dictation.pipeline.comparison import Comparison
 from dictation.transcript import Segment
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.entry import TermField

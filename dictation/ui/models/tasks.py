@@ -12,6 +12,7 @@ from dictation.errors import CancelledError, explained
 from dictation.models.catalogue import catalogue
 from dictation.models.progress import Progress, Watcher
 from dictation.models.speed import Speeds, measure
+from dictation.pipeline.scheduler import Priority
 from dictation.ui.bridge import Bridge
 from dictation.ui.pickers import model_title
 
@@ -54,11 +55,14 @@ class ModelTasks(QObject):
 
     def measure(self, model: str) -> None:
         state = self._controller.state
-        loaded = self._controller.engine if model == state.model and not state.progress else None
+        loaded = self._controller.model if model == state.model and not state.progress else None
 
         def work(watcher: Watcher) -> None:
             accelerator = state.settings.accelerator
-            speed = measure(loaded or self._library.load(model, watcher, accelerator=accelerator))
+            if loaded:
+                speed = loaded.run(measure, Priority.FILES)
+            else:
+                speed = measure(self._library.load(model, watcher, accelerator=accelerator))
             self._bridge.call_soon(partial(self.speeds.note, model, speed))
 
         self._start(f"Measuring {model_title(model)}", work)

@@ -1,20 +1,22 @@
-"""Gives recognisers the model, the language and the hotwords that the user has chosen."""
+"""Turns the user's settings and hotword lists into the recogniser's options."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dictation.app.hotword_book import active_hotwords
 from dictation.app.outputs.target import Target
 from dictation.app.services import Services
-from dictation.engines.protocols import Capabilities, Engine
+from dictation.engines.protocols import Capabilities
 from dictation.errors import DictationError
 from dictation.hotwords.names import names_near
 from dictation.hotwords.term import Hotword
 from dictation.pipeline.language import AUTO, system_language
-from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.options import Options
+from dictation.pipeline.scheduler import Priority, Scheduler
 from dictation.storage.hotwords import HotwordList
 from dictation.text.commands import Commands
+from dictation.text.style import Part
 
 # Enough to be heard, but "come a" must not become "comma".
 _COMMAND_STRENGTH = 0.6
@@ -23,7 +25,10 @@ OnProblem = Callable[[DictationError], None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecognizerSettings:
+class Choices:
+    """All that the options depend on, to tell when they must be made again."""
+
+    model: Scheduler
     language: str
     shortlist: tuple[str, ...]
     translate: bool
@@ -33,9 +38,10 @@ class RecognizerSettings:
     commands: Mapping[str, Commands]
 
     @classmethod
-    def of(cls, target: Target, lists: tuple[HotwordList, ...]) -> "RecognizerSettings":
+    def of(cls, model: Scheduler, target: Target, lists: tuple[HotwordList, ...]) -> "Choices":
         settings, profile = target.settings, target.profile
         return cls(
+            model=model,
             language=profile.language or settings.language,
             shortlist=settings.shortlist,
             translate=settings.translate,
@@ -45,23 +51,22 @@ class RecognizerSettings:
             commands=target.commands,
         )
 
-    def apply(self, recognizer: Recognizer, on_problem: OnProblem) -> None:
+    def options(self, on_problem: OnProblem) -> Options:
         """What the model cannot do is told, and it does the nearest thing. Long lists are slow."""
-        asked = self._languages_among(recognizer.engine.capabilities, on_problem)
+        asked = self._languages_among(self.model.capabilities, on_problem)
         try:
-            recognizer.set_language(asked)
+            options = Options.of(self.model, asked)
         except DictationError as error:
             on_problem(error)
-            recognizer.set_language(asked := AUTO)
+            options = Options.of(self.model, asked := AUTO)
         try:
-            recognizer.set_language(asked, translate=self.translate)
+            options = options.with_language(asked, translate=self.translate)
         except DictationError as error:
             on_problem(error)
-        spoken = (
-            each for code, each in self.commands.items() if recognizer.language in (code, AUTO)
-        )
+        spoken = (each for code, each in self.commands.items() if options.language in (code, AUTO))
         phrases = [Hotword(p, _COMMAND_STRENGTH) for each in spoken for p in each.to_listen_for()]
-        recognizer.set_hotwords(active_hotwords(self.lists, self.chosen_lists), self.boost, phrases)
+        terms = active_hotwords(self.lists, self.chosen_lists)
+        return options.with_hotwords(terms, self.boost, phrases)
 
     def _languages_among(self, capabilities: Capabilities, on_problem: OnProblem) -> str:
         known = capabilities.languages
@@ -82,44 +87,38 @@ class RecognizerSettings:
         return ",".join(code for code in wanted if code in known) or AUTO
 
 
-class RecognizerCache:
-    """Keeps a recogniser from one utterance to the next, with its hotwords and the language heard.
+class OptionsCache:
+    """Keeps the options from one utterance to the next, since a long list is slow to prepare."""
 
-    It serves one session at a time, on that session's own thread.
-    """
-
-    def __init__(self, services: Services, make: Callable[[Engine], Recognizer]) -> None:
+    def __init__(self, services: Services, priority: Priority) -> None:
         self._services = services
-        self._make = make
-        self._kept: tuple[Recognizer, RecognizerSettings] | None = None
+        self._priority = priority
+        self._kept: tuple[Choices, Options] | None = None
 
-    def get(self, target: Target) -> Recognizer:
-        """For one utterance, on the model in use, which is loaded again if need be."""
-        recognizer = self._set_up(target)
+    def get(self, target: Target) -> Options:
+        """For one utterance, on the model in use."""
+        services, kept = self._services, self._kept
+        model, lists = services.loader.model_in_use(), services.preferences.hotwords.lists
+        choices = Choices.of(model, target, lists)
+        if kept is None or kept[0] != choices:
+            kept = self._kept = (choices, choices.options(services.report))
+        options = kept[1]
+        language = system_language() if options.language == AUTO else options.language
         caret = target.caret if target.reads_caret else None
-        language = system_language() if recognizer.language == AUTO else recognizer.language
-        recognizer.set_passing_terms(names_near(caret, language) if caret else ())
-        return recognizer
+        return replace(
+            options,
+            vocabulary=options.vocabulary.with_passing(
+                names_near(caret, language) if caret else ()
+            ),
+            priority=self._priority,
+            reads_across_pauses=Part.PAUSES in target.parts and not options.translate,
+        )
 
-    def _set_up(self, target: Target) -> Recognizer:
-        engine, kept = self._services.loader.model_in_use().load(), self._kept
-        settings = RecognizerSettings.of(target, self._services.preferences.hotwords.lists)
-        if kept is None or kept[0].engine is not engine:
-            recognizer = self._make(engine)
-        elif kept[1] != settings:
-            recognizer = kept[0]
-        else:
-            return kept[0]
-        settings.apply(recognizer, self._services.report)
-        self._kept = (recognizer, settings)
-        return recognizer
-
-    def prepare(self, target: Target | None) -> None:
-        """Load the model, and get ready for `target` if there is one."""
+    def prepare(self, target: Target) -> None:
+        """Load the model again if need be, and get ready for `target`."""
         with suppress(Exception):  # it is told if it still fails when there is speech
-            self._services.loader.model_in_use().load()
-            if target:
-                self.get(target)
+            self._services.loader.model_in_use().run(lambda engine: None, self._priority)
+            self.get(target)
 
     def clear(self) -> None:
         """Let go of the model. Any thread may call this."""

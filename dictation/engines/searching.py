@@ -1,0 +1,56 @@
+"""The steps of a reading that are the same for every model."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dictation.audio.utterance import Utterance
+from dictation.audio.voicing import measure_voicing
+from dictation.decoding import guards
+from dictation.decoding.search import Bias, Hypothesis, Stepper, search
+from dictation.engines.protocols import Engine, Reading, ReadOptions
+
+
+def voicing_of(utterance: Utterance, earlier: Reading | None) -> guards.Voicing:
+    """A voice that was clear stays so as the utterance grows."""
+    if earlier and earlier.voicing.clear:
+        return earlier.voicing
+    return measure_voicing(utterance.audio)
+
+
+def search_without_loops(
+    start: Callable[[], Stepper],
+    engine: Engine,
+    utterance: Utterance,
+    options: ReadOptions,
+    language: str,
+    **how: Any,
+) -> Hypothesis:
+    """What follows the prefix. `how` is passed on to `search`."""
+    prefix = options.prefix.tokens
+    budget = engine.capabilities.token_budget(utterance.duration_s, language, options.tokens_per_s)
+    how |= {"budget": budget - len(prefix), "width": options.beam_width, "prefix": prefix}
+    found = search(start(), engine.tokens, **how)
+    if guards.has_looped(found):
+        # Cutting the loop off would lose whatever was said after it.
+        return search(start(), engine.tokens, banned=guards.repeating_tokens, **how)
+    return found
+
+
+def unless_invented(
+    decode: Callable[[Bias | None, Sequence[int]], Hypothesis],
+    engine: Engine,
+    options: ReadOptions,
+    language: str,
+    voicing: guards.Voicing,
+    no_speech: Callable[[], float] = float,
+) -> Hypothesis | None:
+    """What follows the prefix, or None if nothing was said. `decode` takes a bias and a draft."""
+    bias = options.bias(language)
+    if options.prefix.tokens:
+        return decode(bias, options.draft)
+    # A doubtful sound is judged without hotwords, so that they never turn noise into text.
+    found = decode(bias if voicing.clear else None, options.draft)
+    text, least = engine.tokens.text(found.tokens), engine.capabilities.least_opening_log_prob
+    if guards.is_invented(text, found, no_speech(), voicing, least):
+        return None
+    return decode(bias, found.tokens) if bias and not voicing.clear else found

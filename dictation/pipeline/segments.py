@@ -1,0 +1,42 @@
+"""Writes a reading's tokens as a segment: with the user's terms, and a time for each word."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from dictation.audio.utterance import Utterance
+from dictation.engines.protocols import Reading
+from dictation.hotwords import applying
+from dictation.hotwords.weighing import Verdict
+from dictation.pipeline.options import Options
+from dictation.pipeline.timing import Timing
+from dictation.text import words
+from dictation.text.everyday import is_everyday
+from dictation.transcript import SAMPLE_RATE, Segment
+
+
+def segment_of(
+    reading: Reading, part: range, verdicts: Sequence[Verdict], sound: Utterance, options: Options
+) -> Segment:
+    """Of the tokens in `part`. Those around it belong to other segments, or are not settled."""
+    found = reading.hypothesis
+    assert found
+    pieces = [options.model.tokens.pieces[token] for token in found.tokens[: part.stop]]
+    verdicts = [each for each in verdicts if each.stretch.end <= part.stop]
+    letters = applying.with_winners(words.letters_of(pieces, found.log_probs), verdicts)
+    if lexicon := options.vocabulary.lexicon:
+        is_common = partial(is_everyday, language=options.written_in(reading.language))
+        letters = applying.with_hotwords(letters, lexicon, is_common)
+    timing = Timing(sound, reading.boundaries_s)
+    timed = words.words_of(letters, timing.place, estimated=not reading.boundaries_s)
+    timed = applying.with_alternatives(timed, letters, verdicts) if verdicts else timed
+    own = [each for each in letters if each.last_token >= part.start]
+    text = words.text_of(own).strip()
+    timed = timed[len(timed) - len(list(words.word_spans(text))) :]
+    start, end = (round(edge / SAMPLE_RATE, 3) for edge in (sound.voice_start, sound.voice_end))
+    return Segment(
+        text=text,
+        start=timed[0].start if timed and part.start else start,
+        end=timed[-1].end if timed and part.stop < len(found.tokens) else end,
+        language=reading.language,
+        words=timed,
+    )
