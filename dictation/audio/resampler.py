@@ -44,16 +44,16 @@ class Resampler:
         if block.shape[1] == 1:
             return block[:, 0]
         kept = math.exp(-len(block) / (self._rate * _PHASE_MEMORY_S))
-        first = block[:, :1]
-        self._sum_power = kept * self._sum_power + np.square(block + first).sum(axis=0)
-        self._difference_power = kept * self._difference_power + np.square(block - first).sum(
-            axis=0
-        )
+        channels = np.ascontiguousarray(block.T)  # sums along rows are many times quicker
+        own = np.einsum("cn,cn->c", channels, channels)
+        shared = 2 * np.einsum("cn,n->c", channels, channels[0])
+        self._sum_power = kept * self._sum_power + own + own[0] + shared
+        self._difference_power = kept * self._difference_power + own + own[0] - shared
         # Between the two, a channel keeps its sign: each change would be heard as a click.
         signs = np.where(self._sum_power > self._difference_power, 1, self._signs)
         signs = np.where(_OPPOSED * self._sum_power < self._difference_power, -1, signs)
         self._signs = signs.astype(np.float32)
-        return np.asarray((block * self._signs).mean(axis=1), np.float32)
+        return np.asarray((channels * self._signs[:, None]).mean(axis=0), np.float32)
 
     def _resample(self, mono: Floats, last: bool) -> Floats:
         if self._stream is None:

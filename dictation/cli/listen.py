@@ -15,7 +15,7 @@ from dictation.audio.devices import find_device
 from dictation.audio.files import SUFFIXES, check_readable
 from dictation.audio.microphone import Microphone
 from dictation.audio.reconnecting import Reconnecting
-from dictation.audio.sources import PcmPipe, PlayedFile, Source
+from dictation.audio.sources import Pipe, PlayedFile, Source
 from dictation.audio.system import SYSTEM_AUDIO, system_audio
 from dictation.cli.options import Recognition, recognition_options
 from dictation.cli.output import echo, one_line, print_json, print_warning, printable
@@ -37,7 +37,7 @@ _ERASE_LINE = "\r\x1b[K"
     metavar="DEVICE|FILE|-",
     help="A microphone's name or part of it; @system for what the speakers play; "
     "a file, played at real speed; "
-    "or - for 16 kHz mono 16-bit PCM on standard input.",
+    "or - for standard input: any format, or bare 16 kHz mono 16-bit PCM.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each event.")
 @click.option(
@@ -65,7 +65,7 @@ def listen(input_name: str | None, as_json: bool, pause: float, **options: Any) 
 def _source(name: str | None) -> Source:
     """Checked at once, so that a mistake shows before the model loads."""
     if name == "-":
-        return PcmPipe(0)
+        return Pipe(0, print_warning)
     if name == SYSTEM_AUDIO:
         return Reconnecting(system_audio(), SleepWatch())
     if name and (os.path.lexists(name) or Path(name).suffix.lower() in SUFFIXES):

@@ -7,8 +7,9 @@ from dataclasses import replace
 from statistics import fmean
 
 from dictation.hotwords.lexicon import Lexicon
-from dictation.hotwords.respelling import opens_sentence, respell
+from dictation.hotwords.respelling import respell
 from dictation.hotwords.weighing import Verdict
+from dictation.text.sentences import opens_sentence
 from dictation.text.words import Letter, text_of, word_spans
 from dictation.transcript import Alternative, Word
 

@@ -42,7 +42,10 @@ class Lexicon:
         own: dict[bytes, Hotword] = {}
         borrowed: dict[bytes, Hotword] = {}
         self.favoured_terms: int = base.favoured_terms if base else 0
+        # Two terms can differ in case alone, as "mm" and "mM" do.
+        self._by_term: dict[str, Hotword] = dict(base._by_term) if base else {}
         for hotword in hotwords:
+            self._by_term[hotword.term] = hotword
             self.favoured_terms += hotword.strength > 0
             first, *others = spellings(hotword.term)
             own[first.encode()] = hotword
@@ -84,6 +87,8 @@ class Lexicon:
         start = 0
         while start < len(folded):
             hit = self._longest_at(folded, start) if _is_boundary(folded, start) else None
+            if hit and (exact := self._by_term.get(text[hit.start : hit.end])):
+                hit = Hit(hit.start, hit.end, exact)
             if hit:
                 yield hit
             start = hit.end if hit else start + 1

@@ -9,7 +9,7 @@ from dictation.hotwords.suggestions import words_in
 from dictation.letters import is_unspaced
 from dictation.text.everyday import EVERYDAY_WORDS, word_ranks
 from dictation.text.language import load_language
-from dictation.text.readings import opens_sentence
+from dictation.text.sentences import opens_sentence
 
 MOST_NAMES = 50
 FUNCTION_WORDS = 50

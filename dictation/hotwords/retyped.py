@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 from dictation.hotwords.names import is_ordinary
 from dictation.hotwords.teaching import likeness
 from dictation.text.readings import Span, bare_words
+from dictation.text.sentences import opens_sentence
 
 MOST_WORDS = 4
-_BREAK = re.compile(r"[.!?:;\n]")
 _POSSESSIVE = re.compile(r"['’]s$")
 _FEWEST_UNCHANGED = 2
 
@@ -101,7 +101,9 @@ class _Words:
     def sentences(self, places: Sequence[int]) -> list[list[int]]:
         sentences = [[places[0]]]
         for place in places[1:]:
-            if _BREAK.search(self._text, self._spans[place - 1][1], self._spans[place][0]):
+            start = self._spans[place][0]
+            between = self._text[self._spans[place - 1][1] : start]
+            if opens_sentence(self._text, start) or between.strip() in (":", ";"):
                 sentences.append([])
             sentences[-1].append(place)
         return sentences

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from dictation.decoding.search import Hypothesis
 from dictation.decoding.tokens import TokenTable
+from dictation.text.sentences import ends_sentence
 
 _POSSESSIVE = re.compile(r"['’]s$")
 _CAPITAL = re.compile(r"(?!I\b)[A-ZÀ-Þ]")
 _JOINING_MARKS = ("", ",", "-")
-_SENTENCE_ENDS = (".", "?", "!")
 
 
 class Stretch(NamedTuple):
@@ -52,7 +52,7 @@ def stretches_of(
     ends = [_ends_of_word(tokens, start, after, table) for start, after in spans]
     for first, start in enumerate(starts):
         run = Stretch(start, start, (), (), is_name=False)
-        opens_sentence = not start or table.text(tokens[start - 1 : start]).endswith(_SENTENCE_ENDS)
+        opens_sentence = not start or ends_sentence(table.text(tokens[max(start - 4, 0) : start]))
         for (begin, after), own_ends in zip(
             spans[first : first + most], ends[first:], strict=False
         ):

@@ -13,6 +13,7 @@ from dictation.decoding.tokens import TokenIds, TokenTable
 from dictation.engines.parakeet.features import Features
 from dictation.engines.protocols import LogProbs, ReadOptions, among
 from dictation.letters import script_of, scripts_in
+from dictation.text.sentences import split_sentences
 from dictation.text.written_language import log_likelihoods
 from dictation.transcript import Floats
 
@@ -26,7 +27,6 @@ PRIMERS = Path(__file__).parents[2] / "assets" / "primers"
 _CLOSE = 2.5
 # What the model writes for a short word in a language that it has not recognised.
 _MURMUR = re.compile(r"\W*(mm|mm-hmm|uh-huh|yeah)\W*", re.IGNORECASE)
-_STRETCH = re.compile(r"[^.?!]+")
 
 
 @cache
@@ -65,8 +65,8 @@ class LanguageCheck:
             return False
         if "en" not in languages and _MURMUR.fullmatch(text):
             return True
-        stretches = map(self._log_probs, _STRETCH.findall(text))
-        return self.has_other_script(rest) or not all(map(self._is_allowed, stretches))
+        sentences = map(self._log_probs, split_sentences(text))
+        return self.has_other_script(rest) or not all(map(self._is_allowed, sentences))
 
     def has_other_script(self, rest: Hypothesis) -> bool:
         """Russian and Greek borrow names in Latin letters, but not a whole text."""
