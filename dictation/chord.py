@@ -22,11 +22,6 @@ EDITING_KEYS = (
 PRIMARY = "Super" if sys.platform == "darwin" else "Ctrl"
 """The modifier with which apps save, copy and undo."""
 
-IN_SHORTCUT = "in shortcut"
-"""Reported in place of a binding's name when a lone modifier turns out to be part of a shortcut."""
-WAS_TAP = "was tap"
-"""Reported likewise before the release of a brief press, if that release is noticed late."""
-
 _KEYSYMS = {
     "Space": "space",
     "Enter": "Return",

@@ -1,10 +1,31 @@
-"""Finds hotkeys in the stream of all keys, for desktops that show it to us."""
+"""Finds hotkeys in the stream of all keys, for desktops that show it to us.
 
-from collections.abc import Mapping
+Times are the events' own, in milliseconds. None stands for a release that was missed.
+"""
 
-from dictation.chord import IN_SHORTCUT, Chord
-from dictation.desktop.protocols import OnKey
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from dictation.chord import Chord
+from dictation.desktop.protocols import KeyAction, KeyEvent, OnKey
 from dictation.errors import DictationError
+
+
+@dataclass(frozen=True)
+class Press:
+    """Of a hotkey that is still down."""
+
+    name: str
+    at_ms: int
+
+    def down(self) -> KeyEvent:
+        return KeyEvent(self.name, KeyAction.DOWN)
+
+    def up(self, at_ms: int | None) -> KeyEvent:
+        if at_ms is None:
+            return KeyEvent(self.name, KeyAction.UP)
+        # Most of these clocks have 32 bits, and start again after 49 days.
+        return KeyEvent(self.name, KeyAction.UP, (at_ms - self.at_ms) % 2**32 / 1000)
 
 
 class LoneModifier:
@@ -14,30 +35,30 @@ class LoneModifier:
         self.code: int | None = None
         """Of the key, while it is down."""
         self._on_key = on_key
-        self._name = ""
+        self._press = Press("", 0)
         self._is_alone = False
 
-    def press(self, code: int, name: str | None) -> bool:
+    def press(self, code: int, name: str | None, at_ms: int) -> bool:
         """Of any modifier; `name` is its binding, unless another is down. Whether that begins."""
         if code == self.code:  # it repeats
             return False
         if self.code is not None or not name:
             self.interrupt()
             return False
-        self.code, self._name, self._is_alone = code, name, True
-        self._on_key(name, True)
+        self.code, self._press, self._is_alone = code, Press(name, at_ms), True
+        self._on_key(self._press.down())
         return True
 
     def interrupt(self) -> None:
         """Another key or a button has been pressed."""
         if self._is_alone:
             self._is_alone = False
-            self._on_key(IN_SHORTCUT, True)
+            self._on_key(KeyEvent(self._press.name, KeyAction.IN_SHORTCUT))
 
-    def release(self) -> None:
+    def release(self, at_ms: int | None) -> None:
         if self.code is not None:
             self.code, self._is_alone = None, False
-            self._on_key(self._name, False)
+            self._on_key(self._press.up(at_ms))
 
 
 class ChordWatcher:
@@ -48,9 +69,9 @@ class ChordWatcher:
         self._codes = codes
         self._bound: dict[tuple[int, frozenset[str]], str] = {}
         self._keys = {code: key for key, code in codes.items()}
-        self._on_key: OnKey = lambda _name, _down: None
-        self._down: dict[int, str] = {}
-        self._lone = LoneModifier(lambda name, down: self._on_key(name, down))
+        self._on_key: OnKey = lambda _event: None
+        self._down: dict[int, Press] = {}
+        self._lone = LoneModifier(lambda event: self._on_key(event))
 
     @property
     def held(self) -> bool:
@@ -66,39 +87,42 @@ class ChordWatcher:
         self._on_key = on_key
         return {name: str(chord) for name, chord in chords.items()}
 
-    def takes(self, code: int, down: bool, modifiers: frozenset[str]) -> bool:
+    def takes(
+        self, code: int, down: bool, modifiers: frozenset[str], at_ms: int, is_repeat: bool = False
+    ) -> bool:
         """Whether this key or button is ours, and must be kept from the app with the focus."""
         if code in self._down:
             if not down:
-                self._on_key(self._down.pop(code), False)
+                self._on_key(self._down.pop(code).up(at_ms))
             return True
         if down:
             self._lone.interrupt()
         name = self._bound.get((code, modifiers)) if down else None
-        if name:
-            self._down[code] = name
-            self._on_key(name, True)
-        else:
+        if not name:
             self.other_inputs += down
+        elif not is_repeat:  # the end of a long hold would pass for a tap
+            self._down[code] = press = Press(name, at_ms)
+            self._on_key(press.down())
         return name is not None
 
-    def see_modifier(self, code: int, down: bool, modifiers: frozenset[str]) -> bool:
+    def see_modifier(self, code: int, down: bool, modifiers: frozenset[str], at_ms: int) -> bool:
         """Whether it begins a hotkey. `modifiers` may include the key's own, or not yet."""
         if not down:
             if code == self._lone.code:
-                self._lone.release()
+                self._lone.release(at_ms)
             return False
         own = self._keys.get(code, "").split()[-1:]
-        is_alone = not modifiers.difference(own)
-        return self._lone.press(code, self._bound.get((code, frozenset())) if is_alone else None)
+        name = None if modifiers.difference(own) else self._bound.get((code, frozenset()))
+        return self._lone.press(code, name, at_ms)
 
     def see_click(self, *, moves_caret: bool = True) -> None:
         """A mouse button that cannot be a hotkey, or the wheel."""
         self.other_inputs += moves_caret
         self._lone.interrupt()
 
-    def release_all(self) -> None:
-        """For when keys were missed."""
-        self._lone.release()
-        while self._down:
-            self._on_key(self._down.popitem()[1], False)
+    def release_missed(self, is_still_down: Callable[[int], bool] = lambda _code: False) -> None:
+        if self._lone.code is not None and not is_still_down(self._lone.code):
+            self._lone.release(None)
+        for code in list(self._down):
+            if not is_still_down(code) and (press := self._down.pop(code, None)):
+                self._on_key(press.up(None))

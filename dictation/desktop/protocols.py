@@ -1,17 +1,32 @@
 """What the app asks of a desktop."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Protocol, runtime_checkable
 
 from dictation.chord import Chord
 from dictation.errors import DictationError
 
-OnKey = Callable[[str, bool], None]
-"""Takes a binding's name, and True as its key goes down or False as it comes up.
 
-In between, a lone modifier may report `IN_SHORTCUT`.
-"""
+class KeyAction(Enum):
+    DOWN = auto()
+    IN_SHORTCUT = auto()
+    """A lone modifier that is down has turned out to be part of a shortcut."""
+    UP = auto()
+
+
+@dataclass(frozen=True)
+class KeyEvent:
+    name: str
+    """Of the binding."""
+    action: KeyAction
+    held_s: float = field(default=math.inf, compare=False)
+    """By the desktop's clock, since we may hear of a key late. Infinite if it is not known."""
+
+
+OnKey = Callable[[KeyEvent], None]
 
 
 @dataclass(frozen=True)
@@ -53,8 +68,8 @@ class Hotkeys(Protocol):
         """Whether a bound key is down."""
 
     @property
-    def other_inputs(self) -> int:
-        """A count of the user's other keys and clicks. It stays 0 where they cannot be seen."""
+    def other_inputs(self) -> int | None:
+        """A count of the user's other keys and clicks. None while they cannot all be seen."""
 
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         """Replace the bindings, and say what triggers each: the desktop may choose otherwise."""

@@ -11,7 +11,8 @@ from contextlib import closing
 from ctypes import c_void_p
 
 from dictation.audio.permission import check_microphone_permission
-from dictation.chord import BACKSPACE, parse_chord
+from dictation.chord import BACKSPACE, parse_chord, parse_keystroke
+from dictation.desktop.protocols import KeyAction, KeyEvent
 from dictation.desktop.windows.hotkeys import WindowsHotkeys
 from dictation.desktop.windows.keyboard import WindowsKeyboard
 from dictation.desktop.windows.system import Input, KeyboardInput, load_system, send
@@ -19,7 +20,8 @@ from dictation.errors import DictationError
 
 LEFT_CTRL, RIGHT_CTRL, LEFT_ALT, RIGHT_ALT, CAPS_LOCK, F9, X = 162, 163, 164, 165, 20, 120, 88
 ALT_GR_SCAN, EXTENDED, UP, SIDE_DOWN, SIDE_UP, WM_GETTEXT = 0x21D, 0x1, 0x2, 0x80, 0x100, 0xD
-TAP = [("dictate", True), ("dictate", False)]
+LEFT_DOWN, LEFT_UP = 0x2, 0x4
+TAP = [KeyEvent("dictate", KeyAction.DOWN), KeyEvent("dictate", KeyAction.UP)]
 
 system = load_system()
 user32 = system.user32
@@ -45,7 +47,7 @@ def tap(*keys, scan=0):
 def try_hotkeys():
     def reports(chord, act):
         keys = []
-        hotkeys.bind({"dictate": parse_chord(chord)}, lambda *key: keys.append(key))
+        hotkeys.bind({"dictate": parse_chord(chord)}, keys.append)
         time.sleep(0.5)  # the mouse's hook is set on another thread
         act()
         return keys
@@ -68,6 +70,11 @@ def try_hotkeys():
         assert reports("Caps Lock", lambda: tap(CAPS_LOCK)) == TAP
         assert reports("Mouse Back", click_back) == TAP
         assert reports("F9", lose_the_hook) == TAP
+        before = hotkeys.other_inputs
+        for flags in (LEFT_DOWN, LEFT_UP):
+            user32.mouse_event(flags, 0, 0, 0, None)
+        user32.GetAsyncKeyState(1)  # as another program might
+        wait_for(lambda: hotkeys.other_inputs == before + 1)
 
 
 def try_typing():
@@ -82,6 +89,9 @@ def try_typing():
     keyboard.write("Grüße, Привет 😀\nźle!!")
     keyboard.press(BACKSPACE, 1)
     wait_for(lambda: text() == "Grüße, Привет 😀\r\nźle!")
+    for keys in ("Shift+Home", "?", "Left", "Shift+A"):
+        keyboard.press(parse_keystroke(keys))
+    wait_for(lambda: text() == "Grüße, Привет 😀\r\nA?")
 
 
 def try_microphone_switch():

@@ -2,17 +2,19 @@
 
 import threading
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation.app.dictating.presses import Presses
 from dictation.app.state import Phase, State
-from dictation.chord import IN_SHORTCUT
+from tests.desktop import hotkey_events
 from tests.rig.desktop import wait_for
 from tests.rig.road import Speaker
 
-DOWN, UP, OTHER_KEY = ("dictate", True), ("dictate", False), (IN_SHORTCUT, True)
+DOWN, OTHER_KEY = hotkey_events.DOWN, hotkey_events.SHORTCUT
+UP = replace(hotkey_events.UP, held_s=0.1)
 
 
 class Presser(Speaker):
@@ -31,7 +33,7 @@ class Presser(Speaker):
         all_sent = threading.Event()
         self._control.post(all_sent.wait)
         for event in events:
-            self._presses.on_key(*event)
+            self._presses.on_key(event)
         all_sent.set()
         return self.settled_state()
 
@@ -67,7 +69,7 @@ def test_only_a_press_that_was_meant_is_told_that_it_cannot_dictate(presser):
 
 
 def test_a_shortcut_spares_the_speech_before_it(presser, sound, sentence):
-    app = presser(hotkey="Right Ctrl", pause=10)
+    app = presser(mode="hold", hotkey="Right Ctrl", pause=10)
     app.keys(DOWN)
     app.wait_until(Phase.LISTENING)
     sound.play(sentence).wait()

@@ -11,7 +11,7 @@ from tests.rig.desktop import X11, Sway, wait_for
 from tests.rig.road import Speaker
 
 SENTENCE = "it was the best of times"
-CTRL_ALT_SPACE = ("37", "64", "65")  # key codes, which hold under every layout
+HOTKEY = ("37", "50", "65")  # Ctrl+Shift+Space as key codes, which hold under every layout
 
 
 def expect_words(target, words):

@@ -14,7 +14,7 @@ from dictation import Hotword
 from dictation.storage.history import History
 from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from dictation.storage.settings import Profile
-from tests.desktop.conftest import CTRL_ALT_SPACE, SENTENCE, expect_words, on_x11
+from tests.desktop.conftest import HOTKEY, SENTENCE, expect_words, on_x11
 from tests.rig.desktop import wait_for
 
 NOISE = [random.Random(size).randbytes(size) for size in range(1, 2000, 40)]
@@ -39,9 +39,9 @@ def test_holding_the_key_types_on_release_and_cancelling_types_nothing(
     desktop, launch, sound, sentence
 ):
     app, target = launch("--background"), desktop.editor()
-    wait_for(lambda: app.ask("hotkey") == "Ctrl+Alt+Space")
+    wait_for(lambda: app.ask("hotkey") == "Ctrl+Shift+Space")
     for cancels in (True, False):
-        desktop.keys("keydown", *CTRL_ALT_SPACE)
+        desktop.keys("keydown", *HOTKEY)
         app.wait_until("listening")
         sound.play(sentence).wait()
         wait_for(lambda cancels=cancels: len(app.history()) == 2 - cancels)
@@ -49,7 +49,7 @@ def test_holding_the_key_types_on_release_and_cancelling_types_nothing(
         if cancels:
             desktop.keys("key", "53")  # X
             app.wait_until("idle")
-        desktop.keys("keyup", *CTRL_ALT_SPACE)
+        desktop.keys("keyup", *HOTKEY)
         app.wait_until("idle")
     expect_words(target, SENTENCE)
     assert target.seen["shortcuts"] == 0

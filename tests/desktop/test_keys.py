@@ -9,15 +9,15 @@ from Xlib.display import Display
 
 from benchmarks.corpus import normalise
 from dictation import DictationError
-from dictation.chord import IN_SHORTCUT, parse_chord
+from dictation.chord import parse_chord
 from tests.desktop.conftest import SENTENCE, expect_words, on_x11
+from tests.desktop.hotkey_events import DOWN, SHORTCUT, UP
 from tests.rig.desktop import Target, wait_for
 
 pytestmark = on_x11
 
 RIGHT_CTRL, LEFT_CTRL, RIGHT_ALT, LEFT_ALT, SHIFT, CAPS = "105", "37", "108", "64", "50", "66"
 A, C, V = "38", "54", "55"
-DOWN, UP, SHORTCUT = ("dictate", True), ("dictate", False), (IN_SHORTCUT, True)
 
 # An editor whose menu bar takes the keyboard when Alt is tapped.
 WITH_MENU = """
@@ -39,7 +39,7 @@ application.exec()
 def bind(back_end):
     def bind_one(keys):
         seen = []
-        back_end.hotkeys.bind({"dictate": parse_chord(keys)}, lambda *key: seen.append(key))
+        back_end.hotkeys.bind({"dictate": parse_chord(keys)}, seen.append)
         return seen
 
     return bind_one

@@ -1,21 +1,24 @@
 """The macOS back end, against a fake of the Quartz and Carbon functions."""
 
 import threading
+import time
 from types import SimpleNamespace
 
 import pytest
 
 from dictation import DictationError
-from dictation.chord import BACKSPACE, IN_SHORTCUT, parse_chord
+from dictation.chord import BACKSPACE, parse_chord, parse_keystroke
 from dictation.desktop.macos.hotkeys import MacHotkeys
 from dictation.desktop.macos.keyboard import MacKeyboard
 from dictation.desktop.protocols import Focus
+from tests.desktop.hotkey_events import DOWN as PRESS
+from tests.desktop.hotkey_events import SHORTCUT
+from tests.desktop.hotkey_events import UP as RELEASE
 
 SHIFT, CONTROL, OPTION, COMMAND = (1 << bit for bit in range(17, 21))
 CLICK, DOWN, UP, TIMEOUT = 1, 10, 11, 0xFFFFFFFE
 RIGHT_CLICK, FLAGS, BUTTON_DOWN, BUTTON_UP = 3, 12, 25, 26
-BUTTON, KEYCODE, USER_DATA = 3, 9, 42
-PRESS, RELEASE = ("dictate", True), ("dictate", False)
+BUTTON, REPEAT, KEYCODE, USER_DATA = 3, 8, 9, 42
 
 
 @pytest.fixture
@@ -36,6 +39,12 @@ def quartz():
         posted=[],
         enabled=[],
         flags=0,
+        keys_down=set(),
+        layout={},
+        kCGKeyboardEventAutorepeat=REPEAT,
+        CGEventGetTimestamp=lambda event: event.get("time", 0),
+        CGEventSourceKeyState=lambda _source, code: code in fake.keys_down,
+        CGEventKeyboardGetUnicodeString=lambda event, *_: (1, fake.layout.get(event[KEYCODE])),
         kCGEventFlagMaskShift=SHIFT,
         kCGEventFlagMaskControl=CONTROL,
         kCGEventFlagMaskAlternate=OPTION,
@@ -94,6 +103,7 @@ class FakeCarbon:
         self.IsSecureEventInputEnabled = lambda: self.is_secure
         self.GetEventDispatcherTarget = lambda: 7
         self.UnregisterEventHotKey = lambda reference: self.hot_keys.pop(reference.value)
+        self.GetEventTime = lambda _event: 0.0
         self.GetEventKind = lambda event: event.value
         self.InstallEventHandler = self._install
         self.RegisterEventHotKey = self._register
@@ -128,7 +138,7 @@ def bind(quartz, carbon):
     hotkeys, keys = MacHotkeys(quartz, carbon), []
 
     def bind(text):
-        hotkeys.bind({"dictate": parse_chord(text)}, lambda *key: keys.append(key))
+        hotkeys.bind({"dictate": parse_chord(text)}, keys.append)
         return keys
 
     yield bind
@@ -170,7 +180,7 @@ def test_a_missing_permission_is_explained(quartz, bind):
 
 def test_the_tap_swallows_the_hotkey_and_recovers_from_a_timeout(quartz, carbon):
     hotkeys, keys = MacHotkeys(quartz, carbon), []
-    hotkeys.bind({"dictate": parse_chord("Cmd+Option+M")}, lambda *key: keys.append(key))
+    hotkeys.bind({"dictate": parse_chord("Cmd+Option+M")}, keys.append)
     hotkey, plain = {KEYCODE: 0x2E, "flags": COMMAND | OPTION}, {KEYCODE: 0x2E, "flags": 0}
     MacKeyboard(quartz).write("ours")
     events = [(DOWN, plain), (DOWN, hotkey), (UP, plain), (DOWN, quartz.posted[0]), (CLICK, plain)]
@@ -179,8 +189,30 @@ def test_the_tap_swallows_the_hotkey_and_recovers_from_a_timeout(quartz, carbon)
     quartz.callback(None, DOWN, hotkey, None)
     quartz.callback(None, TIMEOUT, None, None)
     hotkeys.close()
-    assert keys == [("dictate", True), ("dictate", False)] * 2
+    assert keys == [PRESS, RELEASE] * 2
     assert quartz.enabled == [True, False]
+
+
+@pytest.mark.parametrize("unit_ns", [1, 125 / 3])
+def test_a_hold_outlasts_a_timeout_and_is_timed_by_its_events(quartz, bind, unit_ns):
+    def key(kind, ago_s, **more):
+        event = {KEYCODE: 101, "flags": 0, "time": (now_ns - 1e9 * ago_s) / unit_ns}
+        quartz.callback(None, kind, event | {REPEAT: more.get("repeats", 0)}, None)
+
+    keys, quartz.keys_down, now_ns = bind("F9"), {101}, time.monotonic_ns()
+    key(DOWN, 3)
+    quartz.callback(None, TIMEOUT, None, None)
+    key(UP, 1)
+    key(DOWN, 0, repeats=1)  # of a press that the tap was not told of
+    assert (keys, keys[-1].held_s) == ([PRESS, RELEASE], pytest.approx(2, abs=0.002))
+
+
+def test_a_shortcut_s_letter_is_looked_up_in_the_layout(quartz):
+    quartz.layout = {0: "q", 12: "a"}  # French
+    for keys in ("Cmd+A", "Cmd+S", "Option+Left"):
+        MacKeyboard(quartz).press(parse_keystroke(keys))
+    downs = [(each[KEYCODE], each["flags"]) for each in quartz.posted if each["down"]]
+    assert downs == [(12, COMMAND), (1, COMMAND), (123, OPTION)]
 
 
 def test_a_lone_modifier_is_told_from_its_twin_and_reaches_apps(quartz, bind):
@@ -191,7 +223,7 @@ def test_a_lone_modifier_is_told_from_its_twin_and_reaches_apps(quartz, bind):
     # The right one goes up while the left one keeps Command down.
     both, only_left = (FLAGS, 55, COMMAND | 0x18), (FLAGS, 54, COMMAND | 0x8)
     assert not any(swallowed(quartz, right, (FLAGS, 54, 0), right, both, only_left))
-    assert keys == [PRESS, RELEASE, PRESS, (IN_SHORTCUT, True), RELEASE]
+    assert keys == [PRESS, RELEASE, PRESS, SHORTCUT, RELEASE]
 
 
 def test_fn_and_a_mouse_button_can_be_the_hotkey_but_not_caps_lock(quartz, bind):

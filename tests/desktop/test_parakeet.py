@@ -2,7 +2,7 @@
 
 from dictation import Hotword
 from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
-from tests.desktop.conftest import CTRL_ALT_SPACE, on_x11
+from tests.desktop.conftest import HOTKEY, on_x11
 from tests.rig.app import App
 from tests.rig.desktop import wait_for
 
@@ -16,9 +16,9 @@ def test_held_speech_lands_in_another_app_with_its_hotwords(desktop, sound, say,
     app.launch("--background")
     app.wait_until("idle")
     target = desktop.editor()
-    wait_for(lambda: app.ask("hotkey") == "Ctrl+Alt+Space")
-    desktop.keys("keydown", *CTRL_ALT_SPACE)
+    wait_for(lambda: app.ask("hotkey") == "Ctrl+Shift+Space")
+    desktop.keys("keydown", *HOTKEY)
     app.wait_until("listening")
     sound.play(say("We run our C sharp services on Kubernetes now.")).wait()
-    desktop.keys("keyup", *CTRL_ALT_SPACE)
+    desktop.keys("keyup", *HOTKEY)
     target.expect("We run our C# services on KuberNetes now.")

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from dictation import DictationError
-from dictation.chord import WAS_TAP
+from dictation.app.dictating.presses import LONGEST_TAP_S
 from dictation.desktop.portal.held_keys import HeldKeys
 from dictation.desktop.portal.keyboard import PortalKeyboard
 from dictation.desktop.portal.modifiers import Modifiers
@@ -15,10 +15,10 @@ from dictation.desktop.portal.shortcuts import PortalHotkeys
 from dictation.desktop.portal.triggers import key_name
 from dictation.desktop.wayland.seat import KeyRepeat
 from tests.desktop.conftest import on_sway
+from tests.desktop.hotkey_events import DOWN, UP
 from tests.rig.desktop import wait_for
 from tests.rig.portal import HyprlandPortal
 
-DOWN, UP, TAP = ("dictate", True), ("dictate", False), (WAS_TAP, True)
 QUICK = KeyRepeat(delay_s=0.05, interval_s=0.01)
 
 
@@ -55,7 +55,7 @@ def test_a_repeat_that_a_busy_desktop_holds_back_does_not_end_the_hold():
         if held_back:
             held.press(held_back.pop())
 
-    held = HeldKeys(lambda *key: keys.put(key), lambda _name: QUICK, catch_up)
+    held = HeldKeys(keys.put, lambda _name: QUICK, catch_up)
     held.press("dictate")
     wait_for(lambda: not held)
     assert not held_back
@@ -64,20 +64,21 @@ def test_a_repeat_that_a_busy_desktop_holds_back_does_not_end_the_hold():
 
 def test_a_key_that_turns_out_never_to_repeat_waits_for_its_release():
     keys, watched = [], []
-    held = HeldKeys(lambda *key: keys.append(key), lambda name: watched.append(name) or QUICK, str)
+    held = HeldKeys(keys.append, lambda name: watched.append(name) or QUICK, str)
     held.press("dictate")
     wait_for(lambda: UP in keys)
     held.release("dictate")  # so it had been down all along
     for _ in range(20):
         held.press("dictate")
         held.release("dictate")
-    assert keys == [DOWN, TAP, UP, *[DOWN, UP] * 20]
+    assert keys == [DOWN, UP] * 21
+    assert keys[1].held_s == 0
     assert watched == ["dictate"]
 
 
 def test_repeats_from_before_the_release_begin_no_hold_however_late_they_come():
     keys = []
-    held = HeldKeys(lambda *key: keys.append(key), lambda _name: None, str)
+    held = HeldKeys(keys.append, lambda _name: None, str)
     held.press("dictate", at_ms=1000)
     held.release_all()
     time.sleep(0.5)
@@ -86,6 +87,22 @@ def test_repeats_from_before_the_release_begin_no_hold_however_late_they_come():
     assert keys == [DOWN, UP]
     held.press("dictate", at_ms=2500)
     assert keys == [DOWN, UP, DOWN]
+
+
+def test_a_hold_is_timed_by_the_desktop_or_else_by_its_repeats():
+    keys = []
+    held = HeldKeys(keys.append, lambda _name: None, str)
+    held.press("dictate", 2**32 - 500)
+    held.release("dictate", 1000)
+    assert keys[-1].held_s == 1.5
+    for _ in range(2):  # as from Plasma, all at once after a stall
+        held.press("dictate")
+    held.release("dictate")
+    assert keys[-1].held_s > LONGEST_TAP_S
+    held.press("dictate")
+    time.sleep(LONGEST_TAP_S + 0.2)  # a stall between a tap's press and its release
+    held.release("dictate")
+    assert keys[-1].held_s == 0
 
 
 def test_a_desktop_without_the_portals_is_explained(portal, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 
 from dictation.models.library import Library
 from dictation.ui.theme import LIGHT
-from tests.desktop.conftest import CTRL_ALT_SPACE, SENTENCE, expect_words, on_x11
+from tests.desktop.conftest import HOTKEY, SENTENCE, expect_words, on_x11
 from tests.rig.app import App
 from tests.rig.bus import Logind
 from tests.rig.desktop import wait_for
@@ -29,23 +29,23 @@ def test_after_a_sleep_no_key_is_stuck_and_nothing_stale_is_typed(
         desktop.environment |= logind.environment
         app, target = launch("--background"), desktop.editor()
         wait_for(lambda: app.ask("hotkey"))
-        desktop.keys("keydown", *CTRL_ALT_SPACE)
+        desktop.keys("keydown", *HOTKEY)
         app.wait_until("listening")
         sound.play(sentence).wait()
         logind.announce(sleeping=True)
         app.wait_until("opening")
         app.process.send_signal(signal.SIGSTOP)
         sound.close()
-        desktop.keys("keyup", *CTRL_ALT_SPACE)
+        desktop.keys("keyup", *HOTKEY)
         sound.start()
         app.process.send_signal(signal.SIGCONT)
         logind.announce(sleeping=False)
         app.wait_until("idle")
         assert target.text == ""
-        desktop.keys("keydown", *CTRL_ALT_SPACE)
+        desktop.keys("keydown", *HOTKEY)
         app.wait_until("listening")
         sound.play(say(REPORT)).wait()
-        desktop.keys("keyup", *CTRL_ALT_SPACE)
+        desktop.keys("keyup", *HOTKEY)
         expect_words(target, REPORT)
         app.command("insert")
         expect_words(target, f"{REPORT} {SENTENCE}")

@@ -13,7 +13,7 @@ from dictation.app.dictating.input import Input
 from dictation.app.state import Destination, Phase
 from dictation.pipeline.recognizer import Recognizer
 from dictation.storage.settings import Profile
-from tests.desktop.conftest import CTRL_ALT_SPACE, SENTENCE, on_x11
+from tests.desktop.conftest import HOTKEY, SENTENCE, on_x11
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
 from tests.rig.speech import Samples
@@ -104,10 +104,10 @@ def expect_one_sentence(target):
 def test_while_the_key_is_held_no_pause_ends_the_sentence(desktop, launch, sound, with_a_pause):
     app, target = launch("--background", model="whisper-base", polish=True), desktop.editor()
     wait_for(lambda: app.ask("hotkey"))
-    desktop.keys("keydown", *CTRL_ALT_SPACE)
+    desktop.keys("keydown", *HOTKEY)
     app.wait_until("listening")
     sound.play(with_a_pause).wait()
-    desktop.keys("keyup", *CTRL_ALT_SPACE)
+    desktop.keys("keyup", *HOTKEY)
     expect_one_sentence(target)
     assert len(app.history()) == 1
 

@@ -10,6 +10,7 @@ from dictation.chord import BACKSPACE, parse_chord
 from dictation.desktop.probe import open_desktop
 from dictation.desktop.x11 import clipboard
 from tests.desktop.conftest import on_sway, on_x11
+from tests.desktop.hotkey_events import DOWN, UP
 from tests.rig.desktop import wait_for
 
 PANGRAM = "The quick brown fox jumps over the lazy dog @{}|' Grüße, Привет, 你好 😀"
@@ -183,14 +184,14 @@ def test_nothing_is_scratched_once_the_user_has_typed_or_clicked(desktop, speake
 @pytest.mark.parametrize("layout", ["us", "ru"])
 def test_a_held_hotkey_goes_down_and_up_once_and_reaches_no_window(desktop, back_end, layout):
     target, keys = desktop.editor(), []
-    back_end.hotkeys.bind({"dictate": parse_chord("ctrl+alt+j")}, lambda *key: keys.append(key))
+    back_end.hotkeys.bind({"dictate": parse_chord("ctrl+alt+j")}, keys.append)
     desktop.set_layout(layout)
     control, alt, j, num_lock = "37", "64", "44", "77"
     desktop.keys("key", num_lock, "keydown", control, alt, j, "sleep", "1.2", "keyup", control, alt)
-    assert keys == [("dictate", True)]
+    assert keys == [DOWN]
     desktop.keys("keyup", j)
     wait_for(lambda: len(keys) > 1)
-    assert keys == [("dictate", True), ("dictate", False)]
+    assert keys == [DOWN, UP]
     assert (target.text, target.seen["shortcuts"]) == ("", 0)
 
 

@@ -9,17 +9,22 @@ from types import SimpleNamespace
 import pytest
 
 from dictation import DictationError
-from dictation.chord import BACKSPACE, IN_SHORTCUT, parse_chord
+from dictation.chord import BACKSPACE, parse_chord, parse_keystroke
 from dictation.desktop.protocols import Focus
+from dictation.desktop.windows import hotkeys as hotkeys_module
 from dictation.desktop.windows import keyboard as keyboard_module
+from dictation.desktop.windows.clicks import RawMouse
 from dictation.desktop.windows.hotkeys import WindowsHotkeys
 from dictation.desktop.windows.keyboard import WindowsKeyboard
 from dictation.desktop.windows.system import HookedKey, HookedMouse, Input, System
+from tests.desktop.hotkey_events import DOWN as PRESS
+from tests.desktop.hotkey_events import SHORTCUT
+from tests.desktop.hotkey_events import UP as RELEASE
+from tests.rig.desktop import wait_for
 
 WINDOW, OTHER, OURSELVES = 0x1_0000_0010, 5, 7
 CTRL, ALT, SPACE, LEFT_CTRL, RIGHT_CTRL, RIGHT_ALT = 0x11, 0x12, 0x20, 0xA2, 0xA3, 0xA5
 KEYBOARD, MOUSE, DOWN = 13, 14, -0x8000
-PRESS, RELEASE = ("dictate", True), ("dictate", False)
 
 
 class FakeWindows:
@@ -28,17 +33,21 @@ class FakeWindows:
         self.accepts = self.allows_hooks = True
         self.window, self.program, self.bursts = WINDOW, r"C:\Wörd.exe", 0
         self.hooks, self._handles = {}, count(1)
-        self.messages = queue.SimpleQueue()
+        self.messages, self.raw_inputs, self.now_ms = queue.SimpleQueue(), queue.SimpleQueue(), 0
         user32 = SimpleNamespace(
             SendInput=self._send_input,
             GetAsyncKeyState=lambda key: self.states.get(key, 0),
             GetForegroundWindow=lambda: self.window,
-            GetWindowThreadProcessId=lambda _window, out: setattr(out._obj, "value", OTHER),
+            GetWindowThreadProcessId=lambda _window, out: out and setattr(out._obj, "value", OTHER),
             SetWindowsHookExW=self._set_hook,
             CallNextHookEx=lambda *_: 0,
             SetTimer=lambda *_: 1,
             GetMessageW=self._get_message,
-            PostThreadMessageW=lambda _thread, message, *_: self.messages.put(message != 0x12),
+            PostThreadMessageW=self._post,
+            CreateWindowExW=lambda *_: WINDOW,
+            RegisterRawInputDevices=lambda _devices, _count, size: size == 16,
+            GetRawInputData=self._raw_input,
+            DispatchMessageW=lambda _message: 0,
             UnhookWindowsHookEx=lambda handle: int(bool(self.hooks.pop(handle.value, None))),
         )
         kernel32 = SimpleNamespace(
@@ -48,7 +57,7 @@ class FakeWindows:
                 path, "value", self.program
             ),
             GetCurrentProcess=lambda: OURSELVES,
-            GetCurrentThreadId=lambda: 99,
+            GetCurrentThreadId=lambda: 1 + (threading.current_thread().name == "clicks"),
             GetModuleHandleW=lambda _name: 1,
         )
         advapi32 = SimpleNamespace(
@@ -58,7 +67,7 @@ class FakeWindows:
 
     def key(self, code, *, down, mark=0, scan=0):
         """Whether the hook swallows it."""
-        event = HookedKey(code, scan, 0 if down else 0x80, 0, mark)
+        event = HookedKey(code, scan, 0 if down else 0x80, self.now_ms, mark)
         return self._hook(KEYBOARD, 0x100 if down else 0x101, event)
 
     def mouse(self, message, side_button=0):
@@ -74,7 +83,18 @@ class FakeWindows:
         hooks = [procedure for each, procedure in list(self.hooks.values()) if each == kind]
         return bool(hooks and hooks[-1](0, message, ctypes.addressof(event)))
 
-    def _get_message(self, *_):
+    def _post(self, thread, message, *_):
+        (self.messages if thread == 1 else self.raw_inputs).put(message != 0x12)
+
+    def _raw_input(self, handle, _part, out, _size, header_size):
+        """The handle of a mouse's input is its buttons' flags."""
+        assert (header_size, ctypes.sizeof(out._obj), RawMouse.buttons.offset) == (24, 48, 28)
+        out._obj.buttons = handle.value
+
+    def _get_message(self, out, *_):
+        if threading.current_thread().name == "clicks":
+            out._obj.kind, out._obj.details = 0xFF, int(self.raw_inputs.get())
+            return bool(out._obj.details)
         while isinstance(message := self.messages.get(), threading.Event):
             message.set()
         return message
@@ -117,7 +137,7 @@ def bind(windows):
     hotkeys, keys = WindowsHotkeys(windows.system), []
 
     def bind(text):
-        hotkeys.bind({"dictate": parse_chord(text)}, lambda *key: keys.append(key))
+        hotkeys.bind({"dictate": parse_chord(text)}, keys.append)
         windows.tick()
         return keys
 
@@ -174,7 +194,7 @@ def test_keys_that_would_vanish_are_an_error(windows):
 
 def test_the_hook_swallows_the_hotkey_and_counts_only_the_user_s_other_keys(windows):
     hotkeys, keys = WindowsHotkeys(windows.system), []
-    hotkeys.bind({"dictate": parse_chord("Ctrl+Alt+Space")}, lambda *key: keys.append(key))
+    hotkeys.bind({"dictate": parse_chord("Ctrl+Alt+Space")}, keys.append)
     assert not windows.key(SPACE, down=True)
     assert not windows.key(0xA2, down=True)
     windows.states = {CTRL: -0x8000, ALT: -0x8000}
@@ -184,10 +204,46 @@ def test_the_hook_swallows_the_hotkey_and_counts_only_the_user_s_other_keys(wind
     windows.states = {}
     assert windows.key(SPACE, down=False)
     assert not windows.key(0xE7, down=True, mark=windows.mark)
-    assert (keys, hotkeys.other_inputs) == ([("dictate", True), ("dictate", False)], 1)
-    windows.states = {0x01: 1}
-    assert hotkeys.other_inputs == 2
+    assert (keys, hotkeys.other_inputs) == ([PRESS, RELEASE], 1)
+    for buttons in (0x400, 0x2, 0x1):  # the wheel, and the left button up and down
+        windows.raw_inputs.put(buttons)
+    wait_for(lambda: windows.raw_inputs.empty() and hotkeys.other_inputs == 2)
     hotkeys.close()
+
+
+def test_a_hold_is_timed_by_its_events(windows, bind):
+    keys = bind("F9")
+    windows.key(0x78, down=True)
+    windows.now_ms = 1500
+    windows.key(0x78, down=False)
+    assert keys[-1].held_s == 1.5
+
+
+def test_a_release_that_a_stall_hid_is_noticed_when_the_repeats_end(windows, bind, monkeypatch):
+    keys = bind("F9")
+    for _ in range(2):
+        windows.key(0x78, down=True)
+    monkeypatch.setattr(hotkeys_module, "_SLOWEST_REPEAT_S", 0)
+    windows.tick()
+    assert (keys, keys[-1].held_s) == ([PRESS, RELEASE], float("inf"))
+
+
+def test_a_key_that_got_past_us_begins_nothing_and_windows_sees_its_release(windows, bind):
+    keys = bind("F9")
+    windows.key(0x78, down=True)
+    windows.states = {0x78: DOWN}
+    assert [windows.key(0x78, down=down) for down in (False, True, False)] == [False, True, False]
+    assert keys == [PRESS, RELEASE]
+
+
+def test_any_chord_is_pressed_in_the_layout_of_the_window(windows):
+    user32 = windows.system.user32
+    user32.GetKeyboardLayout, user32.VkKeyScanExW = lambda _thread: 0x407, lambda *_: 0x137
+    keyboard = WindowsKeyboard(windows.system)
+    for keys in ("Shift+Left", "Ctrl+/"):
+        keyboard.press(parse_keystroke(keys))
+    downs = [(key, flags) for key, _, flags in windows.sent if not flags & 2]
+    assert downs == [(0x10, 0), (0x25, 1), (CTRL, 0), (0x10, 0), (ord("7"), 0)]
 
 
 def test_a_refused_hook_is_explained(windows):
@@ -240,7 +296,7 @@ def test_a_lone_modifier_reaches_apps_and_a_click_makes_it_a_shortcut(windows, b
     assert not windows.mouse(0x201)
     assert not windows.key(RIGHT_CTRL, down=False)
     windows.tick()
-    assert keys == [PRESS, (IN_SHORTCUT, True), RELEASE]
+    assert keys == [PRESS, SHORTCUT, RELEASE]
     assert [kind for kind, _ in windows.hooks.values()] == [KEYBOARD]
 
 

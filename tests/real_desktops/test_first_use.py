@@ -11,7 +11,7 @@ ON_PLASMA = (KWrite, Konsole)
 
 def wait_until_ready(app):
     app.wait_until("idle")
-    assert app.wait_for_hotkey() == "Ctrl+Alt+Space"
+    assert app.wait_for_hotkey() == "Ctrl+Shift+Space"
 
 
 def dictate_into_each(desktop, app, kinds, recording):

@@ -142,17 +142,17 @@ def test_live_words_show_and_a_korean_input_method_comes_back(gnome, firefox, se
     app.wait_until("idle")
     firefox.focus()
 
-    gnome.hold("ctrl", "alt", "space")
+    gnome.hold("ctrl", "shift", "space")
     app.wait_until("listening")
     gnome.sound.play(sentence).wait()
     gnome.wait_for(lambda: "worst" in normalise(firefox.fields["composing"]), "the live words")
     assert firefox.text == ""
-    gnome.release("ctrl", "alt", "space")  # in this order, the portal reports no release
+    gnome.release("ctrl", "shift", "space")  # in this order, the portal reports no release
     firefox.expect_words(SENTENCE)
     app.wait_until("idle")
     wait_for_engine(gnome, "hangul")
 
-    with gnome.holding("ctrl+alt+space"):
+    with gnome.holding("ctrl+shift+space"):
         wait_for_engine(gnome, "dictation")
         app.process.kill()
     wait_for_engine(gnome, "hangul")

@@ -46,7 +46,7 @@ def running(desktop):
     desktop.press("Dictation", "Allow typing…")
     expect_dialog(desktop, "Remote")
     desktop.accept_remote_control()
-    assert app.wait_for_hotkey() == "Ctrl+Alt+Space"
+    assert app.wait_for_hotkey() == "Ctrl+Shift+Space"
     app.wait_until("idle")
     return app
 
@@ -110,7 +110,7 @@ def speak_and_release(desktop, app, recording, *keys):
 
 
 def test_the_doctor_names_the_hotkey(app):
-    assert "GlobalShortcuts portal: Ctrl+Alt+Space" in app.command("doctor")
+    assert "GlobalShortcuts portal: Ctrl+Shift+Space" in app.command("doctor")
 
 
 def test_only_the_user_can_read_the_permission(desktop, app):
@@ -129,7 +129,7 @@ def test_a_picture_on_the_clipboard_comes_back(desktop, app, sentence, expect_se
 
 def test_a_modifier_may_go_up_first(desktop, app, sentence, expect_sentence):
     desktop.copy(COPIED)
-    speak_and_release(desktop, app, sentence, "alt", "space", "ctrl")
+    speak_and_release(desktop, app, sentence, "shift", "space", "ctrl")
     expect_sentence()
     desktop.wait_for(lambda: desktop.clipboard() == COPIED, "the clipboard as it was")
     if isinstance(desktop, Plasma):
@@ -140,7 +140,7 @@ def test_a_modifier_may_go_up_first(desktop, app, sentence, expect_sentence):
 def test_the_paste_waits_for_the_modifiers(desktop, app, sentence, expect_sentence):
     speak_and_release(desktop, app, sentence, "space")
     time.sleep(1)  # a slow hand
-    desktop.release("alt", "ctrl")
+    desktop.release("shift", "ctrl")
     expect_sentence()
 
 
@@ -208,7 +208,7 @@ def test_a_terminal_that_ignores_the_paste_key_has_the_text_held(desktop, app, s
 def test_a_new_hotkey_replaces_the_old_one(desktop, app):
     """It comes last, since the others need the old one."""
     app.quit()
-    App.configure(desktop, **SETTINGS | {"hotkey": "Shift+F8", "cancel_key": "Ctrl+Alt+Space"})
+    App.configure(desktop, **SETTINGS | {"hotkey": "Shift+F8", "cancel_key": "Ctrl+Shift+Space"})
     app = App(desktop)
     if isinstance(desktop, Gnome):
         desktop.accept_shortcuts()

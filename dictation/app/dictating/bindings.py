@@ -5,7 +5,7 @@ from functools import partial
 
 from dictation.app.work_thread import Work, WorkThread
 from dictation.chord import check_keys, parse_chord
-from dictation.desktop.protocols import ChangingHotkeys, Hotkeys, OnKey
+from dictation.desktop.protocols import ChangingHotkeys, Hotkeys, KeyEvent, OnKey
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
 from dictation.storage.settings import Settings
@@ -59,6 +59,6 @@ class Bindings:
             self.trigger = ""
             raise
 
-    def _pass_on(self, name: str, down: bool) -> None:
+    def _pass_on(self, event: KeyEvent) -> None:
         self._sleeps_seen = self._sleeps.count  # this key has been seen since the last sleep
-        self._on_key(name, down)
+        self._on_key(event)

@@ -1,15 +1,15 @@
 """What a press of the hotkey does, in each mode."""
 
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from dictation.app.dictating.bindings import CANCEL
 from dictation.app.dictating.dictating import Dictating
 from dictation.app.services import Services
 from dictation.app.state import Destination
-from dictation.chord import IN_SHORTCUT, WAS_TAP, is_lone_modifier
+from dictation.chord import is_lone_modifier
+from dictation.desktop.protocols import KeyAction, KeyEvent
 from dictation.errors import DictationError
 from dictation.storage.settings import HOLD, HOLD_OR_TAP
 
@@ -21,7 +21,6 @@ _SHORTCUT_S = 0.3
 
 @dataclass(frozen=True)
 class _Press:
-    at: float
     mode: str
     began_listening: bool
 
@@ -38,30 +37,27 @@ class Presses:
         self._start = start
         self._press: _Press | None = None
 
-    def on_key(self, name: str, down: bool) -> None:
-        """Any thread may call this. The time is taken here, since the controller may be busy."""
-        self._services.control.post(partial(self._handle, name, down, time.monotonic()))
+    def on_key(self, event: KeyEvent) -> None:
+        """Any thread may call this."""
+        self._services.control.post(partial(self._handle, event))
 
-    def _handle(self, name: str, down: bool, at: float) -> None:
-        if name == CANCEL:
-            if down:
+    def _handle(self, event: KeyEvent) -> None:
+        if event.name == CANCEL:
+            if event.action is KeyAction.DOWN:
                 self._dictating.cancel()
-        elif name == IN_SHORTCUT:
-            press, self._press = self._press, None
-            if press and press.began_listening:
-                self._dictating.withdraw()
-        elif name == WAS_TAP:
-            self._press = self._press and replace(self._press, at=at)
-        elif down:
-            self._go_down(at)
+        elif event.action is KeyAction.DOWN:
+            self._go_down()
         elif press := self._press:
             self._press = None
-            self._come_up(press, at)
+            if event.action is KeyAction.UP:
+                self._come_up(press, event.held_s)
+            elif press.began_listening:
+                self._dictating.withdraw()
 
-    def _go_down(self, at: float) -> None:
+    def _go_down(self) -> None:
         settings, dictating = self._services.preferences.settings, self._dictating
         may_be_shortcut = is_lone_modifier(settings.hotkey)
-        self._press = _Press(at, settings.mode, began_listening=not dictating.wanted)
+        self._press = _Press(settings.mode, began_listening=not dictating.wanted)
         if dictating.wanted and may_be_shortcut:
             return  # its release stops the listening
         if dictating.wanted and settings.mode != HOLD:
@@ -75,8 +71,8 @@ class Presses:
         except DictationError as error:
             dictating.fail(error)
 
-    def _come_up(self, press: _Press, at: float) -> None:
-        is_long = press.mode == HOLD_OR_TAP and at - press.at > LONGEST_TAP_S
+    def _come_up(self, press: _Press, held_s: float) -> None:
+        is_long = press.mode == HOLD_OR_TAP and held_s > LONGEST_TAP_S
         if press.mode == HOLD or is_long or not press.began_listening:
             self._dictating.wanted = False
         else:

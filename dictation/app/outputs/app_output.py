@@ -165,7 +165,7 @@ class AppOutput:
     def _user_inputs(self) -> tuple[int, int]:
         """The keys and clicks that the hotkeys have seen, and those that the input method has."""
         return (
-            self._hotkeys.other_inputs if self._hotkeys else 0,
+            (self._hotkeys and self._hotkeys.other_inputs) or 0,
             self.input_method.user_inputs if self.input_method else 0,
         )
 

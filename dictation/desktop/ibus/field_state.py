@@ -144,7 +144,8 @@ class FieldState:
 
 def _is_like_a_hotkey(keysym: int, state: int) -> bool:
     """GNOME shows us a hotkey and its repeats before it acts on them. They move no caret."""
-    return keysym in _FUNCTION_KEYS or bool(state & _SUPER or (state & _CTRL and state & _ALT))
+    with_ctrl = state & _CTRL and (state & _ALT or keysym == ord(" "))
+    return keysym in _FUNCTION_KEYS or bool(state & _SUPER or with_ctrl)
 
 
 def _caret_in(text: str, cursor: int, anchor: int) -> Caret:

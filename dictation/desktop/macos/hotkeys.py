@@ -1,6 +1,7 @@
 """Takes the hotkeys out of the stream of all keys and buttons."""
 
 import threading
+import time
 from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
@@ -28,6 +29,8 @@ _DOWN_BITS = dict(_MODIFIERS.values())
 _GLOBE = 179  # a tap of Fn is followed by this key
 _BUTTONS = 1000  # added to a button's number, to keep it apart from the keys
 _MIDDLE_BUTTON = 2
+_NANOSECONDS_IN_A_TICK = 125 / 3  # on Apple's own processors
+_OLDEST_EVENT_NS = 60e9
 # Caps Lock is missing: macOS tells only that it has switched, and not when it is let go.
 _CODES = (
     TYPING_KEYS
@@ -53,11 +56,12 @@ class MacHotkeys:
         return self._watcher.held
 
     @property
-    def other_inputs(self) -> int:
-        return self._watcher.other_inputs
+    def other_inputs(self) -> int | None:
+        is_blind = self._loop is None or self._secure_input.is_on
+        return None if is_blind else self._watcher.other_inputs
 
     def release_all(self) -> None:
-        self._watcher.release_all()
+        self._watcher.release_missed()
 
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         triggers = self._watcher.watch(chords, on_key)
@@ -104,7 +108,8 @@ class MacHotkeys:
     def _on_event(self, _proxy: Any, kind: int, event: Any, _context: Any) -> Any:
         quartz = self._quartz
         if kind in (quartz.kCGEventTapDisabledByTimeout, quartz.kCGEventTapDisabledByUserInput):
-            self._watcher.release_all()
+            self._watcher.other_inputs += 1  # the user may have typed meanwhile
+            self._watcher.release_missed(self._is_down)
             if kind == quartz.kCGEventTapDisabledByTimeout:
                 quartz.CGEventTapEnable(self._tap, True)
         elif kind in (quartz.kCGEventLeftMouseDown, quartz.kCGEventRightMouseDown):
@@ -113,20 +118,34 @@ class MacHotkeys:
             return None
         return event
 
+    def _is_down(self, code: int) -> bool:
+        quartz, hardware = self._quartz, self._quartz.kCGEventSourceStateHIDSystemState
+        if code >= _BUTTONS:
+            return bool(quartz.CGEventSourceButtonState(hardware, code - _BUTTONS))
+        return bool(quartz.CGEventSourceKeyState(hardware, code))
+
     def _takes(self, kind: int, event: Any) -> bool:
         quartz = self._quartz
         if quartz.CGEventGetIntegerValueField(event, quartz.kCGEventSourceUserData) == OURS:
             return False
         flags = quartz.CGEventGetFlags(event)
-        held = held_modifiers(quartz, flags)
+        held, at_ms = held_modifiers(quartz, flags), _time_ms(quartz.CGEventGetTimestamp(event))
         if kind in (quartz.kCGEventOtherMouseDown, quartz.kCGEventOtherMouseUp):
             button = quartz.CGEventGetIntegerValueField(event, quartz.kCGMouseEventButtonNumber)
             down = kind == quartz.kCGEventOtherMouseDown
-            return self._watcher.takes(_BUTTONS + button, down, held)
+            return self._watcher.takes(_BUTTONS + button, down, held, at_ms)
         code = quartz.CGEventGetIntegerValueField(event, quartz.kCGKeyboardEventKeycode)
         if kind != quartz.kCGEventFlagsChanged:
             down = kind == quartz.kCGEventKeyDown
-            return code != _GLOBE and self._watcher.takes(code, down, held)
+            repeats = quartz.CGEventGetIntegerValueField(event, quartz.kCGKeyboardEventAutorepeat)
+            return code != _GLOBE and self._watcher.takes(code, down, held, at_ms, bool(repeats))
         if code in _DOWN_BITS:
-            self._watcher.see_modifier(code, bool(flags & _DOWN_BITS[code]), held)
+            self._watcher.see_modifier(code, bool(flags & _DOWN_BITS[code]), held, at_ms)
         return False
+
+
+def _time_ms(stamp: int) -> int:
+    """It should be in nanoseconds on `monotonic`'s clock, but can be in ticks, or missing."""
+    now_ns = time.monotonic_ns()
+    readings = (stamp, stamp * _NANOSECONDS_IN_A_TICK)
+    return round(next((ns for ns in readings if abs(now_ns - ns) < _OLDEST_EVENT_NS), now_ns) / 1e6)

@@ -6,7 +6,7 @@ not modifiers or buttons. Carbon's hot keys are still told. Carbon belongs to th
 
 import ctypes
 from collections.abc import Callable, Iterable
-from ctypes import byref, c_bool, c_int32, c_size_t, c_uint32, c_void_p, sizeof
+from ctypes import byref, c_bool, c_double, c_int32, c_size_t, c_uint32, c_void_p, sizeof
 from typing import Any
 
 from dictation.desktop.chord_watcher import ChordWatcher
@@ -32,6 +32,7 @@ class HotKeyId(ctypes.Structure):
 def load_carbon() -> Any:
     carbon = ctypes.CDLL("/System/Library/Frameworks/Carbon.framework/Carbon")
     carbon.GetEventDispatcherTarget.restype = c_void_p
+    carbon.GetEventTime.restype = c_double
     carbon.IsSecureEventInputEnabled.restype = c_bool
     return carbon
 
@@ -46,6 +47,10 @@ class SecureInputKeys:
         self._references: list[c_void_p] = []
         self._handler: Any = None
         self._timer: Any = None
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self._carbon.IsSecureEventInputEnabled())
 
     def watch(self, keys: Iterable[HotKey]) -> None:
         """Any thread may call this."""
@@ -64,11 +69,11 @@ class SecureInputKeys:
         self._wanted = []
 
     def _check(self, _timer: Any) -> None:
-        keys = self._wanted if self._carbon.IsSecureEventInputEnabled() else []
+        keys = self._wanted if self.is_on else []
         if keys == self._registered:
             return
         if keys:  # neither we nor the tap would see a key go up that is down now
-            self._watcher.release_all()
+            self._watcher.release_missed()
         while self._references:
             self._carbon.UnregisterEventHotKey(self._references.pop())
         self._registered = keys
@@ -95,5 +100,6 @@ class SecureInputKeys:
         if name.signature != _SIGNATURE or name.number >= len(self._registered):
             return _NOT_HANDLED
         code, modifiers = self._registered[name.number]
-        self._watcher.takes(code, self._carbon.GetEventKind(event) == _PRESSED, modifiers)
+        down = self._carbon.GetEventKind(event) == _PRESSED
+        self._watcher.takes(code, down, modifiers, round(1000 * self._carbon.GetEventTime(event)))
         return 0

@@ -30,14 +30,14 @@ _BY_HAND = (
 class PortalHotkeys:
     title = "GlobalShortcuts portal"
     asks_the_user = True
-    other_inputs = 0
+    other_inputs = None
 
     def __init__(self, modifiers: Modifiers, parent_window: Callable[[], str]) -> None:
         self._modifiers = modifiers
         self._chords: Mapping[str, Chord] = {}
-        self._on_key: OnKey = lambda _name, _down: None
+        self._on_key: OnKey = lambda _event: None
         self._on_change: Callable[[], None] = lambda: None
-        self._held = HeldKeys(lambda *key: self._on_key(*key), self._repeat, self._catch_up)
+        self._held = HeldKeys(lambda event: self._on_key(event), self._repeat, self._catch_up)
         missing = DictationError("This desktop does not let apps have global hotkeys.", _BY_HAND)
         try:
             self._session = ShortcutSession(Portal(self._on_signal), parent_window)
@@ -112,7 +112,7 @@ class PortalHotkeys:
         elif signal == f"{INTERFACE}.Deactivated":
             if self._has_modifiers(name := name_of(arguments[1])):
                 self._modifiers.note_release(self._session.portal)
-            self._held.release(name)
+            self._held.release(name, arguments[2])
         elif signal == f"{INTERFACE}.ShortcutsChanged":
             self._session.note_change(arguments[1])
             self._on_change()

@@ -40,13 +40,17 @@ class Hooks:
         self._handles: list[int] = []
         self._thread_id = 0
 
+    @property
+    def are_set(self) -> bool:
+        return bool(self._thread_id)
+
     def start(self) -> bool:
         """Whether they are in place. It may be called again."""
         if not self._thread_id:
             started: Future[int] = Future()
             threading.Thread(target=self._run, args=(started,), name="hook", daemon=True).start()
             self._thread_id = started.result()
-        return bool(self._thread_id)
+        return self.are_set
 
     def renew_soon(self) -> None:
         self._post(_WM_APP)

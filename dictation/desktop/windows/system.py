@@ -74,6 +74,7 @@ def load_system() -> System:
     # Left to itself, ctypes would cut handles to 32 bits.
     for function in (
         system.user32.GetForegroundWindow,
+        system.user32.CreateWindowExW,
         system.user32.GetKeyboardLayout,
         system.user32.SetWindowsHookExW,
         system.kernel32.OpenProcess,

@@ -51,6 +51,13 @@ class Connection:
         while self._put_aside or self.display.pending_events():
             yield self._put_aside.pop(0) if self._put_aside else self.display.next_event()
 
+    def upcoming(self) -> list[Event]:
+        """All that the server has sent so far. They are still to come from `events`."""
+        self.display.sync()
+        while self.display.pending_events():
+            self._put_aside.append(self.display.next_event())
+        return self._put_aside
+
     def wait_for(self, wanted: Callable[[Event], bool], timeout_s: float) -> Event | None:
         """Other events are kept for `events`."""
         deadline = time.monotonic() + timeout_s

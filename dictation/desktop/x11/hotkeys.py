@@ -7,6 +7,7 @@ from Xlib import X, error
 from Xlib.ext import ge
 
 from dictation.chord import CAPS_LOCK, MOUSE_BUTTONS, Chord
+from dictation.desktop.chord_watcher import Press
 from dictation.desktop.linux_keys import MODIFIER_MASKS, US_CODES, X11_OFFSET, keysym_of
 from dictation.desktop.protocols import OnKey
 from dictation.desktop.x11.capitals import Capitals
@@ -28,10 +29,11 @@ class X11Hotkeys:
     def __init__(self, own: OwnKeys) -> None:
         self._x = Connection()
         self._chords: Mapping[str, Chord] = {}
-        self._on_key: OnKey = lambda _name, _down: None
+        self._on_key: OnKey = lambda _event: None
         self._grabbed: dict[tuple[int, int], str] = {}
-        self._down: dict[int, str] = {}
-        self._inputs = Inputs(self._x, own, lambda name, down: self._on_key(name, down))
+        self._down: dict[int, Press] = {}
+        self._inputs = Inputs(self._x, own, lambda event: self._on_key(event))
+        self._sees_inputs = self._inputs.watch({})
         self._capitals: Capitals | None = None
         self._locked_before: dict[int, bool] = {}
         """For Caps Lock, while it is down."""
@@ -42,8 +44,8 @@ class X11Hotkeys:
         return bool(self._down) or self._inputs.lone.code is not None
 
     @property
-    def other_inputs(self) -> int:
-        return self._inputs.count
+    def other_inputs(self) -> int | None:
+        return self._inputs.count if self._sees_inputs else None
 
     def bind(self, chords: Mapping[str, Chord], on_key: OnKey) -> Mapping[str, str]:
         if problem := self._loop.call(lambda: self._bind(chords, on_key)):
@@ -53,7 +55,8 @@ class X11Hotkeys:
     def release_all(self) -> None:
         def release() -> None:
             for code in list(self._down):
-                self._release(code)  # it asks the server, which knows whether a key really is
+                if code < 0 or not self._x.is_down(code):
+                    self._release(code, None)
             self._inputs.release_missed()
 
         self._loop.call(release)
@@ -84,11 +87,11 @@ class X11Hotkeys:
             ungrab(abs(code), mask | lock)
         taken = [str(self._chords[name]) for key, name in wanted.items() if not self._take(*key)]
         self._grabbed = wanted
-        sees_inputs = self._inputs.watch(lone)
+        self._inputs.watch(lone)
         self._x.display.sync()
         if missing := [self._chords[name].key for name, code in codes.items() if not code]:
             return DictationError(f"This keyboard layout has no {missing[0]} key.", _ANOTHER)
-        if lone and not sees_inputs:
+        if lone and not self._sees_inputs:
             return DictationError("This X server does not show a modifier by itself.", _ANOTHER)
         if taken:
             return DictationError(f"Another program already uses {' and '.join(taken)}.", _ANOTHER)
@@ -118,35 +121,46 @@ class X11Hotkeys:
 
     def _handle(self, event: Event) -> None:
         if event.type in (X.KeyPress, X.ButtonPress):
-            self._press(event.detail if event.type == X.KeyPress else -event.detail, event.state)
-        elif event.type in (X.KeyRelease, X.ButtonRelease):
-            self._release(event.detail if event.type == X.KeyRelease else -event.detail)
+            self._press(event.detail if event.type == X.KeyPress else -event.detail, event)
+        elif event.type == X.ButtonRelease:
+            self._release(-event.detail, event.time)
+        elif event.type == X.KeyRelease and not self._is_repeat(event):
+            self._release(event.detail, event.time)
         elif event.type == X.MappingNotify and event.request != X.MappingPointer:
             self._x.display.refresh_keyboard_mapping(event)
             self._grab()
         elif event.type == ge.GenericEventCode:
             self._inputs.see(event, self._down)
 
-    def _press(self, code: int, state: int) -> None:
-        name = self._grabbed.get((code, state & sum(MODIFIER_MASKS.values())))
+    def _press(self, code: int, event: Event) -> None:
+        name = self._grabbed.get((code, event.state & sum(MODIFIER_MASKS.values())))
         if name and code not in self._down:
             self._inputs.uncount(code)
-            self._down[code] = name
-            self._on_key(name, True)
+            self._down[code] = press = Press(name, event.time)
+            self._on_key(press.down())
             if self._chords[name].key == CAPS_LOCK:
-                self._locked_before[code] = bool(state & X.LockMask)
+                self._locked_before[code] = bool(event.state & X.LockMask)
                 self._lock_capitals(self._locked_before[code])
 
-    def _release(self, code: int) -> None:
-        # A held key repeats as a release and a press, so ask whether it is really up.
-        if code not in self._down or (code > 0 and self._x.is_down(code)):
+    def _is_repeat(self, release: Event) -> bool:
+        """A held key repeats as a release and a press at one time.
+
+        Whether it is down now tells nothing, since the event may have waited for us.
+        """
+        return any(
+            each.type == X.KeyPress and (each.detail, each.time) == (release.detail, release.time)
+            for each in self._x.upcoming()
+        )
+
+    def _release(self, code: int, at_ms: int | None) -> None:
+        if code not in self._down:
             return
         # The first key holds the grab. Without it, the release of a second would never come.
         alike = [each for each in self._down if (each > 0) == (code > 0)]
         for each in alike if code == alike[0] else [code]:
             if self._locked_before.pop(each, False):  # the server unlocks as the key comes up
                 self._lock_capitals(True)
-            self._on_key(self._down.pop(each), False)
+            self._on_key(self._down.pop(each).up(at_ms))
 
     def _lock_capitals(self, on: bool) -> None:
         self._capitals = self._capitals or Capitals()

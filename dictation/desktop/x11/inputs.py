@@ -55,7 +55,7 @@ class Inputs:
         return True
 
     def see(self, event: Event, held_hotkeys: Container[int]) -> None:
-        code = struct.unpack_from("=HII", event.data)[2]
+        _device, at_ms, code = struct.unpack_from("=HII", event.data)
         if event.evtype == xinput.RawButtonPress:
             self._buttons_down.add(code)
             self.lone.interrupt()
@@ -66,11 +66,11 @@ class Inputs:
         elif event.evtype == xinput.RawKeyRelease:
             self._modifiers_down.discard(code)
             if code == self.lone.code:
-                self.lone.release()
+                self.lone.release(at_ms)
         elif self._own and self._own[0] == code:
             self._own.popleft()
         elif code in self._modifiers:
-            self._press_modifier(code)
+            self._press_modifier(code, at_ms)
         else:
             self.lone.interrupt()
             if code not in held_hotkeys:
@@ -83,13 +83,13 @@ class Inputs:
 
     def release_missed(self) -> None:
         if self.lone.code is not None and not self._x.is_down(self.lone.code):
-            self.lone.release()
+            self.lone.release(None)
         self.watch(self._lone_names)
 
-    def _press_modifier(self, code: int) -> None:
+    def _press_modifier(self, code: int, at_ms: int) -> None:
         is_alone = not (self._modifiers_down - {code} or self._buttons_down)
         self._modifiers_down.add(code)
-        begins = self.lone.press(code, self._lone_names.get(code) if is_alone else None)
+        begins = self.lone.press(code, self._lone_names.get(code) if is_alone else None, at_ms)
         if begins and code in self._menu_keys:
             self._strike_unused_key()
 

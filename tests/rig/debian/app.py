@@ -5,7 +5,7 @@ import json
 from tests.rig.debian.package import PYTHON
 from tests.rig.debian.session import PATIENCE_S, READABLE
 
-HOTKEY = "ctrl+alt+space"
+HOTKEY = "ctrl+shift+space"
 _ASK_FOR_HOTKEY = """
 from dictation.app.control.channel import send
 from dictation.storage.files import config_folder
