@@ -26,10 +26,10 @@ def list_models() -> None:
 @click.option(
     "--delete-download",
     is_flag=True,
-    help="Keep only the converted model. An accelerator would download the weights again.",
+    help="Also delete original weights that were kept from an earlier download.",
 )
 def install(names: tuple[str, ...], delete_download: bool) -> None:
-    """Download models now, so that they work offline."""
+    """Download models now, so that they work offline, or repair damaged ones."""
     library = Library()
     for entry in list(map(find_entry, names)):
         with model_progress(entry.name) as watcher:

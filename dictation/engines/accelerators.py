@@ -3,11 +3,13 @@
 The decoder stays on the CPU: its many small runs would each wait for a transfer.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from dictation.errors import DictationError
-from dictation.runtime import Graph, Precision, Provider, installed_providers
+from dictation.runtime import Graph, Precision, Provider, Tensor, installed_providers
 
 T = TypeVar("T")
 Notify = Callable[[DictationError], None]
@@ -20,7 +22,7 @@ class _Accelerator(NamedTuple):
     provider: Provider
     remedy: str
     automatic: bool = False
-    """Its provider is there only if the user installed it for this, and it should beat the CPU."""
+    """Its provider is there only if the user installed it for this, so "auto" tries it."""
 
 
 _ACCELERATORS = {
@@ -62,6 +64,15 @@ def choose(asked: str) -> str:
     installed = installed_providers()
     usable = (n for n, a in _ACCELERATORS.items() if a.automatic and a.provider.name in installed)
     return next(usable, CPU)
+
+
+class AcceleratedGraph(Graph):
+    def run(self, feed: Mapping[str, Tensor], outputs: Sequence[str] | None = None) -> list[Tensor]:
+        results = super().run(feed, outputs)
+        # Sixteen bits overflow at 65,504. The runtime says nothing, and the text would be empty.
+        if not all(np.isfinite(result).all() for result in results):
+            raise DictationError("Its results were not numbers.", "Use the CPU.")
+        return results
 
 
 class PlacedGraph:

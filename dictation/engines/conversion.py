@@ -1,5 +1,6 @@
 """Converts a model once, in a child process so that the memory it takes comes back."""
 
+import shutil
 import subprocess
 import threading
 from dataclasses import dataclass
@@ -24,8 +25,25 @@ class Conversion:
 
     @property
     def name(self) -> str:
-        parts = "-encoder" if self.encoder_only else ""
-        return f"graphs-{self.family.graph_version}-{self.precision}{parts}"
+        return self.name_at(self.family.graph_version)
+
+    def name_at(self, version: int) -> str:
+        return f"graphs-{version}-{self.precision}{'-encoder' if self.encoder_only else ''}"
+
+
+def version_of(graphs: Path) -> int:
+    """The `graph_version` that a folder of graphs was built at."""
+    return int(graphs.name.rpartition("graphs-")[2].partition("-")[0])
+
+
+def keep_files(old: Path, target: Path) -> None:
+    """The last call of an upgrade: gives `target` each file of `old` that it has not written."""
+    for path in old.iterdir():
+        if not (kept := target / path.name).exists():
+            try:
+                kept.hardlink_to(path)
+            except OSError:
+                shutil.copyfile(path, kept)
 
 
 def convert(conversion: Conversion, target: Path, cancel: threading.Event) -> None:

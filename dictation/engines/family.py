@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dictation.engines.accelerators import PlacedGraph
 from dictation.engines.protocols import Engine
+from dictation.runtime import Precision
 
 if TYPE_CHECKING:
     from dictation.engines.building.builder import Plan
@@ -17,7 +18,7 @@ class Convertible(ABC):
 
     name: str
     graph_version: int
-    """Raise it when the graphs change. They are then built again from the weights."""
+    """Raise it when the graphs change, and write the step to it in `upgrade`."""
     converter = "dictation.engines.building"
     """The module that is run to build them."""
 
@@ -32,6 +33,18 @@ class Convertible(ABC):
     @abstractmethod
     def plan(self, folder: Path) -> "Plan":
         """How to build the graphs. Only the converter calls it, so it may import onnx."""
+
+    def upgrade(self, old: Path, version: int, precision: Precision, target: Path) -> bool:
+        """Write today's graphs into the empty folder `target`, from those of an older `version`.
+
+        Users have no weights to build from, since the download is deleted. `old` must stay as it
+        is; `conversion.keep_files` takes over the files that do not change. For an accelerator
+        `old` has only the encoder. False means that there is no such step.
+
+        Where there is none or it fails, `load` is given the older graphs. So an engine must still
+        run every version that was released: `conversion.version_of` tells which it has.
+        """
+        return False
 
 
 class Family(Convertible):

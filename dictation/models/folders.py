@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from glob import escape
 from pathlib import Path
@@ -33,6 +33,10 @@ def locked(folder: Path, watcher: Watcher) -> Iterator[None]:
         ) from error
     finally:
         lock.release()
+
+
+def size_of(paths: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for path in paths if path.is_file())
 
 
 def partial_of(folder: Path) -> Path:

@@ -4,16 +4,17 @@ import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeGuard
 
 import platformdirs
 
 from dictation.engines import accelerators
-from dictation.engines.accelerators import AUTO, CPU, PlacedGraph
-from dictation.engines.conversion import ENCODER, Conversion, convert
+from dictation.engines.accelerators import AUTO, CPU, AcceleratedGraph, PlacedGraph
+from dictation.engines.conversion import ENCODER, Conversion
 from dictation.engines.family import Convertible
 from dictation.engines.protocols import Engine
 from dictation.engines.registry import family_of
@@ -22,12 +23,16 @@ from dictation.judge.family import JudgeFamily
 from dictation.judge.model import LanguageModel
 from dictation.models import folders, room
 from dictation.models.catalogue import JUDGE, TERMS, Entry, ModelFile, catalogue, find_entry
-from dictation.models.download import download
+from dictation.models.download import download, is_intact
+from dictation.models.folders import size_of
+from dictation.models.graphs import Graphs
 from dictation.models.progress import Progress, Watcher
+from dictation.models.speed import on_the_quicker
 from dictation.runtime import Graph, Precision, Provider
 
+KEEP_DOWNLOADS = "DICTATION_KEEP_DOWNLOADS"
+"""The variable that keeps a model's original weights after it has been converted."""
 WORTH_DELETING = 10**9
-"""From this many bytes of spare files on, the user is asked whether to keep them."""
 BUNDLED = Path("share", "dictation", "models")
 """Under an installer's Python. A model there has its graphs for the CPU, and no other weights."""
 
@@ -49,17 +54,18 @@ class Library:
         return (self._bundled / find_entry(name).name).is_dir()
 
     def is_downloaded(self, name: str) -> bool:
-        return _are_whole(find_entry(name).files, self.root / name)
+        return not _lacking(find_entry(name).files, self.root / name)
 
     def spare_files(self, name: str) -> list[Path]:
         """The downloaded weights of a model that runs on the CPU without them."""
         if not (built := self._built(name)):
             return []
         paths = (self.root / name / file.path for file in find_entry(name).files)
-        return [p for p in paths if p.is_file() and built.family.is_only_for_building(p.name)]
+        is_spare = built.conversion.family.is_only_for_building
+        return [path for path in paths if path.is_file() and is_spare(path.name)]
 
     def spare_size(self, name: str) -> int:
-        return _size_of(self.spare_files(name))
+        return size_of(self.spare_files(name))
 
     def delete_spare_files(self, name: str) -> None:
         """They are downloaded again if an accelerator or float weights need them."""
@@ -70,32 +76,49 @@ class Library:
     def partial_size(self, name: str) -> int:
         """Of a download that can be carried on."""
         with suppress(OSError):  # it may be going on
-            return _size_of(folders.partial_of(self.root / find_entry(name).name).rglob("*"))
+            return size_of(folders.partial_of(self.root / find_entry(name).name).rglob("*"))
         return 0
 
     def imported(self) -> list[Path]:
         return sorted(filter(Path.is_dir, self._imported.glob("[!.]*")))
 
     def install(self, name: str, watcher: Watcher) -> None:
-        if not self._built(name):
-            folder = self._fetch(find_entry(name), watcher)
+        """What is installed already is loaded once, and repaired if that fails."""
+        if (built := self._built(name)) and not self.is_bundled(name):
+            room.check_memory(name, size_of(_files_of(built)))
+            try:
+                self._try(name, watcher)
+            except DictationError:
+                had_download = self.is_downloaded(name)
+                self._fetch(find_entry(name), watcher, verify=True)
+                built.build(watcher, again=True)
+                if not had_download:
+                    self.delete_spare_files(name)
+        elif not built:
+            folder = self._download(name, watcher)
             if name == JUDGE or not self._direct_loader(folder, float_weights=False):
-                self._graphs(Conversion(listed_family(folder), folder, Precision.INT8), watcher)
+                # An accelerator's encoder is built from the download when the model is first used.
+                keeps = name != JUDGE and accelerators.choose(AUTO) != CPU
+                with self._without_download(name, unless=keeps):
+                    self._ready(self._graphs(folder, Precision.INT8), watcher)
+
+    def graphs_of(self, name: str, watcher: Watcher) -> tuple[Path, Path]:
+        """The folders of a listed model and of its graphs for the CPU. It is fetched if need be."""
+        with self._without_download(name):
+            graphs = self._built(name) or self._graphs(
+                self._download(name, watcher), Precision.INT8
+            )
+            return graphs.conversion.source, self._ready(graphs, watcher)
 
     def load_judge(self, watcher: Watcher) -> LanguageModel:
         """It is fetched if need be."""
-        if built := self._built(JUDGE):
-            folder, graphs = built.source, built.source / built.name
-        else:
-            folder = self._fetch(find_entry(JUDGE), watcher)
-            graphs = self._graphs(Conversion(JudgeFamily(), folder, Precision.INT8), watcher)
-        return LanguageModel(folder, graphs)
+        return LanguageModel(*self.graphs_of(JUDGE, watcher))
 
     def import_folder(self, source: Path, watcher: Watcher) -> Path:
         """Copy its model, and give the copy's folder. One that does not load is not kept."""
         files = family_of(source).files(source)
         target = self._imported / source.resolve().name.lstrip(".")
-        room.check_disk(target.name, self.root, (1 + room.GRAPHS_SHARE) * _size_of(files))
+        room.check_disk(target.name, self.root, (1 + room.GRAPHS_SHARE) * size_of(files))
         with folders.locked(target, watcher):
             if target.exists():
                 raise DictationError(
@@ -139,45 +162,76 @@ class Library:
         """By name, fetching it if need be, or from a folder, which is recognised by its files."""
         chosen = accelerators.choose(accelerator)
         built = None if float_weights or model == JUDGE else self._built(model)
-        folder = built.source if built else self._folder(model, watcher)
+        folder = built.conversion.source if built else self._folder(model, watcher, float_weights)
         family = family_of(folder)
         if not built and (load := self._direct_loader(folder, float_weights)):
             if accelerator not in (AUTO, CPU):
                 watcher.notify(_stays_on_cpu(family.name))
             watcher.report(Progress("loading"))
             return load()
-        conversion = Conversion(
-            family, folder, Precision.FLOAT if float_weights else Precision.INT8
-        )
-        graphs = folder / built.name if built else self._graphs(conversion, watcher)
 
         def load_encoder(provider: Provider | None) -> Graph:
             if provider is None:
-                room.check_memory(folder.name, _size_of(graphs.glob(f"{Path(ENCODER).stem}.*")))
+                room.check_memory(folder.name, size_of(graphs.glob(f"{Path(ENCODER).stem}.*")))
                 return Graph(graphs / ENCODER)
-            suited = Conversion(family, self.root / folder.name, provider.precision, True)
-            if not (built and (suited.source / suited.name).is_dir()):
-                suited = replace(suited, source=self._folder(model, watcher))
-            return Graph(self._graphs(suited, watcher) / ENCODER, provider=provider)
+            source = self.root / folder.name if built else folder
+            suited = Graphs(Conversion(family, source, provider.precision, True), source)
+            if not (built and suited.newest()):
+                suited = self._graphs(self._folder(model, watcher), provider.precision, True)
+            return AcceleratedGraph(self._ready(suited, watcher) / ENCODER, provider=provider)
 
-        watcher.report(Progress("loading"))
-        encoder = PlacedGraph(chosen, load_encoder, watcher.notify)
-        return family.load(folder, graphs, encoder, full_window)
+        def load_on(place: str) -> Engine:
+            encoder = PlacedGraph(place, load_encoder, watcher.notify)
+            return family.load(folder, graphs, encoder, full_window)
 
-    def _built(self, model: str | Path) -> Conversion | None:
+        precision = Precision.FLOAT if float_weights else Precision.INT8
+        with self._without_download(model, unless=float_weights):
+            graphs = self._ready(built or self._graphs(folder, precision), watcher)
+            watcher.report(Progress("loading"))
+            if accelerator == AUTO and chosen != CPU:
+                return on_the_quicker(chosen, load_on, f"{folder.name}/{graphs.name}")
+            return load_on(chosen)
+
+    def _try(self, name: str, watcher: Watcher) -> None:
+        if name == JUDGE:
+            self.load_judge(watcher)
+        else:
+            self.load(name, watcher, accelerator=CPU)
+
+    @contextmanager
+    def _without_download(self, model: str | Path, *, unless: bool = False) -> Iterator[None]:
+        """Deletes the weights of a listed model if this is the first time that it is converted."""
+        name = model if _is_listed(model) else None
+        is_new = name and not any((self.root / name).glob("graphs-*")) and not self.is_bundled(name)
+        yield
+        if name and is_new and not (unless or os.environ.get(KEEP_DOWNLOADS)):
+            with suppress(DictationError):  # a shared library may be read-only
+                self.delete_spare_files(name)
+
+    def _built(self, model: str | Path) -> Graphs | None:
         """The graphs for the CPU of a model from the catalogue, if it can run from them."""
-        if not (isinstance(model, str) and model in (JUDGE, *catalogue())):
+        if not _is_listed(model):
             return None
         for folder in (self._bundled / model, self.root / model):
             with suppress(DictationError):
-                family = listed_family(folder)
-                needed = (
-                    f for f in find_entry(model).files if not family.is_only_for_building(f.path)
-                )
-                conversion = Conversion(family, folder, Precision.INT8)
-                if (folder / conversion.name).is_dir() and _are_whole(needed, folder):
-                    return conversion
+                graphs = Graphs(Conversion(listed_family(folder), folder, Precision.INT8), folder)
+                if graphs.newest() and not _lacking(_to_run(find_entry(model)), folder):
+                    return graphs
         return None
+
+    def _graphs(self, folder: Path, precision: Precision, encoder_only: bool = False) -> Graphs:
+        if self._is_ours(folder):
+            return Graphs(
+                Conversion(listed_family(folder), folder, precision, encoder_only), folder
+            )
+        # The user's folder is not ours to write in.
+        conversion = Conversion(family_of(folder), folder, precision, encoder_only)
+        return Graphs(conversion, self._converted, f"{_identity(folder)}-")
+
+    def _ready(self, graphs: Graphs, watcher: Watcher) -> Path:
+        source = graphs.conversion.source
+        has_weights = bool(graphs.prefix) or not _lacking(find_entry(source.name).files, source)
+        return graphs.ready(watcher, has_weights=has_weights)
 
     def _direct_loader(self, folder: Path, float_weights: bool) -> Callable[[], Engine] | None:
         return family_of(folder).direct_loader(
@@ -185,11 +239,13 @@ class Library:
         )
 
     def _is_ours(self, folder: Path) -> bool:
-        return folder.parent == self.root and folder.name in (JUDGE, *catalogue())
+        return folder.parent == self.root and _is_listed(folder.name)
 
-    def _folder(self, model: str | Path, watcher: Watcher) -> Path:
+    def _folder(self, model: str | Path, watcher: Watcher, needs_weights: bool = True) -> Path:
         if isinstance(model, str) and model in catalogue():
-            return self._fetch(find_entry(model), watcher)
+            if needs_weights:
+                return self._fetch(find_entry(model), watcher)
+            return self._download(model, watcher)
         folder = Path(model).expanduser()
         if not model or not os.path.isdir(folder):  # noqa: PTH112 (is_dir raises for odd names)
             raise DictationError(
@@ -198,12 +254,26 @@ class Library:
             )
         return folder
 
-    def _fetch(self, entry: Entry, watcher: Watcher) -> Path:
+    def _download(self, name: str, watcher: Watcher) -> Path:
+        """What it lacks to run on the CPU: if its graphs are there, that is not the weights."""
+        entry = find_entry(name)
+        if any((self.root / name).glob(f"graphs-*-{Precision.INT8}")):
+            folder = self._fetch(replace(entry, files=_to_run(entry)), watcher)
+            if self._built(name):
+                return folder
+        return self._fetch(entry, watcher)
+
+    def _fetch(self, entry: Entry, watcher: Watcher, *, verify: bool = False) -> Path:
+        """The files of `entry` that are missing, or with `verify` also those that are damaged."""
         folder = self.root / entry.name
-        if self.is_downloaded(entry.name):
+
+        def lacking() -> Entry:
+            return replace(entry, files=_lacking(entry.files, folder, verify=verify))
+
+        if not (missing := lacking()).files:
             return folder
-        graphs_size = room.GRAPHS_SHARE * entry.size
-        to_come = entry.size - self.partial_size(entry.name)
+        graphs_size = room.GRAPHS_SHARE * missing.size
+        to_come = missing.size - self.partial_size(entry.name)
         room.check_disk(entry.name, self.root, to_come + graphs_size)
         room.check_memory(entry.name, graphs_size)
         if entry.is_restricted:
@@ -213,34 +283,10 @@ class Library:
                 )
             )
         with folders.locked(folder, watcher):
-            if not self.is_downloaded(entry.name):
-                download(entry, folders.partial_of(folder), watcher)
+            if (missing := lacking()).files:  # another process may have fetched them meanwhile
+                download(missing, folders.partial_of(folder), watcher)
                 folders.publish_files(folders.partial_of(folder), folder)
         return folder
-
-    def _graphs(self, conversion: Conversion, watcher: Watcher) -> Path:
-        folder = conversion.source
-        if self._is_ours(folder):
-            home, prefix = folder, ""
-            # A shared library may be read-only, and an update needs new graphs.
-            if not (folder / conversion.name).is_dir() and not os.access(folder, os.W_OK):
-                home = platformdirs.user_cache_path("dictation", appauthor=False) / folder.name
-        else:  # the user's folder is not ours to write in
-            home, prefix = self._converted, f"{_identity(folder)}-"
-        graphs = home / f"{prefix}{conversion.name}"
-        if graphs.is_dir():
-            return graphs
-        share = room.GRAPHS_SHARE if conversion.precision is Precision.INT8 else 1
-        room.check_disk(folder.name, home, share * _size_of(conversion.family.files(folder)))
-        watcher.report(Progress("preparing"))
-        with folders.locked(graphs, watcher):
-            if not graphs.is_dir():
-                with folders.making(graphs) as staging:
-                    convert(conversion, staging, watcher.cancel)
-        for version in range(1, conversion.family.graph_version):
-            for outdated in home.glob(f"{prefix}graphs-{version}-*"):
-                shutil.rmtree(outdated, ignore_errors=True)
-        return graphs
 
 
 def listed_family(folder: Path) -> Convertible:
@@ -248,13 +294,28 @@ def listed_family(folder: Path) -> Convertible:
     return JudgeFamily() if folder.name == JUDGE else family_of(folder)
 
 
-def _are_whole(files: Iterable[ModelFile], folder: Path) -> bool:
-    paths = ((folder / file.path, file) for file in files)
-    return all(p.is_file() and (p.stat().st_size == f.size or not f.digest) for p, f in paths)
+def _is_listed(model: str | Path) -> TypeGuard[str]:
+    return isinstance(model, str) and model in (JUDGE, *catalogue())
 
 
-def _size_of(paths: Iterable[Path]) -> int:
-    return sum(path.stat().st_size for path in paths if path.is_file())
+def _to_run(entry: Entry) -> tuple[ModelFile, ...]:
+    """The files that are needed beside the graphs. The family cannot be asked without them."""
+    return tuple(file for file in entry.files if not file.path.endswith(".safetensors"))
+
+
+def _files_of(graphs: Graphs) -> Iterable[Path]:
+    return (graphs.newest() or graphs.current).glob("*")
+
+
+def _lacking(
+    files: Iterable[ModelFile], folder: Path, *, verify: bool = False
+) -> tuple[ModelFile, ...]:
+    def is_whole(file: ModelFile) -> bool:
+        if not (path := folder / file.path).is_file() or not file.digest:
+            return path.is_file()
+        return path.stat().st_size == file.size and (not verify or is_intact(path, file))
+
+    return tuple(file for file in files if not is_whole(file))
 
 
 def _identity(folder: Path) -> str:

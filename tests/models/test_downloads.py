@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from dictation import DictationError
+from dictation.errors import CancelledError
 from dictation.models.catalogue import catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
@@ -84,3 +85,27 @@ def test_every_model_is_pinned_and_every_free_one_has_its_hashes():
     for entry in catalogue().values():
         assert len(bytes.fromhex(entry.revision)) == 20
         assert entry.licence != "MIT" or all(len(file.digest) == 64 for file in entry.files)
+
+
+@pytest.mark.parametrize("faults", [["stalls"], ["cuts"], [429], ["cuts", 503]], ids=str)
+def test_a_download_outlasts_a_bad_connection(hub, library, monkeypatch, faults, capfd):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT", 1)
+    monkeypatch.setattr("dictation.models.download._RETRY_AFTER_S", 0)
+    hub.next_faults = list(faults)
+    library.install(NAME, Watcher())
+    assert library.is_installed(NAME)
+    assert any(hub.ranges) == (faults != [429])
+    assert (hub.next_faults, capfd.readouterr().err) == ([], "")
+
+
+def test_a_sign_in_page_costs_nothing_that_was_fetched(hub, library):
+    watcher = Watcher(lambda progress: progress.done > 8e6 and watcher.cancel.set())
+    with pytest.raises(CancelledError):
+        library.install(NAME, watcher)
+    fetched, hub.fault = library.partial_size(NAME), "sign-in page"
+    with pytest.raises(DictationError, match="sign-in page"):
+        library.install(NAME, Watcher())
+    assert library.partial_size(NAME) == fetched > 8e6
+    hub.fault = "ignores range"
+    library.install(NAME, Watcher())
+    assert_whole(library)

@@ -51,7 +51,7 @@ def test_install_reports_progress_and_remove_undoes_it(hub, library):
     assert not library.remove(NAME)
 
 
-@pytest.mark.parametrize("fault", ["cuts", "flips a byte", "sign-in page"])
+@pytest.mark.parametrize("fault", [404, "flips a byte", "sign-in page"])
 @pytest.mark.parametrize("afterwards", [None, "ignores range"])
 def test_a_broken_download_is_never_installed_and_a_retry_works(hub, library, fault, afterwards):
     hub.fault = fault

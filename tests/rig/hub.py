@@ -12,6 +12,8 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files = files
         self.fault = None
+        self.next_faults = []
+        """Each is for one request for a large file."""
         self.ranges = []
         self.unstall = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -53,17 +55,25 @@ class _Handler(BaseHTTPRequestHandler):
         hub, data = self.server, self._data()
         asked = self.headers.get("Range")
         hub.ranges.append(asked)
-        start = int(asked[len("bytes=") : -1]) if asked and hub.fault != "ignores range" else 0
-        body = {"flips a byte": b"?" + data[1:], "sign-in page": b"<html>"}.get(hub.fault, data)
+        fault = hub.next_faults.pop(0) if hub.next_faults and len(data) > 1e7 else hub.fault
+        if isinstance(fault, int):
+            self.send_response(fault)
+            self.send_header("Retry-After", "0")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
+        is_whole = not asked or fault in ("ignores range", "sign-in page")
+        start = 0 if is_whole else int(asked[len("bytes=") : -1])
+        body = {"flips a byte": b"?" + data[1:], "sign-in page": b"<html>"}.get(fault, data)
         body = body[start:]
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         part = len(body) * 2 // 5
         self.wfile.write(body[:part])
-        if hub.fault == "stalls" and len(data) > 1e7:
+        if fault == "stalls" and len(data) > 1e7:
             hub.unstall.wait(60)
-        if hub.fault != "cuts":
+        if fault != "cuts":
             self.wfile.write(body[part:])
 
     def log_message(self, *_):

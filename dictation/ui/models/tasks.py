@@ -60,10 +60,10 @@ class ModelTasks(QObject):
         def work(watcher: Watcher) -> None:
             accelerator = state.settings.accelerator
             if loaded:
-                speed = loaded.run(measure, Priority.FILES)
+                found = loaded.run(measure, Priority.FILES)
             else:
-                speed = measure(self._library.load(model, watcher, accelerator=accelerator))
-            self._bridge.call_soon(partial(self.speeds.note, model, speed))
+                found = measure(self._library.load(model, watcher, accelerator=accelerator))
+            self._bridge.call_soon(partial(self.speeds.note, model, *found))
 
         self._start(f"Measuring {model_title(model)}", work)
 
