@@ -112,6 +112,3 @@ class Pipe:
             decoded.put(None)
         except Exception as error:
             decoded.put(error)
-
-
-PcmPipe = Pipe
