@@ -24,10 +24,12 @@ from dictation.app.outputs.target import Target
 from dictation.app.outputs.transcript_output import TranscriptOutput
 from dictation.app.preferences import Preferences
 from dictation.app.recognition import Choices
+from dictation.app.recordings import Recordings
 from dictation.app.recovery import Recovery
 from dictation.app.redoing import Redoing
 from dictation.app.services import Services
 from dictation.app.state import Destination, Outbox, Phase, State
+from dictation.app.stores import expire, stores_of
 from dictation.app.work_thread import WorkThread
 from dictation.desktop.probe import open_desktop
 from dictation.desktop.protocols import AskingKeyboard
@@ -71,14 +73,15 @@ class Controller:
         report = self.reports.put
         self._control = WorkThread("controller", report, self._reconcile, self._publish)
         self._disk = WorkThread("disk", report)
-        self._preferences = Preferences(folder, self._disk, report)
-        self.hotwords = self._preferences.hotwords
+        self.preferences = Preferences(folder, self._disk, report, self._republish)
+        self.hotwords = self.preferences.hotwords
         self.history = History(folder, sound_folder)
+        self.recordings = Recordings(folder, self._disk, lambda: self._settings.private)
         self.transcript = TranscriptOutput(report)
         model = self._settings.model or DEFAULT_MODEL
         self._loader = Loader(library, model, self._control.post, self._on_loaded, report)
-        self.road = Road(self._preferences, self.history, report, self._republish)
-        self._pending = PendingSpeech(
+        self.road = Road(self.preferences, self.history, report, self._republish)
+        self.pending = PendingSpeech(
             sound_folder or folder,
             may_write=lambda: not self._settings.private,
             on_problem=report,
@@ -86,11 +89,11 @@ class Controller:
         )
         self._sleeps = SleepWatch()
         self._services = Services(
-            preferences=self._preferences,
+            preferences=self.preferences,
             loader=self._loader,
             road=self.road,
             transcript=self.transcript,
-            pending=self._pending,
+            pending=self.pending,
             sleeps=self._sleeps,
             report=report,
             control=self._control,
@@ -116,7 +119,7 @@ class Controller:
 
     @property
     def _settings(self) -> Settings:
-        return self._preferences.settings
+        return self.preferences.settings
 
     def launch(self) -> None:
         self.choose_model(self._loader.name)
@@ -168,7 +171,7 @@ class Controller:
             self._consent.close()
         if apps := self.targets.apps:
             apps.close()
-        self._preferences.save()
+        self.preferences.save()
         self._disk.close(_CLOSING_S)
         self._recovery.wait(_CLOSING_S)
         self._loader.wait(_CLOSING_S)
@@ -235,7 +238,7 @@ class Controller:
     @_queued
     def discard_pending(self) -> None:
         self._recovery.cancel()
-        self._disk.post(self._pending.delete_waiting)
+        self._disk.post(self.pending.delete_waiting)
 
     @_queued
     def pause_hotkeys(self, paused: bool) -> None:
@@ -265,7 +268,7 @@ class Controller:
 
     @_queued
     def change_settings(self, /, **changes: Any) -> None:
-        self._preferences.change_settings(**changes)
+        self.preferences.change_settings(**changes)
 
     @_queued
     def refresh_microphones(self) -> None:
@@ -285,7 +288,7 @@ class Controller:
             raise error
         self._dictating.release_model()
         if self._loader.name != (self._settings.model or DEFAULT_MODEL):
-            self._preferences.change_settings(model=self._loader.name)
+            self.preferences.change_settings(model=self._loader.name)
 
     def _start(self, destination: Destination, *, is_key_held: bool = False) -> None:
         if self._captioning:
@@ -314,9 +317,12 @@ class Controller:
         before, settings, self._applied = self._applied, self._settings, self._settings
         if self._bindings:
             self._bindings.reconcile(settings, paused=self._hotkeys_paused)
-        if settings.accelerator != before.accelerator:
-            self._loader.load(self._loader.name, settings.accelerator)
-        if settings.history_days != before.history_days:
+        model = self._loader.name
+        if settings.model != before.model:  # the file may have been edited
+            model = settings.model or DEFAULT_MODEL
+        if (model, settings.accelerator) != (self._loader.name, before.accelerator):
+            self._loader.load(model, settings.accelerator)
+        if settings.expiry_days != before.expiry_days:
             self._disk.post(self._expire)
         if settings.history_sound_bytes < before.history_sound_bytes:
             self._disk.post(partial(self.history.trim_sound, settings.history_sound_bytes))
@@ -363,7 +369,7 @@ class Controller:
             hotkey=self._bindings.trigger if self._bindings else "",
             needs_consent=bool(self._consent and self._consent.is_needed(self._settings)),
             trouble=take.trouble if take else None,
-            pending_s=self._pending.waiting_s,
+            pending_s=self.pending.waiting_s,
             recovering=self._recovery.is_running,
             captioning=self._captioning is not None,
             asleep=dictating.asleep.is_set(),
@@ -379,5 +385,4 @@ class Controller:
     def _expire(self) -> None:
         """On the disk's thread."""
         self._disk.post_later(_EXPIRING_EVERY_S, self._expire)
-        self._pending.expire(self._settings.history_days)
-        self.history.expire(self._settings.history_days)
+        expire(stores_of(self), self._settings.expiry_days)

@@ -7,32 +7,28 @@ from pathlib import Path
 
 from dictation.app.batch import first_free
 from dictation.app.work_thread import WorkThread
-from dictation.errors import DictationError, reason
-from dictation.storage.files import remove_leftovers
+from dictation.errors import DictationError
+from dictation.storage.files import delete_files, remove_leftovers
 from dictation.storage.recordings import recording_file
 from dictation.text.recording import Recording
 
 _LONGEST_NAME = 50  # a file's name has 255 bytes, and a character takes up to four
 _PATIENCE_S = 5.0
+_SET_ASIDE = "*.json.damaged-*"
 
 
 class Recordings:
     """One thread calls it. What may not or cannot be written stays in memory."""
 
-    def __init__(
-        self,
-        folder: Path,
-        *,
-        is_private: Callable[[], bool],
-        on_problem: Callable[[DictationError], None],
-    ) -> None:
+    def __init__(self, folder: Path, disk: WorkThread, is_private: Callable[[], bool]) -> None:
         self._folder = folder / "recordings"
         self._is_private = is_private
         self._latest: dict[str, Recording] = {}
         self._written: dict[str, Recording] = {}
         self._made_in_private: set[str] = set()
-        self._disk = WorkThread("recordings", on_problem)
+        self._disk = disk
         self._disk.post(partial(remove_leftovers, self._folder))
+        self._restore_readable()
 
     def names(self) -> list[str]:
         """The last to be changed comes first."""
@@ -43,9 +39,7 @@ class Recordings:
 
     def add(self, recording: Recording) -> str:
         """Under a new name, so that a second run never replaces the corrections of the first."""
-        taken = {name.casefold() for name in self.names()}
-        wanted = self._path(recording.file.stem[:_LONGEST_NAME])
-        name = first_free(wanted, lambda path: path.stem.casefold() in taken).stem
+        name = self._free_name(recording.file.stem[:_LONGEST_NAME])
         if self._is_private():
             self._made_in_private.add(name)
         self.save(name, recording)
@@ -72,12 +66,30 @@ class Recordings:
         self._disk.post(partial(self._delete, name))
         self._disk.catch_up(_PATIENCE_S)
 
+    def clear(self) -> None:
+        self._latest.clear()
+        self._made_in_private.clear()
+        self._disk.catch_up(_PATIENCE_S)  # a write may be under way
+        self._written.clear()
+        delete_files([*self._folder.glob("*.json"), *self._folder.glob(_SET_ASIDE)])
+
     def flush(self) -> list[str]:
         """Try once more to write everything. Gives the names of those that are not on disk."""
         for name in filter(self.may_write, self._latest):
             self._disk.post(partial(self._write, name))
         self._disk.catch_up(_PATIENCE_S)
         return [name for name, each in self._latest.items() if self._written.get(name) is not each]
+
+    def _restore_readable(self) -> None:
+        """Version 0.1 set aside its own transcripts if they had a line break."""
+        for path in self._folder.glob(_SET_ASIDE):
+            with suppress(DictationError, OSError):
+                recording_file(path).load(set_damaged_aside=False)
+                path.rename(self._path(self._free_name(path.stem.removesuffix(".json"))))
+
+    def _free_name(self, wanted: str) -> str:
+        taken = {name.casefold() for name in self.names()}
+        return first_free(self._path(wanted), lambda path: path.stem.casefold() in taken).stem
 
     def _path(self, name: str) -> Path:
         return self._folder / f"{name}.json"
@@ -90,9 +102,4 @@ class Recordings:
 
     def _delete(self, name: str) -> None:
         self._written.pop(name, None)
-        try:
-            self._path(name).unlink(missing_ok=True)
-        except OSError as error:
-            raise DictationError(
-                f"Cannot remove {self._path(name)} ({reason(error)}).", "Check its permissions."
-            ) from error
+        delete_files([self._path(name)])

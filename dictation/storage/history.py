@@ -61,7 +61,7 @@ class Entry:
     def as_spoken(self) -> str:
         return self.heard or self.text
 
-    def holds(self, words: Iterable[str]) -> bool:
+    def contains(self, words: Iterable[str]) -> bool:
         """`words` are in folded case. SQLite's own LIKE knows that of English letters only."""
         everything = f"{self.text} {self.heard} {self.app}".casefold()
         return all(word in everything for word in words)
@@ -91,7 +91,7 @@ class History:
         words = wanted.casefold().split()
         query = "SELECT * FROM entries ORDER BY id DESC"
         with self._opened(at_least=1) as database, closing(database.execute(query)) as rows:
-            entries = (entry for entry in starmap(Entry, rows) if entry.holds(words))
+            entries = (entry for entry in starmap(Entry, rows) if entry.contains(words))
             return list(islice(entries, limit))
 
     def update(self, entry: Entry) -> None:

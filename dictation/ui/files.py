@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QWidget
 from shiboken6 import isValid
 
 from dictation.app.batch import (
@@ -31,7 +31,7 @@ from dictation.text.formats import SUFFIXES
 from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import ProgressBar, announce, button, label, row
+from dictation.ui.widgets import ProgressBar, announce, button, dialog_column, label, row
 
 KINDS = [
     ("Paragraphs with times", "paragraphs"),
@@ -43,10 +43,13 @@ KINDS = [
     ("JSON", "json"),
 ]
 _REPORT_EVERY_S = 0.25
+_MOST_REMARKS = 3
 
 
 class FilesDialog(QDialog):
     transcribed = Signal(Recording)
+    completed = Signal(str)
+    """All files are done, and this short summary says all that the list does."""
 
     def __init__(
         self, parent: QWidget, controller: Controller, bridge: Bridge, paths: Sequence[Path]
@@ -60,6 +63,7 @@ class FilesDialog(QDialog):
         self._chosen_tracks: dict[int, int] = {}
         self._cancel = threading.Event()
         self._is_running = False
+        self._remarks: list[str] = []  # errors and warnings
         self.setWindowTitle("Transcribe files")
         self.resize(620, 380)
         self.list = QListWidget()
@@ -75,15 +79,14 @@ class FilesDialog(QDialog):
         self.polish = QCheckBox("Polish")
         self.polish.setToolTip("Drop fillers and retracted words, and write numbers as usual")
         self.bar = ProgressBar()
-        self.note = label(
-            "Each is saved beside its recording. No file is replaced.", role="note", wrap=True
-        )
+        note = "Each is saved beside its recording. No file is replaced."
+        if controller.state.settings.private:
+            note = "Private mode is on, so nothing is saved until you export it."
+        self.note = label(note, role="note", wrap=True)
         self.start_button = button("Transcribe", self._start)
         self.start_button.setDefault(True)
         self.close_button = button("Close", self.reject)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
+        layout = dialog_column(self)
         for widget in (self.list, self.track, self.bar, self.note):
             layout.addWidget(widget)
         layout.addLayout(row(self.kind, self.polish, None, self.start_button, self.close_button))
@@ -99,8 +102,8 @@ class FilesDialog(QDialog):
         def show(found: tuple[list[Path], list[str]]) -> None:
             if self._cancel.is_set():  # the dialog has been closed
                 return
-            self._files, problems = found
-            self.list.addItems([file.name for file in self._files] + problems)
+            self._files, self._remarks = found
+            self.list.addItems([file.name for file in self._files] + self._remarks)
             self.start_button.setEnabled(bool(self._files))
             self._bridge.in_background(self._find_tracks, self._show_tracks)
 
@@ -142,7 +145,12 @@ class FilesDialog(QDialog):
         self._cancel.clear()
         self._set_running(True, "Starting…")
         work = partial(self._work, self.kind.currentData(), self.polish.isChecked())
-        self._bridge.in_background(work, partial(self._set_running, False))
+        self._bridge.in_background(work, self._finish)
+
+    def _finish(self, summary: str) -> None:
+        self._set_running(False, summary)
+        if not self._cancel.is_set() and len(self._remarks) <= _MOST_REMARKS:
+            self.completed.emit("\n".join([summary, *self._remarks]))
 
     def _set_running(self, running: bool, note: str) -> None:
         self._is_running = running
@@ -216,17 +224,22 @@ class FilesDialog(QDialog):
                 transcript = reader.transcribe(file, notices.append, advance)
                 recording = Recording.of(transcript, file.absolute(), reader.track)
                 later(partial(self.transcribed.emit, recording))
-                target = first_free(wanted, os.path.lexists)
-                save(transcript, kind, str(file), target, overwrite=False)
-                outcome, saved = f"Saved as {target.name}", saved + 1
+                if self._controller.state.settings.private:
+                    outcome = "Transcribed, and not saved in private mode"
+                else:
+                    target = first_free(wanted, os.path.lexists)
+                    save(transcript, kind, str(file), target, overwrite=False)
+                    outcome, saved = f"Saved as {target.name}", saved + 1
             except CancelledError:
                 later(partial(self._show_outcome, index, "Cancelled"))
                 return f"Cancelled. {saved} of {len(targets)} saved."
             except Exception as error:
                 outcome = str(explained(error))
+                self._remarks.append(f"{file.name}: {outcome}")
+            self._remarks += [f"{file.name}: {notice}" for notice in notices]
             later(partial(self._show_outcome, index, outcome, *notices))
         later(partial(self.bar.show_progress, 1, 1))
-        return f"{saved} of {len(targets)} saved."
+        return f"{outcome}." if saved == len(targets) == 1 else f"{saved} of {len(targets)} saved."
 
 
 def _files_in(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:

@@ -3,34 +3,37 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QDateTime, QLocale, Qt
+from PySide6.QtCore import QDateTime, QLocale, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QHeaderView,
     QLineEdit,
-    QMessageBox,
     QTableWidget,
     QTableWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from dictation.app.controller import Controller
+from dictation.app.stores import stores_of
 from dictation.storage.history import Entry
 from dictation.text.spacing import join
 from dictation.ui.bridge import Bridge
+from dictation.ui.history_delete import DeleteAllDialog
 from dictation.ui.history_sound import SoundPanel
 from dictation.ui.history_text import HistoryText
 from dictation.ui.hotwords.teacher import OfferBanner
-from dictation.ui.widgets import button, label, row, row_table
+from dictation.ui.widgets import button, dialog_column, label, open_dialog, row, row_table
 from dictation.ui.word_menu import NearTerms
 
 _MOST_SHOWN = 300
 
 
 class HistoryDialog(QDialog):
+    deleted = Signal()
+    """Any store of words may have been emptied."""
+
     def __init__(
         self, parent: QWidget, controller: Controller, bridge: Bridge, insert: Callable[[str], None]
     ) -> None:
@@ -58,9 +61,7 @@ class HistoryDialog(QDialog):
         self.copy_button = button("Copy", self._copy)
         self.delete_button = button("Delete", self._delete)
         self.clear_button = button("Delete all…", self._clear, role="quiet")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
+        layout = dialog_column(self)
         layout.addLayout(row(self.search, self.as_spoken, stretch=self.search))
         for widget in (self.list, self.sound, self.offer, self.note):
             layout.addWidget(widget)
@@ -122,7 +123,7 @@ class HistoryDialog(QDialog):
         return entry.as_spoken if self.as_spoken.isChecked() else entry.text
 
     def _summary(self) -> str:
-        days = self._settings.history_days
+        days = self._settings.expiry_days
         if self._settings.private:
             rule = "Private mode is on, so nothing is added."
         else:
@@ -159,14 +160,10 @@ class HistoryDialog(QDialog):
         self._refresh(partial(self._history.delete, [entry.id for entry in self._selected()]))
 
     def _clear(self) -> None:
-        question = (
-            "Delete the whole history and its sound for good?\n\nTranscribed files and saved "
-            "captions are not part of it, and stay."
-        )
-        answer = QMessageBox.question(self, "History", question)
-        if answer == QMessageBox.StandardButton.Yes:
-            self._controller.discard_pending()
-            self._refresh(self._history.clear)
+        dialog = DeleteAllDialog(self, stores_of(self._controller))
+        dialog.finished.connect(lambda: self._refresh())
+        dialog.finished.connect(self.deleted)
+        open_dialog(dialog)
 
 
 def _table() -> QTableWidget:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,7 +21,15 @@ from dictation.text.readings import MarkedText, Reading
 from dictation.ui.correctable_view import CorrectableView
 from dictation.ui.hotwords.table import Index
 from dictation.ui.transcript_view import close_call_format
-from dictation.ui.widgets import add_action, button, open_dialog, python_index, qt_length, row
+from dictation.ui.widgets import (
+    add_action,
+    button,
+    dialog_column,
+    open_dialog,
+    python_index,
+    qt_length,
+    row,
+)
 from dictation.ui.word_menu import NearTerms, WordChoices, pop_up, word_at
 
 _PADDING = 7
@@ -179,9 +186,7 @@ class EntryEditor(QDialog):
         self.save_button = button("Save", self._save)
         self.save_button.setDefault(True)
         self.text.textChanged.connect(self._enable_saving)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
+        layout = dialog_column(self)
         layout.addWidget(self.text)
         layout.addLayout(row(None, button("Cancel", self.reject), self.save_button))
 

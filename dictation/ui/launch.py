@@ -11,11 +11,13 @@ from importlib import import_module
 from dictation.app.control.channel import AlreadyRunningError, Channel, NotRunningError, send
 from dictation.app.control.remote import obey
 from dictation.app.controller import Controller
+from dictation.app.diagnostics import log_folder
 from dictation.desktop.launcher import APP_ID
 from dictation.desktop.parent_window import ParentWindow
 from dictation.errors import DictationError, reason
 from dictation.models.library import Library
 from dictation.storage.files import config_folder, local_folder
+from dictation.storage.log import start_log
 
 _TERMINAL_REMEDY = "Without a desktop, use “dictation listen” or “dictation transcribe”."
 
@@ -41,6 +43,7 @@ def _run(channel: Channel, background: bool) -> int:
             "There is no display to open the window on.",
             f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
         )
+    start_log(log_folder())
     import_module("shiboken6")  # Qt's binding crashes if another thread imports while it starts
     controller = Controller(config_folder(), Library(), local_folder())
     # First, so that the model and the microphone get ready while Qt does.

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QTableWidget,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -67,6 +68,14 @@ def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
     return box
 
 
+def confirms_loss(parent: QWidget, question: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    box = message_box(parent, "Dictation", question)
+    box.setStandardButtons(buttons.Discard | buttons.Cancel)
+    box.setDefaultButton(buttons.Cancel)
+    return box.exec() == buttons.Discard
+
+
 def button(text: str, on_click: Callable[[], object], *, role: str = "") -> QPushButton:
     result = QPushButton(text, autoDefault=False)
     result.setProperty("role", role)
@@ -85,6 +94,13 @@ def row(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QHB
             layout.addLayout(item)
         else:
             layout.addWidget(item, int(item is stretch))
+    return layout
+
+
+def dialog_column(dialog: QDialog, spacing: int = 10) -> QVBoxLayout:
+    layout = QVBoxLayout(dialog)
+    layout.setContentsMargins(20, 18, 20, 18)
+    layout.setSpacing(spacing)
     return layout
 
 

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.controller import Controller
+from dictation.app.diagnostics import diagnostics, log_problem, log_state
 from dictation.app.state import NewHotword, State, TranscriptEdit
 from dictation.storage.settings import HOLD, HOLD_OR_TAP
 from dictation.ui.about import about_box
@@ -47,7 +48,7 @@ from dictation.ui.recordings.page import FilesPage
 from dictation.ui.settings.dialog import SettingsDialog
 from dictation.ui.theme import apply_theme
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
-from dictation.ui.widgets import add_action, button, local_files, open_dialog, row
+from dictation.ui.widgets import add_action, button, confirms_loss, local_files, open_dialog, row
 from dictation.ui.word_menu import NearTerms
 
 _COPIED_MS = 1500
@@ -73,7 +74,7 @@ class MainWindow(QMainWindow):
         self.pickers = Pickers(self.controller)
         self.news = News(self, controller, self._insert)
         self.offer_banner = OfferBanner(controller, self.bridge)
-        self.export_banner = Banner()
+        self.banner = Banner()
         self.transcript = CorrectableView(NearTerms(controller.hotwords, self.bridge))
         self.record_bar = RecordBar()
         self.copy_button = button("Copy", self._copy)
@@ -116,9 +117,12 @@ class MainWindow(QMainWindow):
         self.activateWindow()
 
     def open_history(self) -> None:
-        self._open(
-            HistoryDialog, lambda: HistoryDialog(self, self.controller, self.bridge, self._insert)
-        )
+        def make() -> HistoryDialog:
+            dialog = HistoryDialog(self, self.controller, self.bridge, self._insert)
+            dialog.deleted.connect(self._show_deletion)
+            return dialog
+
+        self._open(HistoryDialog, make)
 
     def open_models(self) -> None:
         make = partial(ModelsDialog, self, self.controller, self.bridge, self.model_tasks)
@@ -142,11 +146,27 @@ class MainWindow(QMainWindow):
         self._quitting = False
         if not self.state.held_is_recorded:
             self._move_held_here()
-        if may_discard(self.transcript) and self.files.may_close():
+        if may_discard(self.transcript) and self._may_lose_unsaved():
+            self.files.close_editor()
             self.hide()
             self.model_tasks.cancel()
             self.controller.close()
             self.finished.emit()
+
+    def _may_lose_unsaved(self) -> bool:
+        """What is not on disk is given up only if the user says so."""
+        unsaved = [f"your changes to the {name}" for name in self.controller.preferences.flush()]
+        unsaved += [f"the text of “{name}”" for name in self.files.flush()]
+        if (record := self.controller.caption_record) and not record.flush():
+            unsaved.append("the last captions")
+        question = f"Not saved: {', '.join(unsaved)}. Only what you exported stays. Quit anyway?"
+        return not unsaved or confirms_loss(self, question)
+
+    def _show_deletion(self) -> None:
+        self.files.refresh()
+        if (record := self.controller.caption_record) and not record.transcript().segments:
+            self.captions_page.scrollback.text.clear()
+            self.banner.hide()
 
     def _is_busy(self) -> bool:
         return self.state.phase.in_session or self.state.inserting or self.state.captioning
@@ -174,7 +194,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(main)
         column.setContentsMargins(20, 6, 16, 18)
         column.setSpacing(12)
-        banners = (*self.news.banners, self.spare_download, self.export_banner)
+        banners = (*self.news.banners, self.spare_download, self.banner)
         for widget in (self.tabs, self.pickers, *banners, self.guide):
             column.addWidget(widget)
         column.addWidget(self.tabs.pages, 1)
@@ -215,6 +235,7 @@ class MainWindow(QMainWindow):
             action.setChecked(value == self.state.settings.appearance)
         menu = self.menuBar().addMenu("H&elp")
         add_action(menu, "&First steps", partial(self.controller.change_settings, guide=True))
+        add_action(menu, "Copy &diagnostics", self._copy_diagnostics)
         add_action(menu, "&About Dictation", lambda: open_dialog(about_box(self)))
 
     def _connect(self) -> None:
@@ -223,6 +244,7 @@ class MainWindow(QMainWindow):
         self.bridge.transcript_edit.connect(self._apply_edit)
         self.bridge.level.connect(self.record_bar.meter.show_level)
         self.bridge.problem.connect(self.news.show_problem)
+        self.bridge.problem.connect(log_problem)
         self.bridge.notice.connect(self.news.show_notice)
         self.bridge.new_hotword.connect(self._add_hotword)
         self.news.held.dismissed.connect(self._move_held_here)
@@ -248,6 +270,7 @@ class MainWindow(QMainWindow):
 
     def _show_state(self, state: State) -> None:
         before, self.state = self.state, state
+        log_state(before, state)
         if before.settings.appearance != state.settings.appearance:
             self._apply_theme()
         self.pickers.show_state(state)
@@ -258,7 +281,7 @@ class MainWindow(QMainWindow):
         if state.settings.guide and not before.settings.guide:
             self.tabs.show_page(self.dictate_page)
         if state.captioning:
-            self.export_banner.hide()
+            self.banner.hide()
         elif before.captioning:
             self._offer_export()
         self.transcript.set_hint(_hint(state))
@@ -297,17 +320,31 @@ class MainWindow(QMainWindow):
             self.controller.transcript.note_user_edit(self.transcript.caret())
 
     def _offer_export(self) -> None:
-        if (record := self.controller.caption_record) and record.transcript().segments:
-            export = ("Export…", self.captions.export_action.trigger)
-            self.export_banner.tell(
-                "The captions have ended. Keep them as text or subtitles?", export
+        record, settings = self.controller.caption_record, self.state.settings
+        if not (record and record.transcript().segments):
+            return
+        export = ("Export…", self.captions.export_action.trigger)
+        if record.expires and settings.history_days and not settings.private:
+            self.banner.tell(
+                f"The captions have ended. Their transcript expires in {settings.history_days:g} "
+                "days, unless you keep or export it.",
+                export,
+                other=("Keep", self.captions.keep_action.trigger),
             )
+        else:
+            self.banner.tell("The captions have ended. Export them?", export)
 
     def _copy(self) -> None:
         if self.copy_button.isEnabled():
             copy_transcript(self.transcript)
             self.copy_button.setText("Copied")
             self._copied.start()
+
+    def _copy_diagnostics(self) -> None:
+        QGuiApplication.clipboard().setText(diagnostics(self.state))
+        self.banner.tell(
+            "The diagnostics are copied. Paste them into your report: nothing you said is in them."
+        )
 
     def _enable_text_buttons(self) -> None:
         for each in (self.copy_button, self.save_button):

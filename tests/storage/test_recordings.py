@@ -8,6 +8,7 @@ import pytest
 
 from dictation import DictationError
 from dictation.app.recordings import Recordings
+from dictation.app.work_thread import WorkThread
 from dictation.storage.recordings import recording_file
 from dictation.text.recording import Line
 from tests.rig.recordings import recording_of
@@ -18,7 +19,7 @@ CORRECTED = TALK.rewritten(0, 1, [Line("Hello, Zoë.", "Ann")])
 
 
 def recordings_in(folder, is_private=lambda: False, on_problem=print):
-    return Recordings(folder, is_private=is_private, on_problem=on_problem)
+    return Recordings(folder, WorkThread("disk", on_problem), is_private)
 
 
 def test_version_1_opens_whole_and_survives_saving(tmp_path):
@@ -92,3 +93,15 @@ def test_a_failed_save_is_reported_and_tried_again(tmp_path):
     (tmp_path / "recordings").unlink()
     assert recordings.flush() == []
     assert recordings_in(tmp_path).open(name) == TALK
+
+
+def test_a_transcript_that_was_set_aside_for_a_line_break_comes_back(tmp_path):
+    (folder := tmp_path / "recordings").mkdir()
+    text = SAMPLE.read_text("utf-8")
+    (folder / "a.b.json").write_text(text, "utf-8")
+    (folder / "a.b.json.damaged-1").write_text(text.replace("Ask Si", "Ask\\nSi"), "utf-8")
+    (folder / "cut.json.damaged-1").write_text(text[:50], "utf-8")
+    recordings = recordings_in(tmp_path)
+    assert sorted(recordings.names()) == ["a.b", "a.b (2)"]
+    assert recordings.open("a.b (2)").paragraphs[0].line.text.split() == ["Ask", "Siobhán."]
+    assert (folder / "cut.json.damaged-1").exists()

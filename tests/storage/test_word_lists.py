@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from dictation import DictationError, Hotword
 from dictation.cli.hotwords import show
+from dictation.hotwords.lexicon import Lexicon
 from dictation.hotwords.lists import table_of_text
 from dictation.storage.hotwords import parse_hotwords
 from dictation.storage.import_export import import_hotwords
@@ -268,6 +269,7 @@ def terms_of(text, **answers):
     ("text", "likely", "question", "answer", "other"),
     [
         ("Word\nExcel\nVisio", "Word|Excel|Visio", "heading", "heading", "Excel|Visio"),
+        ("Mine\n\nQt,2\nGo,1", "Mine|Qt|Go", "heading", "heading", "Qt|Go"),
         ("Terms\nExcel", "Excel", "heading", "terms", "Terms|Excel"),
         ("Apps\n- Word\n- Excel", "Word|Excel", "heading", "terms", "Apps|Word|Excel"),
         ("Word,Meaning\nQt,a toolkit\nGo,a language", "Qt|Go", "heading", "heading", "Qt|Go"),
@@ -303,6 +305,11 @@ def test_terms_that_start_like_a_header_are_all_kept():
 
 def test_letter_case_tells_symbols_apart():
     assert terms_of("mM\nmm\nMb\nMB\nmHz\nMHz\nZoë\nzoë") == ("mM|mm|Mb|MB|mHz|MHz|Zoë", [])
+
+
+def test_both_spellings_of_a_symbol_are_found_in_a_text():
+    hits = Lexicon(table_of_text("mm\nmM").hotwords()).find("5 mm and 5 mM")
+    assert [hit.hotword.term for hit in hits] == ["mm", "mM"]
 
 
 def test_the_command_names_the_other_reading_and_takes_it(tmp_path):

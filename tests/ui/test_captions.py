@@ -14,10 +14,10 @@ from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from dictation import Event, Hotword, Word
-from dictation.app.captions.record import transcripts_folder
 from dictation.app.state import Caption, Destination, Health
 from dictation.pipeline.events import event_of
 from dictation.pipeline.recognizer import Final, Recognizer
+from dictation.storage.captions import captions_folder
 from dictation.storage.settings import settings_file
 from dictation.ui.captions.window import is_right_to_left
 from dictation.ui.files import FilesDialog
@@ -63,7 +63,7 @@ def test_system_audio_is_captioned_saved_and_exported(
     assert window.isActiveWindow()
     assert window.transcript.toPlainText() == ""
     wait(lambda: "FailBetter" in (tmp_path / "obs.txt").read_text())
-    (saved,) = transcripts_folder().iterdir()
+    (saved,) = captions_folder().iterdir()
     wait(lambda: "FailBetter" in saved.read_text())
     assert saved.read_text().startswith("WEBVTT\n\n00:00:")
 
@@ -72,9 +72,9 @@ def test_system_audio_is_captioned_saved_and_exported(
     window.captions.switch.trigger()
     wait(lambda: display.isHidden() and not sound.recordings())
     wait(lambda: (tmp_path / "obs.txt").read_text() == "")
-    assert window.export_banner.isVisible()
+    assert window.banner.isVisible()
     ways = {
-        "talk.srt": window.export_banner.action.click,
+        "talk.srt": window.banner.action.click,
         "talk.json": window.captions.export_action.trigger,
     }
     for name, export in ways.items():
@@ -83,6 +83,7 @@ def test_system_audio_is_captioned_saved_and_exported(
         )
         export()
         wait((tmp_path / name).exists)
+    assert [path.stem for path in captions_folder().iterdir()] == [saved.stem[:19]]
     assert (tmp_path / "talk.srt").read_text().startswith("1\n00:00:")
     assert "FailBetter" in json.loads((tmp_path / "talk.json").read_text())["text"]
 
@@ -96,7 +97,7 @@ def test_two_sources_are_labelled_and_private_mode_writes_nothing(
     sound.play(beckett, "speakers")
     sound.play(say("Good morning to you."))
     wait(lambda: "System: Ever" in settled(display) and "Mic: Good morning" in settled(display))
-    assert not transcripts_folder().exists()
+    assert not captions_folder().exists()
     assert not (tmp_path / "obs.txt").exists()
 
 
@@ -269,11 +270,10 @@ def test_dropped_files_are_transcribed_beside_themselves(window, wait, beckett, 
     dialog.close_button.click()
     wait(lambda: dialog.note.text() == "Cancelled. 0 of 2 saved.")
     dialog.start_button.click()
-    wait(lambda: dialog.note.text() == "1 of 2 saved.")
-    assert "is damaged or is not audio" in dialog.list.item(0).text()
+    wait(lambda: (editor := window.files.editor) and "1 of 2 saved." in editor.offer.message.text())
+    assert "is damaged or is not audio" in window.files.editor.offer.message.text()
     assert "Ever tried" in (tmp_path / "beckett (2).srt").read_text()
     assert (tmp_path / "beckett.srt").read_text() == "mine"
-    dialog.reject()
 
 
 def test_the_key_switches_among_the_user_s_languages(open_window, wait, qtbot):

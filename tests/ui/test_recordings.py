@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import numpy as np
@@ -6,9 +7,11 @@ import soundfile
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from shiboken6 import isValid
 
 from dictation.app.controller import Controller
 from dictation.app.recordings import Recordings
+from dictation.app.work_thread import WorkThread
 from dictation.models.library import Library
 from dictation.text.recording import Line
 from dictation.ui.bridge import Bridge
@@ -113,7 +116,7 @@ def test_corrections_by_keyboard_are_saved_undone_and_exported(
     expected = [Line("🙂 Ask Siobhan "), Line("today.", "Bo"), Line("Is shivon in Shivonia?")]
     assert lines(page) == expected
 
-    after_crash = Recordings(tmp_path / "config", is_private=bool, on_problem=print)
+    after_crash = Recordings(tmp_path / "config", WorkThread("disk", print), bool)
     wait(lambda: after_crash.names() and after_crash.open("talk") == page.editor.text.recording)
     corrected = page.editor.text.recording
     press(Key.Key_A, modifier=Modifier.ControlModifier)
@@ -180,8 +183,7 @@ def test_private_corrections_stay_off_the_disk_and_closing_asks(
     wait(lambda: page.controller.state.settings.private)
     page.editor.text.moveCursor(QTextCursor.MoveOperation.End)
     press(" Secret")
-    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Cancel)
-    assert not page.may_close()
+    assert page.flush() == ["talk"]
     assert b"Secret" not in (tmp_path / "config/recordings/talk.json").read_bytes()
 
 
@@ -194,9 +196,9 @@ def test_the_chosen_track_of_a_file_opens_in_the_editor(window, wait, sentence, 
     dialog.track.setCurrentIndex(1)
     dialog.track.activated.emit(1)
     dialog.start_button.click()
-    wait(lambda: dialog.note.text() == "1 of 1 saved.")
-    dialog.reject()
+    wait(lambda: not isValid(dialog) or dialog.isHidden())  # it would cover the editor
     editor = window.files.editor
+    assert "Saved as film.txt." in editor.offer.message.text()
     assert editor.isVisible()
     assert "best of times" in editor.text.toPlainText()
     wait(lambda: editor.player.clock.text().endswith("00:00:01"))
@@ -228,3 +230,24 @@ def test_a_stored_transcript_is_removed_but_not_its_recording(page, monkeypatch,
         page.remove_button.click()
         assert (stored.exists(), page.list.count()) == (stays, int(stays))
     assert (tmp_path / "talk.wav").exists()
+
+
+@pytest.mark.parametrize("mark", ["\n", "\r\n", "\r", "\u2029", "\ufdd0"])
+def test_a_snippet_with_a_line_break_is_edited_in_one_paragraph(page, press, mark):
+    said = recording_of((0, "Bye. Yours, Zoë."), (9, "Next."))
+    snippet = said.rewritten(0, 1, [Line(f"Bye. Yours,{mark}Zoë")])
+    page.edit(page.recordings.add(snippet))
+    page.editor.text.moveCursor(QTextCursor.MoveOperation.End)
+    page.editor.setFocus()
+    press(" More")
+    assert page.editor.text.toPlainText() == "Bye. Yours,\nZoë\nNext. More"
+    assert len(page.editor.text.recording.paragraphs) == 2
+
+
+def test_a_name_that_is_not_utf8_opens_from_the_list(page):
+    page.close_editor()
+    page.recordings.add(recording_of((0, "Hello."), file=os.fsdecode(b"caf\xe9.wav")))
+    page.refresh()
+    assert page.list.currentItem().text() == "caf?"
+    page.open_button.click()
+    assert page.editor.text.toPlainText() == "Hello."

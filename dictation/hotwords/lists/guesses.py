@@ -42,6 +42,7 @@ class Guesser:
         if made := self.guesses.get(question):
             self.guesses[question] = made._replace(more=made.more + 1)
         else:
-            subject = f"“{text.strip()[:60]}” (line {line})"
+            text = text.strip()
+            subject = f"“{text[:40]}{'…' * (len(text) > 40)}” (line {line})"
             self.guesses[question] = Guess(question, self._answers.get(question, likely), subject)
         return self.guesses[question].answer

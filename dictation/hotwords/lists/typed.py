@@ -139,6 +139,8 @@ def _without_headings(rows: list[Row], guesser: Guesser) -> list[Row]:
     first = list(filter(None, rows[0].cells)) if rows else []
     if len(first) == 1 and not first[0].endswith(":") and is_heading(rows[0], guesser):
         rows = rows[1:]
+    elif len(first) == 1 and "heading" not in guesser.guesses:
+        rows = _without_title_above_columns(rows, guesser)
     return [
         Row(number, cells)
         for number, cells in rows
@@ -146,6 +148,16 @@ def _without_headings(rows: list[Row], guesser: Guesser) -> list[Row]:
         or not cells[0].endswith(":")
         or guesser.ask("sections", "heading", number, cells[0]) == "terms"
     ]
+
+
+def _without_title_above_columns(rows: list[Row], guesser: Guesser) -> list[Row]:
+    """It stands alone on its lines, with a blank one between it and the table."""
+    count = next((index for index, row in enumerate(rows) if any(row.cells[1:])), 0)
+    is_apart = 0 < count < 4 and rows[count].number > rows[count - 1].number + 1
+    if is_apart and all(any(row.cells[1:]) for row in rows[count:]):
+        is_title = guesser.ask("heading", "terms", rows[0].number, rows[0].cells[0]) == "heading"
+        return rows[count:] if is_title else rows
+    return rows
 
 
 def _from_first_filled_column(rows: list[Row]) -> list[Row]:

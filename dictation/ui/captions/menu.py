@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction, QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from dictation.app.batch import save
-from dictation.app.captions.record import transcripts_folder
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.errors import DictationError
+from dictation.storage.captions import captions_folder
 from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
 from dictation.text.formats import SUFFIXES
 from dictation.ui.bridge import Bridge
@@ -86,6 +86,7 @@ class CaptionMenu(QMenu):
         add_action(self, "Read back and searc&h", self._search)
         self.export_action = add_action(self, "&Export transcript…", self._export)
         self.export_action.setEnabled(False)
+        self.keep_action = add_action(self, "&Keep transcript", self._keep)
         add_action(self, "Saved t&ranscripts", self._open_folder)
         self.aboutToShow.connect(self._refresh)
         bridge.state.connect(self._show_state)
@@ -103,19 +104,26 @@ class CaptionMenu(QMenu):
         self.switch.setChecked(self._state.captioning)
         for (name, value), action in self._choices.items():
             action.setChecked(getattr(self._state.settings, name) == value)
+        record = self._controller.caption_record
+        self.keep_action.setEnabled(bool(record and record.expires))
         self._screens.clear()
         for screen in QGuiApplication.screens():
             add_action(self._screens, screen.name(), partial(self.display.move_to, screen))
 
     def _show_state(self, state: State) -> None:
         before, self._state = self._state, state
-        self.export_action.setEnabled(self._controller.caption_record is not None)
+        for action in (self.export_action, self.keep_action):
+            action.setEnabled(self._controller.caption_record is not None)
         if not state.captioning:
             self.display.hide()
         elif not before.captioning:
             self.display.begin(state.settings)
         elif _look(before.settings) != _look(state.settings):
             self.display.apply(state.settings)
+
+    def _keep(self) -> None:
+        if record := self._controller.caption_record:
+            self._bridge.in_background(record.keep, lambda _: None)
 
     def _export(self) -> None:
         record = self._controller.caption_record
@@ -130,13 +138,15 @@ class CaptionMenu(QMenu):
             )
             kind = typed or _FILTERS.get(chosen, "srt")
             target = path if typed else path.with_name(path.name + SUFFIXES[kind])
-            self._bridge.in_background(
-                lambda: save(record.transcript(), kind, "", target, overwrite=bool(typed)),
-                lambda _: None,
-            )
+
+            def export() -> None:
+                save(transcript := record.transcript(), kind, "", target, overwrite=bool(typed))
+                record.keep(exported=transcript)
+
+            self._bridge.in_background(export, lambda _: None)
 
     def _open_folder(self) -> None:
-        folder = transcripts_folder()
+        folder = captions_folder()
         if not (folder.is_dir() and QDesktopServices.openUrl(QUrl.fromLocalFile(folder))):
             self._bridge.report(
                 DictationError(f"{folder} cannot be shown.", "It appears with the first caption.")

@@ -21,17 +21,17 @@ class BoostSlider(QWidget):
         self.slider.setTracking(False)  # each value rebuilds the bias, so wait for the release
         self.slider.setAccessibleName("Strength of all hotwords")
         self.slider.setToolTip("Raise it if your terms are missed; lower it if they intrude.")
-        self._reading = label(role="note")
-        self._reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._reading.setMinimumWidth(self.fontMetrics().horizontalAdvance("Normal"))
+        self._value = label(role="note")
+        self._value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("Normal"))
         self.slider.sliderMoved.connect(self._show)
         self.slider.valueChanged.connect(self._show)
         self.slider.valueChanged.connect(lambda steps: on_change(steps / _STEPS_PER_UNIT))
         self._show(self.slider.value())
-        layout = row(label("Strength"), self.slider, self._reading, stretch=self.slider)
+        layout = row(label("Strength"), self.slider, self._value, stretch=self.slider)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
     def _show(self, steps: int) -> None:
         names = {0: "Off", _STEPS_PER_UNIT: "Normal"}
-        self._reading.setText(names.get(steps, f"{steps / _STEPS_PER_UNIT:.1f}×"))
+        self._value.setText(names.get(steps, f"{steps / _STEPS_PER_UNIT:.1f}×"))

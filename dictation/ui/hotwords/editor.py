@@ -8,13 +8,12 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QLineEdit,
     QPlainTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
 from dictation.errors import DictationError
 from dictation.hotwords.term import HIGHEST_STRENGTH, Hotword
-from dictation.ui.widgets import announce, label
+from dictation.ui.widgets import announce, dialog_column, label
 
 
 class HotwordEditor(QDialog):
@@ -32,9 +31,7 @@ class HotwordEditor(QDialog):
         self.strength.setValue(hotword.strength)
         self.replacement = _lines(hotword.replacement or "")
         self.problem = label(role="error", wrap=True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(4)
+        layout = dialog_column(self, spacing=4)
         for title, field, note in (
             ("Term", self.term, "Spelt as it should be written."),
             ("Sounds like", self.sounds_like, "One on each line: “cube control” for kubectl."),

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QFormLayout,
     QGridLayout,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,7 +24,7 @@ from dictation.storage.import_export import read_table
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import announce, button, label, row
+from dictation.ui.widgets import announce, button, dialog_column, label, row
 
 _MOST_COLUMNS = 100
 _COLUMN_WIDTH = 150
@@ -75,7 +75,7 @@ class ImportPreview(QDialog):
         self._answers: dict[str, str] = {}
         self._request = 0
         self.guess_pickers: dict[str, Picker] = {}
-        self._guesses = QFormLayout()
+        self._guesses = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignVCenter)
         self.hotwords: tuple[Hotword, ...] = ()
         self.column_pickers: list[Picker] = []
         self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Add terms")
@@ -97,9 +97,7 @@ class ImportPreview(QDialog):
         self.skip_first.clicked.connect(lambda: self._start(partial(_Outcome, self._table)))
         self.import_button = button("Import", self.accept)
         self.import_button.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
+        layout = dialog_column(self)
         layout.addWidget(self._encoding_row)
         layout.addLayout(self._guesses)
         for widget in (self._columns, self.terms, self.notices, self.problem):
@@ -167,12 +165,10 @@ class ImportPreview(QDialog):
         guesses = {guess.question: guess for guess in table.guesses}
         for question, guess in guesses.items():
             if question not in self.guess_pickers:
-                self.guess_pickers[question] = Picker(
-                    guess.subject, partial(self._answer, question)
-                )
-                self._guesses.addRow(
-                    label(f"Read {guess.subject} as"), self.guess_pickers[question]
-                )
+                picker = Picker(guess.subject, partial(self._answer, question))
+                picker.setMinimumWidth(200)
+                self.guess_pickers[question] = picker
+                self._guesses.addRow(label(f"Read {guess.subject} as"), picker)
             ways = [(title, way) for way, title in WAYS[question].items()]
             self.guess_pickers[question].offer(ways, guess.answer)
         for question, picker in self.guess_pickers.items():

@@ -1,7 +1,7 @@
 """The dialog in which the user says a term three times, and what the model heard is kept."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import Comparison
@@ -13,7 +13,7 @@ from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.entry import TermField
 from dictation.ui.hotwords.listening import ListeningDialog
 from dictation.ui.hotwords.teacher import languages_of, teach
-from dictation.ui.widgets import button, label, row
+from dictation.ui.widgets import button, dialog_column, label, row
 
 _ASKING = "Say the term three times, as you would in a sentence, with a pause after each."
 
@@ -34,9 +34,7 @@ class SayingDialog(ListeningDialog):
         self.heard.setFixedHeight(SAYINGS * (self.fontMetrics().height() + 12) + 16)
         self.keep_button = button("Keep", self._keep)
         self.keep_button.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(4)
+        layout = dialog_column(self, spacing=4)
         layout.addWidget(self.note)
         for field in (self.term, self.heard):
             layout.addSpacing(10)

@@ -9,12 +9,11 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
 from dictation.ui.bridge import Bridge
-from dictation.ui.widgets import button, label, row
+from dictation.ui.widgets import button, dialog_column, label, row
 
 Suggestions = Sequence[tuple[str, int]]
 
@@ -46,9 +45,7 @@ class SuggestDialog(QDialog):
         self.source.textChanged.connect(self._pause.start)
         self.found.itemChanged.connect(self._enable_adding)
         self.note = label("Tick the names and terms that you expect to say.", role="note")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(12)
+        layout = dialog_column(self, spacing=12)
         layout.addWidget(self.note)
         layout.addLayout(row(self.source, self.found), 1)
         tick_all, cancel = button("Tick all", self._tick_all), button("Cancel", self.reject)

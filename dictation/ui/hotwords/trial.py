@@ -1,6 +1,6 @@
 """The dialog that shows a sentence with and without the hotwords, and says why a term lost."""
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import Comparison
@@ -12,7 +12,7 @@ from dictation.ui.hotwords.entry import TermField
 from dictation.ui.hotwords.listening import ListeningDialog
 from dictation.ui.hotwords.teacher import teach
 from dictation.ui.transcript_view import TranscriptView
-from dictation.ui.widgets import announce, button, label, row
+from dictation.ui.widgets import announce, button, dialog_column, label, row
 
 
 class TrialDialog(ListeningDialog):
@@ -69,9 +69,7 @@ class TrialDialog(ListeningDialog):
             sides.addWidget(label(field.accessibleName(), role="note"), 3, column)
         sides.addWidget(self.term, 4, 0)
         sides.addLayout(row(self.heard, self.teach_button, stretch=self.heard), 4, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(12)
+        layout = dialog_column(self, spacing=12)
         layout.addWidget(self.note)
         layout.addLayout(sides, 1)
         layout.addWidget(self.reason)

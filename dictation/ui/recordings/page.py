@@ -1,5 +1,6 @@
 """The window's place for audio and video files: those that are transcribed, or one's editor."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
@@ -8,20 +9,18 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
     QListWidget,
-    QMessageBox,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from dictation.app.controller import Controller
-from dictation.app.recordings import Recordings
 from dictation.errors import DictationError
 from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
 from dictation.ui.files import FilesDialog
 from dictation.ui.recordings.editor import Editor
-from dictation.ui.widgets import button, in_documents, label, message_box, row
+from dictation.ui.widgets import button, confirms_loss, in_documents, label, row
 
 _SAVE_AFTER_MS = 500
 
@@ -34,11 +33,8 @@ class FilesPage(QStackedWidget):
         super().__init__()
         self._controller = controller
         self._bridge = bridge
-        self.recordings = Recordings(
-            controller.folder,
-            is_private=lambda: controller.state.settings.private,
-            on_problem=bridge.report,
-        )
+        self.recordings = controller.recordings
+        self._names: list[str] = []  # Qt would mangle one that is not UTF-8
         self.editor: Editor | None = None
         self.list = QListWidget()
         self.list.setAccessibleName("Transcribed recordings")
@@ -59,6 +55,7 @@ class FilesPage(QStackedWidget):
         if paths:
             dialog = FilesDialog(self, self._controller, self._bridge, paths)
             dialog.transcribed.connect(self.add)
+            dialog.completed.connect(partial(self._uncover_editor, dialog))
             dialog.finished.connect(dialog.deleteLater)
             dialog.show()  # not modal: a long file must not lock the window
 
@@ -97,17 +94,21 @@ class FilesPage(QStackedWidget):
             self._list_recordings()
             self.list.setFocus()
 
-    def may_close(self) -> bool:
-        """Text that is not on disk is given up only if the user says so."""
+    def flush(self) -> list[str]:
+        """Try once more to save. Gives the names of the transcripts that are not on disk."""
         self._save_now()
-        if unsaved := self.recordings.flush():
-            names = ", ".join(f"“{name}”" for name in unsaved)
-            if not self._confirms(
-                f"The text of {names} is not saved. Only what you exported stays."
-            ):
-                return False
-        self.close_editor()
-        return True
+        return self.recordings.flush()
+
+    def refresh(self) -> None:
+        """After transcripts may have been deleted elsewhere."""
+        if self.editor and self.editor.name not in self.recordings.names():
+            self.close_editor()
+        self._list_recordings()
+
+    def _uncover_editor(self, dialog: FilesDialog, summary: str) -> None:
+        if self.editor:
+            self.editor.offer.tell(summary)
+            dialog.accept()
 
     def _overview(self) -> QWidget:
         page = QWidget()
@@ -126,26 +127,22 @@ class FilesPage(QStackedWidget):
 
     def _list_recordings(self) -> None:
         self.list.clear()
-        self.list.addItems(self.recordings.names())
+        self._names = self.recordings.names()
+        self.list.addItems([name.encode(errors="replace").decode() for name in self._names])
         self.list.setCurrentRow(0)
         for each in (self.open_button, self.remove_button):
             each.setEnabled(self.list.count() > 0)
 
     def _open_chosen(self) -> None:
-        self.edit(self.list.currentItem().text())
+        self.edit(self._names[self.list.currentRow()])
 
     def _remove_chosen(self) -> None:
-        name = self.list.currentItem().text()
-        if self._confirms(f"Remove the text of “{name}”? The recording and your exports stay."):
+        name = self._names[self.list.currentRow()]
+        if confirms_loss(
+            self, f"Remove the text of “{name}”? The recording and your exports stay."
+        ):
             self.recordings.remove(name)
             self._list_recordings()
-
-    def _confirms(self, question: str) -> bool:
-        buttons = QMessageBox.StandardButton
-        box = message_box(self, "Dictation", question)
-        box.setStandardButtons(buttons.Discard | buttons.Cancel)
-        box.setDefaultButton(buttons.Cancel)
-        return box.exec() == buttons.Discard
 
     def _show_privacy(self) -> None:
         if self.editor:
@@ -163,5 +160,5 @@ class FilesPage(QStackedWidget):
             self._save()
 
     def _save(self) -> None:
-        if self.editor:
+        if self.editor and self.editor.name in self.recordings.names():
             self.recordings.save(self.editor.name, self.editor.text.recording)
