@@ -28,6 +28,7 @@ settings.load_profile("seeded")
 os.environ.update(
     LC_ALL="C.UTF-8",
     JACK_NO_START_SERVER="1",
+    DICTATION_KEEP_DOWNLOADS="1",  # the references read the published weights
     # Until a test starts its own server, there is none: never the developer's.
     PULSE_SERVER="unix:/nonexistent",
     DBUS_SYSTEM_BUS_ADDRESS="unix:path=/nonexistent",
