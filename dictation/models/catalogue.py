@@ -9,6 +9,8 @@ from pathlib import Path
 from dictation.errors import DictationError
 
 DEFAULT_MODEL = "whisper-base"
+"""It knows every language, and is small enough to fetch unasked."""
+BEST_MODEL = "parakeet-v3"
 JUDGE = "smollm2-135m"
 """The language model that polishing asks. It is the one entry that is no speech model."""
 MIT = "MIT"

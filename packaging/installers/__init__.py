@@ -1,1 +1,1 @@
-"""Builds the installers. Each wraps the same runtime: a Python, the wheels, and whisper-base."""
+"""Builds the installers. Each wraps the same runtime: a Python, the wheels, and the models."""

@@ -2,11 +2,12 @@ import argparse
 import sys
 
 from dictation.errors import DictationError
+from dictation.models.catalogue import BEST_MODEL, DEFAULT_MODEL, JUDGE
 from installers import linux, macos, models, windows
 from installers.project import DIST, BuildError
 
-LARGEST_BYTES = 250_000_000
-"""With the default model alone."""
+LARGEST_BYTES = 1_000_000_000
+"""Unless further models are asked for."""
 BUILDERS = {
     "deb": linux.build_deb,
     "tar": linux.build_tar,
@@ -18,6 +19,7 @@ BUILDERS = {
 def main() -> None:
     parser = argparse.ArgumentParser("packaging/build")
     parser.add_argument("kind", choices=BUILDERS)
+    parser.add_argument("--small", action="store_true", help=f"leave {BEST_MODEL} out")
     parser.add_argument(
         "--model",
         action="append",
@@ -27,8 +29,9 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     DIST.mkdir(exist_ok=True)
+    inside = [DEFAULT_MODEL, JUDGE, *([] if arguments.small else [BEST_MODEL]), *arguments.model]
     try:
-        built = BUILDERS[arguments.kind](arguments.model)
+        built = BUILDERS[arguments.kind](list(dict.fromkeys(inside)))
     except (BuildError, DictationError) as error:
         sys.exit(f"Error: {error}")
     size = built.stat().st_size

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
+from installers.ffmpeg import STAND_IN_BYTES
 from installers.project import PACKAGING, ROOT, BuildError, files_in
 
 _TEXTS = PACKAGING / "licences"
@@ -16,7 +17,8 @@ _ALLOWED = re.compile(
     r"MIT|BSD|Apache|PSF|Python|Zlib|ISC|CC0|MPL|Mozilla|LGPL|GNU Lesser|blessing|bzip2"
     r"|LicenseRef-Microsoft|CC BY(-SA)? 4"
 )
-_FORBIDDEN_FILE = re.compile(r"(?i)^(lib)?(x26[45]|avcodec|readline|gdbm)|asio\.dll$")
+_FORBIDDEN_FILE = re.compile(r"(?i)^(lib)?(readline|gdbm)|asio\.dll$")
+_ENCODER_FILE = re.compile(r"(?i)^(lib)?x26[45]")
 # Their wheels or downloads have no licence file.
 _TEXTS_FOR = {
     "pyside6-essentials": ("Qt", "LGPL-3.0", "GPL-3.0"),
@@ -74,6 +76,8 @@ def of_the_rest() -> Iterator[Component]:
     yield Component("Silero VAD", "MIT", (ROOT / "dictation" / "assets" / "silero_vad.LICENSE",))
     cmudict = ROOT / "dictation" / "assets" / "sounds" / "cmudict.LICENSE"
     yield Component("The CMU Pronouncing Dictionary", "BSD", (cmudict,))
+    ffmpeg = (_TEXTS / f"{name}.txt" for name in ("FFmpeg", "LGPL-3.0", "GPL-3.0"))
+    yield Component("FFmpeg", "LGPL-3.0", (*ffmpeg, *files_in(_TEXTS / "ffmpeg")))
     inside = tuple(files_in(_TEXTS / "inside"))
     yield Component("Libraries inside Qt, soundfile and sounddevice", "BSD, MIT, LGPL", inside)
 
@@ -91,7 +95,8 @@ def notices(components: list[Component]) -> str:
 
 def check_files(runtime: Path) -> None:
     for path in files_in(runtime):
-        if _FORBIDDEN_FILE.search(path.name):
+        is_encoder = _ENCODER_FILE.match(path.name) and path.stat().st_size > STAND_IN_BYTES
+        if is_encoder or _FORBIDDEN_FILE.search(path.name):
             raise BuildError(f"{path} may not be bundled: its licence would change ours.")
 
 

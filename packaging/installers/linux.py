@@ -35,10 +35,10 @@ _ALSO_NEEDED = ("libpulse0", "libportaudio2", "ca-certificates", "fontconfig")
 _MAINTAINER = os.environ.get("DICTATION_MAINTAINER", "Dictation developers <root@localhost>")
 
 
-def build_deb(more_models: Sequence[str]) -> Path:
+def build_deb(models: Sequence[str]) -> Path:
     tree = workspace("deb")
     home = tree / runtime.LINUX.home.lstrip("/")
-    needs = _assemble(home, more_models)
+    needs = _assemble(home, models)
     _add_shared_files(tree / "usr", home)
     _set_modes(tree, home)
     sums = (
@@ -50,13 +50,14 @@ def build_deb(more_models: Sequence[str]) -> Path:
     control = filled("linux/control", depends=depends, size=size_kb(tree), maintainer=_MAINTAINER)
     write(tree / "DEBIAN" / "control", control).parent.chmod(0o755)
     package = DIST / f"dictation_{VERSION}_amd64.deb"
-    run("dpkg-deb", "--root-owner-group", "-Zgzip", "-z6", "--build", tree, package)
+    # As small as gzip, and several times quicker. Debian 12 and Ubuntu 22.04 both read it.
+    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z6", "--build", tree, package)
     return package
 
 
-def build_tar(more_models: Sequence[str]) -> Path:
+def build_tar(models: Sequence[str]) -> Path:
     folder = workspace("tar") / f"dictation-{VERSION}"
-    needs = _assemble(folder, more_models)
+    needs = _assemble(folder, models)
     libraries = "\n".join(f"    {name}" for name in (*needs.libraries, "libpulse.so.0"))
     write(
         folder / "README.txt", filled("linux/portable.txt", glibc=needs.glibc, libraries=libraries)
@@ -74,10 +75,10 @@ def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member
 
 
-def _assemble(folder: Path, more_models: Sequence[str]) -> Needs:
+def _assemble(folder: Path, models: Sequence[str]) -> Needs:
     if platform.system() != "Linux":
         raise BuildError("The Linux installers are built on Linux.")
-    runtime.assemble(runtime.LINUX, folder, more_models)
+    runtime.assemble(runtime.LINUX, folder, models)
     runtime.finish(runtime.LINUX, folder)
     shutil.copy(PACKAGING / "linux" / "dictation", folder)
     needs = needs_of(folder)

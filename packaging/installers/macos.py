@@ -23,7 +23,7 @@ from installers.project import (
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
-def build(more_models: Sequence[str]) -> Path:
+def build(models: Sequence[str]) -> Path:
     if platform.system() != "Darwin":
         raise BuildError(
             "This needs a Mac, for Apple's compiler, codesign and hdiutil. "
@@ -31,7 +31,7 @@ def build(more_models: Sequence[str]) -> Path:
         )
     volume = workspace("macos")
     contents = volume / "Dictation.app" / "Contents"
-    assemble(contents, more_models)
+    assemble(contents, models)
     _compile_launcher(contents)
     runtime.finish(runtime.MACOS, contents / "Resources", embedded=True)
     _sign(contents.parent)
@@ -52,8 +52,8 @@ def build(more_models: Sequence[str]) -> Path:
     return image
 
 
-def assemble(contents: Path, more_models: Sequence[str]) -> None:
-    runtime.assemble(runtime.MACOS, contents / "Resources", more_models)
+def assemble(contents: Path, models: Sequence[str]) -> None:
+    runtime.assemble(runtime.MACOS, contents / "Resources", models)
     write_icon(contents / "Resources" / "dictation.icns", 1024)
     information = filled("macos/Info.plist", id=APP_ID, oldest=runtime.MACOS.system[1])
     write(contents / "Info.plist", information)

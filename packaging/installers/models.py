@@ -3,11 +3,9 @@
 import shutil
 from pathlib import Path
 
-from dictation.engines.conversion import Conversion
 from dictation.models.catalogue import catalogue, find_entry
 from dictation.models.library import Library, listed_family
 from dictation.models.progress import Watcher
-from dictation.runtime import Precision
 from installers.licences import Component, of_model
 
 BUNDLABLE = [name for name, entry in catalogue().items() if not entry.is_restricted]
@@ -15,15 +13,11 @@ BUNDLABLE = [name for name, entry in catalogue().items() if not entry.is_restric
 
 def add_model(name: str, folder: Path) -> Component:
     """Converted already, and without the weights that it was converted from."""
-    library = Library()
-    library.install(name, Watcher())
-    source, entry = library.root / name, find_entry(name)
-    family = listed_family(source)
-    licence = of_model(name, entry.licence, family.name)
-    graphs = Conversion(family, source, Precision.INT8).name
-    shutil.copytree(source / graphs, folder / name / graphs)
+    source, graphs = Library().graphs_of(name, Watcher())
+    entry, family = find_entry(name), listed_family(source)
+    shutil.copytree(graphs, folder / name / graphs.name)
     for file in entry.files:
         if not family.is_only_for_building(file.path):
             (folder / name / file.path).parent.mkdir(exist_ok=True)
             shutil.copy(source / file.path, folder / name / file.path)
-    return licence
+    return of_model(name, entry.licence, family.name)

@@ -20,7 +20,8 @@ _OF_WHEELS = """bin .lock */direct_url.json */uv_*.json */sboms **/*.pyi **/*.li
     onnxruntime/capi/libonnxruntime.* onnxruntime/capi/onnxruntime.dll shiboken6/include
     _sounddevice_data/*/*asio* opencc/clib/bin opencc/clib/lib opencc/clib/lib64 opencc/clib/include
     wordfreq/data/large_[!e]* wordfreq/data/large_es*
-    wordfreq/data/jieba_* psutil/tests regex/tests lxml/includes"""
+    wordfreq/data/jieba_* psutil/tests regex/tests lxml/includes
+    av/**/*.pxd av/datasets.py"""
 
 # A list of what to keep, because some of Qt's other modules are under the GPL alone.
 _QT_MODULES = "Core|Gui|Widgets|Svg|DBus|XcbQpa|WaylandClient"

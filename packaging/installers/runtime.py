@@ -11,10 +11,9 @@ from py_compile import PycInvalidationMode
 
 import rattler
 
-from dictation.models.catalogue import DEFAULT_MODEL, JUDGE
 from dictation.models.library import BUNDLED
 from dictation.program import LICENCES
-from installers import licences, pruning
+from installers import ffmpeg, licences, pruning
 from installers.models import add_model
 from installers.project import ROOT, run, write
 
@@ -26,8 +25,7 @@ _UNWANTED_CONDA = (
     *("readline", "ncurses", "tk", "tzdata", "libnsl", "libxcrypt", "ca-certificates", "pip"),
     *("ld_impl", "zstd", "libgcc", "libgomp", "_openmp_mutex", "vcomp"),
 )
-# That FFmpeg carries GPL encoders, so the system's is used. Our downloader does not use Xet.
-_UNWANTED_WHEELS = ("imageio-ffmpeg", "hf-xet")
+_UNWANTED_WHEELS = ("hf-xet",)  # our downloader does not use it
 
 
 @dataclass(frozen=True)
@@ -57,14 +55,15 @@ MACOS = Target(
 )
 
 
-def assemble(target: Target, folder: Path, more_models: Sequence[str]) -> None:
+def assemble(target: Target, folder: Path, models: Sequence[str]) -> None:
     """The headers and libpython are still there afterwards; `finish` takes them out."""
     print(f"Assembling Python {PYTHON} and the wheels for {target.conda}…", flush=True)
     asyncio.run(_install_python(target, folder))
     site = folder / target.site_packages
     _install_wheels(target, site)
+    ffmpeg.replace_encoders(site)
     components = [*licences.of_conda(folder), *licences.of_wheels(site), *licences.of_the_rest()]
-    for name in dict.fromkeys([DEFAULT_MODEL, JUDGE, *more_models]):
+    for name in models:
         components.append(add_model(name, folder / BUNDLED))
     write(folder / LICENCES, licences.notices(components))
 

@@ -9,9 +9,9 @@ from installers.icons import write_icon
 from installers.project import DIST, PACKAGING, ROOT, VERSION, run, size_kb, workspace, write
 
 
-def build(more_models: Sequence[str]) -> Path:
+def build(models: Sequence[str]) -> Path:
     folder = workspace("windows")
-    runtime.assemble(runtime.WINDOWS, folder / "runtime", more_models)
+    runtime.assemble(runtime.WINDOWS, folder / "runtime", models)
     runtime.finish(runtime.WINDOWS, folder / "runtime")
     write_icon(folder / "dictation.ico", 256)
     write(folder / "dictation.cmd", '@"%~dp0runtime\\python.exe" -I -m dictation %*\r\n')

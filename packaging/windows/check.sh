@@ -20,14 +20,26 @@ user=$WINEPREFIX/drive_c/users/$(id -un)
 installed=$user/AppData/Local/Programs/Dictation
 entry="$user/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Dictation.lnk"
 cp "$(recording)" "$user/clip.wav"
+as_m4a "$user/clip.m4a"
 mkdir -p "$user/AppData/Roaming/dictation"
 cp tests/storage/version-1/hotwords.json "$user/AppData/Roaming/dictation"
 
 for _ in first upgrade; do
     wine dist/dictation-*-setup.exe /S
     [[ -f $entry ]]
-    (cd "$user" && HF_HUB_OFFLINE=1 wine cmd /c 'AppData\Local\Programs\Dictation\dictation.cmd' transcribe clip.wav) | heard
+    (cd "$user" && HF_HUB_OFFLINE=1 wine cmd /c 'AppData\Local\Programs\Dictation\dictation.cmd' transcribe clip.m4a) | heard
 done
+
+# While a command runs, an upgrade gives up and removes nothing.
+wine "$installed/runtime/python.exe" -I -c "import os, time
+open('C:/running', 'w').close()
+while os.path.exists('C:/running'): time.sleep(0.2)" &
+running=$!
+until [[ -e $WINEPREFIX/drive_c/running ]]; do sleep 0.2; done
+touch "$installed/runtime/kept"
+wine dist/dictation-*-setup.exe /S && exit 1
+rm "$installed/runtime/kept" "$WINEPREFIX/drive_c/running"
+wait "$running"
 
 # Wine 8 lacks three of Windows' libraries. What asks for them does well without their answers.
 stand_in() {

@@ -22,23 +22,36 @@ InstallDir "$LOCALAPPDATA\Programs\Dictation"
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
-; The app finishes its sentence first. Its program cannot be opened for writing while it runs.
+; A program cannot be opened for writing while it runs.
+!macro NoteIfRunning program
+    ${If} ${FileExists} "$INSTDIR\runtime\${program}"
+        ClearErrors
+        FileOpen $0 "$INSTDIR\runtime\${program}" a
+        ${If} ${Errors}
+            StrCpy $2 running
+        ${Else}
+            FileClose $0
+        ${EndIf}
+    ${EndIf}
+!macroend
+
+; The app is asked to quit, and finishes its sentence first. A command is waited for.
 !macro RemoveRuntime
     ${If} ${FileExists} "$INSTDIR\dictation.cmd"
     ${AndIf} ${FileExists} "${PYTHON}"
         ExecWait '"${PYTHON}" -I -m dictation quit'
         StrCpy $1 0
         ${Do}
-            ClearErrors
-            FileOpen $0 "${PYTHON}" a
-            ${IfNot} ${Errors}
-                FileClose $0
+            StrCpy $2 ""
+            !insertmacro NoteIfRunning pythonw.exe
+            !insertmacro NoteIfRunning python.exe
+            ${If} $2 == ""
                 ${Break}
             ${EndIf}
             Sleep 500
             IntOp $1 $1 + 1
             ${If} $1 > 30
-                MessageBox MB_RETRYCANCEL "Quit Dictation first." /SD IDCANCEL IDRETRY +2
+                MessageBox MB_RETRYCANCEL "Quit Dictation, and let its commands finish." /SD IDCANCEL IDRETRY +2
                 Abort
             ${EndIf}
         ${Loop}
