@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import reduce
 
 from dictation.errors import DictationError, reason
+from dictation.hotwords.lists.cells import filled
 from dictation.hotwords.lists.guesses import Guesser
 from dictation.hotwords.lists.table import MOST_CELLS, Row, Table, too_many_cells
 from dictation.hotwords.lists.typed import table_of_rows
@@ -58,7 +59,7 @@ def spreadsheet_table(data: bytes, answers: Mapping[str, str]) -> Table:
     if first.height * first.width > MOST_CELLS:
         raise too_many_cells()
     lines = enumerate(first.to_python(), first.start[0] + 1)
-    rows = (Row(number, list(map(_text, cells))) for number, cells in lines)
+    rows = filled(Row(number, list(map(_text, cells))) for number, cells in lines)
     table = table_of_rows(rows, "\t", guesser := Guesser(answers))
     left_out = (
         [f"Only the sheet “{first.name}” is read, not {', '.join(others)}."] if others else []

@@ -1,7 +1,7 @@
 """Lists that people type, and tables saved as CSV."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dictation.hotwords.lists.cells import (
@@ -56,14 +56,13 @@ def typed_table(text: str, guesser: Guesser) -> Table:
     text = _without_markup(_without_title_above_items(text, guesser))
     delimiter, lines = delimiter_of(text), text.split("\n")
     rows = _with_pairs(filled(typed_rows(text, delimiter)), lines, guesser)
-    return table_of_rows(rows, delimiter, guesser, lines)
+    return table_of_rows(list(rows), delimiter, guesser, lines)
 
 
 def table_of_rows(
-    cells: Iterable[Row], delimiter: str, guesser: Guesser, lines: Sequence[str] = ()
+    rows: list[Row], delimiter: str, guesser: Guesser, lines: Sequence[str] = ()
 ) -> Table:
-    """`lines` are those that the rows were split from, unless they are a spreadsheet's."""
-    rows = filled(cells)
+    """`rows` are `filled` ones. `lines` are their text, unless they are a spreadsheet's."""
     if table := table_with_header(rows, guesser):
         return table
     rows = _from_first_filled_column(_without_headings(rows, guesser))
@@ -81,7 +80,7 @@ def _markdown_table(text: str, guesser: Guesser) -> Table:
             others.append(number)
         elif not _MARKDOWN_RULE.match(line):
             rows.append(Row(number, line.removeprefix("|").removesuffix("|").split("|")))
-    table = table_of_rows(rows, "|", guesser)
+    table = table_of_rows(filled(rows), "|", guesser)
     return replace(table, notices=left_out("Lines outside the table", others) + table.notices)
 
 
@@ -117,7 +116,8 @@ def _with_pairs(rows: Sequence[Row], lines: Sequence[str], guesser: Guesser) -> 
             yield row
             continue
         question, likely = ("arrows", "replacement") if pair["arrow"] else ("remarks", "ignored")
-        term, strength, rest = pair["term"], (pair["strength"] or "")[1:], pair["rest"]
+        term, rest = pair["term"].strip(), pair["rest"]
+        strength = (pair["strength"] or "")[1:].strip()
         ways = {
             "replacement": [term, strength, "", rest],
             "sound": [term, strength, rest],
