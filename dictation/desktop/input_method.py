@@ -1,17 +1,17 @@
 """What the app asks of a desktop's input method, which talks to text fields instead of typing."""
 
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
 from dictation.caret import Caret
-from dictation.chord import Chord
-from dictation.desktop.protocols import Hotkeys, Keyboard
+from dictation.desktop.protocols import Hotkeys, Keyboard, Typist
 
 
 @dataclass(frozen=True)
-class Field:
+class InputContext:
     """A text field that has the focus and is connected to the input method."""
 
     visit: int
@@ -21,9 +21,9 @@ class Field:
 
 
 class InputMethod(Protocol):
-    """It stands in for the user's own from any use until a moment later, or while it is held.
+    """It stands in for the user's own from any use until a moment later, or while reserved.
 
-    Any thread may call it. Only `write` and `press` raise `DictationError`.
+    Any thread may call it. Only its typist raises `DictationError`.
     """
 
     title: str
@@ -39,26 +39,27 @@ class InputMethod(Protocol):
     def is_running(self) -> bool:
         """Whether its service answers at present. This changes nothing."""
 
-    def hold(self, holder: object) -> None:
+    def reserve(self, user: object) -> None:
         """Once it is in use, keep it until `release`. This does not wait."""
 
-    def release(self, holder: object) -> None: ...
+    def release(self, user: object) -> None: ...
 
     def prepare(self) -> None:
-        """If it is held, begin to use it."""
+        """If it is reserved, begin to use it."""
 
-    def field(self) -> Field | None:
-        """None if text would reach no field."""
+    def context(self) -> InputContext | None:
+        """None if text would reach no field, or the user's own input method must stay."""
 
-    def show(self, words: str, field: Field) -> None:
-        """Put live words at the caret, in place of the last ones. They are no part of the text."""
+    def show(self, words: str, context: InputContext, may_begin: Callable[[], bool]) -> None:
+        """Put live words at the caret, in place of the last ones. They are no part of the text.
+
+        `may_begin` is asked first if there are none yet.
+        """
 
     def without_live_words(self) -> AbstractContextManager[None]: ...
 
-    def write(self, text: str, field: Field) -> None: ...
-
-    def press(self, key: Chord, times: int, field: Field, keyboard: Keyboard | None) -> None:
-        """On `keyboard` if one is given, since not every toolkit takes an input method's keys."""
+    def typist(self, context: InputContext, keyboard: Keyboard | None) -> Typist:
+        """Keys go to `keyboard` where they must, or where that needs no permission."""
 
     def close(self) -> None: ...
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from dictation.desktop.protocols import Hotkeys, Keyboard
+from dictation.desktop.protocols import Hotkeys, InputWatch, Keyboard
 from dictation.errors import DictationError
 
 T = TypeVar("T")
@@ -19,6 +19,8 @@ class Desktop:
 
     keyboard: Keyboard | DictationError
     hotkeys: Hotkeys | DictationError
+    watch_inputs: Callable[[], InputWatch] | None = None
+    """For a desktop on which the hotkeys see no other keys."""
 
     def close(self) -> None:
         for part in (self.hotkeys, self.keyboard):
@@ -71,13 +73,15 @@ def _wayland(
     from dictation.desktop.portal.keyboard import PortalKeyboard
     from dictation.desktop.portal.modifiers import Modifiers
     from dictation.desktop.portal.shortcuts import PortalHotkeys
+    from dictation.desktop.wayland.activity import IdleWatch
     from dictation.desktop.wayland.keyboard import VirtualKeyboard
 
     modifiers, token = Modifiers(), folder / "portal-token"
     keyboard: Keyboard | DictationError = _attempt(VirtualKeyboard)
     if isinstance(keyboard, DictationError):
         keyboard = _attempt(lambda: PortalKeyboard(token, paste_key, modifiers, parent_window))
-    return Desktop(keyboard, _attempt(lambda: PortalHotkeys(modifiers, parent_window)))
+    hotkeys = _attempt(lambda: PortalHotkeys(modifiers, parent_window))
+    return Desktop(keyboard, hotkeys, IdleWatch)
 
 
 def _attempt(make: Callable[[], T]) -> T | DictationError:

@@ -1,7 +1,7 @@
 """What the app asks of a desktop."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Protocol, runtime_checkable
@@ -31,12 +31,38 @@ OnKey = Callable[[KeyEvent], None]
 
 @dataclass(frozen=True)
 class Focus:
-    window: int
+    window: Hashable
     app: str
+    process_id: int = field(default=0, compare=False)
+    """0 if it is not known."""
 
 
-class Keyboard(Protocol):
-    """One thread types. `focus` may be called from any. Failures raise `DictationError`."""
+class NotAllowedError(DictationError):
+    """The user has refused the desktop's question whether we may type."""
+
+
+class FieldKind(Enum):
+    TEXT = auto()
+    TERMINAL = auto()
+    UNKNOWN = auto()
+
+
+class Typist(Protocol):
+    """One thread types. Failures raise `DictationError`."""
+
+    @property
+    def pastes(self) -> bool:
+        """Whether its text goes through the clipboard."""
+
+    def write(self, text: str) -> None:
+        """`text` has no control characters but line feeds."""
+
+    def press(self, chord: Chord, times: int = 1) -> None:
+        """It reaches whatever has the focus, also a menu or a dialog."""
+
+
+class Keyboard(Typist, Protocol):
+    """`focus` may be called from any thread."""
 
     title: str
     knows_focus: bool
@@ -49,12 +75,6 @@ class Keyboard(Protocol):
 
     def prepare(self) -> None:
         """Text is coming: do now whatever is slow."""
-
-    def write(self, text: str) -> None:
-        """`text` has no control characters but line feeds."""
-
-    def press(self, chord: Chord, times: int = 1) -> None:
-        """It reaches whatever has the focus, also a menu or a dialog."""
 
     def close(self) -> None: ...
 
@@ -80,12 +100,27 @@ class Hotkeys(Protocol):
     def close(self) -> None: ...
 
 
+class InputWatch(Protocol):
+    def saw_nothing(self) -> bool:
+        """Whether it is sure that the user has touched no key or mouse since it was made."""
+
+    def close(self) -> None: ...
+
+
 @runtime_checkable
 class ChangingHotkeys(Protocol):
     """`Hotkeys` that the desktop may change or lose by itself."""
 
     def watch(self, on_change: Callable[[], None]) -> None:
         """`bind` must be called again after each `on_change`, with the same keys."""
+
+
+@runtime_checkable
+class PastingKeyboard(Protocol):
+    """A `Keyboard` that serves the user's clipboard after it has put that back."""
+
+    def hand_over_clipboard(self) -> None:
+        """To another process. Qt would wait for our thread's answer, and not let it run."""
 
 
 @runtime_checkable
@@ -96,7 +131,10 @@ class AskingKeyboard(Protocol):
     def needs_consent(self) -> bool: ...
 
     def ask_consent(self) -> None:
-        """This waits for the user, and raises `DictationError` if they refuse."""
+        """This waits for the user, and raises `NotAllowedError` if they refuse."""
+
+    def typist(self, kind: FieldKind, private_text: str = "") -> Typist:
+        """For that kind of field. With `private_text` it leaves the clipboard alone, or raises."""
 
 
 def no_such_key(chord: Chord) -> DictationError:

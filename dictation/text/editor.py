@@ -78,6 +78,15 @@ class Editor:
         phrase = step if isinstance(step, Phrase) else None
         return self._change(fit(step, self._place, style, join), phrase, join)
 
+    def on_one_line(self, edit: Edit) -> Edit:
+        """In place of the edit that was just made: the same, with spaces for its line breaks."""
+        write = re.sub(r" *\n[ \n]*", " ", edit.write)
+        if self._changes:
+            last = self._changes.pop()
+            self._place = replace(last.new, before=last.new.before.removesuffix(edit.write) + write)
+            self._changes.append(replace(last, new=self._place, phrase=None))
+        return replace(edit, write=write)
+
     def _forget(self) -> None:
         self._place, self._selected = Place(), ""
         self._changes.clear()

@@ -1,4 +1,4 @@
-"""Shows what Qt draws as a floating picture, on Wayland."""
+"""Keeps what Qt draws above other windows: on Wayland as a picture, on macOS as a panel."""
 
 import math
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QMouseEvent, QPainter, QScree
 from PySide6.QtWidgets import QWidget
 
 from dictation.desktop.floating import Action, Box, Floating, Picture, open_floating
+from dictation.desktop.macos.panel import float_everywhere, window_of
 from dictation.errors import DictationError
 
 Paint = Callable[[QPainter], None]
@@ -49,6 +50,22 @@ def show_floating(
             takes_clicks=takes_clicks,
         )
     )
+
+
+class OnEverySpace(QObject):
+    """On macOS, a tool window then shows over full-screen apps too, and never activates us."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        if QGuiApplication.platformName() == "cocoa":
+            window.installEventFilter(self)
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        # At each showing, since Qt makes a new panel when the window's flags change.
+        if event.type() is QEvent.Type.Show and self._window.windowType() == Qt.WindowType.Tool:
+            float_everywhere(window_of(self._window.winId()))
+        return False
 
 
 class FloatingCopy(QObject):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import HeldError, Phase, State
+from dictation.desktop.protocols import NotAllowedError
 from dictation.errors import DictationError
 from dictation.models.catalogue import quicker_than
 from dictation.pipeline.language import language_code, system_language
@@ -50,7 +51,7 @@ class News(QObject):
         self._controller = controller
         self._insert = insert
         self._state = controller.state
-        self._why_held = ""
+        self._why_held = self._why_not_allowed = ""
         self._told: dict[Trouble, str] = {}
         self._show_held()
         self._show_pending()
@@ -59,6 +60,8 @@ class News(QObject):
     def show_state(self, state: State) -> None:
         before, self._state = self._state, state
         self._show_model()
+        if state.needs_consent != before.needs_consent and not state.needs_consent:
+            self.problem.withdraw(self._why_not_allowed)  # the desktop is asking again, or agreed
         if _asks_consent(state) != _asks_consent(before):
             self._show_consent()
         if state.held != before.held:
@@ -70,6 +73,8 @@ class News(QObject):
         self.problem.tell(str(error))
         if isinstance(error, HeldError):
             self._why_held = str(error)
+        elif isinstance(error, NotAllowedError):
+            self._why_not_allowed = str(error)
         if self._state.held:  # an attempt to insert it may have failed
             self._show_held()
 

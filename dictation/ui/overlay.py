@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from dictation.app.state import Destination, Level, OverlayWords, Phase, State
 from dictation.desktop.floating import Floating, open_floating
 from dictation.errors import DictationError
-from dictation.ui.floating import Paint, show_floating
+from dictation.ui.floating import OnEverySpace, Paint, show_floating
 from dictation.ui.record_bar import level_share, status_text
 from dictation.ui.theme import current_colours
 from dictation.ui.widgets import on_wayland
@@ -127,6 +127,7 @@ class _Window(QWidget):
         )
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+        OnEverySpace(self)
         self.setWindowTitle(_TITLE)
         self.setFixedSize(_SIZE)
         self._paint: Paint | None = None

@@ -73,7 +73,8 @@ def test_only_the_nearest_text_is_read(accessible, reader):
     halfway = ["--delay", "0", "ctrl+Home", *["Down"] * 500]
     move(accessible, reader, halfway, Caret(side[-MOST_CHARACTERS:], side[:MOST_CHARACTERS]))
     accessible.keys("key", "ctrl+a")
-    expect(reader, Caret(selected=side[:MOST_CHARACTERS]))
+    expect(reader, Caret(selected=side[:MOST_CHARACTERS], is_selection_cut=True))
+    assert reader.read_field() == Caret(selected=side * 2)
 
 
 def test_a_web_page_s_rich_text_password_and_read_only_fields(accessible, reader):

@@ -8,7 +8,7 @@ from itertools import count
 import psutil
 import pytest
 
-from dictation.desktop.wayland import lending
+from dictation.desktop.wayland import pasting
 from dictation.desktop.wayland.data_control import DataControl
 from dictation.desktop.x11 import clipboard
 from dictation.desktop.x11.connection import Connection
@@ -80,7 +80,7 @@ def test_clipman_keeps_nothing_that_is_dictated(desktop, back_end, monkeypatch, 
         wait_for(lambda: len(reads.read_text()) > reads_before)
         desktop.run("wtype", "-M", "ctrl", "v", "-m", "ctrl")
 
-    monkeypatch.setattr(lending, "_PATIENCE_S", 60)
+    monkeypatch.setattr(pasting, "_PATIENCE_S", 60)
     history, reads = tmp_path / "history.json", tmp_path / "reads"
     store = f"clipman --histpath={history} store --no-persist; echo >> {reads}"
     desktop.start("wl-paste", "--type", "text", "--watch", "sh", "-c", store)
@@ -89,7 +89,7 @@ def test_clipman_keeps_nothing_that_is_dictated(desktop, back_end, monkeypatch, 
     reads_before = len(wait_for(lambda: reads.exists() and reads.read_text()))
     back_end.keyboard.write("Typed. ")
     with closing(DataControl()) as control:
-        lending.Lender(control.clipboard).paste("Pasted.", press_paste)
+        pasting.Paster(control.clipboard).paste("Pasted.", press_paste)
         target.expect("Typed. Pasted.")
         copy("after")
     assert json.loads(history.read_text()) == ["before", "after"]

@@ -14,19 +14,13 @@ from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
 from tests.rig.road import Speaker
 
+pytestmark = pytest.mark.usefixtures("patience")
+
 
 @pytest.fixture
 def app(accessible, tmp_path):
     with closing(Speaker(tmp_path, polish=True)) as speaker:
         yield speaker
-
-
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    """On a busy machine an editor may not answer within 50 ms, which is not what is tested."""
-    monkeypatch.setattr("dictation.desktop.caret.atspi._PATIENCE_S", 4)
-    read = CaretReader.read
-    monkeypatch.setattr(CaretReader, "read", lambda reader, patience_s=5: read(reader, patience_s))
 
 
 @pytest.mark.parametrize("editor", ["mousepad", "qt_editor", "firefox", "writer"])
@@ -66,7 +60,7 @@ def test_an_app_that_stops_answering_is_fitted_by_what_it_told_at_first(
     accessible.keys("type", "I sent the")
     expect(reader, Caret("I sent the"))
     target = wait_for(lambda: (begun := app.begin()).caret and begun)
-    monkeypatch.setattr(CaretReader, "read", lambda _: None)
+    monkeypatch.setattr(CaretReader, "read", lambda *_: None)
     app.send("Slides.", target)
     app.send("Thank you.", target)
     editor.expect("I sent the slides. Thank you.")

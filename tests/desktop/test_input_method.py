@@ -40,7 +40,7 @@ def no_keyboard(monkeypatch):
 
 
 def wait_for_field(app):
-    wait_for(app.apps.input_method.field)
+    wait_for(app.apps.input_method.context)
 
 
 def speak(app, live_words):
@@ -84,7 +84,7 @@ def test_a_window_that_is_not_connected_is_pasted_into(desktop, speaker):
     app = speaker()
     wait_for_field(app)
     terminal = desktop.terminal()
-    wait_for(lambda: not app.apps.input_method.field())
+    wait_for(lambda: not app.apps.input_method.context())
     app.say("Not lost.")
     terminal.expect("Not lost.")
 
@@ -125,14 +125,29 @@ def test_keys_pass_and_an_engine_chosen_meanwhile_is_kept(desktop, speaker):
 
 
 @pytest.mark.parametrize("is_wanted", [True, False])
-def test_live_words_stand_at_the_caret_and_leave_nothing(desktop, speaker, is_wanted):
+def test_live_words_stand_at_the_caret_and_leave_nothing(desktop, speaker, patience, is_wanted):
     editor, app = desktop.editor(), speaker(words_at_caret=is_wanted)
+    wait_for(app.apps.caret)
     wait_for_field(app)
     target, end_hold = speak(app, "Life words")
     app.send("Live words.", target)
     end_hold()
     editor.expect("Live words.")
     assert editor.seen["preedits"] == (["", "Life words", ""] if is_wanted else [""])
+
+
+def test_live_words_leave_a_selection_that_is_made_at_any_time(desktop, speaker, reader, patience):
+    editor, app = desktop.editor(), speaker(polish=True)
+    desktop.keys("type", "Mine")
+    expect(reader, Caret("Mine"))
+    wait_for_field(app)
+    target, end_hold = speak(app, "")
+    desktop.keys("key", "ctrl+a")
+    expect(reader, Caret(selected="Mine"))
+    app.road.show(target, Event(type="partial", text="Cancelled"))
+    end_hold()
+    desktop.wait_until_given_back()
+    assert (editor.text, editor.seen["preedits"]) == ("Mine", [""])
 
 
 def test_hands_free_it_is_given_back_between_sentences_and_after_a_crash(

@@ -10,6 +10,8 @@ from dictation import DictationError
 from dictation.chord import BACKSPACE, parse_chord, parse_keystroke
 from dictation.desktop.macos.hotkeys import MacHotkeys
 from dictation.desktop.macos.keyboard import MacKeyboard
+from dictation.desktop.macos.panel import float_everywhere
+from dictation.desktop.media.macos import MacMixer
 from dictation.desktop.protocols import Focus
 from tests.desktop.hotkey_events import DOWN as PRESS
 from tests.desktop.hotkey_events import SHORTCUT
@@ -33,7 +35,8 @@ def quartz():
         assert units == len(text.encode("utf-16-le")) // 2 <= 20
         event["text"] = text
 
-    stopped = threading.Event()
+    mail = SimpleNamespace(processIdentifier=lambda: 70, localizedName=lambda: "Mail")
+    workspace, stopped = SimpleNamespace(frontmostApplication=lambda: mail), threading.Event()
     fake = SimpleNamespace(
         allowed=True,
         posted=[],
@@ -80,9 +83,11 @@ def quartz():
         CGEventKeyboardSetUnicodeString=set_text,
         CGEventPost=lambda _tap, event: fake.posted.append(event),
         CGWindowListCopyWindowInfo=lambda *_: [
-            {"kCGWindowLayer": 25, "kCGWindowNumber": 1, "kCGWindowOwnerName": "Menu bar"},
-            {"kCGWindowLayer": 0, "kCGWindowNumber": 2, "kCGWindowOwnerName": "Mail"},
+            {"kCGWindowLayer": 25, "kCGWindowNumber": 1, "kCGWindowOwnerPID": 70},
+            {"kCGWindowLayer": 0, "kCGWindowNumber": 3, "kCGWindowOwnerPID": 71},
+            {"kCGWindowLayer": 0, "kCGWindowNumber": 2, "kCGWindowOwnerPID": 70},
         ],
+        NSWorkspace=SimpleNamespace(sharedWorkspace=lambda: workspace),
         CGEventTapCreate=create_tap,
         CGEventTapEnable=lambda _tap, on: fake.enabled.append(on),
         CFMachPortCreateRunLoopSource=lambda *_: "source",
@@ -213,6 +218,25 @@ def test_a_shortcut_s_letter_is_looked_up_in_the_layout(quartz):
         MacKeyboard(quartz).press(parse_keystroke(keys))
     downs = [(each[KEYCODE], each["flags"]) for each in quartz.posted if each["down"]]
     assert downs == [(12, COMMAND), (1, COMMAND), (123, OPTION)]
+
+
+def test_a_panel_joins_all_spaces_in_place_of_following_the_active_one():
+    set_to = {}
+    panel = SimpleNamespace(
+        collectionBehavior=lambda: 2 | 256,  # as Qt makes it
+        setCollectionBehavior_=lambda value: set_to.update(behaviour=value),
+        styleMask=lambda: 8,
+        setStyleMask_=lambda value: set_to.update(style=value),
+        respondsToSelector_=lambda _name: False,
+    )
+    float_everywhere(panel)
+    assert set_to == {"behaviour": 1 | 256, "style": 8 | 128}
+
+
+@pytest.mark.parametrize(("answer", "count"), [("60, false", 1), ("60, true", 0)])
+def test_a_muted_mac_is_not_turned_down(monkeypatch, answer, count):
+    monkeypatch.setattr("dictation.desktop.media.macos._script", lambda _line: answer)
+    assert len(MacMixer().streams()) == count
 
 
 def test_a_lone_modifier_is_told_from_its_twin_and_reaches_apps(quartz, bind):

@@ -70,10 +70,20 @@ class AccessibleX11(X11):
         profile.mkdir()
         preferences = (f'user_pref("{name}", {value});\n' for name, value in _FIREFOX.items())
         (profile / "user.js").write_text("".join(preferences))
+        options = ("--no-remote", "--offline", "--profile", profile)
+        return self._open(self._page(text, html), "firefox-esr", *options)
+
+    def chromium(self, text=None, *, html=None):
+        profile = f"--user-data-dir={self.folder}/chromium-{next(self._numbers)}"
+        offline = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND")
+        options = ("--no-sandbox", "--no-first-run", "--disable-gpu", "--password-store=basic")
+        return self._open(self._page(text, html), "chromium", profile, *offline, *options)
+
+    def _page(self, text, html):
         page = self._file("html", "")
         body = html or f"<textarea autofocus cols=90 rows=9>{escape(text)}</textarea>"
         page.write_text(f"<!doctype html><meta charset=utf-8><title>{page.name}</title>{body}")
-        return self._open(page, "firefox-esr", "--no-remote", "--offline", "--profile", profile)
+        return page
 
     def _file(self, suffix, text) -> Path:
         path = self.folder / f"document-{next(self._numbers)}.{suffix}"

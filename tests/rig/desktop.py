@@ -95,10 +95,10 @@ class _Desktop:
         wait_for(lambda: target.seen.get("focused"))
         return target
 
-    def terminal(self, app=None):
+    def terminal(self, app=None, modes="raw -echo"):
         """It records every byte that a shell would get."""
         path = self.folder / f"target-{next(self._numbers)}.txt"
-        recorder = ("sh", "-c", 'stty raw -echo; exec cat > "$0"', path)
+        recorder = ("sh", "-c", f'stty {modes}; exec cat > "$0"', path)
         target = Target(self.start(*self._terminal_command(path.stem, app), *recorder), path)
         wait_for(lambda: path.exists() and self.focused_title() == path.stem)
         return target

@@ -3,22 +3,33 @@
 Text goes through the input method if a field is connected to it, and else through the keyboard.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
-from dictation.app.outputs.committing import commit
 from dictation.app.outputs.target import Position, Target
 from dictation.app.state import OverlayWords, Report
 from dictation.caret import Caret
-from dictation.chord import BACKSPACE
-from dictation.desktop.caret import CaretReader
-from dictation.desktop.input_method import Field, open_input_method
+from dictation.desktop import terminals
+from dictation.desktop.caret.reader import LONG_PATIENCE_S, CaretReader
+from dictation.desktop.editing import Editing, caret_may_have_moved
+from dictation.desktop.input_method import InputContext, open_input_method
 from dictation.desktop.probe import Desktop
-from dictation.desktop.protocols import Focus, Keyboard
+from dictation.desktop.protocols import (
+    AskingKeyboard,
+    FieldKind,
+    Focus,
+    Keyboard,
+    PastingKeyboard,
+    Typist,
+)
 from dictation.desktop.sleep import SleepWatch
+from dictation.desktop.typed import Typed
 from dictation.errors import CancelledError, DictationError
 from dictation.pipeline.events import Event
 from dictation.storage.settings import Settings
@@ -28,13 +39,17 @@ from dictation.transcript import Segment
 
 _POLL_S = 0.005
 _MODIFIERS_S = 30.0
-# Not every desktop shows us the user's own keys, so what we typed is trusted only for a while.
-_TRUSTED_S = 120.0
 # Straight after our keys or live words, an app may still tell the text from before.
 _SETTLING_S = 0.15
 _INSERT_IT = "Click where it belongs, and say “insert that”."
 # Where the desktop does not name the app, profiles go by the kind of field.
-_TERMINAL, _TEXT_FIELD = Focus(0, "terminal"), Focus(0, "text field")
+_TERMINAL, _TEXT_FIELD = "terminal", "text field"
+
+
+class _Reached(NamedTuple):
+    target: Target
+    context: InputContext | None
+    caret: Caret | None
 
 
 class AppOutput:
@@ -50,15 +65,14 @@ class AppOutput:
         self._carets = CaretReader()
         self._sleeps = sleeps
         self._report = report
-        self._typed_at = time.monotonic()
+        self._settings: Settings | None = None
+        self._typed = Typed(desktop.watch_inputs)
         self._typed_into: object = None
         self._fresh_starts = 0
-        self._has_selection = False
         self._last_answer: tuple[Caret, float, object] | None = None
         """A caret, with the time of our last typing and the counts of the user's inputs by then."""
         self._spoken_to: Target | None = None
-        self._reached: tuple[Target, Field] | None = None
-        """None if the next edit is for the keyboard."""
+        self._reached: _Reached | None = None
 
     @property
     def keyboard(self) -> Keyboard:
@@ -71,17 +85,30 @@ class AppOutput:
         """Whether the desktop tells which window has it."""
         return self._keyboard is not None and self._keyboard.knows_focus
 
+    def reconcile(self, settings: Settings) -> None:
+        """Call it at the start and after each change of the settings. It does not wait."""
+        before, self._settings = self._settings, settings
+        was_on = before is not None and before.accessibility
+        if sys.platform == "linux" and settings.accessibility != was_on:
+            self._carets.ask_apps_to_tell(settings.accessibility)
+
     def aim(self, target: Target, *, reads_caret: bool) -> Target:
         """`target`, for what has the focus now. Any thread may ask this."""
-        field = self._field(target.settings) if reads_caret else None
-        target = replace(target, output=self, text_field=field)
+        context = self._context(target.settings) if reads_caret else None
+        target = replace(target, output=self, text_field=context)
         with suppress(DictationError):
-            target = replace(target, window=self._window(field))
-        return replace(target, caret=self.caret(field)) if reads_caret else target
+            target = replace(target, window=self._window(context))
+        if reads_caret:
+            target = replace(target, caret=self.caret(context))
+            if target.caret is None:
+                threading.Thread(
+                    target=self._look_for_password, args=(target,), daemon=True
+                ).start()
+        return target
 
-    def caret(self, field: Field | None = None) -> Caret | None:
+    def caret(self, context: InputContext | None = None) -> Caret | None:
         """Any thread may ask this. It waits for at most 50 ms."""
-        so_far, told = (self._typed_at, self._user_inputs), field.caret if field else None
+        so_far, told = (self._typed.at, self._user_inputs), context.caret if context else None
         # Accessibility knows more: the selection, and the lines before this one.
         if caret := told if told and told.is_password else self._carets.read() or told:
             self._last_answer = (caret, *so_far)
@@ -94,129 +121,176 @@ class AppOutput:
         if self.input_method:
             self.input_method.prepare()
             # A portal's keyboard lights the sign for screen sharing, so it waits to be needed.
-            if not self.knows_focus and self.input_method.is_running():
+            if not self._has_free_keyboard and self.input_method.is_running():
                 return
         with suppress(DictationError):  # it is reported if it still fails when there is text
             self.keyboard.prepare()
 
+    def leave_for_own_window(self) -> None:
+        """The user may paste there. This waits."""
+        if isinstance(self._keyboard, PastingKeyboard):
+            self._keyboard.hand_over_clipboard()
+
     def close(self) -> None:
         if self.input_method:
             self.input_method.close()
+        self._typed.close()
         self._carets.close()
         self._desktop.close()
 
     def show(self, partial: Event) -> None:
         self._report(OverlayWords(partial.text))
         target = self._spoken_to
-        if not (self.input_method and target and target.text_field):
-            return
-        caret = target.caret or Caret()
-        # In a browser they would delete the selection, even if nothing is then written.
-        if target.settings.words_at_caret and not caret.selected:
-            words = gap(caret.before, partial.text) + partial.text
-            self.input_method.show(words, target.text_field)
+        context = target.text_field if target and target.settings.words_at_caret else None
+        if self.input_method and target and context:
+            words = gap((target.caret or Caret()).before, partial.text) + partial.text
+            self.input_method.show(words, context, lambda: self._has_no_selection(context))
 
     def reach(self, target: Target) -> Position:
         # An input method's text is no shortcut, so it need not wait for the keys.
-        if self.knows_focus or not self._field(target.settings):
+        if self._has_free_keyboard or not self._context(target.settings):
             self.keyboard.prepare()
             self._wait_for_keys(target.cancelled)
-        field, caret = self._look_again(target)
-        self._check_same_field(target, field, caret)
-        self._reached = (target, field) if field else None
-        is_checked = caret is not None and target.reads_caret
+        context, caret = self._look_again(target)
+        self._check_same_field(target, context, caret)
         # A busy app misses a question now and then, but its earlier answer may still hold.
-        if not caret and self._last_answer == (target.caret, self._typed_at, self._user_inputs):
-            caret, is_checked = target.caret, field is not None and target.reads_caret
-        self._has_selection = bool(caret and caret.selected)
-        has_moved = self._is_long_ago() or self._typed_into != self._place_in(field)
-        is_forgotten = has_moved and not (self.knows_focus or is_checked)
-        self._fresh_starts += is_forgotten or (self._has_selection and not target.reads_caret)
+        if not caret and self._last_answer == (target.caret, self._typed.at, self._user_inputs):
+            caret = target.caret
+        if caret and caret.is_selection_cut:
+            caret = self._carets.read_field() or caret
+        self._reached = reached = _Reached(target, context, caret)
+        has_moved = self._typed.is_long_ago or self._typed_into != self._place(reached)
+        self._typed.is_at_caret &= not has_moved and self._would_see_a_move(context)
+        if caret and target.reads_caret:
+            is_shown = True
+        else:
+            is_shown = caret is not None and self._typed.is_shown_by(caret)
+            self._fresh_starts += has_moved and not self.knows_focus
+            # Whatever the settings, "scratch that" must bring back a selection that we replace.
+            caret = replace(caret, before="", after="") if caret and caret.selected else None
         return Position(
             identity=(target.window, self._user_inputs[0], self._fresh_starts),
-            caret=caret if target.reads_caret else None,
-            why_not_erase=None if is_checked else self._doubt(field),
+            caret=caret,
+            why_not_erase=None if is_shown or self._typed.is_at_caret else caret_may_have_moved(),
+            is_terminal=partial(self._is_terminal, reached),
+            read_field=self._carets.read_field,
         )
 
     def apply(self, edit: Edit, segment: Segment) -> None:
-        # Only pasted text is sure to arrive after a keyboard's own backspaces.
-        is_for_keyboard = self.knows_focus and edit.erase and edit.write
-        if self._reached and self.input_method and not is_for_keyboard:
-            target, field = self._reached
-            if edit.erase or edit.keys:
-                self._wait_for_keys(target.cancelled)
-            keyboard = self._keyboard if self.knows_focus else None
-            commit(edit, self.input_method, field, self._carets, keyboard)
-        else:
-            self._type(edit)
-        self._typed_at = time.monotonic()
-        self._typed_into = self._place_in(self._reached[1] if self._reached else None)
+        assert self._reached
+        target, context, caret = reached = self._reached
+        if self.knows_focus and target.window is None and not edit.is_keys_only:
+            raise DictationError("No window had the focus.", "Click in a text field.")
+        if edit != Edit(write=edit.write):
+            self._wait_for_keys(target.cancelled)
+        told = context.caret if context else None
+        is_known = told.before.endswith(edit.erase) if told else False
+        may_erase_unseen = is_known or self._typed.may_erase(edit.erase)
+        was_at_caret, self._typed.is_at_caret = self._typed.is_at_caret, False  # in case it fails
+        Editing(edit, self._typist(edit, reached), self._carets).apply(
+            has_selection=bool(caret and caret.selected), may_erase_unseen=may_erase_unseen
+        )
+        self._typed.is_at_caret = was_at_caret
+        self._typed.note(edit, watches_inputs=self.knows_focus)
+        self._typed_into = self._place(reached)
 
-    def _type(self, edit: Edit) -> None:
-        # To paste we take the X11 selection, and GTK then drops its highlight but keeps the text.
-        if backspaces := 1 if self._has_selection and edit.write else len(edit.erase):
-            self.keyboard.press(BACKSPACE, backspaces)
-        if edit.write:
-            self.keyboard.write(edit.write)
-        for key in edit.keys:
-            self.keyboard.press(key)
+    def _typist(self, edit: Edit, reached: _Reached) -> Typist:
+        # Only pasted text is sure to arrive after a keyboard's own backspaces.
+        is_for_keyboard = self._has_free_keyboard and edit.erase and edit.write
+        if reached.context and self.input_method and not is_for_keyboard:
+            return self.input_method.typist(reached.context, self._keyboard)
+        if not isinstance(keyboard := self.keyboard, AskingKeyboard):
+            return keyboard
+        kind = FieldKind.TEXT if reached.caret else FieldKind.UNKNOWN
+        kind = FieldKind.TERMINAL if self._carets.in_terminal() else kind
+        is_private = reached.target.is_private or (self._settings and self._settings.private)
+        return keyboard.typist(kind, edit.write if is_private else "")
 
     @property
-    def _user_inputs(self) -> tuple[int, int]:
+    def _has_free_keyboard(self) -> bool:
+        """One that needs no permission, and is told which keys are down."""
+        return self._keyboard is not None and not isinstance(self._keyboard, AskingKeyboard)
+
+    @property
+    def _user_inputs(self) -> tuple[int | None, int]:
         """The keys and clicks that the hotkeys have seen, and those that the input method has."""
         return (
-            (self._hotkeys and self._hotkeys.other_inputs) or 0,
+            self._hotkeys.other_inputs if self._hotkeys else None,
             self.input_method.user_inputs if self.input_method else 0,
         )
 
-    def _place_in(self, field: Field | None) -> object:
-        return field and (field.visit, self._user_inputs)
+    def _place(self, reached: _Reached) -> object:
+        visit = reached.context.visit if reached.context and not self.knows_focus else None
+        inputs = self._user_inputs[0] if self._has_free_keyboard else self._user_inputs
+        return reached.target.window, visit, inputs
 
-    def _field(self, settings: Settings) -> Field | None:
-        return self.input_method.field() if self.input_method and settings.input_method else None
+    def _context(self, settings: Settings) -> InputContext | None:
+        return self.input_method.context() if self.input_method and settings.input_method else None
 
-    def _window(self, field: Field | None) -> Focus | None:
+    def _window(self, context: InputContext | None) -> Focus | None:
         if self.knows_focus:
             return self.keyboard.focus()
-        if field is None:
-            return None
-        return _TERMINAL if field.is_terminal else _TEXT_FIELD
+        window = self._carets.active_window
+        if context is None:
+            return window
+        return replace(
+            window or Focus(0, ""), app=_TERMINAL if context.is_terminal else _TEXT_FIELD
+        )
 
-    def _look_again(self, target: Target) -> tuple[Field | None, Caret | None]:
+    def _has_no_selection(self, context: InputContext) -> bool:
+        """Live words would delete one in a browser, and IBus is not told of it there."""
+        if caret := self._carets.read():
+            return not caret.selected
+        return context.is_terminal or context.caret == Caret()
+
+    def _is_terminal(self, reached: _Reached) -> bool:
+        if (reached.context and reached.context.is_terminal) or self._carets.in_terminal():
+            return True
+        window = reached.target.window
+        return not reached.caret and window is not None and terminals.is_terminal(window)
+
+    def _look_for_password(self, target: Target) -> None:
+        """An app may be busy, or need a moment to begin to show its text."""
+        caret = self._carets.read(LONG_PATIENCE_S)
+        if caret is None and target.window and terminals.asks_for_password(target.window):
+            caret = Caret(is_password=True)
+        elif caret is None:
+            time.sleep(2 * _SETTLING_S)
+            caret = self._carets.read(LONG_PATIENCE_S)
+        if caret and caret.is_password:
+            target.is_late_password.set()
+
+    def _look_again(self, target: Target) -> tuple[InputContext | None, Caret | None]:
         """Earlier speech may have been typed since `target` was taken."""
         with self.input_method.without_live_words() if self.input_method else nullcontext():
             if target.caret:
-                time.sleep(max(0, self._typed_at + _SETTLING_S - time.monotonic()))
-            caret = self.caret(field := self._field(target.settings))
-            if field and caret and caret != target.caret:  # a browser's text holds live words
+                time.sleep(max(0, self._typed.at + _SETTLING_S - time.monotonic()))
+            caret = self.caret(context := self._context(target.settings))
+            if context and caret and caret != target.caret:  # a browser's text has live words in it
                 time.sleep(_SETTLING_S)
-                caret = self.caret(field := self._field(target.settings))
-        return field, caret
+                caret = self.caret(context := self._context(target.settings))
+        return context, caret
 
-    def _check_same_field(self, target: Target, field: Field | None, caret: Caret | None) -> None:
+    def _check_same_field(
+        self, target: Target, context: InputContext | None, caret: Caret | None
+    ) -> None:
         if self._sleeps.count != target.machine_sleeps:
             raise DictationError("The computer slept meanwhile.", _INSERT_IT)
-        if self.knows_focus and target.window is None:
-            raise DictationError("No window had the focus.", "Click in a text field.")
         is_other_kind = caret and target.caret and caret.is_password != target.is_password
         began_in = None if self.knows_focus else target.text_field
-        is_other_field = field and began_in and field.visit != began_in.visit
-        if self._window(field) != target.window or is_other_kind or is_other_field:
+        is_other_field = context and began_in and context.visit != began_in.visit
+        window, began_with = self._window(context), target.window or Focus(0, "")
+        if not (self.knows_focus or began_with.window):  # accessibility may have told of it late
+            window = Focus(0, window.app) if window and window.app else None
+        if window != target.window or is_other_kind or is_other_field:
             remedy = "Click in the field, and speak again." if target.is_password else _INSERT_IT
             raise DictationError("The focus moved while you spoke.", remedy)
 
-    def _is_long_ago(self) -> bool:
-        return time.monotonic() - self._typed_at > _TRUSTED_S
-
-    def _doubt(self, field: Field | None) -> DictationError | None:
-        """Why what we typed cannot be taken to be there still."""
-        if not (self.knows_focus or field):
-            cause = "This desktop does not tell which window has the focus, so nothing is erased."
-        elif self._is_long_ago():
-            cause = "That was typed too long ago to be erased safely."
-        else:
-            return None
-        return DictationError(cause, "Use the app's own undo.")
+    def _would_see_a_move(self, context: InputContext | None) -> bool:
+        """Whether `_place` changes when the user moves the caret, or the user has done nothing."""
+        if not self.knows_focus:
+            return context is not None
+        return self._user_inputs[0] is not None or self._typed.saw_no_input()
 
     def _wait_for_keys(self, cancelled: threading.Event) -> None:
         """With a modifier down, text would become shortcuts."""
@@ -232,8 +306,8 @@ class AppOutput:
         raise CancelledError
 
     def _modifiers_held(self) -> bool:
-        """A keyboard that is not told the focus is not told the keys either, and can only guess."""
+        """A portal's keyboard can only guess."""
         seen = self.input_method.modifiers_held if self.input_method else None
-        if seen is not None and not self.knows_focus:
+        if seen is not None and not self._has_free_keyboard:
             return seen
         return self._keyboard is not None and self._keyboard.modifiers_held()

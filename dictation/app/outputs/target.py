@@ -1,12 +1,12 @@
 """Where an utterance goes, and what the road asks of the outputs that take it there."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from dictation.caret import Caret
-from dictation.desktop.input_method import Field
+from dictation.desktop.input_method import InputContext
 from dictation.desktop.protocols import Focus
 from dictation.errors import DictationError
 from dictation.pipeline.events import Event
@@ -26,6 +26,10 @@ class Position:
     caret: Caret | None = None
     """None if the text there cannot or may not be read."""
     why_not_erase: DictationError | None = None
+    is_terminal: Callable[[], bool] = lambda: False
+    """Whether a line break would run the line. It takes a moment to find out."""
+    read_field: Callable[[], Caret | None] = lambda: None
+    """The whole text, up to `MOST_IN_A_FIELD`, for an edit that is not at the caret."""
 
 
 class Output(Protocol):
@@ -53,9 +57,11 @@ class Target:
     commands: Mapping[str, Commands] = field(default_factory=dict)
     """By language."""
     window: Focus | None = None
-    text_field: Field | None = None
+    text_field: InputContext | None = None
     """None where no input method reaches one."""
     caret: Caret | None = None
+    is_late_password: threading.Event = field(default_factory=threading.Event)
+    """Set if an app that did not answer at first turns out to be asking for a password."""
     machine_sleeps: int = 0
     """After another, what has the focus may be the lock screen."""
     is_translated: bool = False
@@ -85,7 +91,7 @@ class Target:
 
     @property
     def is_password(self) -> bool:
-        return self.caret is not None and self.caret.is_password
+        return bool(self.caret and self.caret.is_password) or self.is_late_password.is_set()
 
     @property
     def is_private(self) -> bool:

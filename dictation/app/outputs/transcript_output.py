@@ -27,7 +27,7 @@ class TranscriptOutput:
         self._report(partial)
 
     def reach(self, target: Target) -> Position:
-        return Position(caret=self._field.caret)
+        return Position(caret=self._field.caret, read_field=lambda: self._field.caret)
 
     def apply(self, edit: Edit, segment: Segment) -> None:
         old = self._field

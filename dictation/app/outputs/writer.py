@@ -48,8 +48,9 @@ class Writer:
         if position.caret:
             self.page.see(position.caret)
         may_mend = time.monotonic() - self._wrote_at < _SAME_BREATH_S and not position.why_not_erase
+        editor = self.page
         try:
-            edit = self.page.edit(step, final.style, join, may_mend=may_mend)
+            edit = editor.edit(step, final.style, join, may_mend=may_mend)
         except DictationError as error:
             self._on_refusal(error)
             return
@@ -58,5 +59,9 @@ class Writer:
             self.page = Editor()
         if edit.erase and position.why_not_erase:
             raise position.why_not_erase
-        output.apply(edit, final.segment)
+        would_run = "\n" in edit.write and not final.style.line_breaks and position.is_terminal()
+        output.apply(editor.on_one_line(edit) if would_run else edit, final.segment)
+        if would_run:
+            cause = "A line break would run the line in a terminal, so a space was typed."
+            self._on_refusal(DictationError(cause, "To run it, say “press enter”."))
         self._where, self._wrote_at = where, time.monotonic()

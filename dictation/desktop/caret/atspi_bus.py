@@ -93,9 +93,10 @@ def apps_are_asked_to_tell() -> bool:
 
 
 def ask_apps_to_tell(on: bool) -> None:
-    """This is the desktop's own switch for accessibility, which it remembers."""
+    """This is the desktop's own switch for accessibility. A screen reader keeps it on."""
     with _connecting():
-        _ask_launcher(_STATUS.set("IsEnabled", "b", on))
+        if on or not _ask_launcher(_STATUS.get("ScreenReaderEnabled"))[0][1]:
+            _ask_launcher(_STATUS.set("IsEnabled", "b", on))
 
 
 def unreachable(error: Exception) -> DictationError:

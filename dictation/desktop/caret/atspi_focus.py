@@ -7,11 +7,13 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from jeepney import HeaderFields, MatchRule, message_bus
+from jeepney import HeaderFields, MatchRule, Message, MessageType, message_bus
 
 from dictation.desktop.caret.atspi_bus import Bus, NoAnswerError, Node
+from dictation.desktop.caret.source import WEB_TERMINAL
+from dictation.desktop.protocols import Focus
 
-PASSWORD_ROLE, TERMINAL_ROLE, LINK_ROLE = 40, 60, 88
+PASSWORD_ROLE, TERMINAL_ROLE, PARAGRAPH_ROLE = 40, 60, 73
 
 _ROOT = "/org/a11y/atspi/accessible/root"
 _REGISTRY = "org.a11y.atspi.Registry"
@@ -34,13 +36,16 @@ class State(IntEnum):
 class Focused(NamedTuple):
     field: Node
     window: Node
-    is_password: bool
+    role: int
+    is_terminal: bool
+    toolkit: str
 
 
 class FocusWatcher:
     def __init__(self) -> None:
         self.last: Focused | None = None
         """The text field that had the focus last. It may have lost it since."""
+        self.active_window: Focus | None = None
         self._bus, self._events = Bus(_PATIENCE_S), Bus(_PATIENCE_S)
         threading.Thread(target=self._run, name="focus", daemon=True).start()
 
@@ -51,29 +56,53 @@ class FocusWatcher:
         with closing(self._bus), closing(self._events), suppress(OSError):
             self._subscribe()
             for window in self._active_windows():  # a field may have had the focus before we began
-                self._note(window, _MOST_IN_A_WINDOW)
+                self._note_window(window)
+                self._note_field(window, _MOST_IN_A_WINDOW)
             while True:
-                event = self._events.connection.receive()
-                fields = event.header.fields
-                if fields.get(HeaderFields.member) == "StateChanged" and event.body[1]:
-                    node = Node(fields[HeaderFields.sender], fields[HeaderFields.path])
-                    self._note(node, _MOST_IN_A_PANE)
+                self._handle(self._events.connection.receive())
 
     def _subscribe(self) -> None:
-        rule = MatchRule(interface="org.a11y.atspi.Event.Object", member="StateChanged")
-        rule.add_arg_condition(0, "focused")
-        self._events.connection.send(message_bus.AddMatch(rule))
-        # Apps send only the events that the registry says someone wants.
+        focus = MatchRule(interface="org.a11y.atspi.Event.Object", member="StateChanged")
+        focus.add_arg_condition(0, "focused")
+        for rule in (focus, MatchRule(interface="org.a11y.atspi.Event.Window")):
+            self._events.connection.send(message_bus.AddMatch(rule))
+        # Apps send only the events that the registry says someone wants. Before version 2.46 it
+        # refuses the third argument that it now documents, and every version takes these two.
         registry = Node(_REGISTRY, "/org/a11y/atspi/registry")
-        wanted = ("object:state-changed:focused", list[str](), "")
-        self._events.connection.send(registry.call("Registry.RegisterEvent", "sass", *wanted))
+        for event in ("object:state-changed:focused", "window:activate", "window:deactivate"):
+            self._events.connection.send(registry.call("Registry.RegisterEvent", "sas", event, []))
 
-    def _note(self, node: Node, most_searched: int) -> None:
+    def _handle(self, event: Message) -> None:
+        if event.header.message_type is not MessageType.signal:
+            return
+        fields = event.header.fields
+        node = Node(fields[HeaderFields.sender], fields[HeaderFields.path])
+        member = fields[HeaderFields.member]
+        if member == "StateChanged" and event.body[1]:
+            self._note_field(node, _MOST_IN_A_PANE)
+        elif member == "Activate":
+            self._note_window(node)
+        elif member == "Deactivate" and self.active_window == Focus(node, ""):
+            self.active_window = None
+
+    def _note_window(self, window: Node) -> None:
+        with suppress(NoAnswerError, TimeoutError):
+            (process,) = self._bus.ask(message_bus.GetConnectionUnixProcessID(window.app))
+            self.active_window = Focus(window, "", process)
+            # Chromium and Electron show their pages only once they are asked this.
+            self._bus.ask(window.call("Accessible.GetAttributes"))
+
+    def _note_field(self, node: Node, most_searched: int) -> None:
         """LibreOffice reports the focus on a pane, when a paragraph inside it has it."""
         with suppress(NoAnswerError, TimeoutError):
             if field := self._field_in(node, most_searched):
-                (role,) = self._bus.ask(field.call("Accessible.GetRole"))
-                self.last = Focused(field, self._window_of(field), role == PASSWORD_ROLE)
+                role, attributes, toolkit = self._bus.ask(
+                    field.call("Accessible.GetRole"),
+                    field.call("Accessible.GetAttributes"),
+                    Node(field.app, _ROOT).get("Application.ToolkitName"),
+                )
+                is_terminal = role == TERMINAL_ROLE or WEB_TERMINAL in attributes.get("class", "")
+                self.last = Focused(field, self._window_of(field), role, is_terminal, toolkit)
 
     def _window_of(self, node: Node) -> Node:
         for _ in range(_MOST_ANCESTORS):
@@ -91,11 +120,15 @@ class FocusWatcher:
         nodes = [top]
         for node in islice(nodes, most_searched):
             states = self._states(node)
-            if State.EDITABLE.is_in(states) and (State.FOCUSED.is_in(states) or node is top):
+            has_focus = State.FOCUSED.is_in(states) or node is top
+            if has_focus and (State.EDITABLE.is_in(states) or self._role(node) == TERMINAL_ROLE):
                 return node
             if State.SHOWING.is_in(states):
                 nodes += self._children(node)
         return None
+
+    def _role(self, node: Node) -> int:
+        return int(self._bus.ask(node.call("Accessible.GetRole"))[0])
 
     def _states(self, node: Node) -> list[int]:
         with suppress(NoAnswerError, TimeoutError):

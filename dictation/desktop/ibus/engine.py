@@ -39,10 +39,13 @@ class Engine:
         self._note_engine(self._bus.engine_in_use())
         self._bus.call("RegisterComponent", "v", values.component())
 
-    def take_over(self) -> None:
+    def take_over(self) -> bool:
         """It can be needed again: GNOME goes back to the user's engine around a password field."""
-        if self._bus.engine_in_use() != values.ENGINE_NAME:
+        if composes(in_use := self._bus.engine_in_use()):
+            return False
+        if in_use != values.ENGINE_NAME:
             self._bus.call("SetGlobalEngine", "s", values.ENGINE_NAME)
+        return True
 
     def context(self) -> str | None:
         """IBus's name for the client that has the focus. GNOME is one for all Wayland apps."""
@@ -98,6 +101,14 @@ class Engine:
                 self.set_preedit("")  # or a browser would keep the user's Tab from its page
         if message.header.message_type is MessageType.method_call:
             self._bus.send(_answer(member, message))
+
+
+def composes(engine: str) -> bool:
+    """Whether it is more than a keyboard layout, as for Chinese, Japanese or Korean.
+
+    Such an engine is never replaced: IBus would drop its half-composed word, and reset its mode.
+    """
+    return engine not in ("", values.ENGINE_NAME) and not engine.startswith("xkb:")
 
 
 def _answer(member: str, call: Message) -> Message:

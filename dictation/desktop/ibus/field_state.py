@@ -1,13 +1,14 @@
 """What IBus tells an engine about the focused field and the user's keys."""
 
 import threading
-from collections.abc import Callable
 from typing import Any
 
-from dictation.caret import Caret
+from dictation.caret import MOST_CHARACTERS, Caret
 from dictation.desktop.caret.source import caret_of, stretches
 from dictation.desktop.ibus import values
 from dictation.desktop.protocols import Hotkeys
+from dictation.text.edit import Edit
+from dictation.text.field import Field
 
 _PASSWORD, _PIN, _TERMINAL = 8, 9, 10
 _HIDDEN_TEXT = 1 << 12
@@ -17,7 +18,6 @@ _SHIFT, _CTRL, _ALT, _SUPER = 1, 1 << 2, 1 << 3, 1 << 6
 _LEFT = {0xFFE1: _SHIFT, 0xFFE3: _CTRL, 0xFFE7: _ALT, 0xFFE9: _ALT, 0xFFEB: _SUPER}
 _MODIFIERS = _LEFT | {keysym + 1: bit for keysym, bit in _LEFT.items()}
 _FUNCTION_KEYS = range(0xFFBE, 0xFFE1)
-_COMPARED_CHARACTERS = 40
 
 
 class FieldState:
@@ -38,7 +38,7 @@ class FieldState:
         self._told: Caret | None = None
         self._caret_box: tuple[int, ...] = ()
         self._has_our_changes = self._had_confirmed = False
-        self._expected: Caret | None = None
+        self._expected: Field | None = None
         self._left_as: tuple[object, Caret | None] = (None, None)
 
     @property
@@ -63,15 +63,17 @@ class FieldState:
         told, expected = self._told, self._expected
         if self.is_terminal or told is None:
             return None
-        is_current = not self._has_our_changes or (expected and _near(told) == _near(expected))
+        is_current = not self._has_our_changes or (expected and expected.matches(told))
         return told if is_current else None
 
-    def expect(self, change: Callable[[Caret], Caret] | None) -> None:
+    def expect(self, change: Edit | None) -> None:
         """Before we change the text; None if the result is unknown."""
         with self._changed:
-            known = None if self.is_password else self.caret or self._expected
+            known = Field.at(caret) if (caret := self.caret) else self._expected
             self._has_our_changes = True
-            self._expected = change(known) if change and known else None
+            self._expected = (
+                known.apply(change) if change and known and not self.is_password else None
+            )
 
     def wait_for_caret(self, timeout_s: float) -> None:
         """Until the field has told what is expected."""
@@ -150,10 +152,6 @@ def _is_like_a_hotkey(keysym: int, state: int) -> bool:
 
 def _caret_in(text: str, cursor: int, anchor: int) -> Caret:
     start, end = sorted((cursor, anchor))
-    return caret_of(*(text[first:last] for first, last in stretches(start, end, len(text))))
-
-
-def _near(caret: Caret) -> tuple[str, str]:
-    """Apps differ in how much they tell, but give at least this."""
-    before, after = caret.before.rpartition("\n")[2], caret.after.partition("\n")[0]
-    return before[-_COMPARED_CHARACTERS:], after[:_COMPARED_CHARACTERS]
+    spans = stretches(start, end, len(text), MOST_CHARACTERS)
+    before, selected, after = (text[first:last] for first, last in spans)
+    return caret_of(before, selected, after, MOST_CHARACTERS, is_cut=end - start > MOST_CHARACTERS)

@@ -3,18 +3,18 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 
-from dictation.caret import Caret
 from dictation.chord import BACKSPACE, Chord
 from dictation.desktop.ibus.bus import Bus, find_address
-from dictation.desktop.ibus.engine import Engine
+from dictation.desktop.ibus.engine import Engine, composes
 from dictation.desktop.ibus.field_state import FieldState
-from dictation.desktop.input_method import Field
+from dictation.desktop.input_method import InputContext
 from dictation.desktop.linux_keys import US_CODES, keysym_of
-from dictation.desktop.protocols import Hotkeys, Keyboard
+from dictation.desktop.protocols import AskingKeyboard, Hotkeys, Keyboard, Typist
 from dictation.errors import DictationError
+from dictation.text.edit import Edit
 
 # Wayland disconnects an app that is sent a message of more than 4,096 bytes.
 _MOST_CHARACTERS = 900
@@ -36,10 +36,10 @@ class IBusInputMethod:
         self._state = FieldState(hotkeys)
         self._lock = threading.RLock()
         self._engine: Engine | None = None
-        self._holders: set[object] = set()
+        self._users: set[object] = set()
         self._timer: threading.Timer | None = None
         self._changed_by = 0.0
-        self._is_closed = False
+        self._pressed_last = self._is_closed = False
 
     @property
     def modifiers_held(self) -> bool | None:
@@ -63,40 +63,41 @@ class IBusInputMethod:
             return False
         return True
 
-    def hold(self, holder: object) -> None:
-        self._holders.add(holder)
+    def reserve(self, user: object) -> None:
+        self._users.add(user)
 
-    def release(self, holder: object) -> None:
+    def release(self, user: object) -> None:
         with self._lock:
-            self._holders.discard(holder)
-            if self._engine and not self._holders:
+            self._users.discard(user)
+            if self._engine and not self._users:
                 with suppress(DictationError):
                     self._engine.set_preedit("")
                 self._give_back_soon()
 
     def prepare(self) -> None:
-        if self._holders:
-            self.field()
+        if self._users:
+            self.context()
 
-    def field(self) -> Field | None:
+    def context(self) -> InputContext | None:
         with self._lock:
             try:
-                context = self._take_over()
+                client = self._take_over()
             except DictationError:
                 self._give_back()
                 return None
             self._give_back_soon()
             state = self._state
-            return Field(state.visit, state.is_terminal, state.caret) if context else None
+            return InputContext(state.visit, state.is_terminal, state.caret) if client else None
 
-    def show(self, words: str, field: Field) -> None:
+    def show(self, words: str, context: InputContext, may_begin: Callable[[], bool]) -> None:
         engine, words = self._engine, words[-_MOST_CHARACTERS:]
         # While text is being written, new words wait for the next call.
         patience_s = _SHOWING_S if words else -1
         if engine and words != engine.preedit and self._lock.acquire(timeout=patience_s):
             try:
-                if engine is self._engine and not (words and field.visit != self._state.visit):
-                    self._state.expect(lambda caret: caret)
+                is_welcome = context.visit == self._state.visit and (engine.preedit or may_begin())
+                if engine is self._engine and (is_welcome or not words):
+                    self._state.expect(Edit())
                     engine.set_preedit("" if self._state.is_password else words)
             except DictationError:
                 pass  # the final finds another way
@@ -111,19 +112,34 @@ class IBusInputMethod:
                     self._engine.set_preedit("")
             yield
 
-    def write(self, text: str, field: Field) -> None:
+    def typist(self, context: InputContext, keyboard: Keyboard | None) -> Typist:
+        return _Typist(self, context, keyboard)
+
+    def write(self, text: str, context: InputContext) -> None:
         for start in range(0, len(text), _MOST_CHARACTERS):
             part = text[start : start + _MOST_CHARACTERS]
-            with self._changing(field, partial(_with, part), _CHANGE_S) as engine:
+            with self._changing(context, Edit(write=part), _CHANGE_S) as engine:
                 engine.commit(part)
 
-    def press(self, key: Chord, times: int, field: Field, keyboard: Keyboard | None) -> None:
-        change = partial(_without, times) if key == BACKSPACE and not keyboard else None
-        with self._changing(field, change, _CHANGE_S + times * _EACH_KEY_S) as engine:
+    def press(
+        self, key: Chord, times: int, context: InputContext, keyboard: Keyboard | None
+    ) -> None:
+        # GNOME passes on an engine's keys without their modifiers, and GTK 4's own module none.
+        deletes = key == BACKSPACE and self._state.is_gtk_module
+        is_plain = not key.modifiers and len(key.key) > 1
+        gets_through = deletes or (is_plain and not self._state.is_gtk_module)
+        if isinstance(keyboard, AskingKeyboard) and gets_through:
+            keyboard = None
+        elif not (keyboard or is_plain):
+            raise DictationError(
+                f"This desktop does not let Dictation press {key}.", "Run “dictation doctor”."
+            )
+        change = Edit(keys=(key,) * times) if key == BACKSPACE and not keyboard else None
+        with self._changing(context, change, _CHANGE_S + times * _EACH_KEY_S) as engine:
             if keyboard:
                 keyboard.press(key, times)
-            elif key == BACKSPACE and self._state.is_gtk_module:
-                engine.delete(times)  # GTK 4 ignores an engine's keys there
+            elif deletes:
+                engine.delete(times)
             else:
                 for _ in range(times):
                     engine.strike(keysym_of(key), US_CODES[key.key])
@@ -136,12 +152,15 @@ class IBusInputMethod:
 
     @contextmanager
     def _changing(
-        self, field: Field, change: Callable[[Caret], Caret] | None, may_take_s: float
+        self, context: InputContext, change: Edit | None, may_take_s: float
     ) -> Iterator[Engine]:
-        self._state.wait_for_caret(self._changed_by - time.monotonic())
+        is_key = change is None or change.is_keys_only
+        if not (is_key and self._pressed_last):  # keys keep their order
+            self._state.wait_for_caret(self._changed_by - time.monotonic())
+        self._pressed_last = is_key
         with self.without_live_words():
-            now = self.field()
-            if not (self._engine and now and now.visit == field.visit):
+            now = self.context()
+            if not (self._engine and now and now.visit == context.visit):
                 raise DictationError(
                     "The focus moved while the text was being written.",
                     "Click where it belongs, and say “insert that”.",
@@ -157,9 +176,11 @@ class IBusInputMethod:
             return None
         if self._engine:
             with suppress(DictationError):
-                self._engine.take_over()
-                return self._engine.context()
+                return self._engine.context() if self._engine.take_over() else None
             self._give_back()  # the daemon may have been restarted
+        with closing(Bus(find_address())) as bus:
+            if composes(bus.engine_in_use()):
+                return None
         self._engine = Engine(find_address(), self._state)
         self._engine.register()
         self._engine.take_over()
@@ -170,13 +191,13 @@ class IBusInputMethod:
         """Not at once: an app tells late where our text has left its caret."""
         if self._timer:
             self._timer.cancel()
-        self._timer = threading.Timer(_LINGERING_S, self._give_back_unless_held)
+        self._timer = threading.Timer(_LINGERING_S, self._give_back_unless_reserved)
         self._timer.daemon = True
         self._timer.start()
 
-    def _give_back_unless_held(self) -> None:
+    def _give_back_unless_reserved(self) -> None:
         with self._lock:
-            if not self._holders and threading.current_thread() is self._timer:
+            if not self._users and threading.current_thread() is self._timer:
                 self._give_back()
 
     def _give_back(self) -> None:
@@ -188,9 +209,15 @@ class IBusInputMethod:
             engine.close()
 
 
-def _with(text: str, caret: Caret) -> Caret:
-    return Caret(caret.before + text, caret.after)
+@dataclass(frozen=True)
+class _Typist:
+    method: IBusInputMethod
+    context: InputContext
+    keyboard: Keyboard | None
+    pastes = False
 
+    def write(self, text: str) -> None:
+        self.method.write(text, self.context)
 
-def _without(characters: int, caret: Caret) -> Caret:
-    return Caret(caret.before[:-characters], caret.after)
+    def press(self, chord: Chord, times: int = 1) -> None:
+        self.method.press(chord, times, self.context, self.keyboard)

@@ -34,3 +34,9 @@ def modifier_masks(quartz: Any) -> dict[str, int]:
         "Alt": quartz.kCGEventFlagMaskAlternate,
         "Super": quartz.kCGEventFlagMaskCommand,
     }
+
+
+def front_process(quartz: Any) -> tuple[int, str]:
+    """The id and name of the app that gets the keys. Quartz passes on AppKit's names."""
+    app = quartz.NSWorkspace.sharedWorkspace().frontmostApplication()
+    return (int(app.processIdentifier()), str(app.localizedName() or "")) if app else (0, "")

@@ -11,6 +11,7 @@ from dictation.desktop.macos.events import (
     OURS,
     PERMISSION,
     TYPING_KEYS,
+    front_process,
     held_modifiers,
     modifier_masks,
 )
@@ -24,6 +25,7 @@ _GAP_S = 0.002
 class MacKeyboard:
     title = "macOS Quartz events"
     knows_focus = True
+    pastes = False
 
     def __init__(self, quartz: Any) -> None:
         self._quartz = quartz
@@ -31,11 +33,14 @@ class MacKeyboard:
     def focus(self) -> Focus | None:
         quartz = self._quartz
         shown = quartz.kCGWindowListOptionOnScreenOnly | quartz.kCGWindowListExcludeDesktopElements
-        # They come front to back, and layer 0 has the ordinary ones.
-        for window in quartz.CGWindowListCopyWindowInfo(shown, quartz.kCGNullWindowID) or ():
-            if window["kCGWindowLayer"] == 0:
-                return Focus(window["kCGWindowNumber"], str(window.get("kCGWindowOwnerName", "")))
-        return None
+        process, name = front_process(quartz)
+        # They come front to back, and layer 0 has the ordinary ones. Another app's may be on top.
+        windows = (
+            window["kCGWindowNumber"]
+            for window in quartz.CGWindowListCopyWindowInfo(shown, quartz.kCGNullWindowID) or ()
+            if window["kCGWindowLayer"] == 0 and window["kCGWindowOwnerPID"] == process
+        )
+        return Focus(next(windows, 0), name, process) if process else None
 
     def modifiers_held(self) -> bool:
         flags = self._quartz.CGEventSourceFlagsState(self._quartz.kCGEventSourceStateHIDSystemState)

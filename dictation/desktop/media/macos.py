@@ -10,9 +10,11 @@ class MacMixer:
     step = 0.03  # under half of what a volume key changes
 
     def streams(self) -> list[Stream]:
-        percent = _script("output volume of (get volume settings)")
+        answer = _script("{output volume, output muted} of (get volume settings)")
+        percent, _, muted = answer.partition(", ")
         # It is "missing value" for a device without a volume, such as a screen.
-        is_audible = percent.isdigit() and int(percent) > 0
+        # Setting the volume would unmute it, so a muted Mac is neither lowered nor put back.
+        is_audible = percent.isdigit() and int(percent) > 0 and muted != "true"
         return [Stream("speakers", "speakers", (int(percent) / 100,))] if is_audible else []
 
     def set_levels(self, stream: Stream, levels: Levels) -> None:

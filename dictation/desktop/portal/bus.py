@@ -30,7 +30,7 @@ _PREFIX = "org.freedesktop.portal."
 _FAILED = 2
 _PATIENCE_S = 10.0
 _CONSENT_S = 300.0
-_FAILURES = (DBusErrorResponse, RouterClosed, OSError, KeyError, ValueError, RuntimeError)
+BUS_FAILURES = (DBusErrorResponse, RouterClosed, OSError, KeyError, ValueError, RuntimeError)
 
 
 class Answer(NamedTuple):
@@ -48,7 +48,7 @@ class Portal:
     def __init__(self, on_signal: Callable[[str, tuple[Any, ...]], None]) -> None:
         try:
             self._connection = open_dbus_connection("SESSION", enable_fds=True)
-        except _FAILURES as error:
+        except BUS_FAILURES as error:
             raise _unreachable(error) from error
         self.is_lost = False
         self._router = DBusRouter(self._connection)
@@ -128,7 +128,7 @@ class Portal:
         """To anyone on the session's bus. Gives the reply."""
         try:
             return tuple(unwrap_msg(self._router.send_and_get_reply(message, timeout=_PATIENCE_S)))
-        except _FAILURES as error:
+        except BUS_FAILURES as error:
             raise _unreachable(error) from error
 
     def _introduce(self) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from dictation.desktop.portal.bus import Portal, plain
-from dictation.desktop.wayland.lending import Selection, write_and_close
+from dictation.desktop.wayland.pasting import Selection, write_and_close
 from dictation.errors import DictationError
 
 _EMPTY = "application/x-zerosize"
@@ -23,10 +23,10 @@ class PortalClipboard(Selection):
         self._session = session
         self._was_read = threading.Event()
 
-    def lend(self, text: str, on_read: Callable[[], None]) -> None:
+    def offer_text(self, text: str, on_read: Callable[[], None]) -> None:
         """GNOME itself reads every new text, which must not be taken for the paste."""
         self._was_read.clear()
-        super().lend(text, on_read)
+        super().offer_text(text, on_read)
         self._was_read.wait(_FIRST_READ_S)
 
     def on_signal(self, signal: str, arguments: tuple[Any, ...]) -> None:

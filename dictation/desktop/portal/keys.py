@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from jeepney import DBusAddress, new_method_call
@@ -49,6 +50,14 @@ def strokes_for_text(portal: Portal, text: str) -> list[Stroke] | None:
     line_break = (MODIFIER_CODES["Shift"], US_CODES["Enter"])
     strokes = [line_break if each == "\n" else _stroke_for(each, possible) for each in text]
     return None if None in strokes else list(filter(None, strokes))
+
+
+def is_caps_lock_on() -> bool:
+    """Wayland tells only the window with the focus, but anyone can read the key's light."""
+    with suppress(OSError):
+        lights = Path("/sys/class/leds").glob("*::capslock/brightness")
+        return any(light.read_text().strip() != "0" for light in lights)
+    return False
 
 
 def _stroke_for(character: str, possible: Sequence[Layout]) -> Stroke | None:

@@ -5,8 +5,8 @@ import threading
 from contextlib import suppress
 from functools import partial
 
-from dictation.desktop.wayland.lending import Selection, write_and_close
 from dictation.desktop.wayland.managers import leads_to_manager
+from dictation.desktop.wayland.pasting import Selection, write_and_close
 from dictation.desktop.wayland.wire import Arguments, Wayland
 from dictation.errors import DictationError
 

@@ -34,6 +34,7 @@ _INTRODUCTION_S = 0.1
 
 class VirtualKeyboard:
     title = "Wayland virtual keyboard"
+    pastes = False
 
     def __init__(self) -> None:
         self._wayland = Wayland()

@@ -20,12 +20,14 @@ def leads_to_manager(pipe: int) -> bool:
         if process.info["name"] in _MANAGERS:
             with suppress(psutil.Error):
                 # In this order, since it lets go of the pipe only once a child has it.
-                if _holds(process, name) or any(_holds(c, name) for c in process.children(True)):
+                if _has_open(process, name) or any(
+                    _has_open(c, name) for c in process.children(True)
+                ):
                     return True
     return False
 
 
-def _holds(process: psutil.Process, pipe_name: str) -> bool:
+def _has_open(process: psutil.Process, pipe_name: str) -> bool:
     with suppress(OSError):  # it has ended, or is another user's
         for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
             with suppress(OSError):

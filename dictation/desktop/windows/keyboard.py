@@ -29,13 +29,16 @@ _MODIFIERS_S = 120.0
 class WindowsKeyboard:
     title = "Windows SendInput"
     knows_focus = True
+    pastes = False
 
     def __init__(self, system: System) -> None:
         self._system = system
 
     def focus(self) -> Focus | None:
-        window = self._system.user32.GetForegroundWindow()
-        return Focus(window, program_of(self._system, window).name) if window else None
+        if not (window := self._system.user32.GetForegroundWindow()):
+            return None
+        program = program_of(self._system, window)
+        return Focus(window, program.name, program.process_id)
 
     def modifiers_held(self) -> bool:
         return bool(held_modifiers(self._system))

@@ -75,6 +75,7 @@ def load_system() -> System:
     for function in (
         system.user32.GetForegroundWindow,
         system.user32.CreateWindowExW,
+        system.user32.FindWindowExW,
         system.user32.GetKeyboardLayout,
         system.user32.SetWindowsHookExW,
         system.kernel32.OpenProcess,

@@ -1,4 +1,4 @@
-"""Lends the clipboard to a text for one paste, and puts back all that it held."""
+"""Puts a text on the clipboard for one paste, and then puts back all that was there."""
 
 import math
 import threading
@@ -43,7 +43,7 @@ class Clipboard:
         self._saved: dict[int, tuple[int, Contents]] = {}
         self._news = threading.Condition()
         self._target = 0
-        """The window that is pasted into, for as long as the clipboard is lent."""
+        """The window that is pasted into, while our text is on the clipboard."""
         self._read_at = 0.0
         self._ping_data: list[int] = []
         self._answered = False
@@ -66,7 +66,7 @@ class Clipboard:
 
     def paste(self, text: str, window: int, press_paste: Callable[[], None]) -> None:
         self.save()
-        while not self._loop.call(partial(self._lend, text, window)):
+        while not self._loop.call(partial(self._offer_text, text, window)):
             self.save()
         was_read = False
         try:
@@ -78,10 +78,13 @@ class Clipboard:
         if not was_read:
             raise DictationError("The window did not take the text.", "Click in a text field.")
 
-    def close(self) -> None:
+    def hand_over(self) -> None:
         owned = {s: contents for s, contents in self._owner.owned.copy().items() if contents}
         if owned:
             hand_over(owned)
+
+    def close(self) -> None:
+        self.hand_over()
         self._loop.close()
         self._reader.display.close()
 
@@ -104,12 +107,12 @@ class Clipboard:
     # The rest runs on the loop's thread.
 
     def _state(self, selection: int) -> tuple[int, Contents | None]:
-        is_ours = self._owner.holds(selection)
+        is_ours = self._owner.owns(selection)
         for event in self._x.events():
             self._handle(event)
         return self._changes[selection], self._owner.owned.get(selection) if is_ours else None
 
-    def _lend(self, text: str, window: int) -> bool:
+    def _offer_text(self, text: str, window: int) -> bool:
         """False if the user has copied something since it was saved."""
         if any(self._state(s)[0] != self._saved[s][0] for s in self._selections):
             return False
@@ -128,7 +131,7 @@ class Clipboard:
         else:
             self._owner.refuses = partial(self._is_late_paste, target, self._x.now())
         for selection, (_, contents) in self._saved.items():
-            if self._owner.holds(selection):
+            if self._owner.owns(selection):
                 self._owner.own(selection, contents)
             else:  # the user has copied something newer
                 self._owner.owned.pop(selection, None)

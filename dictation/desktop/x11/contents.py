@@ -11,7 +11,7 @@ from dictation.errors import DictationError
 
 MOST_BYTES = 256 * 2**20
 
-_PATIENCE_S = 5.0
+_PATIENCE_S, _POLL_S = 5.0, 0.02
 # These are questions about a selection, or orders to its owner.
 _NOT_CONTENT = (
     *("TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS"),
@@ -70,8 +70,15 @@ def _read(x: Connection, selection: int, target: int) -> Value | None:
         is_notice = event.type == X.PropertyNotify
         return bool(is_notice and (event.atom, event.state) == (place, X.PropertyNewValue))
 
+    owner = x.display.get_selection_owner(selection)
     x.window.convert_selection(selection, target, place, X.CurrentTime)
-    answer = _answered(x.wait_for(is_answer, _PATIENCE_S))
+    for _ in range(round(_PATIENCE_S / _POLL_S)):
+        if answer := x.wait_for(is_answer, _POLL_S):
+            break
+        # GTK does not answer a request that reaches it just after its text was erased.
+        if x.display.get_selection_owner(selection) != owner:
+            return None
+    answer = _answered(answer)
     value = None if answer.property == X.NONE else _take(x, place)
     if value is None or value.kind != x.atom("INCR"):
         return value

@@ -16,6 +16,7 @@ from dictation.desktop.protocols import Focus, no_such_key
 from dictation.desktop.x11.clipboard import Clipboard
 from dictation.desktop.x11.connection import Connection, explained
 from dictation.desktop.x11.inputs import OwnKeys
+from dictation.desktop.x11.programs import process_id
 from dictation.errors import DictationError
 
 _PASTE = Chord(frozenset({"Shift"}), "Insert")
@@ -29,7 +30,7 @@ _MODIFIER_KEYSYMS = {
 
 class X11Keyboard:
     title = "X11 paste"
-    knows_focus = True
+    knows_focus = pastes = True
 
     def __init__(self, own: OwnKeys) -> None:
         self._own = own
@@ -56,12 +57,17 @@ class X11Keyboard:
             window = root.query_pointer().child
         while not isinstance(window, int) and window != root:
             if names := window.get_wm_class():
-                return Focus(window.id, names[1])
+                return Focus(window.id, names[1], self._process_of(window.id))
             parent = window.query_tree().parent
             if parent == root and window.get_wm_name():
-                return Focus(window.id, "")
+                return Focus(window.id, "", self._process_of(window.id))
             window = parent
         return None
+
+    def _process_of(self, window: int) -> int:
+        with suppress(LookupError):
+            return process_id(self._x, window)
+        return 0
 
     def modifiers_held(self) -> bool:
         with self._lock, explained():
@@ -76,6 +82,7 @@ class X11Keyboard:
         self.prepare()
         if (focus := self.focus()) is None:
             raise DictationError("No window has the focus.", "Click in a text field.")
+        assert isinstance(focus.window, int)
         with explained():
             self._clipboard.paste(text, focus.window, partial(self.press, _PASTE))
 
@@ -89,6 +96,9 @@ class X11Keyboard:
                 for code in reversed(codes):
                     xtest.fake_input(server, X.KeyRelease, code)
                 server.sync()
+
+    def hand_over_clipboard(self) -> None:
+        self._clipboard.hand_over()
 
     def close(self) -> None:
         with suppress(DictationError), explained():

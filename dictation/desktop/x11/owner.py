@@ -10,7 +10,7 @@ from Xlib.protocol.event import SelectionNotify
 from dictation.desktop.x11.connection import Connection, Event
 from dictation.desktop.x11.contents import Contents, Value
 
-# One request holds at most 256 kB. Anything longer goes in pieces.
+# One request carries at most 256 kB. Anything longer goes in pieces.
 _PIECE = 200_000
 
 
@@ -38,13 +38,13 @@ class Owner:
         self._x.display.sync()
         self.owned[selection] = contents
 
-    def holds(self, selection: int) -> bool:
+    def owns(self, selection: int) -> bool:
         return bool(self._x.display.get_selection_owner(selection) == self._x.window)
 
     def handle(self, event: Event) -> None:
         if event.type == X.SelectionRequest:
             self._answer(event)
-        elif event.type == X.SelectionClear and not self.holds(event.atom):
+        elif event.type == X.SelectionClear and not self.owns(event.atom):
             self.owned.pop(event.atom, None)
         elif event.type == X.PropertyNotify and event.state == X.PropertyDelete:
             self._send_piece(event)

@@ -18,7 +18,7 @@ def reads_for(x: Connection, reader: int, window: int) -> bool:
         return True
     # Some programs open a second connection for the clipboard.
     with suppress(LookupError, error.XError, psutil.Error):
-        processes = [_process_id(x, each) for each in (reader, window)]
+        processes = [process_id(x, each) for each in (reader, window)]
         if processes[0] == processes[1]:
             return True
         reading, pasting = (psutil.Process(each).name().lower() for each in processes)
@@ -26,7 +26,7 @@ def reads_for(x: Connection, reader: int, window: int) -> bool:
     return False
 
 
-def _process_id(x: Connection, window: int) -> int:
+def process_id(x: Connection, window: int) -> int:
     """Raises LookupError for a program on another machine."""
     if not x.display.has_extension(res.extname):
         raise LookupError

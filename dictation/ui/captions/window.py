@@ -27,7 +27,7 @@ from dictation.app.state import Caption, CaptionHealth, Health
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines, Line
 from dictation.ui.captions.buttons import StripButtons
-from dictation.ui.floating import FloatingCopy
+from dictation.ui.floating import FloatingCopy, OnEverySpace
 from dictation.ui.widgets import on_wayland, qt_length
 
 _PADDING = 18
@@ -59,6 +59,7 @@ class CaptionWindow(QWidget):
             "WA_MacAlwaysShowToolWindow",
         ):
             self.setAttribute(getattr(Qt.WidgetAttribute, attribute))
+        OnEverySpace(self)
         self.setWindowTitle("Captions")
         self.setMouseTracking(True)
         self.health = CaptionHealth(Health.STARTING, "")

@@ -21,7 +21,7 @@ def built_package(*, may_be_old=False):
         package = _newest_package()
         if not package or not (may_be_old or _changed_at(package) > max(_source_times())):
             try:
-                subprocess.run([_CHECKOUT / "packaging" / "build", "deb"], check=True)
+                subprocess.run([_CHECKOUT / "packaging" / "build", "deb", "--small"], check=True)
             except BaseException:
                 for unfinished in _DIST.glob("*.deb"):
                     unfinished.unlink()

@@ -16,7 +16,7 @@ method, end = app.apps.input_method, lambda: None
 
 def hold():
     end = app.targets.hold_input_method(Destination.FOCUSED_APP)
-    while not method.field():
+    while not method.context():
         time.sleep(0.05)
     return end
 

@@ -1,4 +1,4 @@
-"""Lends the clipboard to a text for one paste, and puts back what it held."""
+"""Puts a text on the clipboard for one paste, and then puts back what was there."""
 
 import os
 import select
@@ -34,7 +34,7 @@ class Selection(ABC):
         """What the user put there; None if it has changed since it was read."""
         self._served: Contents = {}
         self._on_read: Callable[[], None] | None = None
-        """Set while it is lent."""
+        """Set while our text is on it."""
 
     def save(self) -> None:
         self._catch_up()
@@ -46,7 +46,7 @@ class Selection(ABC):
                 if version == self._version:
                     self._saved = contents
 
-    def lend(self, text: str, on_read: Callable[[], None]) -> None:
+    def offer_text(self, text: str, on_read: Callable[[], None]) -> None:
         with self._lock:
             self._served = contents = dict.fromkeys(_TEXT_TYPES, text.encode()) | _SECRET
             self._on_read = on_read
@@ -60,6 +60,17 @@ class Selection(ABC):
                 return
             self._served, self._on_read = saved, None
         self._offer(list(saved))
+
+    def restored(self) -> Contents:
+        """What we serve of the user's, if we still do."""
+        self._catch_up()
+        with self._lock:
+            return {} if self._on_read else self._served
+
+    def keep(self, contents: Contents) -> None:
+        self._catch_up()
+        self._served = contents
+        self._offer(list(contents))
 
     def note_other_owner(self, kinds: Sequence[str]) -> None:
         with self._lock:
@@ -97,7 +108,7 @@ class Selection(ABC):
         """A pipe on which the other owner sends its contents."""
 
 
-class Lender:
+class Paster:
     def __init__(self, *selections: Selection) -> None:
         self._selections = selections
         self._lock = threading.Lock()
@@ -114,7 +125,7 @@ class Lender:
         self._await_restorer()
         self.save()
         for selection in self._selections:
-            selection.lend(text, self._on_read)
+            selection.offer_text(text, self._on_read)
         time.sleep(_MANAGERS_S)
         pasted = self._pasted = threading.Event()
         try:
