@@ -317,6 +317,8 @@ class Controller:
         before, settings, self._applied = self._applied, self._settings, self._settings
         if self._bindings:
             self._bindings.reconcile(settings, paused=self._hotkeys_paused)
+        if apps := self.targets.apps:
+            apps.reconcile(settings)
         model = self._loader.name
         if settings.model != before.model:  # the file may have been edited
             model = settings.model or DEFAULT_MODEL
