@@ -1,10 +1,10 @@
 """What the speakers play on Windows: WASAPI's loopback, which PortAudio's bindings lack."""
 
 import queue
-import sys
 import threading
+from collections.abc import Callable
 from functools import partial
-from itertools import count
+from importlib import import_module
 from typing import Any
 
 from dictation.audio.capture import take_from, until_stopped
@@ -14,10 +14,11 @@ from dictation.errors import DictationError, reason
 from dictation.transcript import Floats
 
 _RATE = 48_000
-_BLOCK = 1536
-# It adds no delay. The default of 10 ms overflows whenever the thread has to wait for the GIL.
-_BUFFER = _RATE
-_BLOCKS_BETWEEN_ASKING = 16  # half a second
+_SAMPLES_BETWEEN_ASKING = _RATE // 2
+
+
+def _windows_speakers() -> Any:
+    return import_module("dictation.audio.wasapi").Speakers()
 
 
 class Loopback:
@@ -26,8 +27,8 @@ class Loopback:
     can_wait = False
     may_be_silent = True
 
-    def __init__(self, soundcard: Any) -> None:
-        self._soundcard = soundcard
+    def __init__(self, open_speakers: Callable[[], Any] = _windows_speakers) -> None:
+        self._open_speakers = open_speakers
 
     def blocks(self, stop: threading.Event) -> Blocks:
         captured: queue.SimpleQueue[Floats] = queue.SimpleQueue()
@@ -37,7 +38,7 @@ class Loopback:
         def record() -> None:
             try:
                 self._record(captured, closing)
-            except Exception as error:  # soundcard raises whatever COM gives it
+            except Exception as error:  # COM's errors share no narrower base
                 failures.append(error)
 
         threading.Thread(target=record, name="loopback", daemon=True).start()
@@ -56,29 +57,19 @@ class Loopback:
             closing.set()
 
     def _record(self, captured: queue.SimpleQueue[Floats], closing: threading.Event) -> None:
-        if sys.platform == "win32":
-            import ctypes
-
-            ctypes.windll.ole32.CoInitializeEx(None, 0)  # each thread needs its own
+        speakers = self._open_speakers()
         while not closing.is_set():
-            speaker = self._soundcard.default_speaker().id
+            speaker = speakers.default()
             try:
-                self._record_speaker(speaker, captured, closing)
-            except RuntimeError:  # headphones that are pulled out fail before we next ask
-                if self._is_default(speaker):
+                with speakers.recording(speaker, _RATE) as next_block:
+                    heard = 0
+                    while not closing.is_set():
+                        captured.put(block := next_block())
+                        heard += len(block)
+                        if heard >= _SAMPLES_BETWEEN_ASKING:
+                            if speakers.default() != speaker:
+                                break
+                            heard = 0
+            except Exception:  # headphones that are pulled out fail before we next ask
+                if speakers.default() == speaker:
                     raise
-
-    def _record_speaker(
-        self, speaker: str, captured: queue.SimpleQueue[Floats], closing: threading.Event
-    ) -> None:
-        loopback = self._soundcard.get_microphone(speaker, include_loopback=True)
-        # With all its channels: WASAPI garbles a request for one.
-        with loopback.recorder(samplerate=_RATE, blocksize=_BUFFER) as recorder:
-            for blocks in count(1):
-                captured.put(recorder.record(numframes=_BLOCK))
-                is_time_to_ask = blocks % _BLOCKS_BETWEEN_ASKING == 0
-                if closing.is_set() or (is_time_to_ask and not self._is_default(speaker)):
-                    return
-
-    def _is_default(self, speaker: str) -> bool:
-        return bool(self._soundcard.default_speaker().id == speaker)

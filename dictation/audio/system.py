@@ -17,9 +17,7 @@ _ASKS_AFTER_S = 2.0
 
 def system_audio() -> Source:
     if sys.platform == "win32":
-        import soundcard
-
-        return Loopback(soundcard)
+        return Loopback()
     find_monitor()  # so that its absence is told at once
     return Monitor()
 

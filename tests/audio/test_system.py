@@ -14,18 +14,11 @@ from dictation.audio import devices
 from dictation.audio.loopback import Loopback
 
 
-def fake_soundcard(record, default=lambda: "speakers"):
-    def get_microphone(name, include_loopback):
-        def recorder(samplerate, blocksize):
-            assert include_loopback
-            assert blocksize / samplerate >= 0.5
-            return nullcontext(SimpleNamespace(record=partial(record, name)))
+def fake_speakers(record, default=lambda: "speakers"):
+    def recording(speaker, _rate):
+        return nullcontext(partial(record, speaker, 1536))
 
-        return SimpleNamespace(recorder=recorder)
-
-    return SimpleNamespace(
-        default_speaker=lambda: SimpleNamespace(id=default()), get_microphone=get_microphone
-    )
+    return lambda: SimpleNamespace(default=default, recording=recording)
 
 
 def test_wasapi_s_loopback_is_mixed_down_until_it_fails():
@@ -34,7 +27,7 @@ def test_wasapi_s_loopback_is_mixed_down_until_it_fails():
     def record(_speaker, numframes):
         return blocks.pop()[:numframes]
 
-    sound = Loopback(fake_soundcard(record)).blocks(threading.Event())
+    sound = Loopback(fake_speakers(record)).blocks(threading.Event())
     received = []
     with pytest.raises(DictationError, match="cannot be recorded"):
         received.extend(sound)
@@ -57,7 +50,7 @@ def test_the_loopback_follows_the_default_speakers(is_unplugged):
         return np.zeros((numframes, 2), np.float32)
 
     with pytest.raises(DictationError, match="0x88890004"):
-        list(Loopback(fake_soundcard(record, default)).blocks(threading.Event()))
+        list(Loopback(fake_speakers(record, default)).blocks(threading.Event()))
     assert read_from[0] == "headphones"
     assert read_from[20:] == ["speakers"] * 80
 
