@@ -3,14 +3,16 @@
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dictation.app.model_choice import ModelChoice, choose_model
 from dictation.audio.detectors import make_detector
 from dictation.audio.devices import find_device
 from dictation.audio.files import read_file
@@ -20,8 +22,7 @@ from dictation.audio.resampler import resample_all
 from dictation.audio.sources import PlayedFile, Source
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
-from dictation.hotwords.term import DEFAULT_BOOST, Hotword, merge
-from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.hotwords.term import DEFAULT_BOOST, Hotword, check_boost, merge
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.events import Event
@@ -40,7 +41,7 @@ class Transcriber:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = DEFAULT_MODEL,
+        model: str | os.PathLike[str] | None = None,
         *,
         language: str | None = None,
         translate: bool = False,
@@ -53,7 +54,8 @@ class Transcriber:
         accelerator: Literal["auto", "cpu", "cuda", "coreml", "openvino", "directml"] = "auto",
         polish: bool = False,
     ) -> None:
-        """`model` is a name, fetched on first use, or a folder.
+        """`model` is a name, fetched on first use, or a folder. By default each input gets the most
+        accurate installed model that can do the job.
 
         `language` is a code, "auto", or a shortlist such as "de,en". By default a recording's is
         detected, and live speech is in the system's.
@@ -64,37 +66,51 @@ class Transcriber:
         """
         make_detector(vad)
         check_token_limit(tokens_per_second)
-        engine = Library().load(
-            model if isinstance(model, str) else Path(model),
-            Watcher(on_notice=_warn),
+        library = Library()
+        self._load = partial(
+            library.load,
+            watcher=Watcher(on_notice=_warn),
             float_weights=float_weights,
             full_window=full_window,
             accelerator=accelerator,
         )
+        self._first_options = partial(
+            Options.of, language=language, translate=translate, tokens_per_s=tokens_per_second
+        )
+        self._folder = None if model is None or isinstance(model, str) else Path(model)
+        if model is None:
+            choose = partial(choose_model, library.installed(), language, translate=translate)
+            self._for_files, self._for_live = choose(is_live=False), choose(is_live=True)
+        else:
+            self._for_files = self._for_live = ModelChoice(os.fspath(model))
         self._vad = vad
         self._language = language
         self._finishing = Finishing(polish=polish, translated=translate, language=language)
+        self._hotwords: Sequence[Hotword] = ()
         self._boost = boost
-        self._busy = threading.Lock()
-        self._options = Options.of(
-            Scheduler(engine), language, translate=translate, tokens_per_s=tokens_per_second
-        )
+        self._busy, self._changing = threading.Lock(), threading.Lock()
+        self._loaded: dict[str, Options] = {}
         self.set_hotwords(hotwords)
+        self._options(self._for_files.model)
 
     @property
     def accelerator(self) -> str:
         """The one that is really in use."""
-        return self._options.model.accelerator
+        return self._options(self._for_files.model).model.accelerator
 
     def set_hotwords(
         self, hotwords: Iterable[str | Hotword], *, boost: float | None = None
     ) -> None:
         """Replace the list. While listening, this applies from the next sentence at the latest."""
         terms = [hotwords] if isinstance(hotwords, str) else hotwords
-        boost = self._boost if boost is None else boost
+        boost = check_boost(self._boost if boost is None else boost)
         merged = merge(Hotword(term) if isinstance(term, str) else term for term in terms)
-        self._options = self._options.with_hotwords(merged, boost)
-        self._boost = boost
+        with self._changing:
+            self._loaded = {
+                model: options.with_hotwords(merged, boost)
+                for model, options in self._loaded.items()
+            }
+            self._hotwords, self._boost = merged, boost
 
     def transcribe(
         self,
@@ -114,13 +130,13 @@ class Transcriber:
         else:
             blocks = resample_all(np.asarray(audio), sample_rate)
         with self._exclusive():
-            options = self._options
             return transcribe_blocks(
                 blocks,
-                options.with_language(self._language or AUTO, translate=options.translate),
+                self._file_options(self._for_files.model),
                 self._vad,
                 self._finishing,
                 lambda spoken: _warn(language_mismatch("The recording", spoken)),
+                self._for_files.fallback_by(self._file_options, _warn),
             )
 
     def listen(
@@ -147,8 +163,23 @@ class Transcriber:
                 source = PlayedFile(Path(file), _warn)
             if reconnect and file is None:
                 source = Reconnecting(source, cleanup.enter_context(closing(SleepWatch())))
-            for event in live_events(source, lambda: self._options, self._vad, pause, stop):
+            options = partial(self._options, self._for_live.model)
+            options()  # a model is loaded before the input opens
+            for event in live_events(source, options, self._vad, pause, stop):
                 yield self._finishing.event(event)
+
+    def _options(self, model: str) -> Options:
+        """It is loaded the first time."""
+        if model not in self._loaded:
+            scheduler = Scheduler(self._load(self._folder or model))
+            with self._changing:
+                options = self._first_options(scheduler, hotwords=self._hotwords, boost=self._boost)
+                self._loaded[model] = options
+        return self._loaded[model]
+
+    def _file_options(self, model: str) -> Options:
+        options = self._options(model)
+        return options.with_language(self._language or AUTO, translate=options.translate)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:

@@ -42,7 +42,6 @@ def photograph(sound: SoundServer, recording: Path, target: Path, terms: list[st
             wait_until(lambda window=window: window.state.phase is Phase.LISTENING)
             player = sound.play(recording)
             wait_until(lambda player=player: player.poll() is not None)
-            window.spare_download.hide()  # it depends on the models that this machine has
             QApplication.processEvents()
             window.grab().save(str(target / f"window-{appearance}.png"))
             window.controller.close()

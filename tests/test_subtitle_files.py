@@ -88,7 +88,7 @@ def test_a_files_language_is_detected_unless_one_is_chosen():
     spanish = speech_folder() / "formats" / "spanish-48k-mono.opus"
     result = transcribe(spanish, "--format=json", LC_ALL="en_US.UTF-8")
     assert (json.loads(result.stdout)["language"], result.stderr) == ("es", "")
-    result = transcribe(spanish, "--format=json", "--language=en")
+    result = transcribe(spanish, "--format=json", "--language=en", "--model=whisper-base")
     assert json.loads(result.stdout)["language"] == "en"
     assert "seems to be in “es”" in result.stderr
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from dictation.audio.files import SUFFIXES as RECORDING_SUFFIXES
 from dictation.audio.files import File, name_of, read_file
 from dictation.errors import DictationError, reason
+from dictation.pipeline.fallback import Fallback
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.options import Options
 from dictation.pipeline.recording import language_mismatch, transcribe_blocks
@@ -25,6 +26,7 @@ class FileTranscriber:
     vad: str
     finishing: Finishing
     track: int | None = None
+    fallback: Fallback | None = None
 
     def transcribe(
         self,
@@ -42,7 +44,9 @@ class FileTranscriber:
         def tell(spoken: str) -> None:
             on_notice(language_mismatch(name_of(file), spoken))
 
-        return transcribe_blocks(blocks(), self.options, self.vad, self.finishing, tell)
+        return transcribe_blocks(
+            blocks(), self.options, self.vad, self.finishing, tell, self.fallback
+        )
 
 
 def is_folder(path: Path) -> bool:

@@ -18,6 +18,7 @@ from dictation.app.dictating.dictating import Dictating
 from dictation.app.dictating.presses import Presses
 from dictation.app.loader import Loader
 from dictation.app.media.media import Media
+from dictation.app.model_choice import choose_model, model_for
 from dictation.app.outputs.app_output import AppOutput
 from dictation.app.outputs.road import Road
 from dictation.app.outputs.target import Target
@@ -35,9 +36,11 @@ from dictation.desktop.probe import open_desktop
 from dictation.desktop.protocols import AskingKeyboard
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
-from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.models.catalogue import ALL_LANGUAGES, DEFAULT_MODEL
 from dictation.models.library import Library
-from dictation.pipeline.language import language_code, system_language
+from dictation.models.progress import Watcher
+from dictation.pipeline.fallback import Fallback
+from dictation.pipeline.language import AUTO, language_code, system_language
 from dictation.pipeline.options import Options
 from dictation.pipeline.scheduler import Scheduler
 from dictation.storage.files import remove_leftovers
@@ -78,7 +81,9 @@ class Controller:
         self.history = History(folder, sound_folder)
         self.recordings = Recordings(folder, self._disk, lambda: self._settings.private)
         self.transcript = TranscriptOutput(report)
-        model = self._settings.model or DEFAULT_MODEL
+        self._wanted_model = model = model_for(self._settings, library.installed())
+        self._picked_model = ""
+        """It is stored in the settings once it has loaded."""
         self._loader = Loader(library, model, self._control.post, self._on_loaded, report)
         self.road = Road(self.preferences, self.history, report, self._republish)
         self.pending = PendingSpeech(
@@ -192,6 +197,21 @@ class Controller:
         self._restart_idle_time()
         return choices.options(self.reports.put)
 
+    def file_fallback(self) -> Fallback | None:
+        """For a recording in a language that a model of our own choosing does not know."""
+        settings, model = self._settings, self._loader.model_in_use()
+        if settings.model or settings.language or settings.shortlist:
+            return None
+        choice = choose_model(self._loader.installed, AUTO, translate=False, is_live=False)
+
+        def load(name: str) -> Options:
+            engine = self.library.load(name, Watcher(), accelerator=settings.accelerator)
+            target = Target(output=self.transcript, settings=settings)
+            choices = Choices.of(Scheduler(engine, name), target, self.hotwords.lists)
+            return choices.options(self.reports.put).with_language(AUTO)
+
+        return choice.fallback_by(load, self.reports.put) if choice.model == model.name else None
+
     @_queued
     def caption(self, on: bool) -> None:
         """While captions are on, nothing is dictated."""
@@ -255,6 +275,13 @@ class Controller:
 
     @_queued
     def choose_model(self, model: str) -> None:
+        """An empty name stands for the most accurate installed model that can do the job."""
+        # To load again one that failed is no choice.
+        is_retry = self._loader.model is None and model == self._wanted_model
+        self._picked_model = "" if is_retry else model
+        if not model:
+            self.preferences.change_settings(model="")
+            self._wanted_model = model = model_for(self._settings, self._loader.installed)
         self._loader.load(model, self._settings.accelerator)
 
     @_queued
@@ -283,12 +310,16 @@ class Controller:
         self._idle_since = None
 
     def _on_loaded(self, error: Exception | None) -> None:
+        picked, self._picked_model = self._picked_model, ""
         if error:
+            is_automatic = not (picked or self._settings.model or self._loader.model)
+            if is_automatic and DEFAULT_MODEL in self._loader.installed - {self._loader.name}:
+                self._loader.load(DEFAULT_MODEL, self._settings.accelerator)  # it needs less memory
             self._dictating.wanted &= self._loader.model is not None
             raise error
         self._dictating.release_model()
-        if self._loader.name != (self._settings.model or DEFAULT_MODEL):
-            self.preferences.change_settings(model=self._loader.name)
+        if picked == self._loader.name != self._settings.model:
+            self.preferences.change_settings(model=picked)
 
     def _start(self, destination: Destination, *, is_key_held: bool = False) -> None:
         if self._captioning:
@@ -312,6 +343,11 @@ class Controller:
         self._media.reconcile(self._settings, is_listening=self._dictating.needs_quiet)
         self._unload_when_idle()
 
+    def _languages_on_offer(self) -> tuple[str, ...]:
+        """If no model is chosen, the model follows the language."""
+        known = self._loader.model.capabilities.languages if self._loader.model else ()
+        return ALL_LANGUAGES if known and not self._settings.model else known
+
     def _apply_settings(self) -> None:
         """Those that a session or an utterance does not read for itself as it begins."""
         before, settings, self._applied = self._applied, self._settings, self._settings
@@ -320,8 +356,10 @@ class Controller:
         if apps := self.targets.apps:
             apps.reconcile(settings)
         model = self._loader.name
-        if settings.model != before.model:  # the file may have been edited
-            model = settings.model or DEFAULT_MODEL
+        wanted = model_for(settings, self._loader.installed)
+        is_picking = self._picked_model and self._loader.progress and settings.model == before.model
+        if wanted != self._wanted_model and not is_picking:
+            self._wanted_model = model = wanted
         if (model, settings.accelerator) != (self._loader.name, before.accelerator):
             self._loader.load(model, settings.accelerator)
         if settings.expiry_days != before.expiry_days:
@@ -363,7 +401,7 @@ class Controller:
             wants_to_listen=dictating.is_surely_wanted,
             destination=dictating.destination,
             progress=loader.progress,
-            languages=model.capabilities.languages if model else (),
+            languages=self._languages_on_offer(),
             microphones=dictating.input.microphones,
             installed=loader.installed,
             imported=loader.imported,

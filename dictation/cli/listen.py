@@ -53,9 +53,9 @@ def listen(input_name: str | None, as_json: bool, pause: float, **options: Any) 
     """Show live text in the terminal. Ctrl+C finishes the sentence and stops."""
     recognition = Recognition(**options)
     source = _source(input_name)
-    loaded = recognition.load()
+    loaded, _ = recognition.load()
     show = _print_as_json if as_json else _print_as_text
-    quicker = quicker_than(recognition.model, loaded.language)
+    quicker = quicker_than(loaded.model.name, loaded.language)
     for event in live_events(source, lambda: loaded, recognition.vad, pause, _stop_on_signals()):
         if quicker and isinstance(event, Notice) and event.is_lag:
             event = replace(event, text=f"{event.text} Try --model {quicker}.")

@@ -1,19 +1,21 @@
 """The options that `listen` and `transcribe` share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from dictation.app.model_choice import ModelChoice, choose_model
 from dictation.audio.detectors import DETECTORS
 from dictation.cli.hotwords import encoding_option
 from dictation.cli.output import model_progress, print_warning
 from dictation.engines import accelerators
-from dictation.hotwords.term import DEFAULT_BOOST, HIGHEST_BOOST, check_boost
-from dictation.models.catalogue import DEFAULT_MODEL
+from dictation.hotwords.term import DEFAULT_BOOST, HIGHEST_BOOST, Hotword, check_boost
 from dictation.models.library import Library
+from dictation.pipeline.fallback import Fallback
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.options import Options, check_token_limit
@@ -26,9 +28,8 @@ _OPTIONS = [
     click.option(
         "--model",
         metavar="NAME|FOLDER",
-        default=DEFAULT_MODEL,
-        show_default=True,
-        help="A name from “dictation models list”, fetched on first use, or a folder.",
+        help="A name from “dictation models list”, fetched on first use, or a folder. "
+        "By default, the most accurate installed model that can do the job.",
     ),
     click.option(
         "--language",
@@ -91,7 +92,7 @@ def recognition_options(command: Command) -> Command:
 class Recognition:
     """The values of `recognition_options`."""
 
-    model: str
+    model: str | None
     language: str | None
     translate: bool
     polish: bool
@@ -108,16 +109,37 @@ class Recognition:
     def finishing(self) -> Finishing:
         return Finishing(polish=self.polish, translated=self.translate, language=self.language)
 
-    def load(self, *, for_files: bool = False) -> Options:
+    def load(self, *, for_files: bool = False) -> tuple[Options, Fallback | None]:
         # What can be wrong with the arguments comes out before any download.
         check_boost(self.boost)
         hotwords = (
             import_hotwords(self.hotwords, self.encoding, print_warning) if self.hotwords else ()
         )
         check_token_limit(self.tokens_per_second)
-        with model_progress(self.model) as watcher:
+        choice = (
+            choose_model(
+                Library().installed(),
+                self.language,
+                translate=self.translate,
+                is_live=not for_files,
+            )
+            if self.model is None
+            else ModelChoice(self.model)
+        )
+        load = partial(self._options, hotwords, self.language or (AUTO if for_files else None))
+        options = load(choice.model)
+        if better := choice.better:
+            click.echo(
+                f"Using {choice.model}. For fewer errors, run “dictation models install "
+                f"{better.name}” ({better.size_text}).",
+                err=True,
+            )
+        return options, choice.fallback_by(load, print_warning)
+
+    def _options(self, hotwords: Sequence[Hotword], language: str | None, model: str) -> Options:
+        with model_progress(model) as watcher:
             engine = Library().load(
-                self.model,
+                model,
                 watcher,
                 float_weights=self.float_weights,
                 full_window=self.full_window,
@@ -126,8 +148,8 @@ class Recognition:
         if engine.accelerator != accelerators.CPU:
             click.echo(f"Using {accelerators.TITLES[engine.accelerator]}.", err=True)
         return Options.of(
-            Scheduler(engine),
-            self.language or (AUTO if for_files else None),
+            Scheduler(engine, model),
+            language,
             translate=self.translate,
             hotwords=hotwords,
             boost=self.boost,

@@ -68,8 +68,10 @@ def transcribe(
             _check(file, track, None if overwrite else target)
             jobs.append((file, target))
     if jobs:
-        loaded = recognition.load(for_files=True)
-        transcriber = FileTranscriber(loaded, recognition.vad, recognition.finishing, track)
+        loaded, fallback = recognition.load(for_files=True)
+        transcriber = FileTranscriber(
+            loaded, recognition.vad, recognition.finishing, track, fallback
+        )
         for (file, target), advance in zip(jobs, _progress([f for f, _ in jobs]), strict=True):
             with failures.skipping():
                 transcript = transcriber.transcribe(_source(file), _warn, advance)

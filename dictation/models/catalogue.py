@@ -11,6 +11,12 @@ from dictation.errors import DictationError
 DEFAULT_MODEL = "whisper-base"
 """It knows every language, and is small enough to fetch unasked."""
 BEST_MODEL = "parakeet-v3"
+_WHISPER_CODES = """af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl
+    gu ha haw he hi hr ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms
+    mt my ne nl nn no oc pa pl ps pt ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr
+    tt uk ur uz vi yi yo zh"""
+ALL_LANGUAGES = tuple(_WHISPER_CODES.split())
+"""Those of the default model, for offering them while another is loaded."""
 JUDGE = "smollm2-135m"
 """The language model that polishing asks. It is the one entry that is no speech model."""
 MIT = "MIT"
@@ -23,15 +29,10 @@ TERMS = {
     "Moonshine Community": "It is free for non-commercial use. Commercial use needs registration "
     "with Moonshine AI, revenue below USD 1 million, and the notice “Powered by Moonshine AI”.",
 }
-_LIVE_COST = 5
-# Those worth recommending, the most accurate first.
-_BY_ACCURACY = (
-    "parakeet-v3",
-    "whisper-large-v3-turbo",
-    "whisper-small",
-    "whisper-base",
-    "moonshine-tiny",
-    "whisper-tiny",
+# Those worth a download, the most accurate first.
+_RECOMMENDED = (
+    *("parakeet-v3", "whisper-large-v3-turbo", "whisper-small", "whisper-base"),
+    *("moonshine-tiny", "whisper-tiny"),
 )
 
 
@@ -54,9 +55,6 @@ class Entry:
     """Empty if it knows about all: `language_count` of them."""
     language_count: int = 0
     cost: float = 1.0
-    english_errors: float = 0.0
-    other_errors: float = 0.0
-    """Word errors in percent, in English and in other languages; 0 if not measured."""
     licence: str = MIT
     translates: bool = False
     gain: str = ""
@@ -71,9 +69,13 @@ class Entry:
         return self.licence not in (MIT, APACHE, CC_BY)
 
     def knows(self, language: str) -> bool:
-        """`language` may be several codes with commas. "auto" takes more than one language."""
-        known = {*self.languages, "auto"} if len(self.languages) > 1 else set(self.languages)
-        return not self.languages or set(language.split(",")) <= known
+        """`language` is codes with commas. "auto" is any language, and "" is more than one."""
+        if not language:
+            return len(self.languages) != 1
+        return not self.languages or set(language.split(",")) <= set(self.languages)
+
+    def can_do(self, language: str, translates: bool) -> bool:
+        return self.knows(language) and (self.translates or not translates)
 
     @property
     def size_text(self) -> str:
@@ -113,22 +115,20 @@ def find_entry(name: str) -> Entry:
     return catalogue()[name]
 
 
+@cache
+def word_errors() -> dict[str, dict[str, float]]:
+    """In percent, by model and language, where they have been measured."""
+    return tomllib.loads(Path(__file__).with_name("errors.toml").read_text(encoding="utf-8"))
+
+
 def recommendable(language: str, *, translates: bool = False) -> list[Entry]:
     """The most accurate first."""
-    entries = map(find_entry, _BY_ACCURACY)
-    return [e for e in entries if e.knows(language) and (e.translates or not translates)]
-
-
-def three_choices(language: str, *, translates: bool = False) -> tuple[Entry, Entry, Entry]:
-    """The most accurate that can keep up on a CPU, the default, and the quickest."""
-    entries = [e for e in recommendable(language, translates=translates) if e.cost <= _LIVE_COST]
-    return entries[0], find_entry(DEFAULT_MODEL), min(entries, key=lambda entry: entry.cost)
+    return [each for each in map(find_entry, _RECOMMENDED) if each.can_do(language, translates)]
 
 
 def quicker_than(model: str, language: str) -> str | None:
     """The best one that is much quicker. A folder may hold any model, so it gets the quickest."""
-    # A model that knows more languages than it is given could be hearing any of them.
-    choices = [e for e in recommendable(language) if language != "auto" or not e.languages]
+    choices = recommendable(language)
     if model not in catalogue():
         return min(choices, key=lambda entry: entry.cost).name
     return next((e.name for e in choices if e.cost <= 0.7 * catalogue()[model].cost), None)

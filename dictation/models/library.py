@@ -50,6 +50,10 @@ class Library:
     def is_installed(self, name: str) -> bool:
         return self.is_downloaded(name) or self._built(name) is not None
 
+    def installed(self) -> frozenset[str]:
+        """The speech models."""
+        return frozenset(filter(self.is_installed, catalogue()))
+
     def is_bundled(self, name: str) -> bool:
         return (self._bundled / find_entry(name).name).is_dir()
 

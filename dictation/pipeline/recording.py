@@ -8,6 +8,7 @@ from dictation.audio.detectors import make_detector
 from dictation.audio.levelling import levelled
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
+from dictation.pipeline.fallback import Fallback, TwoModels, finals_in
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.options import Options
@@ -26,10 +27,11 @@ def transcribe_blocks(
     vad: str,
     finishing: Finishing | None = None,
     on_other_language: Callable[[str], object] = lambda code: None,
+    fallback: Fallback | None = None,
 ) -> Transcript:
     """`on_other_language` is told if it was clearly in a language that was not chosen."""
     recognizer = Recognizer()
-    finals = finals_of(blocks, options, vad, recognizer)
+    finals = finals_of(blocks, options, vad, recognizer, fallback)
     segments = tuple(
         filter(None, map(finishing.final, finals)) if finishing else (f.segment for f in finals)
     )
@@ -47,16 +49,19 @@ def transcribe_blocks(
 
 
 def finals_of(
-    blocks: Iterable[Floats], options: Options, vad: str, recognizer: Recognizer
+    blocks: Iterable[Floats],
+    options: Options,
+    vad: str,
+    recognizer: Recognizer,
+    fallback: Fallback | None = None,
 ) -> Iterator[Final]:
     # Also for plain text, since times show what the model skipped.
     options = replace(options, wants_times=True, priority=Priority.FILES)
     longest_s = options.model.capabilities.longest_s
     segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
+    both = fallback and TwoModels(options, recognizer, fallback)
     for whole in _utterances(blocks, segmenter):
-        for part in recognizer.by_language(whole, options):
-            if final := recognizer.final(part, options):
-                yield final
+        yield from both.finals(whole) if both else finals_in(whole, options, recognizer)
 
 
 def language_mismatch(name: object, spoken: str) -> str:

@@ -186,7 +186,9 @@ class FilesDialog(QDialog):
             shortlist = ",".join(code for code in settings.shortlist if code in able.languages)
             options = options.with_language(shortlist or AUTO, translate=translate)
         finishing = Finishing(polish=polish, translated=translate, language=settings.language)
-        return FileTranscriber(options, settings.vad, finishing)
+        return FileTranscriber(
+            options, settings.vad, finishing, fallback=self._controller.file_fallback()
+        )
 
     def _work(self, kind: str, polish: bool) -> str:
         """On another thread. Gives the summary."""

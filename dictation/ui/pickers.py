@@ -69,7 +69,8 @@ class Pickers(QWidget):
 
     def show_state(self, state: State) -> None:
         self.microphone.offer(_microphones(state), state.settings.microphone)
-        self.model.offer(_models(state), state.model)
+        is_chosen = state.settings.model or (state.progress and state.progress.total)
+        self.model.offer(_models(state), state.model if is_chosen else "")
         where = f", on {TITLES[state.accelerator]}" if state.accelerator else ""
         self._captions[self.model].setText(f"Model{where}")
         languages, chosen = language_choices(state.languages), state.settings.language
@@ -88,7 +89,8 @@ def _microphones(state: State) -> Choices:
 
 
 def _models(state: State) -> Choices:
-    choices = []
+    automatic = "Automatic" if state.settings.model else f"{model_title(state.model)} (automatic)"
+    choices = [(automatic, "")]
     for name, entry in catalogue().items():
         here = name in state.installed or name == state.model
         note = "" if here else f" ({entry.size_text} download)"

@@ -37,7 +37,7 @@ from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.hotwords.teacher import OfferBanner
 from dictation.ui.language_menu import LanguageMenu
-from dictation.ui.models.advice import SpareDownloadOffer
+from dictation.ui.models.banner import DownloadBanner
 from dictation.ui.models.dialog import ModelsDialog
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.news import News
@@ -81,7 +81,7 @@ class MainWindow(QMainWindow):
         self.save_button = button("Save…", partial(save_transcript, self.transcript))
         self.panel = HotwordPanel(self.controller, self.bridge)
         self.model_tasks = ModelTasks(self, controller, self.bridge)
-        self.spare_download = SpareDownloadOffer(
+        self.download_banner = DownloadBanner(
             controller.library, self.model_tasks, controller.state
         )
         self.guide = Guide(controller, self.bridge, self.panel, self.model_tasks)
@@ -194,7 +194,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(main)
         column.setContentsMargins(20, 6, 16, 18)
         column.setSpacing(12)
-        banners = (*self.news.banners, self.spare_download, self.banner)
+        banners = (*self.news.banners, self.download_banner, self.banner)
         for widget in (self.tabs, self.pickers, *banners, self.guide):
             column.addWidget(widget)
         column.addWidget(self.tabs.pages, 1)
@@ -276,7 +276,7 @@ class MainWindow(QMainWindow):
         self.pickers.show_state(state)
         self.record_bar.show_state(state)
         self.news.show_state(state)
-        self.spare_download.show_state(state)
+        self.download_banner.show_state(state)
         self.guide.show_state(state)
         if state.settings.guide and not before.settings.guide:
             self.tabs.show_page(self.dictate_page)

@@ -68,7 +68,7 @@ def test_one_that_cannot_start_is_not_said_to_be_in_use(monkeypatch):
 def test_one_that_fails_in_use_costs_no_sentence(monkeypatch, two_cities):
     stand_in(monkeypatch, Provider("CPUExecutionProvider", Precision.HALF))
     transcriber = Transcriber("whisper-tiny", language="en", accelerator="cuda")
-    transcriber._options.model._engine._encoder._graph._session = None
+    transcriber._options("whisper-tiny").model._engine._encoder._graph._session = None
     with pytest.warns(RuntimeWarning, match="not CUDA"):
         assert normalise(transcriber.transcribe(two_cities[:80_000]).text) == SAID
     assert transcriber.accelerator == "cpu"

@@ -67,7 +67,8 @@ def test_every_step_does_what_it_says(first_start, qtbot, wait, sound, sentence,
     guide.next_button.click()
     assert all(f"{window.tabs.tabText(tab)} tab" in guide.step.text.text() for tab in (1, 2))
     guide.next_button.click()
-    wait(lambda: "Whisper base runs here at" in guide.step.text.text())
+    wait(lambda: "runs here at" in guide.step.text.text())
+    guide.step.use_better.setChecked(False)  # on a quick machine it offers a larger model
     for switch in guide.step.switches:
         switch.click()
     at_login = tmp_path / "config-home" / "autostart" / f"{APP_ID}.desktop"
@@ -78,6 +79,7 @@ def test_every_step_does_what_it_says(first_start, qtbot, wait, sound, sentence,
 
     guide.next_button.click()
     wait(guide.isHidden)
+    assert window.controller.preferences.flush() == []
     settings = settings_file(window.controller.folder).load()
     assert (settings.hotkey, settings.guide) == ("F9", False)
     (words,) = hotwords_file(window.controller.folder).load().lists

@@ -1,18 +1,24 @@
 """The model manager, with a hub on the loopback interface."""
 
+import os
 import shutil
+import subprocess
+import sys
 import threading
+from contextlib import ExitStack
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from benchmarks.contestants import makers_assets
 from dictation.app.state import Phase
+from dictation.models import graphs as graphs_module
 from dictation.models import library as library_module
-from dictation.models.catalogue import catalogue, three_choices
-from dictation.models.library import Library
-from dictation.models.speed import Speeds
+from dictation.models.catalogue import catalogue, word_errors
+from dictation.models.choice import three_choices
+from dictation.models.library import KEEP_DOWNLOADS, Library
+from dictation.models.speed import Speeds, measure
 from dictation.ui.about import about_box
 from dictation.ui.models.dialog import ModelsDialog
 
@@ -44,7 +50,7 @@ def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, 
         "Whisper base",
         "Moonshine tiny",
     ]
-    assert cards[0].facts.text() == "96 of 100 words right\nAbout 20× real speed\n25 languages"
+    assert cards[0].facts.text() == "95 of 100 words right\nAbout 20× real speed\n25 languages"
     assert not manager.table.isVisible()
     qtbot.mouseClick(cards[1], Qt.MouseButton.LeftButton)
     assert manager.selected == "whisper-base"
@@ -52,6 +58,10 @@ def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, 
     wait(cards[1].button.hasFocus)
     qtbot.keyClick(cards[1].button, Qt.Key.Key_Right)
     assert manager.selected == "moonshine-tiny"
+    manager.language.setCurrentIndex(manager.language.findData("ja"))
+    manager.language.activated.emit(0)
+    assert cards[0].title.text() == "Whisper small"
+    assert cards[1].facts.text().startswith("74 of 100 characters right")
     manager.all_button.click()
     assert manager.table.isVisible()
     manager.select("whisper-medium")
@@ -59,12 +69,12 @@ def test_it_opens_on_three_choices_and_the_rest_are_one_click_away(open_window, 
 
 
 @pytest.mark.parametrize("translates", [False, True])
-@pytest.mark.parametrize("language", ["en", "de", "ja", "en,zh", "auto,en", "auto,auto"])
-def test_the_three_choices_know_the_language_and_are_measured_alike(language, translates):
+@pytest.mark.parametrize("language", ["en", "de", "ja", "en,zh", "auto", ""])
+def test_the_three_choices_know_the_language(language, translates):
     entries = three_choices(language, translates=translates)
     assert len({entry.name for entry in entries}) == 3
     assert all(e.knows(language) and (e.translates or not translates) for e in entries)
-    assert all(e.english_errors for e in entries) or all(e.other_errors for e in entries)
+    assert language not in ("en", "de", "ja") or language in word_errors()[entries[1].name]
 
 
 def test_download_cancel_resume_measure_use_and_remove(hub, manager, wait):
@@ -140,9 +150,9 @@ def test_a_folder_is_imported_and_one_without_a_model_is_refused(
     [
         (20, "en", "parakeet-v3"),
         (20, "de,fr", "parakeet-v3"),
-        (20, "auto,de", "parakeet-v3"),
+        (20, "", "parakeet-v3"),
         (20, "de,ja", "whisper-base"),
-        (20, "auto,zh", "whisper-base"),
+        (20, "auto", "whisper-base"),
         (9, "en", "whisper-base"),
         (60, "ja", "whisper-small"),
         (4, "en", "moonshine-tiny"),
@@ -151,15 +161,36 @@ def test_a_folder_is_imported_and_one_without_a_model_is_refused(
 )
 def test_the_best_model_that_keeps_up_is_recommended(speed, language, best, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert Speeds().recommend(language) is None
     Speeds().note("whisper-base", speed)
     assert Speeds().recommend(language) == best
     assert not catalogue()[best].is_restricted
 
 
-def test_parakeet_is_offered_switched_to_and_its_download_deleted(
-    open_window, wait, load_engine, tmp_path, monkeypatch
-):
+def test_a_busy_machine_rules_no_model_out(homes):
+    Speeds().note("whisper-base", 3, was_busy=True)
+    assert Speeds().recommend("en") == "parakeet-v3"
+    Speeds().note("whisper-base", 30)
+    Speeds().note("whisper-base", 3)
+    assert (Speeds().recommend("en"), Speeds().expected("whisper-base")) == ("parakeet-v3", 30)
+
+
+def test_a_measurement_notices_that_the_machine_is_busy(load_engine):
+    engine, spin = (
+        load_engine("whisper-tiny"),
+        [sys.executable, "-c", "print(flush=True)\nwhile 1: pass"],
+    )
+    with ExitStack() as stack:
+        for _ in range(os.cpu_count()):
+            child = stack.enter_context(subprocess.Popen(spin, stdout=subprocess.PIPE))
+            stack.callback(child.kill)
+            child.stdout.readline()
+        assert measure(engine).was_busy
+
+
+@pytest.fixture
+def parakeet_to_come(load_engine, tmp_path, monkeypatch):
+    """A library with Whisper base, and what lets a conversion of Parakeet finish."""
+
     def link_files(entry, folder, _watcher):
         folder.mkdir(parents=True)
         for file in entry.files:
@@ -174,9 +205,19 @@ def test_parakeet_is_offered_switched_to_and_its_download_deleted(
     may_finish = threading.Event()
     # The real download and conversion take minutes, and have tests of their own.
     monkeypatch.setattr(library_module, "download", link_files)
-    monkeypatch.setattr(library_module, "convert", link_graphs)
+    monkeypatch.setattr(graphs_module, "convert", link_graphs)
+    monkeypatch.delenv(KEEP_DOWNLOADS, raising=False)
+    load_engine("whisper-base")
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "whisper-base").symlink_to(Library().root / "whisper-base")
+    yield Library(tmp_path / "models"), may_finish
+    may_finish.set()
+
+
+def test_parakeet_is_offered_and_switched_to(open_window, wait, parakeet_to_come):
+    library, may_finish = parakeet_to_come
     Speeds().note("whisper-base", 30)
-    window = open_window(library=Library(tmp_path / "models"))
+    window = open_window(library=library)
     first = window.state.model
     window.open_models()
     manager = window.findChild(ModelsDialog)
@@ -190,10 +231,48 @@ def test_parakeet_is_offered_switched_to_and_its_download_deleted(
     wait(lambda: window.state.phase is Phase.LISTENING)
     assert window.state.model_in_use == first
     may_finish.set()
-    wait(lambda: cells(manager)[-1] == "In use" and window.spare_download.isVisible())
-    assert "2,508 MB" in window.spare_download.message.text()
-    window.spare_download.action.click()
-    wait(lambda: not window.model_tasks.doing and manager.spare_button.isHidden())
-    assert not list(tmp_path.rglob("*.safetensors"))
+    wait(lambda: cells(manager)[-1] == "In use" and window.state.settings.model == "parakeet-v3")
+    assert not (library.root / "parakeet-v3" / "model.safetensors").exists()
     assert "parakeet-v3" in window.state.installed
     assert "NVIDIA, under CC BY 4.0" in about_box(window).informativeText()
+
+
+def test_the_guide_fetches_parakeet_and_the_model_then_follows_the_language(
+    open_window, wait, parakeet_to_come
+):
+    library, may_finish = parakeet_to_come
+    Speeds().note("whisper-base", 30)
+    window = open_window("", library=library)
+    guide, change = window.guide, window.controller.change_settings
+    change(guide=True)
+    wait(guide.isVisible)
+    places = set()
+    while guide.next_button.text() == "Next":
+        guide.next_button.click()
+        QApplication.processEvents()
+        places.add(guide.next_button.mapTo(window, guide.next_button.rect().center()).toTuple())
+    assert len(places) == 1
+    assert guide.step.use_better.text() == "Use Parakeet v3 (2,509 MB download)"
+    guide.next_button.click()
+    banner = window.download_banner
+    wait(lambda: "Dictation goes on with Whisper base" in banner.message.text())
+    window.controller.start()
+    wait(lambda: window.state.phase is Phase.LISTENING)
+    may_finish.set()
+    wait(lambda: window.state.model_in_use == "parakeet-v3" and banner.isHidden())
+    wait(lambda: window.state.phase is Phase.LISTENING)
+    assert window.state.settings.model == ""
+    window.controller.stop()
+    wait(lambda: window.state.phase is Phase.READY)
+
+    assert window.pickers.language.findData("ja") > 0
+    change(language="ja")
+    wait(lambda: window.state.model_in_use == "whisper-base")
+    assert "language" not in window.news.problem.message.text()
+    window.controller.choose_model("whisper-base")
+    wait(lambda: window.state.settings.model == "whisper-base")
+    change(language="de")
+    wait(lambda: window.state.settings.language == "de")
+    assert window.state.model == "whisper-base"
+    window.controller.choose_model("")
+    wait(lambda: window.state.model_in_use == "parakeet-v3")

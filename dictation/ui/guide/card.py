@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.ui.bridge import Bridge
-from dictation.ui.guide.model_step import SpeedStep
+from dictation.ui.guide.model_step import ModelStep
 from dictation.ui.guide.steps import HotkeyStep, OtherJobsStep, SpeakStep, Step, TryStep, WordsStep
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.models.tasks import ModelTasks
@@ -20,13 +20,14 @@ class Guide(QFrame):
         self.setObjectName("banner")
         self._controller = controller
         self._index = 0
+        self._model_step = ModelStep(controller, tasks)
         self.steps: list[Step] = [
             SpeakStep(controller, bridge),
             HotkeyStep(controller),
             TryStep(controller),
             WordsStep(panel),
             OtherJobsStep(),
-            SpeedStep(controller, tasks),
+            self._model_step,
         ]
         self.title = label(role="heading")
         self._count = label(role="note")
@@ -35,10 +36,18 @@ class Guide(QFrame):
         self.skip_button = button("Skip the guide", self._close, role="quiet")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(16, 12, 12, 10)
-        layout.addLayout(row(self.title, None, self._count))
+        # The steps differ in height, so the buttons are above them, where they stay in place.
+        heading = row(
+            self.title, self._count, self.back_button, self.next_button, stretch=self.title
+        )
+        layout.addLayout(heading)
         for step in self.steps:
             layout.addWidget(step)
-        layout.addLayout(row(self.skip_button, None, self.back_button, self.next_button))
+        layout.addLayout(row(self.skip_button, None))
+        widths = (self.fontMetrics().horizontalAdvance(text) for text in ("Next", "Done"))
+        self.next_button.setMinimumWidth(max(widths) + 48)
+        self.setTabOrder(self.skip_button, self.back_button)
+        self.setTabOrder(self.back_button, self.next_button)
         self.hide()
 
     @property
@@ -55,6 +64,7 @@ class Guide(QFrame):
     def _move(self, by: int) -> None:
         self.step.leave()
         if self._index + by == len(self.steps):
+            self._model_step.finish()
             self._close()
         else:
             self._turn_to(self._index + by)

@@ -2,28 +2,32 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QCheckBox
+
 from dictation.app.controller import Controller
+from dictation.app.model_choice import model_for
 from dictation.app.state import Phase, State
 from dictation.errors import DictationError
-from dictation.models.speed import KEEPS_UP
 from dictation.ui.guide.steps import Step
 from dictation.ui.models.advice import better_model, use_label, why_better
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import model_title
 from dictation.ui.settings.system import SystemSwitch, system_switches
-from dictation.ui.widgets import button, row
+from dictation.ui.widgets import row
 
 
-class SpeedStep(Step):
+class ModelStep(Step):
     def __init__(self, controller: Controller, tasks: ModelTasks) -> None:
-        super().__init__("The best model for this computer")
+        super().__init__("The best model")
         self._controller = controller
         self._tasks = tasks
         self._checked = ""
-        self._recommended = ""
-        self.use_button = button("", lambda: controller.choose_model(self._recommended))
+        self._better: str | None = None
+        self.use_better = QCheckBox()
+        # A model that the user chose stays, unless they say otherwise here.
+        self.use_better.setChecked(not controller.state.settings.model)
         self.switches = system_switches()
-        self.body.addLayout(row(self.use_button, None))
+        self.body.addWidget(self.use_better)
         self.body.addLayout(row(*self.switches, None))
         for switch in self.switches:
             switch.clicked.connect(partial(self._apply, switch))
@@ -34,20 +38,30 @@ class SpeedStep(Step):
         if is_ready and state.model != self._checked and not self._tasks.doing:
             self._checked = state.model
             self._tasks.measure(state.model)
-        speeds = self._tasks.speeds
-        speed, better = speeds.measured.get(state.model), better_model(state, speeds)
-        is_known = is_ready and speed is not None and not self._tasks.doing
-        self.use_button.setVisible(is_known and better is not None)
-        if not (is_known and speed):
-            self.text.setText(self._tasks.problem or "Checking the speed, once the model is ready…")
-            return
-        found = f"{model_title(state.model)} runs here at {speed:.0f} times real speed."
-        if better is None:
-            verdict = "It is the best one that keeps up." if speed >= KEEPS_UP else "It may lag."
+        speeds, title = self._tasks.speeds, model_title(state.model)
+        better = self._better = None if self._tasks.downloading else better_model(state, speeds)
+        self.use_better.setVisible(better is not None)
+        if better:
+            self.use_better.setText(use_label(better, state))
+            verdict = why_better(better, speeds)
+            if better not in state.installed:
+                verdict += f" It is fetched in the background, while you dictate with {title}."
+        elif speeds.keeps_up(state.model):
+            verdict = f"{title} is the best one that keeps up."
         else:
-            self._recommended, verdict = better, why_better(better, speeds)
-            self.use_button.setText(use_label(better, state))
-        self.text.setText(f"{found} {verdict} File › Models has them all.")
+            verdict = f"{title} may lag."
+        speed = speeds.measured.get(state.model)
+        found = f"{title} runs here at {speed:.0f} times real speed. " if speed else ""
+        self.text.setText(f"{found}{verdict} File › Models has them all.")
+
+    def finish(self) -> None:
+        state, better = self._controller.state, self._better
+        if not (better and self.use_better.isChecked()):
+            return
+        if better == model_for(state.settings, state.installed | {better}):
+            self._tasks.download(better)  # the app then changes to it by itself
+        else:
+            self._controller.choose_model(better)
 
     def _refresh(self) -> None:
         if self.isVisible():

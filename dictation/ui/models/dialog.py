@@ -15,19 +15,20 @@ from PySide6.QtWidgets import (
 
 from dictation.app.controller import Controller
 from dictation.app.state import Phase
-from dictation.models.catalogue import TERMS, catalogue, size_text
+from dictation.models.catalogue import TERMS, catalogue, size_text, word_errors
+from dictation.models.choice import three_choices
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
-from dictation.ui.models.advice import better_model, recommended, use_label, why_better
+from dictation.ui.models.advice import accuracy, better_model, main_language, use_label, why_better
 from dictation.ui.models.choices import Choices
 from dictation.ui.models.tasks import ModelTasks
-from dictation.ui.pickers import language_name, model_title
+from dictation.ui.pickers import Picker, language_name, model_title
 from dictation.ui.widgets import button, in_documents, label, row, row_table
 
 _COLUMNS = ("Model", "Languages", "Size", "Licence", "Speed here", "State")
 _NOTE = (
-    "Accuracy is on test recordings, and varies with the voice and the language. "
+    "Accuracy is on sentences read aloud, and varies with the voice. "
     f"From {KEEPS_UP:g}× real speed, words show as you speak. “About” is an estimate."
 )
 _HEIGHT_WITH_TABLE = 720
@@ -43,8 +44,13 @@ class ModelsDialog(QDialog):
         self._models: list[str] = []
         self.setWindowTitle("Models")
         self.resize(860, 0)
-        self.setMinimumWidth(105 * self.fontMetrics().averageCharWidth())
+        self.setMinimumWidth(118 * self.fontMetrics().averageCharWidth())
         self.choices = Choices()
+        self._language = main_language(controller.state)
+        self.language = Picker("Compare in", self._compare_in)
+        self.language.setMinimumWidth(24 * self.fontMetrics().averageCharWidth())
+        caption = label("Compare in", role="note")
+        caption.setBuddy(self.language)
         self.all_button = button("Show all models", self._show_all)
         self.table = row_table("Models", len(_COLUMNS))
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
@@ -70,7 +76,7 @@ class ModelsDialog(QDialog):
         layout.setSpacing(10)
         layout.addWidget(self.advice)
         layout.addWidget(self.choices)
-        layout.addLayout(row(self.all_button, None))
+        layout.addLayout(row(self.all_button, None, caption, self.language))
         layout.addWidget(self.table, 1)
         self.table.hide()
         note = label(_NOTE, role="note", wrap=True)
@@ -107,6 +113,10 @@ class ModelsDialog(QDialog):
         self.all_button.hide()
         self.resize(self.width(), min(_HEIGHT_WITH_TABLE, self.screen().availableSize().height()))
 
+    def _compare_in(self, language: str) -> None:
+        self._language = language
+        self._refresh()
+
     def _refresh(self) -> None:
         state, tasks = self._controller.state, self._tasks
         self._models = list(dict.fromkeys([*catalogue(), *state.imported, state.model]))
@@ -134,18 +144,23 @@ class ModelsDialog(QDialog):
 
     def _advise(self) -> None:
         state, speeds = self._controller.state, self._tasks.speeds
-        if not state.progress and (better := better_model(state, speeds)):
+        is_on_its_way = state.progress or self._tasks.downloading
+        if not is_on_its_way and (better := better_model(state, speeds)):
             use = partial(self._controller.choose_model, better)
             self.advice.tell(why_better(better, speeds), (use_label(better, state), use))
         else:
             self.advice.hide()
 
     def _show_choices(self) -> None:
-        models = recommended(self._controller.state).items()
-        for card, (model, errors) in zip(self.choices.cards, models, strict=True):
+        language, settings = self._language, self._controller.state.settings
+        measured = {code for errors in word_errors().values() for code in errors} | {language}
+        self.language.offer(sorted((language_name(code), code) for code in measured), language)
+        entries = three_choices(language, translates=settings.translate)
+        for card, entry in zip(self.choices.cards, entries, strict=True):
+            model = entry.name
             _, languages, size, _, times, state = self._cells(model)
             facts = [
-                f"{100 - errors:.0f} of 100 words right",
+                accuracy(entry, language),
                 f"{times.capitalize()} real speed" if times else "Speed not measured yet",
                 f"{languages} languages" if languages.isdigit() else f"{languages} only",
             ]
@@ -191,8 +206,10 @@ class ModelsDialog(QDialog):
         )
         if entry:
             terms = f"Licence: {entry.licence}. {TERMS[entry.licence]} {entry.credit}"
-            about = f"{model_title(model)}: {entry.description}. {entry.gain}"
-            self.details.setText(f"{about.strip()}\n{terms.strip()}")
+            about = f"{model_title(model)}: {entry.description}. {entry.gain}".strip()
+            if self._language in word_errors().get(model, {}):
+                about += f" In {language_name(self._language)}: {accuracy(entry, self._language)}."
+            self.details.setText(f"{about}\n{terms.strip()}")
         else:
             self.details.setText(f"From {model}. Its licence is whatever came with it.")
         is_begun = not is_here and library.partial_size(model)

@@ -27,6 +27,8 @@ class ModelTasks(QObject):
         self.speeds = Speeds()
         self.doing = ""
         """Empty when there is nothing to cancel."""
+        self.downloading = ""
+        self._next_download = ""
         self.progress: Progress | None = None
         self.problem = ""
         self._controller = controller
@@ -35,6 +37,11 @@ class ModelTasks(QObject):
         self._watcher = Watcher()
 
     def download(self, name: str) -> None:
+        """It waits for whatever else is being done."""
+        if self.doing:
+            self._next_download = name
+            return
+        self.downloading = name
         self._start(f"Downloading {model_title(name)}", partial(self._library.install, name))
 
     def import_folder(self, folder: Path) -> None:
@@ -68,6 +75,7 @@ class ModelTasks(QObject):
         self._start(f"Measuring {model_title(model)}", work)
 
     def cancel(self) -> None:
+        self._next_download = ""
         self._watcher.cancel.set()
 
     def _start(self, doing: str, work: Callable[[Watcher], object]) -> None:
@@ -92,6 +100,9 @@ class ModelTasks(QObject):
         self.changed.emit()
 
     def _finish(self, problem: str) -> None:
-        self.doing, self.problem = "", problem
+        self.doing, self.downloading, self.problem = "", "", problem
         self._controller.refresh_models()
         self._show(None)
+        if waiting := self._next_download:
+            self._next_download = ""
+            self.download(waiting)
