@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 import webrtcvad
 
+from dictation.audio.rumble import RumbleFilter
 from dictation.errors import DictationError
 from dictation.runtime import Graph, Tensor
 from dictation.transcript import SAMPLE_RATE, Floats
@@ -28,11 +29,12 @@ class Silero:
 
     def __init__(self) -> None:
         self._graph = _silero_graph()
+        self._filter = RumbleFilter(self.frame_samples)
         self._state: Tensor = np.zeros((2, 1, 128), np.float32)
         self._context = np.zeros(self._CONTEXT, np.float32)
 
     def __call__(self, frame: Floats) -> float:
-        window = np.concatenate([self._context, frame])
+        window = np.concatenate([self._context, self._filter(frame)])
         self._context = window[-self._CONTEXT :]
         rate = np.array(SAMPLE_RATE, np.int64)
         feed: dict[str, Tensor] = {"input": window[None], "state": self._state, "sr": rate}
@@ -50,9 +52,10 @@ class WebRtc:
 
     def __init__(self) -> None:
         self._detector = webrtcvad.Vad(2)
+        self._filter = RumbleFilter(self.frame_samples)
 
     def __call__(self, frame: Floats) -> float:
-        pcm = (frame.clip(-1, 1) * 32767).astype(np.int16)
+        pcm = (self._filter(frame).clip(-1, 1) * 32767).astype(np.int16)
         return float(self._detector.is_speech(pcm.tobytes(), SAMPLE_RATE))
 
 
