@@ -18,7 +18,7 @@ def fold_character(character: str) -> str:
     """One character for one, so that places in folded text are places in the original."""
     if character.isspace():
         return " "
-    return _ALIKE.get(character) or character.lower()[0].replace("ς", "σ")
+    return _ALIKE.get(character) or character.lower()[0].replace("ς", "σ").replace("ё", "е")
 
 
 def fold(text: str) -> str:

@@ -21,6 +21,7 @@ from dictation.engines.parakeet.language import (
     primer,
     tokens_of_other_scripts,
 )
+from dictation.engines.parakeet.letters import restored, with_added_letters
 from dictation.engines.parakeet.repairs import Decoder
 from dictation.engines.parakeet.transducer import Sound, Transducer
 from dictation.engines.protocols import Capabilities, Reading, ReadOptions
@@ -44,8 +45,9 @@ class _GrowingEncoder:
     def encode(self, audio: Floats) -> Sound:
         frames = self.encoder.hear(audio)
         blank_weights, seam_s = np.ones(len(frames), np.float32), self.encoder.kept * FRAME_S
-        rules = (blank_weights, self.banned, self.tokens.extending)
-        return Sound(self.transducer, frames, *rules, seam_s or -math.inf)
+        return Sound(
+            self.transducer, self.tokens, frames, blank_weights, self.banned, seam_s or -math.inf
+        )
 
 
 @dataclass
@@ -74,7 +76,7 @@ class Parakeet:
                 f"{folder / TOKENIZER} has {len(pieces):,} tokens, not {BLANK + 1:,}.",
                 "Use the tokenizer that came with the weights.",
             )
-        self.tokens = TokenTable(pieces, end=BLANK)
+        self.tokens = TokenTable(with_added_letters(pieces), end=BLANK)
         self._foreign = cache(partial(tokens_of_other_scripts, self.tokens))
 
     @property
@@ -104,6 +106,7 @@ class Parakeet:
                 kept.steered_to = language if utterance.duration_s >= _LASTING_S else None
         if rest is None:
             return Reading(end=utterance.end, voicing=voicing, cache=kept)
+        rest = restored(rest, self.tokens, check.written_in(log_probs, language), utterance.audio)
         found = options.prefix.followed_by(rest)
         return Reading(
             end=utterance.end,

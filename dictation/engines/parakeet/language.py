@@ -59,6 +59,10 @@ class LanguageCheck:
             allowed = {code: each for code, each in allowed.items() if each > -_CLOSE}
         return self.options.choose_language(allowed, duration_s)
 
+    def written_in(self, log_probs: LogProbs, chosen: str) -> str:
+        """The chosen language, unless the text is clearly in another."""
+        return chosen if log_probs[chosen] > -_CLOSE else max(log_probs, key=log_probs.__getitem__)
+
     def is_foreign(self, rest: Hypothesis) -> bool:
         languages, text = self.options.languages, self._text(rest)
         if len(languages) == len(LANGUAGES):

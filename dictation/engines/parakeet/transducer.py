@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dictation.decoding.search import Hypothesis, Stepper
-from dictation.decoding.tokens import TokenIds
+from dictation.decoding.tokens import TokenIds, TokenTable
 from dictation.engines.parakeet.checkpoint import BLANK, DURATIONS
 from dictation.engines.parakeet.encoder import FRAME_S
+from dictation.engines.parakeet.letters import as_the_model_wrote
 from dictation.runtime import Graph
 from dictation.transcript import Floats
 
@@ -81,13 +82,12 @@ class Sound:
     """The encoded frames, and the rules by which they are read."""
 
     transducer: Transducer
+    table: TokenTable
     frames: Floats
     blank_weights: Floats
     """For each frame, a factor on the blank's probability."""
     banned: TokenIds
     """The tokens that are never written."""
-    extending: TokenIds
-    """The tokens that may not follow a prefix: its last word must stay as it is."""
     last_seam_s: float
     """Up to here its frames were kept from earlier runs of the encoder; -inf if none was."""
 
@@ -140,6 +140,7 @@ class TransducerStepper:
         self._transducer = transducer = sound.transducer
         self._sound = sound
         self._frame_of: dict[tuple[int, ...], int] = {}
+        prefix = as_the_model_wrote(prefix, sound.table)
         predictions = transducer.read(prefix)
         places, banned = {0: 1.0}, sound.banned
         if prefix:
@@ -152,7 +153,7 @@ class TransducerStepper:
             for frame, *chances in zip(near, tokens, durations.tolist(), strict=True):
                 before.visits.append(_Visit(frame, 0.5 ** abs(frame - heard_at), *chances))
             places, _ = before.after(prefix[-1])
-            banned = np.union1d(banned, sound.extending)
+            banned = np.union1d(banned, sound.table.extending)  # its last word stays as it is
         self._stand([_Row((), predictions[-1], places, banned)])
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
