@@ -1,5 +1,6 @@
 """Guards against loops, skipped speech, and words that nobody said."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ _MURMUR = re.compile(r"\W*(yeah|okay|oh|uh|um|m+|mm-hmm|hmm)\W*", re.IGNORECASE)
 _RAMBLING_TOKENS = 12
 _LOOP_REPEATS = 2
 _LOOP_TOKENS = 6
+# Quick speech has 5 words a second. A few words can be timed twice as close as any are said.
+_MOST_WORDS_PER_S = 8
+_BURST_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,14 @@ def may_have_skipped(text: str, voiced_s: float) -> bool:
     """Whisper can pass over whole sentences. Ordinary speech has some 16 bytes a second."""
     # The longer the speech, the more it skips, and the less its pace strays from the ordinary.
     return voiced_s >= 5 and len(text.encode()) < (10 if voiced_s < 10 else 13) * voiced_s
+
+
+def is_overfull(word_times_s: Sequence[float], duration_s: float) -> bool:
+    """Whether there are more words than anyone can say, in all or in some part of the sound."""
+    spans_s = (b - a for a, b in zip(word_times_s, word_times_s[_BURST_WORDS:], strict=False))
+    least_s = min(spans_s, default=math.inf)
+    is_crowded = least_s < _BURST_WORDS / (2 * _MOST_WORDS_PER_S)
+    return is_crowded or len(word_times_s) > _MOST_WORDS_PER_S * duration_s + 2
 
 
 def has_looped(decoded: Hypothesis) -> bool:

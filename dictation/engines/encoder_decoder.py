@@ -11,7 +11,7 @@ from rapidfuzz.distance.Levenshtein import distance
 
 from dictation.audio.utterance import Utterance
 from dictation.decoding import guards
-from dictation.decoding.search import NOTHING, Bias, Hypothesis, Stepper
+from dictation.decoding.search import NOTHING, Bias, Hypothesis, Stepper, search
 from dictation.decoding.tokens import TokenTable
 from dictation.engines.gaps import gaps_after
 from dictation.engines.protocols import Capabilities, LogProbs, Reading, ReadOptions, among
@@ -29,6 +29,7 @@ _AROUND_GAP_S = 1.8
 _FOUND_TOKENS_PER_S = 2.0
 # Song and laughter never get words, however often they are cut.
 _MOST_CUTS = 2
+_SEAM_TOKENS = 16
 
 
 class AttendedSound(ABC):
@@ -194,16 +195,31 @@ class _Decoder:
 
     def _fuller(self, found: Hypothesis, parts: list[Hypothesis], least: float) -> Hypothesis:
         """The parts joined, after the prefix, if they have at least so many tokens."""
-        joined, prefix = parts[0].followed_by(parts[1]), self.options.prefix
-        fits = least <= len(joined.tokens) <= self.engine.capabilities.most_tokens
+        count, prefix = sum(len(part.tokens) for part in parts), self.options.prefix
+        fits = least <= count <= self.engine.capabilities.most_tokens - _SEAM_TOKENS
         if not (fits and all(part.ended for part in parts)):
             return found
+        joined = self._joined(*parts)
         if prefix.tokens:
             after = _end_of_likest_start(prefix.tokens, joined.tokens)
             joined = prefix.followed_by(
                 joined.since(self.engine.tokens.next_word(joined.tokens, after))
             )
         return joined if len(joined.tokens) > len(found.tokens) else found
+
+    def _joined(self, first: Hypothesis, second: Hypothesis) -> Hypothesis:
+        """Each part was read as a whole text, so the words where they meet are decoded again."""
+        table = self.engine.tokens
+        head = first.until(max(table.word_starts(first.tokens)[:-1], default=0))
+        stepper = self.sound.start(self.language, self.options.translate, head.tokens)
+        seam = search(stepper, table, budget=_SEAM_TOKENS, width=1)
+        # They go on alike from the second word of the second part, or soon after.
+        for start in table.word_starts(second.tokens)[1:4]:
+            wanted = second.tokens[start : start + 2]
+            for end in table.word_starts(seam.tokens)[2:]:
+                if seam.tokens[end : end + 2] == wanted:
+                    return head.followed_by(seam.until(end)).followed_by(second.since(start))
+        return first.followed_by(second)
 
     def _is_credible(self, part: Hypothesis) -> bool:
         """Given only laughter or music, a model makes words up, but is less sure of those."""

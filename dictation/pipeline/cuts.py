@@ -17,6 +17,7 @@ from dictation.transcript import SAMPLE_RATE
 # Word times are about this wrong.
 _TOLERANCE_S = 0.3
 _LEAST_RIGHT_CONTEXT_S = 1.5
+_NEXT_WORD_S = 0.8
 _LEFT_CONTEXT_S = (2.0, 4.0)
 # In nats. Where the model is about as sure, a text is better cut at a mark, and early.
 _MARK_BONUS, _COST_PER_S = 0.1, 0.02
@@ -33,7 +34,9 @@ class Overlap:
     sound: Utterance
     """From the start of `words`, to past `text_end`."""
     words: Hypothesis
-    """The last that were written. Their times count from the start of `sound`."""
+    """The last that were written, and the one after them. Times count from the start of `sound`."""
+    written: int
+    """How many of those tokens were written."""
     language: str
 
     def before(self, utterance: Utterance) -> Utterance:
@@ -41,7 +44,7 @@ class Overlap:
         return self.sound.until(self.end).followed_by(utterance).since(self.sound.start)
 
     def without_words(self) -> "Overlap":
-        return Overlap(self.end, self.text_end, self.sound.since(self.text_end), NOTHING, "")
+        return Overlap(self.end, self.text_end, self.sound.since(self.text_end), NOTHING, 0, "")
 
 
 def cut_text(
@@ -87,7 +90,7 @@ def overlap_at(
     least_s, most_s = _LEFT_CONTEXT_S
     starts = [at for at in table.word_starts(found.tokens[:place]) if times_s[at] >= end_s - most_s]
     if not starts:
-        return Overlap(own_end, text_end, sound, NOTHING, "").without_words()
+        return Overlap(own_end, text_end, sound, NOTHING, 0, "").without_words()
     # The context starts in the quietest gap, where no half word is heard.
     power, per_s = sound.frame_power(), SAMPLE_RATE / sound.frame_samples
 
@@ -98,6 +101,10 @@ def overlap_at(
 
     early = [at for at in starts if times_s[at] <= end_s - least_s] or starts[:1]
     _, frame, first = min(map(gap_before, early))
-    words = found.until(place).since(first).shifted(-frame / per_s)
+    # Given only a finished sentence, Whisper is apt to end there.
+    last = table.next_word(found.tokens, place + 1)
+    is_heard = last < len(found.tokens) and times_s[last] <= sound.duration_s - _NEXT_WORD_S
+    is_heard &= table.letters(found.tokens[place:last]).isalpha()  # a number may not be over
+    words = found.until(last if is_heard else place).since(first).shifted(-frame / per_s)
     context = sound.since(sound.start + frame * sound.frame_samples)
-    return Overlap(own_end, text_end, context, words, language)
+    return Overlap(own_end, text_end, context, words, place - first, language)

@@ -64,7 +64,14 @@ class _Progress:
     @property
     def context_tokens(self) -> int:
         """How many tokens at the start of each reading were written with the utterance before."""
-        return len(self.overlap.words.tokens) if self.overlap else 0
+        return self.overlap.written if self.overlap else 0
+
+    @property
+    def settled_tokens(self) -> int:
+        """The first word after a cut is given, but a hotword may still take its place."""
+        count = len(self.stabilizer.settled.tokens)
+        is_given = self.overlap and count == len(self.overlap.words.tokens)
+        return self.context_tokens if is_given else count
 
     def sound_of(self, utterance: Utterance) -> Utterance:
         return self.overlap.before(utterance) if self.overlap else utterance
@@ -141,11 +148,11 @@ class Recognizer:
         stabilizer.update(
             found,
             utterance.duration_s,
-            lambda count: may_settle and _is_between_terms(found, count, progress, options),
+            lambda count: may_settle and _may_end_at(found, count, progress, options),
         )
         whole, settled = (
             _segment(reading, count, utterance, progress, options)
-            for count in (len(found.tokens), len(stabilizer.settled.tokens))
+            for count in (len(found.tokens), progress.settled_tokens)
         )
         return whole if whole.text else None, len(settled.words)
 
@@ -167,9 +174,8 @@ class Recognizer:
         count = len(found.tokens)
         if following and reading.boundaries_s:
             place = (found, reading.boundaries_s, engine.tokens, progress.sound_of(heard))
-            least = len(progress.stabilizer.settled.tokens)
-            may_end = partial(_is_between_terms, found, progress=progress, options=options)
-            count = cut_text(*place, utterance.end, least, may_end)
+            may_end = partial(_may_end_at, found, progress=progress, options=options)
+            count = cut_text(*place, utterance.end, progress.settled_tokens, may_end)
             self._overlap = overlap_at(count, *place, utterance.end, reading.language), options
         segment = _segment(reading, count, heard, progress, options)
         if not any(map(str.isalnum, segment.text)):
@@ -199,7 +205,7 @@ class Recognizer:
         wants_times: bool = False,
     ) -> Reading:
         stabilizer, earlier, overlap = progress.stabilizer, progress.reading, progress.overlap
-        has_settled = len(stabilizer.settled.tokens) > progress.context_tokens
+        has_settled = progress.settled_tokens > progress.context_tokens
         how = ReadOptions(
             languages=options.languages,
             choose_language=self.languages.guess,
@@ -230,10 +236,10 @@ class Recognizer:
         return reading
 
     def _decide_hotwords(self, reading: Reading, progress: _Progress, options: Options) -> None:
-        found, settled = reading.hypothesis, progress.stabilizer.settled
+        found = reading.hypothesis
         is_weighed = options.vocabulary.is_weighed(options.written_in(reading.language))
         if found and reading.decoder_at and is_weighed:
-            progress.weigher.weigh(found, len(settled.tokens), reading.decoder_at)
+            progress.weigher.weigh(found, progress.settled_tokens, reading.decoder_at)
 
 
 def warm_up(engine: Engine, languages: tuple[str, ...]) -> None:
@@ -249,11 +255,17 @@ def warm_up(engine: Engine, languages: tuple[str, ...]) -> None:
     engine.encode(silence).start(known[0], False).logits[0, engine.tokens.extending] = 0
 
 
-def _is_between_terms(found: Hypothesis, count: int, progress: _Progress, options: Options) -> bool:
-    """Whether no hotword can reach across the end of the first `count` tokens."""
+def _may_end_at(found: Hypothesis, count: int, progress: _Progress, options: Options) -> bool:
+    """Whether later readings can go on after the first `count` tokens.
+
+    No hotword may reach across there. Nor may it follow a number, whose sound can last long after
+    its tokens and would be written again.
+    """
     text = options.model.tokens.text(found.tokens[:count])
     return not (
-        options.vocabulary.lexicon.may_span_end(text) or progress.weigher.has_winner_across(count)
+        any(map(str.isdigit, text.rpartition(" ")[2][-12:]))
+        or options.vocabulary.lexicon.may_span_end(text)
+        or progress.weigher.has_winner_across(count)
     )
 
 
@@ -262,7 +274,8 @@ def _segment(
 ) -> Segment:
     own = range(progress.context_tokens, count)
     sound = progress.sound_of(utterance)
-    return segment_of(reading, own, progress.weigher.verdicts, sound, options)
+    earliest_s = round(progress.overlap.text_end / SAMPLE_RATE, 3) if progress.overlap else 0.0
+    return segment_of(reading, own, progress.weigher.verdicts, sound, options, earliest_s)
 
 
 def _text_of(options: Options, utterance: Utterance, language: str, *, is_urgent: bool) -> str:

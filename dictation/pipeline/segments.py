@@ -1,6 +1,7 @@
 """Writes a reading's tokens as a segment: with the user's terms, and a time for each word."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from dictation.audio.utterance import Utterance
@@ -15,7 +16,12 @@ from dictation.transcript import SAMPLE_RATE, Segment
 
 
 def segment_of(
-    reading: Reading, part: range, verdicts: Sequence[Verdict], sound: Utterance, options: Options
+    reading: Reading,
+    part: range,
+    verdicts: Sequence[Verdict],
+    sound: Utterance,
+    options: Options,
+    earliest_s: float,
 ) -> Segment:
     """Of the tokens in `part`. Those around it belong to other segments, or are not settled."""
     found = reading.hypothesis
@@ -31,11 +37,14 @@ def segment_of(
     timed = applying.with_alternatives(timed, letters, verdicts) if verdicts else timed
     own = [each for each in letters if each.last_token >= part.start]
     text = words.text_of(own).strip()
-    timed = timed[len(timed) - len(list(words.word_spans(text))) :]
+    timed = tuple(
+        replace(word, start=max(word.start, earliest_s), end=max(word.end, earliest_s))
+        for word in timed[len(timed) - len(list(words.word_spans(text))) :]
+    )
     start, end = (round(edge / SAMPLE_RATE, 3) for edge in (sound.voice_start, sound.voice_end))
     return Segment(
         text=text,
-        start=timed[0].start if timed and part.start else start,
+        start=timed[0].start if timed and earliest_s else start,
         end=timed[-1].end if timed and part.stop < len(found.tokens) else end,
         language=reading.language,
         words=timed,

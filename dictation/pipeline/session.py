@@ -1,5 +1,6 @@
 """Live recognition: one thread listens, and another runs the model."""
 
+import logging
 import threading
 import time
 from contextlib import suppress
@@ -26,6 +27,8 @@ from dictation.transcript import SAMPLE_RATE
 DEFAULT_PAUSE_S = 0.5
 SHORTEST_PAUSE_S = 0.1
 LONGEST_PAUSE_S = 10.0
+
+_log = logging.getLogger(__name__)
 
 
 def live_segmenter(capabilities: Capabilities, vad: str, pause_s: float | None) -> Segmenter:
@@ -173,6 +176,10 @@ class Session:
             self._partials_from = time.monotonic() + min(lag_s, 2 * NO_PARTIALS_S)
         if not final:
             self._withdraw(utterance.start, job.end)
+        _log.info(
+            "Read %.1f s of sound as %d words, %.2f s after it was due",
+            *(utterance.duration_s, len(final.segment.words) if final else 0, lag_s),
+        )
         self._shown = None
         self._receiver.final(job.route.target, utterance, final)
         spool.done(utterance.start)

@@ -59,9 +59,11 @@ def test_sound_is_kept_before_and_after_the_voice():
 
 
 def test_unbroken_speech_is_cut_where_it_is_quietest():
-    audio = signal(0, 6 * RATE)
-    audio[3 * RATE : 3 * RATE + 2400] *= 0.3
-    assert cut(audio, 512)[0].end / RATE == pytest.approx(3.075, abs=0.075)
+    audio = signal(0, 20 * RATE)
+    audio[12 * RATE : 12 * RATE + 2400] *= 0.3
+    first, second = cut(audio, 512, longest_s=15)
+    assert first.end / RATE == pytest.approx(12.075, abs=0.075)
+    assert (first.following.start, first.following.end) == (second.start, 15 * RATE)
 
 
 def test_a_resting_utterance_is_the_one_that_the_pause_gives():

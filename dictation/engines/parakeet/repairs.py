@@ -12,7 +12,7 @@ from dictation.decoding import guards
 from dictation.decoding.search import NOTHING, Bias, Hypothesis
 from dictation.decoding.tokens import TokenTable
 from dictation.engines.gaps import Span, gaps_after
-from dictation.engines.parakeet.transducer import Sound, TransducerStepper
+from dictation.engines.parakeet.transducer import Sound
 from dictation.engines.protocols import Engine, ReadOptions
 from dictation.engines.searching import search_without_loops
 from dictation.transcript import SAMPLE_RATE, Floats
@@ -38,15 +38,12 @@ class Decoder:
 
     def decode(self, sound: Sound) -> Hypothesis:
         """With no repairs."""
-        prefix, steppers = self.options.prefix, []
-
-        def start() -> TransducerStepper:
-            steppers.append(sound.after(prefix))
-            return steppers[-1]
-
-        given = (self.engine, self.utterance, self.options, self.options.languages[0])
-        found = search_without_loops(start, *given, bias=self.bias, may_stop_early=False)
-        times_s = steppers[-1].times_s(found.tokens)
+        options = self.options
+        given = (lambda: sound.after(self._prefix), self.engine, self.utterance, options)
+        found = search_without_loops(
+            *given, options.languages[0], bias=self.bias, may_stop_early=False
+        )
+        times_s = list(found.times_s)
         # The end of a word can be written after speech that was skipped, and would hide that.
         for index, token in enumerate(found.tokens):
             is_late = index and times_s[index] - times_s[index - 1] > _LONGEST_TOKEN_S
@@ -56,6 +53,9 @@ class Decoder:
 
     def decode_all(self, sound: Sound) -> Hypothesis:
         found = self._insisting(sound)
+        if sound.last_seam_s > 0 and self._repeats_figures(found):
+            # A number that reaches across a seam can be written whole, and then its end again.
+            found = self._insisting(sound := self.encode(self.utterance.audio))
         if not self._prefix.tokens and guards.is_filler(self._table.text(found.tokens)):
             found = self._without_silence() or found
         tried: set[Span] = set()
@@ -154,6 +154,15 @@ class Decoder:
         first = max(at for at in edges[:3] if earlier.endswith(letters(tokens[:at])))
         end = min(at for at in edges[-3:] if later.startswith(letters(tokens[at:])))
         return added.until(end).since(first)
+
+    def _repeats_figures(self, found: Hypothesis) -> bool:
+        words = self._table.text(found.tokens).split()
+        figures = ["".join(filter(str.isdigit, word)) for word in words]
+        return any(
+            later and figure.endswith(later[-2:])
+            for at, figure in enumerate(figures)
+            for later in figures[at + 1 : at + 4]
+        )
 
     def _repeats(self, found: Hypothesis) -> list[tuple[str, int, int]]:
         """Each word that is the same as the one before, with the range of its own letters."""
