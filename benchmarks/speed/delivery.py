@@ -11,7 +11,7 @@ from unittest.mock import patch
 from benchmarks import tables
 from benchmarks.corpus import clips
 from tests.rig.desktop import X11, Sway, Target, wait_for
-from tests.rig.road import Speaker
+from tests.rig.speaker import Speaker
 
 _SENTENCES = 30
 

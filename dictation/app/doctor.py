@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from dictation.app.control import channel
 from dictation.app.dictating.bindings import CANCEL, DICTATE
 from dictation.app.hotword_book import active_hotwords
+from dictation.app.model_choice import model_for
 from dictation.audio.devices import find_device
 from dictation.audio.microphone import Microphone
 from dictation.audio.sources import Outage
@@ -22,7 +23,7 @@ from dictation.desktop.protocols import AskingKeyboard
 from dictation.engines.accelerators import TITLES
 from dictation.engines.protocols import Capabilities, Engine
 from dictation.errors import DictationError
-from dictation.models.catalogue import DEFAULT_MODEL, catalogue
+from dictation.models.catalogue import catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.language import resolve_languages
@@ -84,7 +85,7 @@ def _hotwords(folder: Path, settings: Settings) -> str:
 
 
 def _model_and_language(library: Library, settings: Settings) -> Iterator[Finding]:
-    model, notices = settings.model or DEFAULT_MODEL, list[DictationError]()
+    model, notices = model_for(settings, library.installed()), list[DictationError]()
     engine = _attempt(lambda: _load(library, model, settings.accelerator, notices.append))
     if isinstance(engine, DictationError):
         yield Finding("Model", engine)

@@ -1,51 +1,100 @@
 """Gets a model ready in the background, and takes it out of memory while it is not needed."""
 
 import ctypes
+import logging
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from dictation.app.work_thread import Work
+from dictation.app.model_choice import model_for
+from dictation.app.preferences import Preferences
+from dictation.app.work_thread import WorkThread
 from dictation.engines.protocols import Engine
 from dictation.errors import CancelledError, DictationError
-from dictation.models.catalogue import catalogue
+from dictation.models.catalogue import ALL_LANGUAGES, DEFAULT_MODEL
 from dictation.models.library import Library
 from dictation.models.progress import Progress, Watcher
 from dictation.pipeline.language import resolve_languages
 from dictation.pipeline.recognizer import warm_up
 from dictation.pipeline.scheduler import Scheduler
+from dictation.storage.settings import Settings
 
 _M_ARENA_MAX = -8
 
+_log = logging.getLogger(__name__)
+
 
 class Loader:
-    """It belongs to one thread, to which `post` hands work. `on_done` is called there."""
+    """It belongs to the controller's thread."""
 
     def __init__(
         self,
         library: Library,
-        name: str,
-        post: Callable[[Work], None],
+        preferences: Preferences,
+        control: WorkThread,
         on_done: Callable[[Exception | None], None],
         on_notice: Callable[[DictationError], None],
     ) -> None:
+        """`on_done` is called when a model has been loaded or unloaded, or has failed to load."""
         # Otherwise what a model leaves stays in its thread's pool, where the next cannot use it.
         _call_glibc("mallopt", _M_ARENA_MAX, 1)
         self.model: Scheduler | None = None
         """The one in use. It goes on working until another is ready."""
-        self.name = name
-        """Of the one on its way, or else of the one in use."""
         self.progress: Progress | None = None
         """None unless one is on its way."""
         self._library = library
         self.refresh()
-        self._post = post
+        self.name = self._wanted = model_for(preferences.settings, self.installed)
+        """Of the one on its way, or else of the one in use."""
+        self._picked = ""
+        """The user's choice. It is stored in the settings once it has loaded."""
+        self._preferences = preferences
+        self._control = control
+        self._post = control.post
         self._on_done = on_done
         self._on_notice = on_notice
         self._watcher: Watcher | None = None
         self._threads: list[threading.Thread] = []
+        self._idle_since: float | None = None
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Those on offer. If no model is chosen, the model follows the language."""
+        known = self.model.capabilities.languages if self.model else ()
+        return ALL_LANGUAGES if known and not self._preferences.settings.model else known
+
+    def pick(self, name: str) -> None:
+        """An empty name stands for the most accurate installed model that can do the job."""
+        # To load again one that failed is no choice.
+        self._picked = "" if self.model is None and name == self._wanted else name
+        if not name:
+            self._preferences.change_settings(model="")
+            self._wanted = name = model_for(self._preferences.settings, self.installed)
+        self.load(name)
+
+    def follow(self, before: Settings, settings: Settings) -> None:
+        name, wanted = self.name, model_for(settings, self.installed)
+        is_picking = self._picked and self.progress and settings.model == before.model
+        if wanted != self._wanted and not is_picking:
+            self._wanted = name = wanted
+        if (name, settings.accelerator) != (self.name, before.accelerator):
+            self.load(name)
+
+    def unload_when_idle(self, *, is_busy: bool) -> None:
+        model, limit_s = self.model, 60 * self._preferences.settings.unload_minutes
+        if is_busy or self.progress or not (model and model.is_loaded and limit_s):
+            self._idle_since = None
+            return
+        self._idle_since = max(self._idle_since or time.monotonic(), model.last_used_at)
+        if (left_s := self._idle_since + limit_s - time.monotonic()) > 0:
+            self._control.post_later(left_s, self._wake)
+        else:
+            model.unload()
+            self._on_done(None)
 
     def model_in_use(self) -> Scheduler:
         """Any thread may ask this."""
@@ -53,8 +102,9 @@ class Loader:
             raise DictationError("The model is not ready.", "Wait for it, then try again.")
         return self.model
 
-    def load(self, name: str, accelerator: str) -> None:
+    def load(self, name: str) -> None:
         self.cancel()
+        accelerator = self._preferences.settings.accelerator
         watcher: Watcher = Watcher(
             lambda progress: self._post(partial(self._advance, watcher, progress)),
             on_notice=self._on_notice,
@@ -85,12 +135,15 @@ class Loader:
         self.refresh()
 
     def refresh(self) -> None:
-        self.installed = frozenset(filter(self._library.is_installed, catalogue()))
+        self.installed = self._library.installed()
         self.imported = tuple(map(str, self._library.imported()))
 
     def wait(self, timeout_s: float) -> None:
         for thread in self._threads:
             thread.join(timeout_s)
+
+    def _wake(self) -> None:
+        """After any work, the controller asks again whether the model is idle."""
 
     def _engine(self, name: str, accelerator: str, watcher: Watcher) -> Engine:
         engine = self._library.load(name, watcher, accelerator=accelerator)
@@ -105,10 +158,16 @@ class Loader:
     def _finish(self, watcher: Watcher, outcome: Scheduler | Exception) -> None:
         if watcher is not self._watcher:
             return
-        self._watcher = None
-        if isinstance(outcome, Scheduler):
-            self.model = outcome
+        self._watcher, picked, self._picked = None, self._picked, ""
+        chosen = self._preferences.settings.model
+        self.model = outcome if isinstance(outcome, Scheduler) else self.model
         self.cancel()
+        if isinstance(outcome, Scheduler):
+            _log.info("Loaded %s on %s", Path(outcome.name).name, outcome.accelerator)
+            if picked == self.name != chosen:
+                self._preferences.change_settings(model=picked)
+        elif not (picked or chosen or self.model) and DEFAULT_MODEL in self.installed - {self.name}:
+            self.load(DEFAULT_MODEL)  # it needs less memory
         self._on_done(outcome if isinstance(outcome, Exception) else None)
 
 

@@ -11,7 +11,7 @@ from dictation.engines.protocols import Capabilities
 from dictation.errors import DictationError
 from dictation.hotwords.names import names_near
 from dictation.hotwords.term import Hotword
-from dictation.pipeline.language import AUTO, system_language
+from dictation.pipeline.language import AUTO, LanguageTracker, system_language
 from dictation.pipeline.options import Options
 from dictation.pipeline.scheduler import Priority, Scheduler
 from dictation.storage.hotwords import HotwordList
@@ -93,6 +93,8 @@ class OptionsCache:
     def __init__(self, services: Services, priority: Priority) -> None:
         self._services = services
         self._priority = priority
+        self.languages = LanguageTracker()
+        """What has been heard so far, also in earlier sessions."""
         self._kept: tuple[Choices, Options] | None = None
 
     def get(self, target: Target) -> Options:
@@ -122,4 +124,4 @@ class OptionsCache:
 
     def clear(self) -> None:
         """Let go of the model. Any thread may call this."""
-        self._kept = None
+        self._kept, self.languages = None, LanguageTracker()

@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from dictation.app.outputs.target import Target
-from dictation.app.outputs.writer import Final
 from dictation.app.services import Services
+from dictation.app.state import Destination
 from dictation.errors import explained
 from dictation.pipeline.options import Options
-from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.recording import finals_of
 
 
 class Recovery:
@@ -26,9 +27,8 @@ class Recovery:
         if self.is_running:
             return
         self.is_running, self._cancelled = True, threading.Event()
-        target = replace(
-            self._services.target(self._services.transcript), cancelled=self._cancelled
-        )
+        target = self._services.outputs.target(Destination.TRANSCRIPT)
+        target = replace(target, cancelled=self._cancelled)
         self._thread = threading.Thread(
             target=self._run, args=(make_options, target), name="recovery", daemon=True
         )
@@ -57,14 +57,15 @@ class Recovery:
             failure = error
         if failure and not target.cancelled.is_set():
             services.report(explained(failure))
-        services.road.then(partial(services.control.post, self._finish))
+        services.outputs.then(partial(services.control.post, self._finish))
 
     def _recognise(self, name: str, options: Options, target: Target) -> None:
-        pending, road = self._services.pending, self._services.road
-        transcript = transcribe_blocks([pending.read(name)], options, target.settings.vad)
-        for segment in transcript.segments:
-            road.send(Final(target, segment))
-        road.then(lambda: None if target.cancelled.is_set() else pending.delete(name))
+        pending, outputs = self._services.pending, self._services.outputs
+        # All or nothing, or another try would write some of it twice.
+        finals = list(finals_of([pending.read(name)], options, target.settings.vad, Recognizer()))
+        for final in finals:
+            outputs.writer(target).send(target, final)
+        outputs.then(lambda: None if target.cancelled.is_set() else pending.delete(name))
 
     def _finish(self) -> None:
         self.is_running = False

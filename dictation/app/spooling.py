@@ -19,7 +19,7 @@ class _MemorySpool(Spool):
         self._name = partial(name_of, time.time_ns())
 
     def keep(self, start: int, audio: Floats) -> bool:
-        return self._pending.hold(self._name(start), audio)
+        return self._pending.keep_in_memory(self._name(start), audio)
 
 
 class DiskSpool(Spool):
@@ -58,7 +58,7 @@ class DiskSpool(Spool):
         with self._lock:
             saved, name = self._saved.pop(start, 0), self._name(start)
             self._kept_samples += saved
-        is_kept = saved >= max(1, len(audio)) or self._pending.hold(name, audio)
+        is_kept = saved >= max(1, len(audio)) or self._pending.keep_in_memory(name, audio)
         self._pending.release(name)
         return is_kept
 

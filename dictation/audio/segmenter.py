@@ -29,7 +29,7 @@ class Segmenter:
         self._detector = detector
         self._frame = detector.frame_samples
         self.set_pause(pause_s)
-        self._longest = self._frames_in(longest_s)
+        self.set_longest(longest_s)
         self._lead = self._frames_in(LEAD_S)
         self._quiet = self._frames_in(_QUIET_S)
         self._unframed = np.zeros(0, np.float32)
@@ -45,6 +45,9 @@ class Segmenter:
         """Also in the middle of an utterance, and from another thread."""
         self._pause = self._frames_in(pause_s)
         self._tail = min(self._frames_in(_TAIL_S), self._pause)
+
+    def set_longest(self, longest_s: float) -> None:
+        self._longest = self._frames_in(longest_s)
 
     @property
     def resting(self) -> bool:

@@ -80,13 +80,6 @@ def as_json(document: object, indent: int | None = None) -> bytes:
     return text.encode(errors="backslashreplace") + b"\n"
 
 
-def export(path: Path, text: str, *, overwrite: bool) -> None:
-    """For other programs to read."""
-    if not overwrite and os.path.lexists(path):
-        raise DictationError(f"{path} exists already.", "Move it, or choose another name.")
-    write_atomically(path, text.encode(errors="backslashreplace"), private=False)
-
-
 def delete_files(paths: Iterable[Path], older_than_days: float | None = None) -> None:
     """With an age of 0 days, none is deleted."""
     try:

@@ -97,7 +97,7 @@ class PendingSpeech:
         self._is_failing = False
         return True
 
-    def hold(self, name: str, audio: Floats) -> bool:
+    def keep_in_memory(self, name: str, audio: Floats) -> bool:
         """In memory, for when the disk is not to be used."""
         with self._lock:
             if has_room := sum(map(len, self._in_memory.values())) < MOST_IN_MEMORY:

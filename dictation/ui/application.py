@@ -50,10 +50,10 @@ class Application(QObject):
             self.window.quit()
 
     def _note_focus(self) -> None:
-        targets = self.window.controller.targets
-        targets.own_window_is_active = QGuiApplication.focusWindow() is not None
+        outputs = self.window.controller.outputs
+        outputs.own_window_is_active = QGuiApplication.focusWindow() is not None
         if widget := QApplication.focusWidget():  # on X11 there is none while the hotkey is down
-            targets.is_trying_typing = isinstance(widget, TrialBox)
+            outputs.is_trying_typing = isinstance(widget, TrialBox)
 
     def _show_state(self, state: State) -> None:
         self.overlay.show_state(state)

@@ -317,7 +317,7 @@ class MainWindow(QMainWindow):
 
     def _note_user_edit(self) -> None:
         if not self._is_applying_edit:
-            self.controller.transcript.note_user_edit(self.transcript.caret())
+            self.controller.outputs.transcript.note_user_edit(self.transcript.caret())
 
     def _offer_export(self) -> None:
         record, settings = self.controller.caption_record, self.state.settings

@@ -16,7 +16,7 @@ from dictation.storage.settings import Settings
 from dictation.text.polishing import polish_segment
 from dictation.text.style import Style
 from dictation.transcript import Word
-from tests.rig.road import Speaker, segment
+from tests.rig.speaker import Speaker, segment
 from tests.rig.speech import utterance
 
 
@@ -142,7 +142,7 @@ def test_a_bang_and_a_room_s_hiss_are_quiet():
 def test_live_chinese_words_are_in_one_script(tmp_path, language, written):
     speaker = Speaker(tmp_path, desktop=False, language=language)
     try:
-        speaker.road.show(speaker.begin(), event_of(segment("這個问题", "zh"), 0))
+        speaker.show(speaker.begin(), event_of(segment("這個问题", "zh"), 0))
         speaker.wait()
     finally:
         speaker.close()

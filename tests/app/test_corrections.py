@@ -1,4 +1,4 @@
-"""What the road keeps of close calls, and the corrections that it notices in other apps."""
+"""What is kept of close calls, and the corrections that are noticed in other apps."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -6,13 +6,12 @@ from dataclasses import replace
 import pytest
 
 from dictation import Hotword
-from dictation.app.outputs.writer import Final
 from dictation.caret import Caret
 from dictation.desktop.protocols import Focus
 from dictation.hotwords.retyped import Correction
 from dictation.storage.history import History
 from dictation.storage.settings import Profile
-from tests.rig.road import Speaker, weighed
+from tests.rig.speaker import Speaker, weighed
 
 
 @pytest.fixture
@@ -23,7 +22,7 @@ def app(tmp_path):
 
 def say(app, script, before="", after="", **target):
     target = replace(app.begin(), **{"caret": Caret(before, after)} | target)
-    app.road.send(Final(target, weighed(script)))
+    app.write(target, weighed(script))
     app.wait()
 
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dictation.app.outputs.writer import Final
 from dictation.caret import Caret
-from tests.rig.road import Speaker, segment
+from tests.rig.speaker import Speaker, segment
 
 
 @pytest.mark.parametrize(
@@ -25,6 +24,6 @@ from tests.rig.road import Speaker, segment
 def test_sound_is_kept_only_if_asked_for_and_never_in_private(tmp_path, settings, target, files):
     with closing(Speaker(tmp_path, desktop=False, **settings)) as app:
         sound = np.zeros(16_000, np.float32)
-        app.road.send(Final(replace(app.begin(), **target), segment("Hello."), sound=sound))
+        app.write(replace(app.begin(), **target), segment("Hello."), sound=sound)
         app.wait()
     assert (len(list(tmp_path.rglob("*.flac"))), app.problems) == (files, [])

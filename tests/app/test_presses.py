@@ -7,11 +7,10 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
-from dictation.app.dictating.presses import Presses
 from dictation.app.state import Phase, State
 from tests.desktop import hotkey_events
 from tests.rig.desktop import wait_for
-from tests.rig.road import Speaker
+from tests.rig.speaker import Speaker
 
 DOWN, OTHER_KEY = hotkey_events.DOWN, hotkey_events.SHORTCUT
 UP = replace(hotkey_events.UP, held_s=0.1)
@@ -20,8 +19,7 @@ UP = replace(hotkey_events.UP, held_s=0.1)
 class Presser(Speaker):
     def __init__(self, folder, **settings):
         super().__init__(folder, desktop=False, model=model_path(MAKERS_MOONSHINE), **settings)
-        self._presses = Presses(self._services, self._dictating, self._start)
-        self.takes = self._dictating.takes
+        self.sessions = self._dictating.sessions
         self.launch()
         self.wait_until(Phase.READY)
 
@@ -33,7 +31,7 @@ class Presser(Speaker):
         all_sent = threading.Event()
         self._control.post(all_sent.wait)
         for event in events:
-            self._presses.on_key(event)
+            self._dictating.on_key(event)
         all_sent.set()
         return self.settled_state()
 
@@ -48,7 +46,7 @@ def presser(tmp_path, sound):
 def test_a_shortcut_shows_nothing_and_stops_nothing(presser, mode):
     app = presser(mode=mode, hotkey="Right Ctrl")
     app.keys(DOWN, OTHER_KEY, UP)
-    wait_for(lambda: not app.takes)
+    wait_for(lambda: not app.sessions)
     states = [each for each in app.seen if isinstance(each, State)]
     assert {(each.phase, each.wants_to_listen) for each in states} <= {
         (Phase.LOADING, False),
@@ -74,13 +72,13 @@ def test_a_shortcut_spares_the_speech_before_it(presser, sound, sentence):
     app.wait_until(Phase.LISTENING)
     sound.play(sentence).wait()
     app.keys(UP, DOWN, OTHER_KEY, UP)
-    wait_for(lambda: not app.takes)
+    wait_for(lambda: not app.sessions)
     assert "best of" in app.history.search("", 1)[0].text
 
 
 def test_a_tap_keeps_the_microphone_that_its_press_opened(presser):
     app, opened = presser(mode="hold-or-tap", hotkey="F9"), set()
-    app.reports.connect(lambda _: opened.update(app.takes))
+    app.reports.connect(lambda _: opened.update(app.sessions))
     app.keys(DOWN, UP)
     app.wait_until(Phase.LISTENING)
     assert len(opened) == 1

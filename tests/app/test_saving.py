@@ -14,7 +14,7 @@ from dictation.models.library import Library
 from dictation.storage.hotwords import hotwords_file
 from dictation.storage.settings import settings_file
 from tests.rig.desktop import wait_for
-from tests.rig.road import Speaker
+from tests.rig.speaker import Speaker
 
 
 @pytest.mark.parametrize("typo", ["pause = 0,5", 'mode = "hlod"', "private = ture"])

@@ -8,7 +8,7 @@ from dictation import Hotword
 from dictation.app.hotword_book import HotwordBook
 from dictation.app.verdict import nearest_loser, verdict_on
 from dictation.storage.hotwords import HotwordList, SavedHotwords
-from tests.rig.road import weighed
+from tests.rig.speaker import weighed
 
 TERMS = (*map(Hotword, ("Saoirse", "apixaban", "Will")), Hotword("Niamh", 0), Hotword("Neve", -1))
 BOOK = HotwordBook(

@@ -8,7 +8,7 @@ from dictation.desktop.probe import open_desktop
 from tests.rig.accessibility import AccessibleX11
 from tests.rig.app import App
 from tests.rig.desktop import X11, Sway, wait_for
-from tests.rig.road import Speaker
+from tests.rig.speaker import Speaker
 
 SENTENCE = "it was the best of times"
 HOTKEY = ("37", "50", "65")  # Ctrl+Shift+Space as key codes, which hold under every layout

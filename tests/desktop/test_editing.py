@@ -12,7 +12,7 @@ from dictation.text.edit import Edit
 from dictation.text.field import Field
 from tests.desktop.conftest import on_sway
 from tests.rig.desktop import wait_for
-from tests.rig.road import Speaker, segment
+from tests.rig.speaker import Speaker, segment
 from tests.text.test_field import COMPOSED, PLAIN
 
 pytestmark = pytest.mark.usefixtures("patience")

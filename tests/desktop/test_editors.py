@@ -12,7 +12,7 @@ from tests.desktop.conftest import SENTENCE
 from tests.desktop.test_caret import END, LEFT, expect, move
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
-from tests.rig.road import Speaker
+from tests.rig.speaker import Speaker
 
 pytestmark = pytest.mark.usefixtures("patience")
 
@@ -74,7 +74,7 @@ def test_in_a_password_field_nothing_is_shown_or_kept(
     expect(reader, Caret(is_password=True))
     with closing(Watched(tmp_path / "config", polish=True)) as app:
         app.join_desktop()
-        wait_for(app.targets.apps.caret)
+        wait_for(app.outputs.apps.caret)
         app.start(Destination.FOCUSED_APP)
         app.wait_until(Phase.LISTENING)
         sound.play(sentence)

@@ -45,9 +45,9 @@ def wait_for_field(app):
 
 def speak(app, live_words):
     """Gives the utterance's target, and what ends its hold on the input method."""
-    end_hold, target = app.targets.hold_input_method(Destination.FOCUSED_APP), app.begin()
+    end_hold, target = app.outputs.reserve_input_method(Destination.FOCUSED_APP), app.begin()
     app.apps.show_words_in(target)
-    app.road.show(target, Event(type="partial", text=live_words))
+    app.show(target, Event(type="partial", text=live_words))
     return target, end_hold
 
 
@@ -144,7 +144,7 @@ def test_live_words_leave_a_selection_that_is_made_at_any_time(desktop, speaker,
     target, end_hold = speak(app, "")
     desktop.keys("key", "ctrl+a")
     expect(reader, Caret(selected="Mine"))
-    app.road.show(target, Event(type="partial", text="Cancelled"))
+    app.show(target, Event(type="partial", text="Cancelled"))
     end_hold()
     desktop.wait_until_given_back()
     assert (editor.text, editor.seen["preedits"]) == ("Mine", [""])

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from dictation import DictationError
-from dictation.app.dictating.presses import LONGEST_TAP_S
+from dictation.app.dictating.wanted import LONGEST_TAP_S
 from dictation.desktop.portal.held_keys import HeldKeys
 from dictation.desktop.portal.keyboard import PortalKeyboard
 from dictation.desktop.portal.modifiers import Modifiers

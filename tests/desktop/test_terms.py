@@ -14,7 +14,7 @@ from tests.desktop.test_caret import expect
 from tests.desktop.test_editors import patience  # noqa: F401
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
-from tests.rig.road import Speaker
+from tests.rig.speaker import Speaker
 from tests.rig.speech import Samples
 
 
@@ -34,7 +34,7 @@ def test_an_identifier_at_the_caret_and_a_profile_s_list_count_only_there(
         app.hotwords.add([Hotword("Twas", sounds_like=("it was",))])
         app.hotwords.set_enabled(False)
         app.join_desktop()
-        wait_for(app.targets.apps.caret)
+        wait_for(app.outputs.apps.caret)
         app.start(Destination.FOCUSED_APP)
         wait_for(lambda: any("bestOf" in r.text for r in app.seen if isinstance(r, OverlayWords)))
         wait_for(first.is_spent.is_set)

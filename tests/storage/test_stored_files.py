@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dictation import DictationError, Hotword
-from dictation.storage.files import export, write_atomically
+from dictation.storage.files import write_atomically
 from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from dictation.storage.settings import Profile, Settings, settings_file
 
@@ -118,7 +118,7 @@ def test_a_file_that_is_replaced_keeps_its_mode(tmp_path, mode):
     path = tmp_path / "interview.txt"
     path.touch()
     path.chmod(mode)
-    export(path, "exported", overwrite=True)
+    write_atomically(path, b"exported", private=False)
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("exported", mode)
     write_atomically(path, b"saved")
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("saved", mode)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from dictation.text.readings import MarkedText, Reading, changed_span
 from dictation.transcript import Alternative, Word
-from tests.rig.road import weighed
+from tests.rig.speaker import weighed
 
 
 def shown(marked):

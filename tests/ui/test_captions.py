@@ -22,7 +22,7 @@ from dictation.storage.settings import settings_file
 from dictation.ui.captions.window import is_right_to_left
 from dictation.ui.files import FilesDialog
 from dictation.ui.settings.dialog import SettingsDialog
-from tests.rig.road import segment
+from tests.rig.speaker import segment
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from benchmarks.corpus import normalise, speech_folder
 from dictation import Hotword
-from dictation.app.outputs.writer import Final
 from dictation.app.state import Destination, Phase
 from dictation.models.library import Library
+from dictation.pipeline.recognizer import Final
 from dictation.ui.hotwords.trial import TrialDialog
-from tests.rig.road import segment
+from tests.rig.speaker import segment
 
 
 def trailing(window):
@@ -170,8 +170,8 @@ def test_the_transcript_obeys_commands_and_goes_on_from_what_was_typed(qtbot, wa
     controller, view = window.controller, window.transcript
 
     def say(text):
-        target = controller.targets.now(Destination.TRANSCRIPT)
-        controller.road.send(Final(target, segment(text)))
+        target = controller.outputs.target(Destination.TRANSCRIPT)
+        controller.outputs.writer(target).send(target, Final(segment(text)))
 
     qtbot.keyClicks(view, "Dear Anna,")
     say("The report is done comma at last.")

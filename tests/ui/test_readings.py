@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from dictation import Hotword
 from dictation.app.hotword_book import active_hotwords
-from dictation.app.outputs.writer import Final
 from dictation.caret import Caret
 from dictation.storage.history import History
 from dictation.storage.settings import Profile
@@ -19,7 +18,7 @@ from dictation.ui.hotwords.teacher import teach
 from dictation.ui.settings.profiles import ProfilesPage
 from dictation.ui.transcript_view import close_call_format
 from dictation.ui.window import MainWindow
-from tests.rig.road import Speaker, weighed
+from tests.rig.speaker import Speaker, weighed
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 
@@ -42,7 +41,7 @@ def window(qtbot, tmp_path, homes):
 
 def say(window, script, **target):
     speaker = window.controller
-    speaker.road.send(Final(replace(speaker.begin(), **target), weighed(script)))
+    speaker.write(replace(speaker.begin(), **target), weighed(script))
     speaker.wait()
     QApplication.processEvents()
 

@@ -10,11 +10,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
 from dictation.app.outputs.target import Target
-from dictation.app.outputs.writer import Final
 from dictation.app.state import Health, Phase
 from dictation.pipeline import overload
-from dictation.pipeline.recognizer import Recognizer
-from tests.rig.road import segment
+from dictation.pipeline.recognizer import Final, Recognizer
+from tests.rig.speaker import segment
 
 REPORT = "Please send me the report."
 
@@ -130,8 +129,8 @@ def test_quitting_asks_about_held_text_that_the_history_lacks(
     if not history_works:
         (controller.folder / "history.sqlite").mkdir()
     controller.join_desktop()
-    nowhere = Target(output=controller.targets.apps, settings=window.state.settings)
-    controller.road.send(Final(nowhere, segment(REPORT)))
+    nowhere = Target(output=controller.outputs.apps, settings=window.state.settings)
+    controller.outputs.writer(nowhere).send(nowhere, Final(segment(REPORT)))
     wait(lambda: window.state.held == REPORT)
     window.quit()
     assert bool(asked) != history_works

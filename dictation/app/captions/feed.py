@@ -12,7 +12,7 @@ from dictation.app.outputs.target import Target
 from dictation.app.recognition import OptionsCache
 from dictation.app.services import Services
 from dictation.app.spooling import DiskSpool
-from dictation.app.state import Caption
+from dictation.app.state import Caption, Destination
 from dictation.app.work_thread import WorkThread
 from dictation.audio.microphone import Microphone
 from dictation.audio.reconnecting import Reconnecting
@@ -135,7 +135,7 @@ class Feed(Receiver[Target]):
         self._thread.post(partial(self._services.control.post, partial(self._show_end, error)))
 
     def _target(self) -> Target:
-        target = self._services.target(self._services.transcript)
+        target = self._services.outputs.target(Destination.TRANSCRIPT)
         settings = replace(target.settings, polish=target.settings.caption_polish)
         return replace(target, settings=settings, commands={})
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dictation.app.state import Caption
 from dictation.errors import DictationError
-from dictation.storage.files import export
+from dictation.storage.files import write_atomically
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
 from dictation.text.subtitles import LINE_WIDTH, width
@@ -50,7 +50,7 @@ class ObsFile:
         if self._path is None or text == self._written:
             return
         try:
-            export(self._path, text, overwrite=True)
+            write_atomically(self._path, text.encode(errors="backslashreplace"), private=False)
         except DictationError:
             was_failing, self._is_failing = self._is_failing, True
             if not was_failing:

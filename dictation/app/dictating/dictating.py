@@ -1,191 +1,147 @@
-"""Begins and ends the takes of dictation."""
+"""Begins and ends the sessions of dictation, as the user's commands and keys require."""
 
-import threading
+from collections.abc import Callable
 from functools import partial
 
+from dictation.app.dictating.bindings import CANCEL
 from dictation.app.dictating.input import Input
-from dictation.app.dictating.take import Take
-from dictation.app.dictating.targets import Targets
-from dictation.app.outputs.target import Output
+from dictation.app.dictating.session import DictationSession, Request
+from dictation.app.dictating.wanted import TRANSITIONS, Signal, Wanted, signal_of
 from dictation.app.recognition import OptionsCache
 from dictation.app.services import Services
 from dictation.app.state import Destination, Phase
-from dictation.audio.chime import play_chime
-from dictation.pipeline.language import LanguageTracker
+from dictation.desktop.protocols import KeyAction, KeyEvent
+from dictation.errors import DictationError
 from dictation.pipeline.scheduler import Priority
+from dictation.storage.settings import HOLD, HOLD_OR_TAP
 
-_MOST_TAKES = 16
+_MOST_SESSIONS = 16
+# The second key of most shortcuts has come by then.
+_SHORTCUT_S = 0.3
 
 
 class Dictating:
     """It belongs to the controller's thread."""
 
-    def __init__(self, services: Services, transcript: Output) -> None:
-        self.takes: list[Take] = []
+    def __init__(self, services: Services, get_ready: Callable[[], None]) -> None:
+        """`get_ready` is called before listening begins. It raises if that is not possible."""
+        self.wanted = Wanted.NOTHING
+        self.request = Request(Destination.TRANSCRIPT)
+        """The latest."""
+        self.sessions: list[DictationSession] = []
         """The last may be listening, while those before it finish."""
-        self.wanted = False
-        self.destination = Destination.TRANSCRIPT
-        self.asleep = threading.Event()
-        self.insertions = 0
-        """How many are under way."""
         self.input = Input(services.sleeps)
-        self.targets = Targets(services, transcript)
+        self.options = OptionsCache(services, Priority.DICTATION)
         self._services = services
-        self._is_key_held = False
-        self._is_in_doubt = False
-        self._unshown: set[Take] = set()
-        """Those that began in doubt, and have not been confirmed."""
-        self._unshown_error: Exception | None = None
-        self._of_this_wish: set[Take] = set()
-        self._has_chimed = False
-        self._setup: object = None
-        """What the listening take began with."""
-        self._insertions_cancelled = threading.Event()
-        self._options = OptionsCache(services, Priority.DICTATION)
-        self._languages = LanguageTracker()
+        self._get_ready = get_ready
 
     @property
-    def shown_take(self) -> Take | None:
-        """The latest that the user should know of."""
-        return next((take for take in reversed(self.takes) if take not in self._unshown), None)
+    def shown(self) -> DictationSession | None:
+        """The latest session that the user should know of."""
+        return next((each for each in reversed(self.sessions) if each.request.is_confirmed), None)
 
     @property
-    def is_surely_wanted(self) -> bool:
-        return self.wanted and not self._is_in_doubt
+    def is_confirmed(self) -> bool:
+        """Whether the user surely wants to dictate."""
+        return self.wanted not in (Wanted.NOTHING, Wanted.UNCONFIRMED)
 
     @property
     def needs_quiet(self) -> bool:
-        return self._is_listening and self.is_surely_wanted and not self.asleep.is_set()
+        return bool(self._listening) and self.is_confirmed and not self.request.asleep.is_set()
 
-    def want(self, destination: Destination, *, is_key_held: bool = False) -> None:
-        if not self.wanted:
-            self.asleep, self._is_key_held = threading.Event(), is_key_held
-            self._of_this_wish.clear()
-        self.wanted, self.destination = True, destination
+    def on_key(self, event: KeyEvent) -> None:
+        """Any thread may call this."""
+        self._services.control.post(partial(self._handle_key, event))
 
-    def go_on_without_key(self) -> None:
-        if self._is_key_held:
-            is_current = self._setup == self._wanted_setup()
-            self._is_key_held = False
-            if self._is_listening and is_current:
-                self.takes[-1].go_on_without_key()
-                self._setup = self._wanted_setup()
+    def start(self, destination: Destination) -> None:
+        self._signal(Signal.START, destination)
 
-    def doubt(self) -> None:
-        """The next wish may be only the start of a shortcut: listen, but show nothing yet."""
-        self._of_this_wish.clear()
-        self._is_in_doubt = True
-
-    def confirm(self) -> None:
-        if self._is_in_doubt:
-            error, self._is_in_doubt, self._unshown_error = self._unshown_error, False, None
-            self._unshown.difference_update(self._of_this_wish)
-            if self.wanted:
-                self._prepare_output()
-            if error:
-                raise error
-
-    def withdraw(self) -> None:
-        """It was a shortcut. Unlike `cancel`, this lets earlier speech be written."""
-        self.wanted, self._is_in_doubt, self._unshown_error = False, False, None
-        for take in self._of_this_wish:
-            take.cancel()
-
-    def fail(self, error: Exception) -> None:
-        """Raise it, unless the wish is in doubt."""
-        if not self._is_in_doubt:
-            raise error
-        self._unshown_error = error
-
-    def reconcile(self) -> None:
-        """End or begin a take, as the user's wish, the settings and the model require."""
-        settings, model = self._services.preferences.settings, self._services.loader.model
-        setup = self._wanted_setup()
-        if self._is_listening and (not self.wanted or setup != self._setup):
-            self.takes[-1].stop()
-        is_due = self.wanted and not self._is_listening and len(self.takes) < _MOST_TAKES
-        if is_due or not self.takes:
-            self.input.choose(settings.microphone, settings.microphone_ready)
-        if is_due and model:
-            self._setup = setup
-            self._begin()
-        self._chime_once()
+    def stop(self) -> None:
+        self._signal(Signal.STOP)
 
     def cancel(self) -> None:
-        self.wanted = False
-        for take in self.takes:
-            take.cancel()
-        self._insertions_cancelled.set()
-        self._insertions_cancelled = threading.Event()
+        """Stop, and drop what has not been written yet."""
+        self.stop()
+        for session in self.sessions:
+            session.cancel()
+        self._services.outputs.cancel_insertions()
 
-    def insert(self, text: str | None) -> None:
-        road, control = self._services.road, self._services.control
-        self.insertions += 1
-        road.insert(text, partial(self.targets.next_other_app, self._insertions_cancelled))
-        road.then(partial(control.post, self._on_inserted))
-
-    def release_model(self) -> None:
-        self._options.clear()
-        self._languages = LanguageTracker()
+    def reconcile(self) -> None:
+        """End or begin a session, as the user, the settings and the model require."""
+        settings, is_wanted = self._services.preferences.settings, self.wanted is not Wanted.NOTHING
+        is_key_held = self.wanted in (Wanted.UNCONFIRMED, Wanted.WHILE_HELD)
+        is_key_held &= settings.mode in (HOLD, HOLD_OR_TAP)
+        if session := self._listening:
+            if is_wanted and session.request is self.request and session.suits(settings):
+                session.follow(settings, is_key_held=is_key_held)
+            else:
+                session.stop()
+        is_due = is_wanted and not self._listening and len(self.sessions) < _MOST_SESSIONS
+        is_due &= not self.request.error
+        if is_due or not self.sessions:
+            self.input.choose(settings.microphone, settings.microphone_ready)
+        if is_due and self._services.loader.model:
+            session = DictationSession(
+                self._services,
+                self.input.source(),
+                self.options,
+                self.request,
+                is_key_held=is_key_held,
+                after=self.sessions[-1] if self.sessions else None,
+                on_end=self._on_end,
+            )
+            self.sessions.append(session)
+            session.live.start()
+            session.follow(settings, is_key_held=is_key_held)
 
     @property
-    def _is_listening(self) -> bool:
-        return bool(self.takes) and self.takes[-1].phase is not Phase.FINISHING
+    def _listening(self) -> DictationSession | None:
+        is_open = self.sessions and self.sessions[-1].phase is not Phase.FINISHING
+        return self.sessions[-1] if is_open else None
 
-    def _wanted_setup(self) -> object:
-        settings, model = self._services.preferences.settings, self._services.loader.model
-        return (
-            *(self.destination, settings.microphone, settings.microphone_ready),
-            # Opening the microphone again would cost a word of the sentence under the key.
-            *(() if self._is_key_held else (settings.vad, settings.pause)),
-            *(() if self._is_key_held or not model else (model.capabilities.longest_s,)),
-        )
+    def _handle_key(self, event: KeyEvent) -> None:
+        if event.name != CANCEL:
+            self._signal(signal_of(event, self._services.preferences.settings))
+        elif event.action is KeyAction.DOWN:
+            self.cancel()
 
-    def _chime_once(self) -> None:
-        take = self.shown_take
-        if take and take.phase is Phase.LISTENING and not self._has_chimed:
-            self._has_chimed = True
-            if self._services.preferences.settings.sound:
-                play_chime()
+    def _signal(self, signal: Signal, destination: Destination = Destination.FOCUSED_APP) -> None:
+        before, after = self.wanted, TRANSITIONS[self.wanted].get(signal, self.wanted)
+        is_new = before is Wanted.NOTHING and after is not Wanted.NOTHING
+        is_redirected = destination is not self.request.destination
+        if is_new or (is_redirected and signal in (Signal.START, Signal.HOLD_DOWN)):
+            self.request = Request(destination)
+            try:
+                self._get_ready()
+            except DictationError as error:
+                self.request.error = error
+        request, self.wanted = self.request, after
+        if after is Wanted.UNCONFIRMED:
+            self._services.control.post_later(_SHORTCUT_S, self._confirm)
+        elif signal is Signal.SHORTCUT and before is not after is Wanted.NOTHING:
+            # Unlike cancelling, this lets earlier speech be written.
+            for session in self.sessions:
+                if session.request is request:
+                    session.cancel()
+        elif before is not Wanted.NOTHING or is_new:
+            request.is_confirmed = True
+            self._raise_if_failed(request)
 
-    def _begin(self) -> None:
-        take = Take(
-            self._services,
-            self.input.source(),
-            self.targets,
-            self._options,
-            languages=self._languages,
-            destination=self.destination,
-            is_key_held=self._is_key_held,
-            asleep=self.asleep,
-            after=self.takes[-1].session if self.takes else None,
-            on_end=self._on_end,
-        )
-        self.takes.append(take)
-        self._of_this_wish.add(take)
-        self._has_chimed = False
-        take.session.start()
-        if self._is_in_doubt:
-            self._unshown.add(take)
-        else:
-            self._prepare_output()
+    def _confirm(self) -> None:
+        self._signal(Signal.NO_SHORTCUT)
 
-    def _prepare_output(self) -> None:
-        if self.destination is Destination.FOCUSED_APP and self.targets.apps:
-            self._services.road.then(self.targets.apps.prepare)
+    def _raise_if_failed(self, request: Request) -> None:
+        """A press that was only the start of a shortcut is told nothing."""
+        if request.error and request.is_confirmed:
+            error, request.error = request.error, None
+            if request is self.request:
+                self.stop()
+            raise error
 
-    def _on_end(self, take: Take, error: Exception | None) -> None:
-        is_unshown = take in self._unshown
-        self.takes.remove(take)
-        self._unshown.discard(take)
-        self._of_this_wish.discard(take)
+    def _on_end(self, session: DictationSession, error: Exception | None) -> None:
+        self.sessions.remove(session)
         self._services.preferences.save()  # the counts of hits
-        if error:
-            self.wanted &= take.phase is Phase.FINISHING
-            if not is_unshown:
-                raise error
-            if self._is_in_doubt:
-                self._unshown_error = error
-
-    def _on_inserted(self) -> None:
-        self.insertions -= 1
+        if error and session.phase is Phase.FINISHING and session.request.is_confirmed:
+            raise error
+        session.request.error = session.request.error or error
+        self._raise_if_failed(session.request)

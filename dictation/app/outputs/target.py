@@ -1,8 +1,8 @@
-"""Where an utterance goes, and what the road asks of the outputs that take it there."""
+"""Where an utterance goes, and what a writer asks of the output that takes it there."""
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from dictation.caret import Caret
@@ -10,9 +10,13 @@ from dictation.desktop.input_method import InputContext
 from dictation.desktop.protocols import Focus
 from dictation.errors import DictationError
 from dictation.pipeline.events import Event
+from dictation.pipeline.language import system_locale
+from dictation.pipeline.recognizer import Final
 from dictation.storage.settings import Profile, Settings
+from dictation.text.chinese import in_one_script
 from dictation.text.commands import Commands
 from dictation.text.edit import Edit
+from dictation.text.steps import Step, steps_of
 from dictation.text.style import Part, Style
 from dictation.transcript import Segment
 
@@ -33,7 +37,7 @@ class Position:
 
 
 class Output(Protocol):
-    """Another app, the window's transcript, or captions. Failures raise `DictationError`."""
+    """Another app, or the window's transcript. Failures raise `DictationError`."""
 
     is_ours: bool
     """Whether it is in our own windows, where live words and marks of gaps stand in the text."""
@@ -65,8 +69,6 @@ class Target:
     machine_sleeps: int = 0
     """After another, what has the focus may be the lock screen."""
     is_translated: bool = False
-    is_recorded: bool = True
-    """Whether it belongs in the history."""
     asleep: threading.Event | None = None
     """Set from "go to sleep" until "wake up". None where those are only words."""
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -100,6 +102,20 @@ class Target:
     @property
     def is_asleep(self) -> bool:
         return self.asleep is not None and self.asleep.is_set()
+
+    def at_place_of(self, earlier: "Target") -> "Target":
+        """For the rest of a sentence that was cut for its length: it stays where it began."""
+        place = ("output", "window", "caret", "text_field", "is_late_password")
+        return replace(self, **{name: getattr(earlier, name) for name in place})
+
+    def in_its_script(self, segment: Segment) -> Segment:
+        return in_one_script(
+            segment, self.profile.language, self.settings.language, system_locale()
+        )
+
+    def steps(self, final: Final) -> list[Step]:
+        """What the final asks for here. This is where dictation is polished."""
+        return steps_of(final.segment, self.style(final.segment.language))
 
     def style(self, spoken_language: str) -> Style:
         language = "en" if self.is_translated else spoken_language

@@ -24,7 +24,7 @@ class _Typed:
 
 
 class TypedTexts:
-    """The last utterances, in memory only. It belongs to the road's thread."""
+    """The last utterances, in memory only. It belongs to a writer's thread."""
 
     def __init__(self) -> None:
         self._typed: deque[_Typed] = deque(maxlen=_REMEMBERED_UTTERANCES)

@@ -1,67 +1,219 @@
-"""The end of the road: works out the edit for each step, and has the output apply it."""
+"""Takes finals to one output: through the text steps, into the history, and in as edits."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
-from dictation.app.outputs.target import Output, Target
-from dictation.errors import DictationError
+from dictation.app.outputs.held import HeldText
+from dictation.app.outputs.last_step import through_program
+from dictation.app.outputs.target import Target
+from dictation.app.outputs.typed_texts import TypedTexts
+from dictation.app.preferences import Preferences
+from dictation.app.state import HeldError, NewHotword, Report
+from dictation.app.work_thread import Work, WorkThread
+from dictation.errors import CancelledError, DictationError, explained
+from dictation.pipeline.events import Event
+from dictation.pipeline.finishing import Finishing
+from dictation.pipeline.recognizer import Final
+from dictation.storage.history import Entry, History
+from dictation.text.commands import Action
 from dictation.text.edit import Join
 from dictation.text.editor import Editor
-from dictation.text.steps import Step
-from dictation.text.style import Style
+from dictation.text.readings import MarkedText
+from dictation.text.steps import Command, Phrase, Step, Verbatim, text_of
 from dictation.transcript import Floats, Segment
 
 # After a longer silence, a sentence is not taken to go on.
 _SAME_BREATH_S = 15.0
-
-
-@dataclass(frozen=True)
-class Final:
-    target: Target
-    segment: Segment
-    join: Join | None = None
-    """How it goes on from the one before, if that was read again."""
-    sound: Floats | None = field(default=None, compare=False)
-
-    @property
-    def style(self) -> Style:
-        return self.target.style(self.segment.language)
+_MOST_HOTWORD_WORDS = 4
+_NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
 
 
 class Writer:
-    """Remembers what it wrote, until it writes elsewhere or the user may have moved the caret."""
+    """It works in order on its own thread, and remembers what it wrote, for "scratch that"."""
 
-    def __init__(self, on_refusal: Callable[[DictationError], None]) -> None:
-        """`on_refusal` is told of a command that has nothing to work on."""
-        self.page = Editor()
-        self._on_refusal = on_refusal
-        self._where: tuple[Output, object] | None = None
+    def __init__(
+        self,
+        preferences: Preferences,
+        history: History,
+        held: HeldText,
+        report: Callable[[Report], None],
+        on_sleep_or_waking: Work,
+    ) -> None:
+        self.thread = WorkThread("writer", report)
+        self._preferences = preferences
+        self._history = history
+        self._held = held
+        self._report = report
+        self._on_sleep_or_waking = on_sleep_or_waking
+        self._editor = Editor()
+        self._typed = TypedTexts()
+        self._place: object = None
+        """Of the last edit. Anywhere else, the editor's memory is of no use."""
         self._wrote_at = 0.0
+        self._ended_in_words = False
 
-    def write(self, step: Step, final: Final, join: Join | None = None) -> None:
-        """Raises `DictationError` if the output does not take it."""
-        target, output = final.target, final.target.output
-        position = output.reach(target)
-        if (where := (output, position.identity)) != self._where:
-            self.page = Editor()
-        if position.caret:
-            self.page.see(position.caret)
-        may_mend = time.monotonic() - self._wrote_at < _SAME_BREATH_S and not position.why_not_erase
-        editor = self.page
-        try:
-            edit = editor.edit(step, final.style, join, may_mend=may_mend)
-        except DictationError as error:
-            self._on_refusal(error)
+    def show(self, target: Target, live_words: Event) -> None:
+        if target.output.is_ours:
+            self.thread.post(partial(_show, target, live_words))
+        else:  # a final may be waiting for the key's release
+            _show(target, live_words)
+
+    def send(self, target: Target, final: Final, sound: Floats | None = None) -> None:
+        self.thread.post(partial(self._write_final, target, final, sound))
+        self.show(target, Event(type="partial", start=final.segment.end, end=final.segment.end))
+
+    def mark_gap(self, target: Target, mark: Segment) -> None:
+        """It is recorded, but never typed into another app."""
+        self.thread.post(partial(self._record, mark.text, target, mark, None))
+        if target.output.is_ours:
+            self.thread.post(partial(self._write, Verbatim(mark.text), target, mark))
+
+    def insert(self, text: str | None, find_target: Callable[[], Target]) -> None:
+        """On its own thread: write `text` as it is, or else what is held."""
+        if not (inserted := text or self._held.text):
+            raise DictationError("No text is held.", "Earlier text is in the history.")
+        self._write(Verbatim(inserted), find_target(), _NOT_SPOKEN)
+        if not text:
+            self._held.remove(inserted)
+
+    def _write_final(self, target: Target, final: Final, sound: Floats | None) -> None:
+        if target.cancelled.is_set():
             return
-        self._where = None  # if the rest fails, nothing is known about what is there
+        book, lists = self._preferences.hotwords, target.profile.lists
+        segment = book.without_unlisted_readings(target.in_its_script(final.segment), lists)
+        style = target.style(segment.language)
+        steps = list(
+            self._while_awake(self._steps(target, replace(final, segment=segment)), target)
+        )
+        if target.profile.last_step and not target.is_password:
+            steps = [self._after_last_step(step, target, segment) for step in steps]
+        is_recorded = self._record(text := text_of(steps, style), target, segment, sound)
+        # After a command, the pause that was read across is not the one at the caret.
+        join = final.join if self._ended_in_words else None
+        self._ended_in_words = bool(steps) and isinstance(steps[-1], Phrase)
+        for index, step in enumerate(steps):
+            try:
+                self._take(step, target, segment, join if index == 0 else None)
+            except CancelledError:
+                raise
+            except Exception as error:
+                self._hold(text_of(steps[index:], style), is_recorded, target, explained(error))
+                break
+        if steps and self._may_record(target):  # the counts are saved, and tell what was said
+            book.count_hits(segment.words, lists)
+            for correction in self._typed.note(text, style.language, target):
+                self._report(correction)
+        elif steps:
+            self._typed.forget()
+
+    def _steps(self, target: Target, final: Final) -> list[Step]:
+        try:
+            return target.steps(final)
+        except Exception as error:  # its sound is about to be deleted, so the words must get out
+            self._report(explained(error))
+            return [Verbatim(final.segment.text)]
+
+    def _while_awake(self, steps: Sequence[Step], target: Target) -> Iterator[Step]:
+        for step in steps:
+            if not (isinstance(step, Command) and step.action in (Action.SLEEP, Action.WAKE)):
+                if not target.is_asleep:
+                    yield step
+            elif target.asleep is None or (step.action is Action.WAKE and not target.is_asleep):
+                yield step.as_text  # to someone who is awake, "Wake up!" is a sentence
+            else:
+                (target.asleep.set if step.action is Action.SLEEP else target.asleep.clear)()
+                self._on_sleep_or_waking()
+
+    def _after_last_step(self, step: Step, target: Target, segment: Segment) -> Step:
+        style = target.style(segment.language)
+        if not (isinstance(step, Phrase) and (text := text_of([step], style)).strip()):
+            return step
+        try:
+            return Phrase.of(through_program(text, target.profile, target.cancelled))
+        except DictationError as error:
+            self._report(error)
+            return step
+
+    def _take(self, step: Step, target: Target, segment: Segment, join: Join | None) -> None:
+        action = step.action if isinstance(step, Command) else None
+        if action is Action.INSERT:
+            self.insert(None, lambda: target)
+        elif action is Action.REMEMBER:
+            self._report(_as_hotword(self._editor.last_text))
+        else:
+            self._write(step, target, segment, join)
+
+    def _write(
+        self, step: Step, target: Target, segment: Segment, join: Join | None = None
+    ) -> None:
+        """Raises `DictationError` if the output does not take it."""
+        position, style = target.output.reach(target), target.style(segment.language)
+        if (place := (target.output, position.identity)) != self._place:
+            self._editor = Editor()
+        editor = self._editor
+        if position.caret:
+            editor.see(position.caret)
+        may_mend = time.monotonic() - self._wrote_at < _SAME_BREATH_S and not position.why_not_erase
+        try:
+            edit = editor.edit(step, style, join, may_mend=may_mend)
+        except DictationError as error:  # a command with nothing to work on
+            self._report(error)
+            return
+        self._place = None  # if the rest fails, nothing is known about what is there
         if target.is_password:
-            self.page = Editor()
+            self._editor = Editor()
         if edit.erase and position.why_not_erase:
             raise position.why_not_erase
-        would_run = "\n" in edit.write and not final.style.line_breaks and position.is_terminal()
-        output.apply(editor.on_one_line(edit) if would_run else edit, final.segment)
+        would_run = "\n" in edit.write and not style.line_breaks and position.is_terminal()
+        target.output.apply(editor.on_one_line(edit) if would_run else edit, segment)
         if would_run:
             cause = "A line break would run the line in a terminal, so a space was typed."
-            self._on_refusal(DictationError(cause, "To run it, say “press enter”."))
-        self._where, self._wrote_at = where, time.monotonic()
+            self._report(DictationError(cause, "To run it, say “press enter”."))
+        self._place, self._wrote_at = place, time.monotonic()
+
+    def _hold(self, text: str, is_recorded: bool, target: Target, failure: DictationError) -> None:
+        if text and not target.is_password:
+            self._held.add(text, is_recorded=is_recorded)
+            failure = HeldError(f"Your text is held. {failure.cause}", failure.remedy)
+        self._report(failure)
+
+    def _may_record(self, target: Target) -> bool:
+        return not (target.is_private or self._preferences.settings.private)
+
+    def _record(self, text: str, target: Target, segment: Segment, sound: Floats | None) -> bool:
+        """Whether the history has it."""
+        if not (text.strip() and self._may_record(target)):
+            return False
+        readings = MarkedText.of(text, segment.words).readings
+        try:
+            entry = self._history.add(text, target.app, segment.text, readings)
+        except DictationError as error:
+            self._report(error)
+            return False
+        if sound is not None and target.settings.history_sound:
+            self.thread.post(partial(self._keep_sound, entry, sound))  # after the typing
+        return True
+
+    def _keep_sound(self, entry: Entry, sound: Floats) -> None:
+        settings = self._preferences.settings
+        if settings.history_sound and not settings.private:
+            self._history.keep_sound(entry, sound, settings.history_sound_bytes)
+
+
+def _show(target: Target, live_words: Event) -> None:
+    is_hidden = target.is_asleep or target.is_password or target.cancelled.is_set()
+    if not (is_hidden and live_words.text):
+        in_script = Finishing(language=f"{target.profile.language},{target.settings.language}")
+        target.output.show(in_script.event(live_words))
+
+
+def _as_hotword(text: str) -> NewHotword:
+    term = text.strip(" \n.,;:!?")
+    if not 0 < len(term.split()) <= _MOST_HOTWORD_WORDS:
+        raise DictationError(
+            f"A hotword from dictation has 1 to {_MOST_HOTWORD_WORDS} words.",
+            "Say or spell it by itself first.",
+        )
+    return NewHotword(term)

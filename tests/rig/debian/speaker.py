@@ -1,21 +1,21 @@
-"""The installed app's road, on a real desktop, without a microphone or a model."""
+"""The installed app's writer, on a real desktop, without a microphone or a model."""
 
 import json
 from itertools import count
 from pathlib import Path
 
 _PYTHON = "/usr/lib/dictation/bin/python3"
-_ROAD = Path(__file__).parents[1] / "road.py"
+_SPEAKER = Path(__file__).parents[1] / "speaker.py"
 # It runs each script that appears, and answers with the problems and the history so far.
 _SERVER = """
 import itertools, json, pathlib, time
 from dictation.app.state import Destination
-from road import Speaker
+from speaker import Speaker
 app = Speaker(pathlib.Path("speaker/settings"), hotkey="", cancel_key="", polish=True)
 method, end = app.apps.input_method, lambda: None
 
 def hold():
-    end = app.targets.hold_input_method(Destination.FOCUSED_APP)
+    end = app.outputs.reserve_input_method(Destination.FOCUSED_APP)
     while not method.context():
         time.sleep(0.05)
     return end
@@ -44,7 +44,7 @@ class Speaker:
         self._desktop = desktop
         self._numbers = count()
         self.problems = []
-        desktop.write("speaker/road.py", _ROAD.read_text())
+        desktop.write("speaker/speaker.py", _SPEAKER.read_text())
         desktop.write("speaker/server.py", _SERVER)
         self.process = desktop.start(_PYTHON, "speaker/server.py", log="dictation")
 

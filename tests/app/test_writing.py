@@ -1,4 +1,4 @@
-"""Finals go down the whole road, into a transcript and the history."""
+"""Finals go through the text steps, into a transcript and the history."""
 
 import shlex
 import sys
@@ -9,13 +9,12 @@ from dataclasses import replace
 import pytest
 
 from dictation import Event
-from dictation.app.outputs.writer import Final
 from dictation.app.state import NewHotword, TranscriptEdit
 from dictation.caret import Caret
 from dictation.desktop.protocols import Focus
 from dictation.storage.settings import Profile
 from dictation.text.edit import Join
-from tests.rig.road import Speaker, segment
+from tests.rig.speaker import Speaker, segment
 
 HESITANT = "Um, it costs three hundred and twenty five dollars."
 
@@ -62,7 +61,7 @@ def test_the_transcript_obeys_commands_and_is_polished(speaker, said, written):
 def test_what_the_user_typed_is_continued_and_never_scratched(speaker):
     app = speaker()
     app.say("One.")
-    app.transcript.note_user_edit(Caret(before="One. Mine,"))
+    app.outputs.transcript.note_user_edit(Caret(before="One. Mine,"))
     app.say("Scratch that.", "The rest.")
     assert "nothing to scratch" in app.problems[0]
     assert [each for each in app.seen if isinstance(each, TranscriptEdit)][-1].write == " the rest."
@@ -114,14 +113,14 @@ def test_private_mode_also_covers_the_sentence_that_is_under_way(speaker):
 def test_between_sleep_and_wake_nothing_is_shown_written_or_kept(speaker):
     app, asleep = speaker(), threading.Event()
     for text in ("Wake up.", "Go to sleep.", "A secret.", "Wake up.", "Hello."):
-        app.road.show(replace(app.begin(), asleep=asleep), Event(type="partial", text=text))
+        app.show(replace(app.begin(), asleep=asleep), Event(type="partial", text=text))
         say_to(app, text, asleep=asleep)
     assert transcript(app) == "Wake up. Hello."
     assert "secret" not in repr(app.seen + app.history.search("", 9))
 
 
 def test_a_fault_in_the_text_steps_costs_no_word(speaker, monkeypatch):
-    monkeypatch.setattr("dictation.app.outputs.road.steps_of", lambda *_: 1 / 0)
+    monkeypatch.setattr("dictation.app.outputs.target.steps_of", lambda *_: 1 / 0)
     app = speaker(polish=True)
     app.say(HESITANT)
     assert transcript(app) == app.history.search("", 9)[0].text == HESITANT
@@ -135,7 +134,7 @@ def test_a_fault_in_the_text_steps_costs_no_word(speaker, monkeypatch):
 def test_only_the_pause_after_the_last_words_is_mended(speaker, between, written):
     app = speaker(polish=True)
     app.say("It is done.", *between)
-    app.road.send(Final(app.begin(), segment("For now."), Join("", is_capital=False)))
+    app.write(app.begin(), segment("For now."), Join("", is_capital=False))
     app.wait()
     assert transcript(app) == written
 

@@ -1,13 +1,13 @@
-"""The road from a final to a desktop's app, without a microphone or a model."""
+"""From a final to a desktop's app, without a microphone or a model."""
 
 import re
 import threading
 
 from dictation import DictationError, Segment, Word
 from dictation.app.controller import Controller
-from dictation.app.outputs.writer import Final
 from dictation.app.state import Destination
 from dictation.models.library import Library
+from dictation.pipeline.recognizer import Final
 from dictation.transcript import Alternative
 from tests.rig.settings import save_settings
 
@@ -45,7 +45,7 @@ class Speaker(Controller):
         self.reports.connect(self.seen.append)
         if desktop:
             self.join_desktop()
-        self.apps = self.targets.apps
+        self.apps = self.outputs.apps
 
     @property
     def problems(self):
@@ -53,15 +53,21 @@ class Speaker(Controller):
 
     def begin(self):
         """The target of speech that begins now."""
-        return self.targets.now(Destination.FOCUSED_APP)
+        return self.outputs.target(Destination.FOCUSED_APP)
 
     def send(self, text, target=None):
-        self.road.send(Final(target or self.begin(), segment(text)))
+        self.write(target or self.begin(), segment(text))
+
+    def write(self, target, heard, join=None, sound=None):
+        self.outputs.writer(target).send(target, Final(heard, join), sound)
+
+    def show(self, target, live_words):
+        self.outputs.writer(target).show(target, live_words)
 
     def wait(self):
         self.settled_state()
         done = threading.Event()
-        self.road.then(done.set)
+        self.outputs.then(done.set)
         assert done.wait(60)
         self.settled_state()
 
