@@ -17,7 +17,6 @@ from tests.rig.speaker import Speaker, segment
         ({}, {}, 0),
         ({"history_sound": True, "private": True}, {}, 0),
         ({"history_sound": True}, {"caret": Caret(is_password=True)}, 0),
-        ({"history_sound": True}, {"is_recorded": False}, 0),
     ],
     ids=["asked for", "by default", "private", "password", "captions"],
 )

@@ -45,6 +45,7 @@ class Speaker:
         self._numbers = count()
         self.problems = []
         desktop.write("speaker/speaker.py", _SPEAKER.read_text())
+        desktop.write("speaker/tests/rig/settings.py", _SPEAKER.with_stem("settings").read_text())
         desktop.write("speaker/server.py", _SERVER)
         self.process = desktop.start(_PYTHON, "speaker/server.py", log="dictation")
 
