@@ -18,7 +18,7 @@ from tests.rig.speaker import Speaker, segment
         ({"history_sound": True, "private": True}, {}, 0),
         ({"history_sound": True}, {"caret": Caret(is_password=True)}, 0),
     ],
-    ids=["asked for", "by default", "private", "password", "captions"],
+    ids=["asked for", "by default", "private", "password"],
 )
 def test_sound_is_kept_only_if_asked_for_and_never_in_private(tmp_path, settings, target, files):
     with closing(Speaker(tmp_path, desktop=False, **settings)) as app:
