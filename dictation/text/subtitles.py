@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from wcwidth import wcwidth
 
@@ -28,10 +28,17 @@ class Cue:
     start: float
     end: float
     lines: tuple[str, ...]
+    speaker: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
 
 
 def width(text: str) -> int:
     """Chinese, Japanese and Korean characters take the room of two, and accents none."""
+    if text.isascii() and text.isprintable():
+        return len(text)
     return sum(max(0, wcwidth(character)) for character in text)
 
 
@@ -61,64 +68,68 @@ def _cues(segment: Segment) -> list[Cue]:
     if segment.source and words:
         words[0] = words[0]._replace(text=f"{segment.source}: {words[0].text}")
         words[:1] = _fitting(words[0])
-    costs = [0.0, *(_break_cost(*pair, segment.language) for pair in pairwise(words))]
     ends = [ends_sentence(a.text, b.text, segment.language) for a, b in pairwise(words)]
-    best: list[tuple[float, list[Cue]]] = [(0.0, [])]
-    for end in range(1, len(words) + 1):
-        options = []
-        for start in reversed(range(end)):
-            laid_out = _lines(words[start:end], costs[start:end])
-            if laid_out is None or (
-                end - start > 1 and words[end - 1].end - words[start].start > LONGEST_S
-            ):
+    costs = [0.0]  # of a break before each word
+    for pair, is_end in zip(pairwise(words), ends, strict=True):
+        costs.append(_break_cost(*pair, is_end, segment.language))
+    sentences = [0, *accumulate(ends)]
+    # Where each word would end and start, were they all on one line.
+    rights = list(accumulate(len(word.gap) + width(word.text) for word in words))
+    lefts = [right - width(word.text) for right, word in zip(rights, words, strict=True)]
+
+    def second_line(first: int, last: int) -> tuple[float, int]:
+        """The cost of the best break among these words, and the word after it."""
+        choice, cut = (math.inf, first), last
+        while cut > first and (lower := rights[last] - lefts[cut]) <= LINE_WIDTH:
+            if (upper := rights[cut - 1] - lefts[first]) <= LINE_WIDTH:
+                choice = min(choice, (costs[cut] / 2 + abs(upper - lower) / 20, cut))
+            cut -= 1
+        return choice
+
+    # For each count of words: their least cost, and where their last cue and its last line begin.
+    best = [(0.0, 0, 0)]
+    for last, word in enumerate(words):
+        least = (math.inf, last, last)
+        for first in range(last, -1, -1):
+            length_s, length = word.end - words[first].start, rights[last] - lefts[first]
+            if length > 2 * LINE_WIDTH + 1 or (length_s > LONGEST_S and first < last):
                 break
-            cost, lines = laid_out
-            cost += 3 + 2 * costs[start] + 2 * sum(ends[start : end - 1])
-            cost += 4 * max(0, _SHORTEST_S - (words[end - 1].end - words[start].start))
-            cue = Cue(words[start].start, words[end - 1].end, lines)
-            options.append((best[start][0] + cost, [*best[start][1], cue]))
-        best.append(min(options, key=lambda option: option[0]))
-    return best[-1][1]
+            cost = best[first][0] + 3 + 2 * (costs[first] + sentences[last] - sentences[first])
+            if cost < least[0]:
+                more, cut = second_line(first, last) if length > LINE_WIDTH else (0, first)
+                cost += more + 4 * max(0, _SHORTEST_S - length_s)
+                least = (cost, first, cut) if cost < least[0] else least
+        best.append(least)
+    cues, end = [], len(words)
+    while end:
+        _, first, cut = best[end]
+        lines = tuple(_joined(line) for line in (words[first:cut], words[cut:end]) if line)
+        cues.append(Cue(words[first].start, words[end - 1].end, lines, segment.speaker))
+        end = first
+    return cues[::-1]
 
 
 def _fitting(word: Chunk) -> Iterator[Chunk]:
     """A word that is longer than a line, in pieces."""
-    text = word.text
+    text, gap = word.text, word.gap
     while text:
         size = min(len(text), LINE_WIDTH)
         while width(text[:size]) > LINE_WIDTH:
             size -= 1
-        yield word._replace(text=text[:size])
-        word, text = word._replace(gap=""), text[size:]
-
-
-def _lines(words: Sequence[Chunk], costs: Sequence[float]) -> tuple[float, tuple[str, ...]] | None:
-    """The best one or two lines, with their cost; None if the words do not fit.
-
-    `costs` are those of a break before each word.
-    """
-    whole = _joined(words)
-    if width(whole) <= LINE_WIDTH:
-        return 0, (whole,)
-    options = []
-    for cut in range(1, len(words)):
-        lines = (_joined(words[:cut]), _joined(words[cut:]))
-        upper, lower = map(width, lines)
-        if max(upper, lower) <= LINE_WIDTH:
-            options.append((costs[cut] / 2 + abs(upper - lower) / 20, lines))
-    return min(options, default=None)
+        yield Chunk(text[:size], word.start, word.end, gap)
+        text, gap = text[size:], ""
 
 
 def _joined(words: Sequence[Chunk]) -> str:
     return "".join(word.gap + word.text for word in words).lstrip()
 
 
-def _break_cost(before: Chunk, after: Chunk, language: str) -> float:
+def _break_cost(before: Chunk, after: Chunk, is_sentence_end: bool, language: str) -> float:
     is_one_word = not (after.gap or is_unspaced(before.text[-1]) or is_unspaced(after.text[0]))
     if is_one_word or stays_with_next(before.text, after.text, language):
         return _SPLITS_NAME
     last = before.text.rstrip('"”’)»」』')[-1:]
-    if ends_sentence(before.text, after.text, language) or after.start - before.end > 0.5:
+    if is_sentence_end or after.start - before.end > 0.5:
         return 0
     if last in ",;:…–—，、；：،":
         return 1
