@@ -1,6 +1,7 @@
 """What recognition gives back. Times are seconds from the start of the input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,11 +46,13 @@ class Word:
     """Whether its times come from its place in the segment, and not from the model."""
     alternatives: tuple[Alternative, ...] = ()
     """What else was weighed here when hotwords were in play, best first."""
+    speaker: str = ""
+    """As for a segment. A live utterance can have words of several speakers."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Segment:
-    """The speech between two pauses."""
+    """One speaker's speech between two pauses."""
 
     text: str
     start: float
@@ -58,6 +61,34 @@ class Segment:
     words: tuple[Word, ...]
     source: str = ""
     """Which input it came from, if captions had more than one."""
+    speaker: str = ""
+    """A name such as "Speaker 2". Empty unless speakers were asked for and there are several."""
+
+    @property
+    def label(self) -> str:
+        """What a reader sees before it."""
+        return self.speaker or self.source
+
+    def turns(self) -> list["Segment"]:
+        """A segment for each run of its words that have the same speaker."""
+        runs = [tuple(run) for _, run in groupby(self.words, lambda word: word.speaker)]
+        if len(runs) < 2:
+            return [replace(self, speaker=runs[0][0].speaker) if runs else self]
+        turns, place = [], 0
+        for words in runs:
+            first = place
+            for word in words:
+                place = max(place, self.text.find(word.text, place)) + len(word.text)
+            turn = replace(
+                self,
+                text=self.text[first:place].strip(),
+                start=self.start if words is runs[0] else words[0].start,
+                end=self.end if words is runs[-1] else words[-1].end,
+                words=words,
+                speaker=words[0].speaker,
+            )
+            turns.append(turn)
+        return turns
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,6 +23,18 @@ class Event:
     settled: int = 0
     """How many of `words`, from the first, will not change, in later partials or the final."""
 
+    def turns(self, source: str = "") -> list[Segment]:
+        """Its words, split where the speaker changes. A settled word keeps its speaker."""
+        whole = Segment(
+            text=self.text,
+            start=self.start,
+            end=self.end,
+            language=self.language,
+            words=self.words,
+            source=source,
+        )
+        return whole.turns() if self.words else []
+
 
 def with_words(event: Event, words: tuple[Word, ...]) -> Event:
     if words == event.words:

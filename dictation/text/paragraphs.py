@@ -35,8 +35,8 @@ def paragraph_groups(segments: Sequence[Segment]) -> list[list[Segment]]:
 
 
 def paragraph_of(segments: Sequence[Segment]) -> Paragraph:
-    source, text = segments[0].source, join(each.text for each in segments)
-    return Paragraph(clock_time(segments[0].start), (source and f"{source}: ") + text)
+    label, text = segments[0].label, join(each.text for each in segments)
+    return Paragraph(clock_time(segments[0].start), (label and f"{label}: ") + text)
 
 
 def clock_time(seconds: float) -> str:
@@ -70,7 +70,7 @@ def as_docx(paragraphs: Sequence[Paragraph], title: str) -> bytes:
 
 def _starts_paragraph(segment: Segment, so_far: Sequence[Segment]) -> bool:
     last, length_s = so_far[-1], so_far[-1].end - so_far[0].start
-    if segment.source != last.source or length_s > _LONGEST_S:
+    if segment.label != last.label or length_s > _LONGEST_S:
         return True
     is_due = length_s > _LONG_S or segment.start - last.end >= _LONG_PAUSE_S
     return is_due and ends_sentence(last.text)

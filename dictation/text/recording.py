@@ -76,7 +76,7 @@ class Paragraph:
                 end=words[b - 1].end,
                 language=language,
                 words=tuple(words[a:b]),
-                source=self.line.speaker,
+                speaker=self.line.speaker,
             )
             for a, b in pairwise([0, *pauses, len(words)])
             if words
@@ -155,11 +155,6 @@ class Recording:
         """`kind` is one of `formats.SUFFIXES`."""
         groups = [group for each in self.paragraphs if (group := each.segments(self.language))]
         segments = [segment for group in groups for segment in group]
-        if kind in ("srt", "vtt"):  # these name a speaker only at a change
-            segments[1:] = [
-                replace(segment, source="") if segment.source == before.source else segment
-                for before, segment in pairwise(segments)
-            ]
         text = join(segment.text for segment in segments)
         transcript = Transcript(text=text, language=self.language, segments=tuple(segments))
         return file_contents(transcript, kind, str(self.file), list(map(paragraph_of, groups)))

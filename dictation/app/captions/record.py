@@ -11,7 +11,6 @@ from dictation.storage.captions import CaptionFile
 from dictation.storage.settings import Settings
 from dictation.text.formats import vtt_cues
 from dictation.text.spacing import join
-from dictation.text.subtitles import cues_of
 from dictation.transcript import Segment, Transcript
 
 
@@ -44,17 +43,10 @@ class CaptionRecord:
         event = caption.event
         with self._lock:
             if event.type == "final":
-                said = Segment(
-                    text=event.text,
-                    start=event.start,
-                    end=event.end,
-                    language=event.language,
-                    words=event.words,
-                    source=caption.source,
-                )
-                self._segments.append(said)
+                turns = event.turns(caption.source)
+                self._segments += turns
                 if not settings.private:
-                    self._unsaved += vtt_cues(cues_of([said]))
+                    self._unsaved += vtt_cues(turns)
             if not settings.private:
                 self._save()
 
