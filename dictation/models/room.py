@@ -24,8 +24,13 @@ def check_disk(model: str, folder: Path, needed: float) -> None:
 
 
 def check_memory(model: str, needed: float) -> None:
-    # Swap counts: the system makes room by moving idle programs there.
-    if needed > (free := psutil.virtual_memory().available + psutil.swap_memory().free):
+    if needed <= (free := psutil.virtual_memory().available):
+        return
+    try:
+        free += psutil.swap_memory().free  # the system makes room by moving idle programs there
+    except RuntimeError:  # Windows, with its performance counters turned off
+        return
+    if needed > free:
         raise DictationError(
             f"{model} needs {size_text(needed)} of memory, and {size_text(free)} are free.",
             "Close some programs, or choose a smaller model.",

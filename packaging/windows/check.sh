@@ -24,9 +24,18 @@ as_m4a "$user/clip.m4a"
 mkdir -p "$user/AppData/Roaming/dictation"
 cp tests/storage/version-1/hotwords.json "$user/AppData/Roaming/dictation"
 
+# Wine 8 lacks three of Windows' libraries. What asks for them does well without their answers.
+stand_in() {
+    objdump -p "$installed"/runtime/Lib/site-packages/"$1" |
+        awk -v dll="DLL Name: $2" '$0 ~ dll {on = 1} !NF {on = 0}
+            on && $2 ~ /^[0-9]+$/ {print "__declspec(dllexport) void *" $3 "() { return 0; }"}' |
+        sort -u | x86_64-w64-mingw32-gcc -shared -x c - -o "$3/$2"
+}
+
 for _ in first upgrade; do
     wine dist/dictation-*-setup.exe /S
     [[ -f $entry ]]
+    stand_in safetensors/_safetensors_rust.pyd bcryptprimitives.dll "$installed/runtime"
     (cd "$user" && HF_HUB_OFFLINE=1 wine cmd /c 'AppData\Local\Programs\Dictation\dictation.cmd' transcribe clip.m4a) | heard
 done
 
@@ -41,16 +50,8 @@ wine dist/dictation-*-setup.exe /S && exit 1
 rm "$installed/runtime/kept" "$WINEPREFIX/drive_c/running"
 wait "$running"
 
-# Wine 8 lacks three of Windows' libraries. What asks for them does well without their answers.
-stand_in() {
-    objdump -p "$installed"/runtime/Lib/site-packages/"$1" |
-        awk -v dll="DLL Name: $2" '$0 ~ dll {on = 1} !NF {on = 0}
-            on && $2 ~ /^[0-9]+$/ {print "__declspec(dllexport) void *" $3 "() { return 0; }"}' |
-        sort -u | x86_64-w64-mingw32-gcc -shared -x c - -o "$installed/runtime/$2"
-}
-stand_in PySide6/Qt6Core.dll icuuc.dll
-stand_in PySide6/plugins/platforms/qwindows.dll mscms.dll
-stand_in safetensors/_safetensors_rust.pyd bcryptprimitives.dll
+stand_in PySide6/Qt6Core.dll icuuc.dll "$installed/runtime"
+stand_in PySide6/plugins/platforms/qwindows.dll mscms.dll "$installed/runtime"
 
 # A model from a folder takes the converter, which nothing else loads.
 wine "$installed/runtime/python.exe" -I -m dictation transcribe "$user/clip.wav" \

@@ -88,3 +88,12 @@ def test_weights_that_are_not_converted_yet_are_not_spare(library):
     shutil.rmtree(next((library.root / NAME).glob("graphs-*")))
     library.delete_spare_files(NAME)
     assert library.is_downloaded(NAME)
+
+
+def test_a_system_that_will_not_tell_its_swap_still_loads_a_model(library, monkeypatch):
+    def swap_memory():
+        raise RuntimeError("PdhAddEnglishCounterW failed. Performance counters may be disabled.")
+
+    leave_free(monkeypatch, memory=10**6)
+    monkeypatch.setattr(psutil, "swap_memory", swap_memory)
+    assert library.load(NAME, Watcher()).capabilities.translates
