@@ -21,6 +21,11 @@ def _windows_speakers() -> Any:
     return import_module("dictation.audio.wasapi").Speakers()
 
 
+def _reason(error: Exception) -> str:
+    code = getattr(error, "hresult", None)  # COM has no text for most of WASAPI's errors
+    return f"error {code & 0xFFFFFFFF:#x}" if code else reason(error)
+
+
 class Loopback:
     """It follows the default speakers, whichever those are by now."""
 
@@ -49,7 +54,7 @@ class Loopback:
                     yield resampler.push(block)
                 elif failures:
                     raise DictationError(
-                        f"The system's sound cannot be recorded ({reason(failures[0])}).",
+                        f"The system's sound cannot be recorded ({_reason(failures[0])}).",
                         "Check that speakers or headphones are connected.",
                     )
             yield resampler.flush()

@@ -260,8 +260,7 @@ def test_the_guide_fetches_parakeet_and_the_model_then_follows_the_language(
     wait(lambda: window.state.phase is Phase.LISTENING)
     may_finish.set()
     wait(lambda: window.state.model_in_use == "parakeet-v3" and banner.isHidden())
-    wait(lambda: window.state.phase is Phase.LISTENING)
-    assert window.state.settings.model == ""
+    assert (window.state.phase, window.state.settings.model) == (Phase.LISTENING, "")
     window.controller.stop()
     wait(lambda: window.state.phase is Phase.READY)
 
