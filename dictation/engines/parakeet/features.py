@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dictation.engines.mel import mel_energies
+from dictation.audio.mel import mel_energies
 from dictation.engines.parakeet.checkpoint import MEL_BINS
 from dictation.transcript import Floats
 

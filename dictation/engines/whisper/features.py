@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from dictation.engines.mel import mel_energies
+from dictation.audio.mel import mel_energies
 from dictation.transcript import SAMPLE_RATE, Floats
 
 _FFT = 400

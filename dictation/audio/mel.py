@@ -1,4 +1,4 @@
-"""The mel filters that Whisper and Parakeet share."""
+"""The mel filters that Whisper, Parakeet and the voice encoder share."""
 
 import math
 from functools import cache
