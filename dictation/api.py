@@ -33,6 +33,7 @@ from dictation.pipeline.recording import language_mismatch, transcribe_blocks
 from dictation.pipeline.scheduler import Scheduler
 from dictation.pipeline.session import DEFAULT_PAUSE_S
 from dictation.pipeline.stream import live_events
+from dictation.speakers.diarizer import Speakers
 from dictation.transcript import SAMPLE_RATE, Floats, Transcript
 
 
@@ -118,12 +119,15 @@ class Transcriber:
         *,
         sample_rate: int = SAMPLE_RATE,
         track: int | None = None,
+        speakers: int | Literal["auto"] | None = None,
     ) -> Transcript:
         """A file, or samples: [n] or [n, channels], floats from -1 to 1 or signed integers.
 
+        With `speakers`, "auto" or how many there are, each segment names its speaker.
         `track` counts a file's sound tracks from 1. A `RuntimeWarning` tells of other tracks, of
         sound that could not be read, and of speech in another language than the chosen one.
         """
+        who = None if speakers is None else Speakers.of(speakers)
         blocks: Iterator[Floats]
         if isinstance(audio, str | os.PathLike):
             blocks = read_file(Path(audio), track, _warn)
@@ -137,6 +141,7 @@ class Transcriber:
                 self._finishing,
                 lambda spoken: _warn(language_mismatch("The recording", spoken)),
                 self._for_files.fallback_by(self._file_options, _warn),
+                who,
             )
 
     def listen(

@@ -69,6 +69,10 @@ class Segment:
         """What a reader sees before it."""
         return self.speaker or self.source
 
+    def spoken_by(self, speaker: str) -> "Segment":
+        words = tuple(replace(word, speaker=speaker) for word in self.words)
+        return replace(self, words=words, speaker=speaker)
+
     def turns(self) -> list["Segment"]:
         """A segment for each run of its words that have the same speaker."""
         runs = [tuple(run) for _, run in groupby(self.words, lambda word: word.speaker)]

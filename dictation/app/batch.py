@@ -15,6 +15,7 @@ from dictation.pipeline.fallback import Fallback
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.options import Options
 from dictation.pipeline.recording import language_mismatch, transcribe_blocks
+from dictation.speakers.diarizer import Speakers
 from dictation.storage.files import write_atomically
 from dictation.text.formats import file_contents
 from dictation.transcript import SAMPLE_RATE, Floats, Transcript
@@ -27,6 +28,7 @@ class FileTranscriber:
     finishing: Finishing
     track: int | None = None
     fallback: Fallback | None = None
+    speakers: Speakers | None = None
 
     def transcribe(
         self,
@@ -45,7 +47,7 @@ class FileTranscriber:
             on_notice(language_mismatch(name_of(file), spoken))
 
         return transcribe_blocks(
-            blocks(), self.options, self.vad, self.finishing, tell, self.fallback
+            blocks(), self.options, self.vad, self.finishing, tell, self.fallback, self.speakers
         )
 
 

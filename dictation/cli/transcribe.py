@@ -15,11 +15,19 @@ from dictation.audio.files import File, check_readable, duration_s
 from dictation.cli.options import Recognition, recognition_options
 from dictation.cli.output import OutputError, echo, one_line, print_error, print_warning, printable
 from dictation.errors import DictationError, reason
+from dictation.speakers.diarizer import Speakers
 from dictation.text.formats import SUFFIXES, formatted
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
 _STANDARD_INPUT = "-"
 _ONE_LINE_EACH = ("text", "json")
+
+
+def _speakers(asked: str) -> Speakers:
+    try:
+        return Speakers.of(asked)
+    except DictationError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command()
@@ -41,6 +49,12 @@ _ONE_LINE_EACH = ("text", "json")
     type=click.IntRange(min=1),
     help="The sound track, counted from 1. By default, the one that a player would play.",
 )
+@click.option(
+    "--speakers",
+    metavar="auto|N",
+    type=_speakers,
+    help="Say who speaks: find out how many there are, or give their number.",
+)
 @recognition_options
 def transcribe(
     names: tuple[str, ...],
@@ -48,6 +62,7 @@ def transcribe(
     output_dir: Path | None,
     overwrite: bool,
     track: int | None,
+    speakers: Speakers | None,
     **options: Any,
 ) -> None:
     """Turn audio or video files into text. A bad file is named and skipped.
@@ -70,7 +85,7 @@ def transcribe(
     if jobs:
         loaded, fallback = recognition.load(for_files=True)
         transcriber = FileTranscriber(
-            loaded, recognition.vad, recognition.finishing, track, fallback
+            loaded, recognition.vad, recognition.finishing, track, fallback, speakers
         )
         for (file, target), advance in zip(jobs, _progress([f for f, _ in jobs]), strict=True):
             with failures.skipping():

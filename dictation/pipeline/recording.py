@@ -14,8 +14,9 @@ from dictation.pipeline.language import AUTO
 from dictation.pipeline.options import Options
 from dictation.pipeline.recognizer import Final, Recognizer
 from dictation.pipeline.scheduler import Priority
+from dictation.speakers.diarizer import Diarizer, Speakers
 from dictation.text.spacing import join
-from dictation.transcript import Floats, Transcript
+from dictation.transcript import Floats, Segment, Transcript
 
 # Nobody is waiting for each phrase, and the models read whole sentences better.
 _PAUSE_S = 1.0
@@ -28,13 +29,12 @@ def transcribe_blocks(
     finishing: Finishing | None = None,
     on_other_language: Callable[[str], object] = lambda code: None,
     fallback: Fallback | None = None,
+    speakers: Speakers | None = None,
 ) -> Transcript:
     """`on_other_language` is told if it was clearly in a language that was not chosen."""
     recognizer = Recognizer()
-    finals = finals_of(blocks, options, vad, recognizer, fallback)
-    segments = tuple(
-        filter(None, map(finishing.final, finals)) if finishing else (f.segment for f in finals)
-    )
+    heard = _heard(blocks, options, vad, recognizer, fallback)
+    segments = _segments(heard, finishing, speakers)
     if (other := recognizer.languages.clear_majority()) and other not in options.languages:
         on_other_language(other)
     spoken: Counter[str] = Counter()
@@ -55,13 +55,45 @@ def finals_of(
     recognizer: Recognizer,
     fallback: Fallback | None = None,
 ) -> Iterator[Final]:
+    return (final for _, final in _heard(blocks, options, vad, recognizer, fallback))
+
+
+def _heard(
+    blocks: Iterable[Floats],
+    options: Options,
+    vad: str,
+    recognizer: Recognizer,
+    fallback: Fallback | None,
+) -> Iterator[tuple[Utterance, Final]]:
     # Also for plain text, since times show what the model skipped.
     options = replace(options, wants_times=True, priority=Priority.FILES)
     longest_s = options.model.capabilities.longest_s
     segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
     both = fallback and TwoModels(options, recognizer, fallback)
     for whole in _utterances(blocks, segmenter):
-        yield from both.finals(whole) if both else finals_in(whole, options, recognizer)
+        for final in both.finals(whole) if both else finals_in(whole, options, recognizer):
+            yield whole, final
+
+
+def _segments(
+    heard: Iterable[tuple[Utterance, Final]], finishing: Finishing | None, speakers: Speakers | None
+) -> tuple[Segment, ...]:
+    diarizer, finished = Diarizer(), []
+    for utterance, final in heard:
+        finished.append(finishing.final(final) if finishing else final.segment)
+        if speakers:
+            diarizer.add(final.segment, utterance)
+    if not speakers:
+        return tuple(filter(None, finished))
+    segments = []
+    for labelled, whole in zip(diarizer.labelled(speakers), finished, strict=True):
+        turns = labelled.turns()
+        for turn in turns:
+            # Each is finished alone, since one speaker's "no" does not retract another's words.
+            own = whole if len(turns) == 1 else finishing.segment(turn) if finishing else turn
+            if own:
+                segments.append(own.spoken_by(turn.speaker))
+    return tuple(segments)
 
 
 def language_mismatch(name: object, spoken: str) -> str:

@@ -1,0 +1,1 @@
+"""Who said what: embeddings of voices, and their clustering in recordings and live."""

@@ -1,0 +1,32 @@
+"""Recognises the voices that the user has asked us to remember."""
+
+from collections.abc import Mapping, Sequence
+
+from dictation.speakers.clustering import Voice, distances
+
+Known = Mapping[str, Voice]
+
+LEAST_S = 4.0
+"""Less speech than this is neither remembered nor recognised."""
+NEAR = 0.08
+"""scripts/speaker_thresholds.py shows how many strangers come within this distance."""
+_MARGIN = 0.02
+_NOISE_S = 0.1
+
+
+def remembered_names(voices: Sequence[Voice], known: Known, near: float = NEAR) -> list[str]:
+    """Each voice's name, or "" in any doubt. No name is given twice."""
+    names = [""] * len(voices)
+    if voices and known:
+        table = distances(voices, list(known.values()), _NOISE_S)
+        for column, name in enumerate(known):
+            row = int(table[:, column].argmin())
+            distance = table[row, column]
+            is_clear = (table[row] < distance + _MARGIN).sum() == 1
+            if distance < near and is_clear and voices[row].seconds >= LEAST_S:
+                names[row] = name
+    return names
+
+
+def numbered(number: int) -> str:
+    return f"Speaker {number}"
