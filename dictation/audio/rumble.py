@@ -9,9 +9,10 @@ from dictation.transcript import SAMPLE_RATE, Floats
 # A voice is known well enough by what lies above this.
 _CUTOFF_HZ = 220
 _TAPS = 257
-# Rumble is loud if the sound below the cutoff stays above -46 dB for a second.
-_LOUD_POWER = 0.005**2
-_LASTING_FRAMES = 32
+# It is rumble if for a second the sound below the cutoff never falls to -46 dB, nor far below
+# the rest. In speech it does so between the vowels.
+_LOUD_POWER, _LOUD_SHARE = 0.005**2, 0.3
+_LASTING_FRAMES, _FEWEST_FRAMES = 32, 8
 _REMEMBERED_SPECTRA = 96
 # The 30th percentile of the power of steady noise is 0.36 of its mean. Twice the mean is removed.
 _NOISE_PERCENTILE, _NOISE_FACTOR = 30, 2 / 0.36
@@ -19,14 +20,14 @@ _LEAST_GAIN = 0.1
 
 
 class RumbleFilter:
-    """For one stream of frames. It delays them by 8 ms, or in loud rumble by 24."""
+    """For one stream of frames. They pass unchanged unless there is rumble."""
 
     def __init__(self, frame_samples: int) -> None:
         offsets = np.arange(_TAPS) - _TAPS // 2
         low = np.sinc(2 * _CUTOFF_HZ / SAMPLE_RATE * offsets) * np.hamming(_TAPS)
         self._low_pass = (low / low.sum()).astype(np.float32)
         self._unfiltered = np.zeros(_TAPS - 1, np.float32)
-        self._low_powers: deque[float] = deque(maxlen=_LASTING_FRAMES)
+        self._powers: deque[tuple[float, float]] = deque(maxlen=_LASTING_FRAMES)
         self._window = np.sqrt(np.hanning(frame_samples + 1)[:-1])
         self._spectra: deque[Floats] = deque(maxlen=_REMEMBERED_SPECTRA)
         self._last_half: Floats = np.zeros(frame_samples // 2, np.float32)
@@ -36,11 +37,13 @@ class RumbleFilter:
         samples = np.concatenate([self._unfiltered, frame])
         self._unfiltered = samples[len(frame) :]
         low = np.convolve(samples, self._low_pass, "valid")
-        high: Floats = samples[_TAPS // 2 :][: len(frame)] - low
-        self._low_powers.append(float(low.var()))
-        if min(self._low_powers) < _LOUD_POWER:
+        high = samples[_TAPS // 2 :][: len(frame)] - low
+        self._powers.append((float(low.var()), float(high.var())))
+        lows, highs = zip(*self._powers, strict=True)
+        least = max(_LOUD_POWER, _LOUD_SHARE * sum(highs) / len(highs))
+        if len(lows) < _FEWEST_FRAMES or min(lows) < least:
             self._spectra.clear()
-            return high
+            return frame
         return np.concatenate([self._without_steady_noise(half) for half in np.split(high, 2)])
 
     def _without_steady_noise(self, half: Floats) -> Floats:
