@@ -133,8 +133,11 @@ class AskingKeyboard(Protocol):
     def ask_consent(self) -> None:
         """This waits for the user, and raises `NotAllowedError` if they refuse."""
 
-    def typist(self, kind: FieldKind, private_text: str = "") -> Typist:
-        """For that kind of field. With `private_text` it leaves the clipboard alone, or raises."""
+    def wait_for_modifiers(self, *, is_private: bool) -> None:
+        """Longer than `modifiers_held` asks, if text is to be typed and not pasted."""
+
+    def typist(self, kind: FieldKind, text: str, *, is_private: bool) -> Typist:
+        """For writing `text` there. Private text is kept off the clipboard, or this raises."""
 
 
 def no_such_key(chord: Chord) -> DictationError:

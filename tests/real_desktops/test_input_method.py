@@ -1,5 +1,7 @@
 """On GNOME, Dictation is an input method."""
 
+from functools import cache
+
 import pytest
 
 from benchmarks.corpus import normalise
@@ -48,6 +50,11 @@ def terminal(gnome):
     return Terminal(gnome)
 
 
+@pytest.fixture(scope="module")
+def opened(gnome):
+    return cache(lambda kind: kind(gnome))
+
+
 def expect(target, text):
     try:
         target.desktop.wait_for(lambda: target.text == text, repr(text), 60)
@@ -60,13 +67,15 @@ def wait_for_engine(gnome, name):
 
 
 @pytest.mark.parametrize("kind", [TextEditor, Mousepad])
-def test_an_editor_takes_edits_keys_and_long_text(gnome, speaker, kind):
-    editor = kind(gnome)
+def test_an_editor_takes_edits_keys_and_long_text(gnome, speaker, opened, kind):
+    editor = opened(kind)
     for said, result in [
         ("Send it to Anna.", "Send it to Anna."),
         ("Thanks.", "Send it to Anna. Thanks."),
         ("Scratch that.", "Send it to Anna."),
         ("Replace Anna with Zoë.", "Send it to Zoë."),
+        ("Good 👍🏽 e\u0301", "Send it to Zoë. Good 👍🏽 e\u0301"),
+        ("Scratch that.", "Send it to Zoë."),
         ("Press enter.", "Send it to Zoë.\n"),
     ]:
         speaker.say(said)
@@ -77,11 +86,20 @@ def test_an_editor_takes_edits_keys_and_long_text(gnome, speaker, kind):
     assert speaker.problems == []
 
 
+def test_gtk_4_cannot_be_told_to_select_so_keys_do_it(speaker, opened):
+    speaker.ask_consent()
+    (editor := opened(TextEditor)).focus()
+    speaker.apply("keys('Ctrl+A', 'Delete')")
+    speaker.say("See you on Monday at noon.")
+    speaker.apply("Edit(select=(-15, -9), write='Friday', then_select=(9, 9))")
+    speaker.say("Bye.")
+    expect(editor, "See you on Friday at noon. Bye.")
+    assert speaker.problems == []
+
+
 def test_text_is_fitted_to_what_the_user_typed_and_taken_back(gnome, speaker, firefox):
-    """Firefox is closed to accessibility here, so only IBus tells its text."""
     gnome.strike("i", "t", "space", "i", "s")
     expect(firefox, "it is")
-    gnome.strike("end")  # it tells its text at each key
     speaker.say("Really good.")
     expect(firefox, "it is really good.")
     speaker.say("Thanks.")
@@ -100,8 +118,9 @@ def test_a_terminal_takes_backspaces_and_enter(speaker, terminal):
     expect(terminal, before := f"{before}Oops.")
     speaker.say("Scratch that.")
     expect(terminal, before := before + BACKSPACE * 5)
+    speaker.say("One new line two")
     speaker.say("Press enter.")
-    expect(terminal, f"{before}\r")
+    expect(terminal, f"{before}One Two\r")
 
 
 def test_nothing_is_written_or_erased_after_the_focus_has_moved(speaker, firefox, terminal):
@@ -132,11 +151,8 @@ def test_a_password_arrives_and_is_not_stored(gnome, speaker, firefox):
     gnome.strike("shift+tab")
 
 
-def test_live_words_show_and_a_korean_input_method_comes_back(gnome, firefox, sentence):
-    sources = "[('ibus', 'hangul')]"
-    gnome.run("gsettings", "set", "org.gnome.desktop.input-sources", "sources", sources)
-    wait_for_engine(gnome, "hangul")
-    App.configure(gnome, mode="hold", polish=True)
+def test_live_words_spare_a_selection_and_a_half_composed_word(gnome, firefox, sentence):
+    App.configure(gnome, mode="hold", guide=False)
     app = App(gnome, "--background")
     gnome.accept_shortcuts()
     app.wait_until("idle")
@@ -150,10 +166,27 @@ def test_live_words_show_and_a_korean_input_method_comes_back(gnome, firefox, se
     gnome.release("ctrl", "shift", "space")  # in this order, the portal reports no release
     firefox.expect_words(SENTENCE)
     app.wait_until("idle")
-    wait_for_engine(gnome, "hangul")
 
-    with gnome.holding("ctrl+shift+space"):
-        wait_for_engine(gnome, "dictation")
-        app.process.kill()
+    gnome.strike("ctrl+a")
+    speak_and_cancel(gnome, app, sentence)
+    assert normalise(firefox.text) == SENTENCE
+    assert not firefox.fields["composing"]
+
+    gnome.run(
+        "gsettings", "set", "org.gnome.desktop.input-sources", "sources", "[('ibus', 'hangul')]"
+    )
     wait_for_engine(gnome, "hangul")
+    gnome.strike("backspace", "shift+space", "g", "k")
+    gnome.wait_for(lambda: firefox.fields["composing"] == "하", "a Korean syllable")
+    speak_and_cancel(gnome, app, sentence)
+    gnome.strike("s", "space")
+    gnome.wait_for(lambda: "한" in firefox.text, "the whole syllable")
     assert not gnome.find_window("Remote Desktop")
+
+
+def speak_and_cancel(gnome, app, recording):
+    app.command("start")
+    app.wait_until("listening")
+    gnome.sound.play(recording).wait()
+    app.command("cancel")
+    app.wait_until("idle")

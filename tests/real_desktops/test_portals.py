@@ -11,7 +11,7 @@ from tests.real_desktops.conftest import SENTENCE
 from tests.rig.debian.app import HOTKEY, App
 from tests.rig.debian.gnome import REMOTE_CONTROL_DIALOG, SHORTCUTS_DIALOG, Gnome
 from tests.rig.debian.plasma import Plasma
-from tests.rig.debian.targets import Konsole, Terminal, TextEditor
+from tests.rig.debian.targets import Konsole, Mousepad, Terminal, TextEditor
 
 OURS = "org.dictation"
 COPIED = "Copied before: naïve 東京"
@@ -48,6 +48,7 @@ def running(desktop):
     desktop.accept_remote_control()
     assert app.wait_for_hotkey() == "Ctrl+Shift+Space"
     app.wait_until("idle")
+    assert not list(desktop.widgets("Dictation", lambda each: "did not allow" in each.name))
     return app
 
 
@@ -92,10 +93,9 @@ def floating_picture(desktop, width):
     return None
 
 
-def portal_process(desktop):
+def portal_process(desktop, portal="org.freedesktop.portal.Desktop"):
     method = "org.freedesktop.DBus.GetConnectionUnixProcessID"
     with suppress(DBusErrorResponse):
-        portal = "org.freedesktop.portal.Desktop"
         return desktop.bus.call("org.freedesktop.DBus", "/", method, "s", portal)[0]
     return None
 
@@ -194,15 +194,23 @@ def test_with_the_window_closed_it_dictates_and_shows_that_it_listens(
 
 
 @on_gnome
-def test_a_terminal_that_ignores_the_paste_key_has_the_text_held(desktop, app, sentence):
-    terminal = Terminal(desktop)
+@pytest.mark.parametrize("kind", [Terminal, Mousepad])
+def test_an_app_that_ignores_the_paste_key_gets_its_own(desktop, app, sentence, kind):
+    target = kind(desktop)
     desktop.copy(COPIED)
     app.dictate(sentence)
-    desktop.widget("Dictation", lambda each: "did not take the text" in each.name)
-    assert terminal.text == ""
-    desktop.strike("ctrl+shift+v")
-    terminal.expect_words(SENTENCE)
+    target.expect_words(SENTENCE)
     desktop.wait_for(lambda: desktop.clipboard() == COPIED, "the clipboard as it was")
+
+
+def test_hotkeys_and_text_outlive_the_portal_s_back_end(desktop, app, sentence, expect_sentence):
+    """GNOME's portal has no clipboard after this, so no test that pastes may follow."""
+    name = f"org.freedesktop.impl.portal.desktop.{'gnome' if isinstance(desktop, Gnome) else 'kde'}"
+    before = portal_process(desktop, name)
+    desktop.run("sh", "-c", f"kill -KILL {before}")
+    desktop.wait_for(lambda: portal_process(desktop, name) not in (None, before), "a new back end")
+    app.dictate(sentence)
+    expect_sentence()
 
 
 def test_a_new_hotkey_replaces_the_old_one(desktop, app):

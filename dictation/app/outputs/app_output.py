@@ -151,6 +151,8 @@ class AppOutput:
         if self._has_free_keyboard or not self._context(target.settings):
             self.keyboard.prepare()
             self._wait_for_keys(target.cancelled)
+            if isinstance(self._keyboard, AskingKeyboard):
+                self._keyboard.wait_for_modifiers(is_private=self._is_private(target))
         context, caret = self._look_again(target)
         self._check_same_field(target, context, caret)
         # A busy app misses a question now and then, but its earlier answer may still hold.
@@ -203,8 +205,10 @@ class AppOutput:
             return keyboard
         kind = FieldKind.TEXT if reached.caret else FieldKind.UNKNOWN
         kind = FieldKind.TERMINAL if self._carets.in_terminal() else kind
-        is_private = reached.target.is_private or (self._settings and self._settings.private)
-        return keyboard.typist(kind, edit.write if is_private else "")
+        return keyboard.typist(kind, edit.write, is_private=self._is_private(reached.target))
+
+    def _is_private(self, target: Target) -> bool:
+        return target.is_private or (self._settings is not None and self._settings.private)
 
     @property
     def _has_free_keyboard(self) -> bool:

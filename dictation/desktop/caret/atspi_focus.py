@@ -28,6 +28,7 @@ class State(IntEnum):
     EDITABLE = 7
     FOCUSED = 12
     SHOWING = 25
+    VISIBLE = 30
 
     def is_in(self, states: list[int]) -> bool:
         return bool(states and states[0] >> self & 1)
@@ -95,11 +96,12 @@ class FocusWatcher:
     def _note_field(self, node: Node, most_searched: int) -> None:
         """LibreOffice reports the focus on a pane, when a paragraph inside it has it."""
         with suppress(NoAnswerError, TimeoutError):
-            if field := self._field_in(node, most_searched):
-                role, attributes, toolkit = self._bus.ask(
-                    field.call("Accessible.GetRole"),
-                    field.call("Accessible.GetAttributes"),
-                    Node(field.app, _ROOT).get("Application.ToolkitName"),
+            (toolkit,) = self._bus.ask(Node(node.app, _ROOT).get("Application.ToolkitName"))
+            # GTK 4 calls only its windows showing. GTK 3 writes its name in small letters.
+            in_sight = State.VISIBLE if toolkit == "GTK" else State.SHOWING
+            if field := self._field_in(node, most_searched, in_sight):
+                role, attributes = self._bus.ask(
+                    field.call("Accessible.GetRole"), field.call("Accessible.GetAttributes")
                 )
                 is_terminal = role == TERMINAL_ROLE or WEB_TERMINAL in attributes.get("class", "")
                 self.last = Focused(field, self._window_of(field), role, is_terminal, toolkit)
@@ -116,14 +118,14 @@ class FocusWatcher:
         for app in self._children(Node(_REGISTRY, _ROOT)):
             yield from (w for w in self._children(app) if State.ACTIVE.is_in(self._states(w)))
 
-    def _field_in(self, top: Node, most_searched: int) -> Node | None:
+    def _field_in(self, top: Node, most_searched: int, in_sight: State) -> Node | None:
         nodes = [top]
         for node in islice(nodes, most_searched):
             states = self._states(node)
             has_focus = State.FOCUSED.is_in(states) or node is top
             if has_focus and (State.EDITABLE.is_in(states) or self._role(node) == TERMINAL_ROLE):
                 return node
-            if State.SHOWING.is_in(states):
+            if in_sight.is_in(states):
                 nodes += self._children(node)
         return None
 

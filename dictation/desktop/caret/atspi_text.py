@@ -73,10 +73,15 @@ class FieldText:
         if not (indexes := indexes_of(span, self._text(_Side.BEFORE), text)):
             return
         starts, ends = map(self._offsets_at, indexes)
-        node = next((each for each in ends if each in starts), None)
-        if node is None or starts[node] == ends[node]:
-            for node, offset in list(ends.items())[:1]:
-                self._bus.ask(node.call("Text.SetCaretOffset", "i", offset))
+        if not ends:
+            return
+        node = next((each for each in ends if each in starts), next(iter(ends)))
+        # Kate keeps the caret and the selection apart, and pastes at the caret.
+        if self._text(_Side.SELECTED):
+            with suppress(NoAnswerError):
+                self._bus.ask(node.call("Text.RemoveSelection", "i", 0))
+        self._bus.ask(node.call("Text.SetCaretOffset", "i", ends[node]))
+        if starts.get(node, ends[node]) == ends[node]:
             return
         # GTK can only change a selection that there is, and Firefox would add a second one.
         (is_set,) = self._bus.ask(

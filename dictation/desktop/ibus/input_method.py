@@ -39,7 +39,8 @@ class IBusInputMethod:
         self._users: set[object] = set()
         self._timer: threading.Timer | None = None
         self._changed_by = 0.0
-        self._pressed_last = self._is_closed = False
+        self._last_keys_from: object = None
+        self._is_closed = False
 
     @property
     def modifiers_held(self) -> bool | None:
@@ -135,7 +136,9 @@ class IBusInputMethod:
                 f"This desktop does not let Dictation press {key}.", "Run “dictation doctor”."
             )
         change = Edit(keys=(key,) * times) if key == BACKSPACE and not keyboard else None
-        with self._changing(context, change, _CHANGE_S + times * _EACH_KEY_S) as engine:
+        with self._changing(
+            context, change, _CHANGE_S + times * _EACH_KEY_S, keyboard or self
+        ) as engine:
             if keyboard:
                 keyboard.press(key, times)
             elif deletes:
@@ -152,12 +155,15 @@ class IBusInputMethod:
 
     @contextmanager
     def _changing(
-        self, context: InputContext, change: Edit | None, may_take_s: float
+        self,
+        context: InputContext,
+        change: Edit | None,
+        may_take_s: float,
+        keys_from: object = None,
     ) -> Iterator[Engine]:
-        is_key = change is None or change.is_keys_only
-        if not (is_key and self._pressed_last):  # keys keep their order
+        if keys_from is None or keys_from is not self._last_keys_from:  # those keep their order
             self._state.wait_for_caret(self._changed_by - time.monotonic())
-        self._pressed_last = is_key
+        self._last_keys_from = keys_from
         with self.without_live_words():
             now = self.context()
             if not (self._engine and now and now.visit == context.visit):

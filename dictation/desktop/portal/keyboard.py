@@ -35,6 +35,7 @@ _PASTE = [Keysym(0x1008FF6D)]  # XF86Paste is harmless in every app, but many ig
 _PASTE_KEYS = {FieldKind.TEXT: "Shift+Insert", FieldKind.TERMINAL: "Ctrl+Shift+V"}
 # For the focus to come back from the desktop's dialog.
 _AFTER_DIALOG_S = 0.5
+_ATTEMPTS, _RETRY_S = 4, 0.25
 
 
 @dataclass(frozen=True)
@@ -101,17 +102,25 @@ class PortalKeyboard:
 
     def prepare(self) -> None:
         if not self.needs_consent:  # no dialog interrupts the speaker
-            self._connect().save()
+            self._connect()
+            if self._paster:
+                self._paster.save()
 
-    def typist(self, kind: FieldKind, private_text: str = "") -> Typist:
-        if not private_text:
+    def wait_for_modifiers(self, *, is_private: bool) -> None:
+        if is_private or (self._is_connected and not self._paster):
+            self._modifiers.wait_until_all_are_up()
+
+    def typist(self, kind: FieldKind, text: str, *, is_private: bool) -> Typist:
+        if text:
+            self._ready()
+        if not text or (self._paster and not is_private):
             return _Typist(True, partial(self._paste, kind), self.press)
-        self._ready()
-        self._strokes_for(private_text)  # to fail before anything is erased
+        self._modifiers.wait_until_all_are_up()
+        self._strokes_for(text)  # to fail before anything is erased
         return _Typist(False, self._type, self.press)
 
     def write(self, text: str) -> None:
-        self._paste(FieldKind.UNKNOWN, text)
+        self.typist(FieldKind.UNKNOWN, text, is_private=False).write(text)
 
     def press(self, chord: Chord, times: int = 1) -> None:
         self._ready()
@@ -140,7 +149,10 @@ class PortalKeyboard:
         # Some terminals take Shift+Insert from the primary selection, which only Plasma gives us.
         if key == "Paste":
             key = "Shift+Insert" if self._control else _PASTE_KEYS.get(kind, key)
-        paster = self._ready()
+        self._ready()
+        if not (paster := self._paster):
+            self._type(text)
+            return
         stroke = _PASTE if key == "Paste" else stroke_for_chord(self._portal, parse_keystroke(key))
         paster.paste(text, lambda: self._strike(stroke))
 
@@ -150,40 +162,51 @@ class PortalKeyboard:
             self._strike(stroke)
 
     def _strokes_for(self, text: str) -> list[Stroke]:
-        if not self._kwin:  # a modifier that is still down would make shortcuts of the letters
-            cause = "this app is not connected to the input method"
-        elif is_caps_lock_on():
+        if is_caps_lock_on():
             cause = "Caps Lock is on"
         elif (strokes := strokes_for_text(self._portal, text)) is None:
             cause = "your keyboard layout lacks a character of it"
         else:
             return strokes
+        if self._paster:
+            raise DictationError(
+                f"Private text is kept off the clipboard, and cannot be typed since {cause}.",
+                "Copy it from Dictation's window, or turn private mode off and say “insert that”.",
+            )
         raise DictationError(
-            f"Private text is kept off the clipboard, and cannot be typed since {cause}.",
-            "Copy it from Dictation's window, or turn private mode off and say “insert that”.",
+            f"The portal has lost its clipboard, and the text cannot be typed since {cause}.",
+            "Log in again, or run “systemctl --user restart xdg-desktop-portal”.",
         )
 
-    def _ready(self) -> Paster:
+    def _ready(self) -> None:
         asks = self.needs_consent
-        paster = self._connect()
+        self._connect()
         if asks:
             time.sleep(_AFTER_DIALOG_S)
-        return paster
 
-    def _connect(self, parent_window: Callable[[], str] = str) -> Paster:
+    def _connect(self, parent_window: Callable[[], str] = str) -> None:
         """While another app is typed into, a dialog on our own window would be out of sight."""
         with self._connecting:
             if not self._is_connected:
                 self._open_session(parent_window())
-            assert self._paster
-            return self._paster
 
-    def _open_session(self, parent_window: str) -> None:
-        self._is_started = False
+    def _create_session(self) -> str:
+        """GNOME's back end refuses for a moment after it has been restarted."""
+        for _ in range(_ATTEMPTS):
+            with suppress(DictationError):
+                return self._live_portal().create_session("RemoteDesktop")
+            time.sleep(_RETRY_S)
+        return self._live_portal().create_session("RemoteDesktop")
+
+    def _live_portal(self) -> Portal:
         if self._portal.is_lost:
             lost, self._portal = self._portal, Portal(self._on_signal)
             lost.close()
-        self._session = session = self._portal.create_session("RemoteDesktop")
+        return self._portal
+
+    def _open_session(self, parent_window: str) -> None:
+        self._is_started = False
+        self._session = session = self._create_session()
         if not self._control:
             # The clipboard's first signal can come before the session has started.
             self._clipboard = PortalClipboard(self._portal, session)
@@ -205,14 +228,17 @@ class PortalKeyboard:
         with suppress(OSError, ValueError):
             options["restore_token"] = ("s", self._token_file.read_text())
         if self._clipboard:
-            portal.call("Clipboard.RequestClipboard", "oa{sv}", session, {})
+            try:
+                portal.call("Clipboard.RequestClipboard", "oa{sv}", session, {})
+            except DictationError:  # a portal that has outlived its back end refuses for good
+                self._clipboard = self._paster = None
         token = ""
         try:
             portal.request("RemoteDesktop.SelectDevices", "o", session, options=options)
             _, results = portal.request(
                 "RemoteDesktop.Start", "os", session, parent_window, options={}
             )
-            has_clipboard = self._control or results.get("clipboard_enabled")
+            has_clipboard = not self._clipboard or results.get("clipboard_enabled")
             if not (has_clipboard and results.get("devices", 0) & _KEYBOARD):
                 return False  # its token would bring back the same refusal without asking
             token = results.get("restore_token", "")

@@ -16,7 +16,7 @@ from dictation.desktop.portal.shortcut_session import (
     ShortcutSession,
     name_of,
 )
-from dictation.desktop.protocols import OnKey
+from dictation.desktop.protocols import KeyAction, KeyEvent, OnKey
 from dictation.desktop.wayland.seat import KeyRepeat, key_repeat
 from dictation.errors import DictationError
 
@@ -37,7 +37,7 @@ class PortalHotkeys:
         self._chords: Mapping[str, Chord] = {}
         self._on_key: OnKey = lambda _event: None
         self._on_change: Callable[[], None] = lambda: None
-        self._held = HeldKeys(lambda event: self._on_key(event), self._repeat, self._catch_up)
+        self._held = HeldKeys(self._pass_on, self._repeat, self._catch_up)
         missing = DictationError("This desktop does not let apps have global hotkeys.", _BY_HAND)
         try:
             self._session = ShortcutSession(Portal(self._on_signal), parent_window)
@@ -88,6 +88,11 @@ class PortalHotkeys:
             self._on_change()  # to have the others' triggers read
             raise
 
+    def _pass_on(self, event: KeyEvent) -> None:
+        if event.action is KeyAction.UP and self._has_modifiers(event.name):
+            self._modifiers.note_missed_release()  # which changes nothing if it was reported
+        self._on_key(event)
+
     def _has_modifiers(self, name: str) -> bool:
         return "+" in self._session.trigger(name)
 
@@ -111,7 +116,9 @@ class PortalHotkeys:
             self._held.press(name_of(arguments[1]), arguments[2])
         elif signal == f"{INTERFACE}.Deactivated":
             if self._has_modifiers(name := name_of(arguments[1])):
-                self._modifiers.note_release(self._session.portal)
+                self._modifiers.note_release(
+                    self._session.portal, self._session.trigger(name).count("+")
+                )
             self._held.release(name, arguments[2])
         elif signal == f"{INTERFACE}.ShortcutsChanged":
             self._session.note_change(arguments[1])

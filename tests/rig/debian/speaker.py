@@ -10,15 +10,24 @@ _SPEAKER = Path(__file__).parents[1] / "speaker.py"
 _SERVER = """
 import itertools, json, pathlib, time
 from dictation.app.state import Destination
-from speaker import Speaker
+from dictation.chord import parse_keystroke
+from dictation.text.edit import Edit
+from speaker import Speaker, segment
 app = Speaker(pathlib.Path("speaker/settings"), hotkey="", cancel_key="", polish=True)
 method, end = app.apps.input_method, lambda: None
 
 def hold():
     end = app.outputs.reserve_input_method(Destination.FOCUSED_APP)
-    while not method.context():
+    while method.is_running() and not method.context():
         time.sleep(0.05)
     return end
+
+def keys(*names):
+    return Edit(keys=tuple(map(parse_keystroke, names)))
+
+def apply(edit):
+    app.apps.reach(at)
+    app.apps.apply(edit, segment(""))
 
 def wait_until_given_back():
     while True:
@@ -53,6 +62,22 @@ class Speaker:
         """It keeps the input method until `rest`, however long a busy app needs for the text."""
         self.begin()
         self.finish(text)
+
+    def apply(self, edit):
+        """`edit` is Python's text for one. `keys(*names)` makes one that presses them."""
+        self.begin()
+        self._run(f"app.outputs.then(lambda: apply({edit}))")
+
+    def change_settings(self, **changes):
+        self._run(f"app.change_settings(**{changes!r})")
+
+    def ask_consent(self):
+        self._run("app.ask_consent()")
+        self._desktop.accept_remote_control()
+
+    def quit(self):
+        self._run("app.apps.close()")
+        self.process.kill()
 
     def rest(self):
         self._run("end(); wait_until_given_back()")
