@@ -108,6 +108,14 @@ class InputWatch(Protocol):
 
 
 @runtime_checkable
+class GrabbingHotkeys(Protocol):
+    """`Hotkeys` that take the focus from the app for as long as one is down."""
+
+    def took_focus(self, lost_at: float) -> bool:
+        """Whether a focus lost at that `monotonic` time is still ours, or on its way back."""
+
+
+@runtime_checkable
 class ChangingHotkeys(Protocol):
     """`Hotkeys` that the desktop may change or lose by itself."""
 

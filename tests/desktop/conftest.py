@@ -54,7 +54,7 @@ def patience(monkeypatch):
     """On a busy machine an editor may not answer within 50 ms, which is not what is tested."""
     monkeypatch.setattr("dictation.desktop.caret.atspi._PATIENCE_S", 4)
     read = CaretReader.read
-    monkeypatch.setattr(CaretReader, "read", lambda reader, patience_s=5: read(reader, patience_s))
+    monkeypatch.setattr(CaretReader, "read", lambda reader, patience_s=5: read(reader, 5))
 
 
 @pytest.fixture(params=["x11", "sway"])

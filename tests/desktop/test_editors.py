@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks.corpus import normalise
-from dictation.app.state import Destination, OverlayWords, Phase
+from dictation.app.state import OverlayWords, Phase
 from dictation.caret import Caret
 from dictation.desktop.caret import CaretReader
 from tests.desktop.conftest import SENTENCE
@@ -72,12 +72,14 @@ def test_in_a_password_field_nothing_is_shown_or_kept(
     field = "<input type=password autofocus oninput='document.title=this.value'>"
     accessible.firefox(html=field)
     expect(reader, Caret(is_password=True))
-    with closing(Watched(tmp_path / "config", polish=True)) as app:
+    with closing(Watched(tmp_path / "config", polish=True, hotkey="F9", mode="hold")) as app:
         app.join_desktop()
         wait_for(app.outputs.apps.caret)
-        app.start(Destination.FOCUSED_APP)
+        wait_for(lambda: app.state.hotkey)
+        accessible.keys("keydown", "F9")  # which takes the focus from the field
         app.wait_until(Phase.LISTENING)
-        sound.play(sentence)
+        sound.play(sentence).wait()
+        accessible.keys("keyup", "F9")
         wait_for(lambda: normalise(accessible.focused_title()).startswith(SENTENCE))
     assert [each.text for each in app.seen if isinstance(each, OverlayWords) and each.text] == []
     assert "times" not in repr(app.seen)

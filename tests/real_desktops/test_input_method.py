@@ -152,7 +152,7 @@ def test_a_password_arrives_and_is_not_stored(gnome, speaker, firefox):
 
 
 def test_live_words_spare_a_selection_and_a_half_composed_word(gnome, firefox, sentence):
-    App.configure(gnome, mode="hold", guide=False)
+    App.configure(gnome, mode="hold", guide=False, pause=10)
     app = App(gnome, "--background")
     gnome.accept_shortcuts()
     app.wait_until("idle")

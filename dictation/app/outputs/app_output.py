@@ -16,7 +16,7 @@ from dictation.app.outputs.target import Position, Target
 from dictation.app.state import OverlayWords, Report
 from dictation.caret import Caret
 from dictation.desktop import terminals
-from dictation.desktop.caret.reader import LONG_PATIENCE_S, CaretReader
+from dictation.desktop.caret.reader import LONG_PATIENCE_S, PATIENCE_S, CaretReader, open_source
 from dictation.desktop.editing import Editing, caret_may_have_moved
 from dictation.desktop.input_method import InputContext, open_input_method
 from dictation.desktop.probe import Desktop
@@ -41,6 +41,8 @@ _POLL_S = 0.005
 _MODIFIERS_S = 30.0
 # Straight after our keys or live words, an app may still tell the text from before.
 _SETTLING_S = 0.15
+# An app that is too busy to answer would not show our text any sooner.
+_FITTING_S = 0.5
 _INSERT_IT = "Click where it belongs, and say “insert that”."
 # Where the desktop does not name the app, profiles go by the kind of field.
 _TERMINAL, _TEXT_FIELD = "terminal", "text field"
@@ -62,7 +64,7 @@ class AppOutput:
         self._hotkeys = None if isinstance(desktop.hotkeys, DictationError) else desktop.hotkeys
         self._keyboard = None if isinstance(desktop.keyboard, DictationError) else desktop.keyboard
         self.input_method = open_input_method(self._hotkeys)
-        self._carets = CaretReader()
+        self._carets = CaretReader(partial(open_source, self._hotkeys))
         self._sleeps = sleeps
         self._report = report
         self._settings: Settings | None = None
@@ -71,6 +73,8 @@ class AppOutput:
         self._fresh_starts = 0
         self._last_answer: tuple[Caret, float, object] | None = None
         """A caret, with the time of our last typing and the counts of the user's inputs by then."""
+        self._late_answer: tuple[Caret, float, object] | None = None
+        """The same, from accessibility, since the last speech began."""
         self._spoken_to: Target | None = None
         self._reached: _Reached | None = None
 
@@ -100,17 +104,18 @@ class AppOutput:
             target = replace(target, window=self._window(context))
         if reads_caret:
             target = replace(target, caret=self.caret(context))
-            if target.caret is None:
-                threading.Thread(
-                    target=self._look_for_password, args=(target,), daemon=True
-                ).start()
+            self._late_answer = None
+            if target.caret is None or context:
+                threading.Thread(target=self._ask_again, args=(target,), daemon=True).start()
         return target
 
-    def caret(self, context: InputContext | None = None) -> Caret | None:
-        """Any thread may ask this. It waits for at most 50 ms."""
+    def caret(
+        self, context: InputContext | None = None, patience_s: float = PATIENCE_S
+    ) -> Caret | None:
+        """Any thread may ask this."""
         so_far, told = (self._typed.at, self._user_inputs), context.caret if context else None
         # Accessibility knows more: the selection, and the lines before this one.
-        if caret := told if told and told.is_password else self._carets.read() or told:
+        if caret := told if told and told.is_password else self._carets.read(patience_s) or told:
             self._last_answer = (caret, *so_far)
         return caret
 
@@ -243,7 +248,9 @@ class AppOutput:
 
     def _has_no_selection(self, context: InputContext) -> bool:
         """Live words would delete one in a browser, and IBus is not told of it there."""
-        if caret := self._carets.read():
+        now = (self._typed.at, self._user_inputs)
+        late = self._late_answer[0] if self._late_answer and self._late_answer[1:] == now else None
+        if caret := self._carets.read() or late:
             return not caret.selected
         return context.is_terminal or context.caret == Caret()
 
@@ -253,14 +260,16 @@ class AppOutput:
         window = reached.target.window
         return not reached.caret and window is not None and terminals.is_terminal(window)
 
-    def _look_for_password(self, target: Target) -> None:
+    def _ask_again(self, target: Target) -> None:
         """An app may be busy, or need a moment to begin to show its text."""
+        so_far = (self._typed.at, self._user_inputs)
         caret = self._carets.read(LONG_PATIENCE_S)
         if caret is None and target.window and terminals.asks_for_password(target.window):
             caret = Caret(is_password=True)
         elif caret is None:
             time.sleep(2 * _SETTLING_S)
             caret = self._carets.read(LONG_PATIENCE_S)
+        self._late_answer = (caret, *so_far) if caret else None
         if caret and caret.is_password:
             target.is_late_password.set()
 
@@ -269,10 +278,10 @@ class AppOutput:
         with self.input_method.without_live_words() if self.input_method else nullcontext():
             if target.caret:
                 time.sleep(max(0, self._typed.at + _SETTLING_S - time.monotonic()))
-            caret = self.caret(context := self._context(target.settings))
+            caret = self.caret(context := self._context(target.settings), _FITTING_S)
             if context and caret and caret != target.caret:  # a browser's text has live words in it
                 time.sleep(_SETTLING_S)
-                caret = self.caret(context := self._context(target.settings))
+                caret = self.caret(context := self._context(target.settings), _FITTING_S)
         return context, caret
 
     def _check_same_field(

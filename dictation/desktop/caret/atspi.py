@@ -7,14 +7,15 @@ from dictation.caret import Caret
 from dictation.desktop.caret.atspi_bus import Bus, NoAnswerError, unreachable
 from dictation.desktop.caret.atspi_focus import PASSWORD_ROLE, Focused, FocusWatcher, State
 from dictation.desktop.caret.atspi_text import FieldText
-from dictation.desktop.protocols import Focus
+from dictation.desktop.protocols import Focus, GrabbingHotkeys, Hotkeys
 from dictation.text.edit import Span
 
 _PATIENCE_S = 0.25
 
 
 class AtSpiCaret:
-    def __init__(self) -> None:
+    def __init__(self, hotkeys: Hotkeys | None = None) -> None:
+        self._grabs = hotkeys if isinstance(hotkeys, GrabbingHotkeys) else None
         self._bus = Bus(_PATIENCE_S)
         self._focus = FocusWatcher()
 
@@ -60,6 +61,7 @@ class AtSpiCaret:
             focused.window.call("Accessible.GetState"),
         )
         has_focus = State.FOCUSED.is_in(states) and State.ACTIVE.is_in(window_states)
+        has_focus |= self._grabs is not None and self._grabs.took_focus(self._focus.lost_at)
         takes_text = State.EDITABLE.is_in(states) or focused.is_terminal or role == PASSWORD_ROLE
         return focused._replace(role=role) if has_focus and takes_text else None
 

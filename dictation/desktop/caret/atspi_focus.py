@@ -1,6 +1,8 @@
 """Follows the keyboard focus. AT-SPI has no call that gives it, and a search is slow."""
 
+import math
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from enum import IntEnum
@@ -46,19 +48,30 @@ class FocusWatcher:
     def __init__(self) -> None:
         self.last: Focused | None = None
         """The text field that had the focus last. It may have lost it since."""
+        self.lost_at = -math.inf
+        """When its window lost the focus, unless something else on the bus has had that since."""
         self.active_window: Focus | None = None
-        self._bus, self._events = Bus(_PATIENCE_S), Bus(_PATIENCE_S)
+        self._is_last_current = False
+        self._finder, self._events = _Finder(), Bus(_PATIENCE_S)
+        self._subscribe()
         threading.Thread(target=self._run, name="focus", daemon=True).start()
+        # By itself, since one app that does not answer would hold up the events of all.
+        threading.Thread(target=self._search, args=(_Finder(),), daemon=True).start()
 
     def close(self) -> None:
         self._events.interrupt()
 
+    def _search(self, finder: "_Finder") -> None:
+        """A field may have had the focus before we began."""
+        with closing(finder), suppress(OSError):
+            for window in finder.active_windows():
+                active, focused = finder.greet(window), finder.field(window, _MOST_IN_A_WINDOW)
+                self.active_window = self.active_window or active
+                if focused and not self.last:
+                    self.last, self._is_last_current = focused, True
+
     def _run(self) -> None:
-        with closing(self._bus), closing(self._events), suppress(OSError):
-            self._subscribe()
-            for window in self._active_windows():  # a field may have had the focus before we began
-                self._note_window(window)
-                self._note_field(window, _MOST_IN_A_WINDOW)
+        with closing(self._finder), closing(self._events), suppress(OSError):
             while True:
                 self._handle(self._events.connection.receive())
 
@@ -80,31 +93,50 @@ class FocusWatcher:
         node = Node(fields[HeaderFields.sender], fields[HeaderFields.path])
         member = fields[HeaderFields.member]
         if member == "StateChanged" and event.body[1]:
-            self._note_field(node, _MOST_IN_A_PANE)
+            self.lost_at, self._is_last_current = -math.inf, False
+            if focused := self._finder.field(node, _MOST_IN_A_PANE, has_focus=True):
+                self.last, self._is_last_current = focused, True
         elif member == "Activate":
-            self._note_window(node)
-        elif member == "Deactivate" and self.active_window == Focus(node, ""):
-            self.active_window = None
+            self.active_window = self._finder.greet(node)
+        elif member == "Deactivate":
+            if self.active_window == Focus(node, ""):
+                self.active_window = None
+            if self._is_last_current and self.last and node == self.last.window:
+                self.lost_at = time.monotonic()
 
-    def _note_window(self, window: Node) -> None:
+
+class _Finder:
+    """Looks through apps' widgets, on a connection of its own."""
+
+    def __init__(self) -> None:
+        self._bus = Bus(_PATIENCE_S)
+
+    def close(self) -> None:
+        self._bus.close()
+
+    def greet(self, window: Node) -> Focus | None:
+        """Chromium and Electron show their pages only once they are asked for attributes."""
         with suppress(NoAnswerError, TimeoutError):
             (process,) = self._bus.ask(message_bus.GetConnectionUnixProcessID(window.app))
-            self.active_window = Focus(window, "", process)
-            # Chromium and Electron show their pages only once they are asked this.
-            self._bus.ask(window.call("Accessible.GetAttributes"))
+            self._bus.connection.send(window.call("Accessible.GetAttributes"))
+            return Focus(window, "", process)
+        return None
 
-    def _note_field(self, node: Node, most_searched: int) -> None:
+    def field(self, node: Node, most_searched: int, *, has_focus: bool = False) -> Focused | None:
         """LibreOffice reports the focus on a pane, when a paragraph inside it has it."""
         with suppress(NoAnswerError, TimeoutError):
             (toolkit,) = self._bus.ask(Node(node.app, _ROOT).get("Application.ToolkitName"))
             # GTK 4 calls only its windows showing. GTK 3 writes its name in small letters.
             in_sight = State.VISIBLE if toolkit == "GTK" else State.SHOWING
-            if field := self._field_in(node, most_searched, in_sight):
+            field = self._field_in(node, most_searched, in_sight)
+            # Firefox finds out that a field is editable only after it has first been asked.
+            if field := field or (node if has_focus and toolkit == "Gecko" else None):
                 role, attributes = self._bus.ask(
                     field.call("Accessible.GetRole"), field.call("Accessible.GetAttributes")
                 )
                 is_terminal = role == TERMINAL_ROLE or WEB_TERMINAL in attributes.get("class", "")
-                self.last = Focused(field, self._window_of(field), role, is_terminal, toolkit)
+                return Focused(field, self._window_of(field), role, is_terminal, toolkit)
+        return None
 
     def _window_of(self, node: Node) -> Node:
         for _ in range(_MOST_ANCESTORS):
@@ -114,7 +146,7 @@ class FocusWatcher:
             node = parent
         return node
 
-    def _active_windows(self) -> Iterator[Node]:
+    def active_windows(self) -> Iterator[Node]:
         for app in self._children(Node(_REGISTRY, _ROOT)):
             yield from (w for w in self._children(app) if State.ACTIVE.is_in(self._states(w)))
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from dictation.caret import Caret
 from dictation.desktop.caret.source import CaretSource
-from dictation.desktop.protocols import Focus
+from dictation.desktop.protocols import Focus, Hotkeys
 from dictation.errors import DictationError, explained
 from dictation.text.edit import Span
 
@@ -21,7 +21,7 @@ LONG_PATIENCE_S = 3.0
 """For when an edit depends on the answer."""
 
 
-def open_source() -> CaretSource:
+def open_source(hotkeys: Hotkeys | None = None) -> CaretSource:
     if sys.platform == "win32":
         from dictation.desktop.caret.windows import open_automation
 
@@ -32,7 +32,7 @@ def open_source() -> CaretSource:
         return open_accessibility()
     from dictation.desktop.caret.atspi import AtSpiCaret
 
-    return AtSpiCaret()
+    return AtSpiCaret(hotkeys)
 
 
 class CaretReader:

@@ -1,5 +1,7 @@
 """Grabs keys and mouse buttons, so that the app with the focus does not get them too."""
 
+import math
+import time
 from collections.abc import Mapping
 from itertools import product
 
@@ -19,6 +21,7 @@ from dictation.errors import DictationError
 _LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
 # Buttons are negative here, to tell them from keys.
 _BUTTONS = dict(zip(MOUSE_BUTTONS, (-2, -8, -9), strict=True))
+_EARLY_S, _LATE_S = 0.3, 1.0  # how far from a key's event an app may tell of its focus
 _ANOTHER = "Choose another hotkey in the settings."
 
 
@@ -34,6 +37,7 @@ class X11Hotkeys:
         self._down: dict[int, Press] = {}
         self._inputs = Inputs(self._x, own, lambda event: self._on_key(event))
         self._sees_inputs = self._inputs.watch({})
+        self._pressed_at = self._released_at = -math.inf
         self._capitals: Capitals | None = None
         self._locked_before: dict[int, bool] = {}
         """For Caps Lock, while it is down."""
@@ -51,6 +55,10 @@ class X11Hotkeys:
         if problem := self._loop.call(lambda: self._bind(chords, on_key)):
             raise problem
         return {name: str(chord) for name, chord in chords.items()}
+
+    def took_focus(self, lost_at: float) -> bool:
+        is_recent = bool(self._down) or time.monotonic() - self._released_at < _LATE_S
+        return is_recent and lost_at > self._pressed_at - _EARLY_S
 
     def release_all(self) -> None:
         def release() -> None:
@@ -136,6 +144,7 @@ class X11Hotkeys:
         name = self._grabbed.get((code, event.state & sum(MODIFIER_MASKS.values())))
         if name and code not in self._down:
             self._inputs.uncount(code)
+            self._pressed_at = self._pressed_at if self._down else time.monotonic()
             self._down[code] = press = Press(name, event.time)
             self._on_key(press.down())
             if self._chords[name].key == CAPS_LOCK:
@@ -155,7 +164,8 @@ class X11Hotkeys:
     def _release(self, code: int, at_ms: int | None) -> None:
         if code not in self._down:
             return
-        # The first key holds the grab. Without it, the release of a second would never come.
+        self._released_at = time.monotonic()
+        # The grab ends with the first key. Without it, the release of a second would never come.
         alike = [each for each in self._down if (each > 0) == (code > 0)]
         for each in alike if code == alike[0] else [code]:
             if self._locked_before.pop(each, False):  # the server unlocks as the key comes up
