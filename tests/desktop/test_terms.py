@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import numpy as np
+import pytest
 
 from dictation import Hotword
 from dictation.app.dictating.input import Input
@@ -11,11 +12,12 @@ from dictation.caret import Caret
 from dictation.hotwords.retyped import Correction
 from dictation.storage.settings import Profile
 from tests.desktop.test_caret import expect
-from tests.desktop.test_editors import patience  # noqa: F401
 from tests.rig.desktop import wait_for
 from tests.rig.live import Watched
 from tests.rig.speaker import Speaker
 from tests.rig.speech import Samples
+
+pytestmark = pytest.mark.usefixtures("patience")
 
 
 def test_an_identifier_at_the_caret_and_a_profile_s_list_count_only_there(
