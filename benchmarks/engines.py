@@ -1,7 +1,9 @@
 """Engines wrapped for the hotword benchmark."""
 
 import copy
+import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from types import SimpleNamespace
 from typing import Any
@@ -10,7 +12,9 @@ from unittest.mock import patch
 import numpy as np
 from tokenizers import Tokenizer
 
+from benchmarks.contestants import CACHE
 from dictation.decoding.search import Hypothesis, Stepper, search
+from dictation.engines.parakeet.engine import Parakeet
 from dictation.engines.protocols import Engine, Reading
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
@@ -21,12 +25,23 @@ FLAT_BOOST = 2.0
 
 
 def remembering(engine: Engine) -> Engine:
-    """A copy that encodes a whole utterance once, however often it is read."""
+    """A copy that encodes a whole utterance once, however often it is read.
+
+    Parakeet's frames are small and slow to make, so they are kept in .cache too.
+    """
     other: Any = copy.copy(engine)
 
     @lru_cache(maxsize=16)
     def encode(steering: tuple[str | None, ...], samples: bytes) -> Any:
-        return engine.growing_encoder(*steering).encode(np.frombuffer(samples, np.float32))
+        encoder, audio = engine.growing_encoder(*steering), np.frombuffer(samples, np.float32)
+        if isinstance(engine, Parakeet):
+            key = hashlib.sha256(str(steering).encode() + samples).hexdigest()[:20]
+            path = CACHE / "encoded" / f"{key}.npy"
+            if not path.exists():
+                path.parent.mkdir(exist_ok=True)
+                np.save(path, encoder.encoder.hear(audio))
+            encoder = replace(encoder, encoder=SimpleNamespace(hear=lambda _: np.load(path), kept=0))
+        return encoder.encode(audio)
 
     other.growing_encoder = lambda *steering: SimpleNamespace(
         encode=lambda audio: encode(steering, audio.tobytes())
