@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from dictation.errors import DictationError
+from dictation.hotwords.starters import starter_list
 from dictation.hotwords.teaching import Lesson, lesson_of
 from dictation.hotwords.term import Hotword, merge, term_key
 from dictation.letters import fold
@@ -112,6 +113,15 @@ class HotwordBook:
 
     def add_list(self, name: str) -> None:
         self._commit((*self.lists, HotwordList(self._free_name(name))), len(self.lists))
+
+    def use_starter_list(self, name: str) -> None:
+        """It becomes a list of the user's, and is on. One of that name gains what it lacks."""
+        own = next((each for each in self.lists if each.name == name), HotwordList(name))
+        listed = {term_key(each.term) for each in own.hotwords}
+        lacking = (each for each in starter_list(name) if term_key(each.term) not in listed)
+        filled = replace(own, hotwords=(*own.hotwords, *lacking), enabled=True)
+        at = self.lists.index(own) if own in self.lists else len(self.lists)
+        self._commit((*self.lists[:at], filled, *self.lists[at + 1 :]), at)
 
     def rename_list(self, name: str) -> None:
         if name != self.current.name:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 
-MOST_SUGGESTIONS = 300
+MOST_SUGGESTIONS = 2000
 
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+|\b[\w.+-]{1,64}@[\w-]+\.\S+")
 _WORD = re.compile(r"\w+(?:['’]\w+)?(?:\.(?:js|NET|io)\b|#|\+\+)?")
@@ -19,7 +20,7 @@ def suggest_terms(text: str, is_known: Callable[[str], bool]) -> list[tuple[str,
 
     `is_known` says whether the model knows a lower-case word well.
     """
-    counts = Counter(_candidates(text, is_known))
+    counts = Counter(_candidates(text, cache(partial(_is_unusual, is_known=is_known))))
     by_case: dict[str, tuple[str, int]] = {}
     for term, count in counts.most_common():
         spelling, total = by_case.get(term.casefold(), (term, 0))
@@ -34,11 +35,11 @@ def words_in(text: str) -> Iterator[tuple[int, str]]:
         yield match.start() + len(word) - len(word.lstrip("_")), word.lstrip("_")
 
 
-def _candidates(text: str, is_known: Callable[[str], bool]) -> Iterator[str]:
+def _candidates(text: str, is_unusual: Callable[[str], bool]) -> Iterator[str]:
     name: list[str] = []
     previous_end = 0
     for start, word in words_in(text):
-        unusual = _is_unusual(word, is_known)
+        unusual = is_unusual(word)
         if unusual:
             yield word
         in_name = unusual and word.istitle()

@@ -55,7 +55,7 @@ def import_hotwords(
         on_notice(f"{path}: {guess} To change that: dictation hotwords show {options}")
     if not table.rows:
         on_notice(f"{path} holds no terms.")
-    with _naming(path):
+    with naming(path):
         return table.hotwords(lambda notice: on_notice(f"{path}: {notice}"))
 
 
@@ -65,7 +65,7 @@ def read_table(
     on_assumed_encoding: Callable[[str], object],
     answers: Mapping[str, str],
 ) -> Table:
-    with _naming(path):
+    with naming(path):
         data, suffix = read_at_most(path, LARGEST_FILE), path.suffix.lower()
         refuse_other_bytes(data)
         if is_spreadsheet(data, suffix):
@@ -84,7 +84,7 @@ def read_table(
 
 
 def read_text(path: Path) -> str:
-    with _naming(path):
+    with naming(path):
         text = _decode(read_at_most(path, LARGEST_FILE), None).text
         if "\0" in text:
             raise _not_text()
@@ -155,7 +155,7 @@ def _own_lists(text: str) -> Table | None:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
     """Has every failure name the file."""
     try:
         yield

@@ -21,9 +21,10 @@ from dictation.app.controller import Controller
 from dictation.errors import DictationError
 from dictation.hotwords.lists import table_of_text
 from dictation.hotwords.lists.cells import split_terms
+from dictation.hotwords.starters import STARTER_LISTS
 from dictation.hotwords.suggestions import suggest_terms
 from dictation.hotwords.term import Hotword
-from dictation.storage.import_export import export_hotwords, read_text
+from dictation.storage.import_export import export_hotwords
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.boost import BoostSlider
@@ -84,8 +85,10 @@ class HotwordPanel(QFrame):
         self._connect()
         self._refresh()
 
-    def add_correction(self, heard: str, written: str) -> None:
-        self.lesson.tell(teach(self._controller, written, [heard]))
+    def add_correction(self, heard: str, written: str) -> str:
+        """What has come of it."""
+        self.lesson.tell(told := teach(self._controller, written, [heard]))
+        return told
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasText() or event.mimeData().hasUrls())
@@ -93,9 +96,9 @@ class HotwordPanel(QFrame):
     def dropEvent(self, event: QDropEvent) -> None:
         dropped = event.mimeData()
         if paths := local_files(dropped):
-            self._bridge.in_background(lambda: "\n".join(map(read_text, paths)), self._suggest)
+            self._suggest().read(paths)
         else:
-            self._suggest(dropped.text())
+            self._suggest().source.setPlainText(dropped.text())
 
     def _make_menu(self) -> QMenu:
         menu = QMenu("&Hotwords", self)
@@ -106,6 +109,10 @@ class HotwordPanel(QFrame):
         add_action(menu, "Sa&y a term…", self._say, "Ctrl+Shift+T")
         menu.addSeparator()
         add_action(menu, "&New list…", partial(self._name_list, "New list", new=True))
+        starters = menu.addMenu("Starter &lists")
+        for name in STARTER_LISTS:
+            use = partial(self.book.use_starter_list, name)
+            add_action(starters, f"&{name}", partial(self._attempt, use))
         add_action(menu, "&Rename list…", partial(self._name_list, "Rename list", new=False))
         add_action(menu, "&Delete list", self.book.remove_list)
         menu.addSeparator()
@@ -256,7 +263,7 @@ class HotwordPanel(QFrame):
         if name:
             self._attempt(partial(export_hotwords, Path(name), current.hotwords))
 
-    def _suggest(self, text: str = "") -> None:
+    def _suggest(self) -> SuggestDialog:
         listed = {hotword.term.casefold() for hotword in self.book.current.hotwords}
 
         def suggest(source: str) -> Suggestions:
@@ -265,10 +272,8 @@ class HotwordPanel(QFrame):
 
         dialog = SuggestDialog(self, self._bridge, suggest)
         dialog.accepted.connect(lambda: self._try_adding([Hotword(t) for t in dialog.ticked()]))
-        if text:
-            dialog.source.hide()  # a dropped file may be too long to show
-            dialog.search(text)
         open_dialog(dialog)
+        return dialog
 
     def _try(self) -> None:
         open_dialog(TrialDialog(self, self._controller, self._bridge, self._selected_term()))
