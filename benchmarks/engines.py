@@ -40,7 +40,9 @@ def remembering(engine: Engine) -> Engine:
             if not path.exists():
                 path.parent.mkdir(exist_ok=True)
                 np.save(path, encoder.encoder.hear(audio))
-            encoder = replace(encoder, encoder=SimpleNamespace(hear=lambda _: np.load(path), kept=0))
+            encoder = replace(
+                encoder, encoder=SimpleNamespace(hear=lambda _: np.load(path), kept=0)
+            )
         return encoder.encode(audio)
 
     other.growing_encoder = lambda *steering: SimpleNamespace(

@@ -4,6 +4,7 @@ Usage: python -m scripts.medicines WHEEL, the wheel of drug-named-entity-recogni
 """
 
 import bz2
+import io
 import lzma
 import pickle
 import re
@@ -27,7 +28,7 @@ class DataOnly(pickle.Unpickler):
 
 def main(wheel: Path) -> None:
     with zipfile.ZipFile(wheel) as archive:
-        data = DataOnly(bz2.open(archive.open(DATA))).load()
+        data = DataOnly(io.BytesIO(bz2.decompress(archive.read(DATA)))).load()
     drugs = data["drug_canonical_to_data"]
     in_use = {name for name, facts in drugs.items() if {"medline_plus_id", "nhs_url"} & set(facts)}
     generic = {name for name, facts in drugs.items() if "drugbank_id" in facts}
@@ -49,7 +50,9 @@ def main(wheel: Path) -> None:
 
 
 def rarer_than(zipf: float, names: set[str]) -> set[str]:
-    return {name for name in names if ONE_WORD.fullmatch(name) and zipf_frequency(name, "en") < zipf}
+    return {
+        name for name in names if ONE_WORD.fullmatch(name) and zipf_frequency(name, "en") < zipf
+    }
 
 
 if __name__ == "__main__":

@@ -94,7 +94,9 @@ def common_voice(root: Path, folder: str) -> list[Sample]:
             if (path := root / folder / "clips" / row["path"]).exists():
                 text, audio = row["sentence"], partial(_read, path)
                 terms = _rare_words(text, language)
-                samples.append(Sample(path.stem, "real", text, terms, row["client_id"], audio, language))
+                samples.append(
+                    Sample(path.stem, "real", text, terms, row["client_id"], audio, language)
+                )
     return samples
 
 
@@ -150,7 +152,9 @@ def training_samples(root: Path) -> list[Sample]:
 
 def _has_name_among(sample: Sample, terms: set[str]) -> bool:
     """A book's "rare" words include such as "analysis", which no model needs to be told."""
-    return any(each.lower() in terms and zipf_frequency(each, "en") < _RARE for each in sample.terms)
+    return any(
+        each.lower() in terms and zipf_frequency(each, "en") < _RARE for each in sample.terms
+    )
 
 
 def _rare_words(text: str, language: str) -> tuple[str, ...]:

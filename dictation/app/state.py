@@ -123,6 +123,14 @@ class NewHotword:
 
 
 @dataclass(frozen=True)
+class CloseCall:
+    """A term that nearly won where `heard` was typed into another app."""
+
+    heard: str
+    term: str
+
+
+@dataclass(frozen=True)
 class Caption:
     source: str
     """Empty if there is only one."""
@@ -160,6 +168,8 @@ class Request(Enum):
 
     SHOW = auto()
     QUIT = auto()
+    ACCEPT = auto()
+    """Take what the overlay offers."""
 
 
 class HeldError(DictationError):
@@ -175,6 +185,7 @@ Report = (
     | Comparison
     | Request
     | NewHotword
+    | CloseCall
     | Correction
     | Caption
     | CaptionHealth

@@ -14,6 +14,7 @@ from dictation.pipeline.notices import Notice, Trouble
 from dictation.ui.dock import Dock
 from dictation.ui.guide.steps import TrialBox
 from dictation.ui.news import deserves_notice
+from dictation.ui.offers import Offers
 from dictation.ui.overlay import Overlay
 from dictation.ui.tray import Tray
 from dictation.ui.window import MainWindow
@@ -27,6 +28,7 @@ class Application(QObject):
         self.window = window = MainWindow(controller)
         self._had_pending = False
         self.overlay = Overlay()
+        self.offers = Offers(window, self.overlay)
         self.tray = Tray(window)
         bridge = window.bridge
         bridge.state.connect(self._show_state)
@@ -46,7 +48,7 @@ class Application(QObject):
     def _obey(self, request: Request) -> None:
         if request is Request.SHOW:
             self.window.bring_forward()
-        else:
+        elif request is Request.QUIT:
             self.window.quit()
 
     def _note_focus(self) -> None:

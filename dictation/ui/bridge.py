@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from dictation.app.state import (
     Caption,
     CaptionHealth,
+    CloseCall,
     Comparison,
     Level,
     NewHotword,
@@ -36,6 +37,7 @@ class Bridge(QObject):
     transcript_edit = Signal(TranscriptEdit)
     overlay_words = Signal(OverlayWords)
     new_hotword = Signal(NewHotword)
+    close_call = Signal(CloseCall)
     correction = Signal(Correction)
     caption = Signal(Caption)
     caption_health = Signal(CaptionHealth)
@@ -78,6 +80,7 @@ class Bridge(QObject):
             TranscriptEdit: self.transcript_edit,
             OverlayWords: self.overlay_words,
             NewHotword: self.new_hotword,
+            CloseCall: self.close_call,
             Correction: self.correction,
             Caption: self.caption,
             CaptionHealth: self.caption_health,

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from dictation.app.controller import Controller
 from dictation.app.diagnostics import diagnostics, log_problem, log_state
-from dictation.app.state import NewHotword, State, TranscriptEdit
+from dictation.app.state import State, TranscriptEdit
 from dictation.storage.settings import HOLD, HOLD_OR_TAP
 from dictation.ui.about import about_box
 from dictation.ui.banner import Banner
@@ -246,7 +246,6 @@ class MainWindow(QMainWindow):
         self.bridge.problem.connect(self.news.show_problem)
         self.bridge.problem.connect(log_problem)
         self.bridge.notice.connect(self.news.show_notice)
-        self.bridge.new_hotword.connect(self._add_hotword)
         self.news.held.dismissed.connect(self._move_held_here)
         self.record_bar.requested.connect(self._record)
         self.transcript.textChanged.connect(self._enable_text_buttons)
@@ -304,9 +303,6 @@ class MainWindow(QMainWindow):
         if self.state.held:
             self.transcript.append_final(self.state.held, ())
             self.controller.discard_held()
-
-    def _add_hotword(self, new: NewHotword) -> None:
-        self.panel.add_correction(new.term, new.term)
 
     def _apply_edit(self, edit: TranscriptEdit) -> None:
         self._is_applying_edit = True

@@ -22,7 +22,10 @@ CONTACTS = (
 
 
 def suggested(*paths):
-    return {term for term, _ in suggest_terms(read_documents(paths).text, lambda w: is_everyday(w, "en"))}
+    return {
+        term
+        for term, _ in suggest_terms(read_documents(paths).text, lambda w: is_everyday(w, "en"))
+    }
 
 
 def write_letter(path):

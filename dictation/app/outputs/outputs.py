@@ -118,6 +118,11 @@ class Outputs:
 
         self._app_writer.thread.post(type_it)
 
+    def correct(self, old: str, new: str) -> None:
+        """In what was last dictated into the app that has the focus."""
+        find_target = partial(self._next_other_app, threading.Event())
+        self._app_writer.thread.post(partial(self._app_writer.correct, old, new, find_target))
+
     def cancel_insertions(self) -> None:
         for cancelled in self.insertions.copy():
             cancelled.set()

@@ -10,23 +10,25 @@ from dictation.app.outputs.last_step import through_program
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.typed_texts import TypedTexts
 from dictation.app.preferences import Preferences
-from dictation.app.state import HeldError, NewHotword, Report
+from dictation.app.state import CloseCall, HeldError, NewHotword, Report
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.events import Event
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.recognizer import Final
 from dictation.storage.history import Entry, History
+from dictation.text import spacing
 from dictation.text.commands import Action
 from dictation.text.edit import Join
 from dictation.text.editor import Editor
 from dictation.text.readings import MarkedText
 from dictation.text.steps import Command, Phrase, Step, Verbatim, text_of
-from dictation.transcript import Floats, Segment
+from dictation.transcript import Floats, Segment, Word
 
 # After a longer silence, a sentence is not taken to go on.
 _SAME_BREATH_S = 15.0
 _MOST_HOTWORD_WORDS = 4
+_MARKS = " \n.,;:!?"
 _NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
 
 
@@ -48,7 +50,7 @@ class Writer:
         self._report = report
         self._on_sleep_or_waking = on_sleep_or_waking
         self._editor = Editor()
-        self._typed = TypedTexts()
+        self._typed = TypedTexts(self.thread, report, self._may_record)
         self._place: object = None
         """Of the last edit. Anywhere else, the editor's memory is of no use."""
         self._wrote_at = 0.0
@@ -78,6 +80,11 @@ class Writer:
         if not text:
             self._held.remove(inserted)
 
+    def correct(self, old: str, new: str, find_target: Callable[[], Target]) -> None:
+        """On its own thread: as "replace … with …" would."""
+        command = Command(Action.REPLACE, old=Phrase.of(old), new=Phrase.of(new))
+        self._write(command, find_target(), _NOT_SPOKEN)
+
     def _write_final(self, target: Target, final: Final, sound: Floats | None) -> None:
         if target.cancelled.is_set():
             return
@@ -103,10 +110,11 @@ class Writer:
                 break
         if steps and self._may_record(target):  # the counts are saved, and tell what was said
             book.count_hits(segment.words, lists)
-            for correction in self._typed.note(text, style.language, target):
-                self._report(correction)
-        elif steps:
-            self._typed.forget()
+        if text:
+            self._typed.note(text, style.language, target)
+        if not (target.output.is_ours or target.is_password):
+            for call in _close_calls(text, segment.words)[:1]:
+                self._report(call)
 
     def _steps(self, target: Target, final: Final) -> list[Step]:
         try:
@@ -141,7 +149,8 @@ class Writer:
         if action is Action.INSERT:
             self.insert(None, lambda: target)
         elif action is Action.REMEMBER:
-            self._report(_as_hotword(self._editor.last_text))
+            told = self._typed.last_told
+            self._report(_as_hotword(told.written if told else self._editor.last_text))
         else:
             self._write(step, target, segment, join)
 
@@ -209,8 +218,21 @@ def _show(target: Target, live_words: Event) -> None:
         target.output.show(in_script.event(live_words))
 
 
+def _close_calls(text: str, words: Sequence[Word]) -> list[CloseCall]:
+    """The terms that nearly won a place in `text`, the closest first."""
+    lost = [(other, at) for at, word in enumerate(words) for other in word.alternatives]
+    calls = (
+        CloseCall(
+            spacing.join(w.text for w in words[at : at + other.words]).strip(_MARKS), other.text
+        )
+        for other, at in sorted(lost, key=lambda each: each[0].behind)
+        if other.hotword and other.is_close and not words[at].hotword
+    )
+    return [call for call in calls if call.heard in text]
+
+
 def _as_hotword(text: str) -> NewHotword:
-    term = text.strip(" \n.,;:!?")
+    term = text.strip(_MARKS)
     if not 0 < len(term.split()) <= _MOST_HOTWORD_WORDS:
         raise DictationError(
             f"A hotword from dictation has 1 to {_MOST_HOTWORD_WORDS} words.",

@@ -86,14 +86,21 @@ class OfferBanner(Banner):
     def _show_next(self) -> None:
         self._shown, lesson = self._next() or (None, None)
         if lesson:
-            self.tell(lesson.question, ("Teach" if lesson.before else "Add hotword", self._accept))
+            self.tell(lesson.question, ("Teach" if lesson.before else "Add hotword", self.accept))
         else:
             self.hide()
 
-    def _accept(self) -> None:
-        if shown := self._answer():
-            told = teach(self._controller, shown.written, [shown.heard], shown.lists)
-            self.tell(told, ("Next", self._show_next) if self._next() else None)
+    def question_about(self, correction: Correction) -> str:
+        """Empty unless it is the one that is shown."""
+        return self.message.text() if self._shown and self._shown.heard == correction.heard else ""
+
+    def accept(self) -> str:
+        """What has come of it."""
+        if not (shown := self._answer()):
+            return ""
+        told = teach(self._controller, shown.written, [shown.heard], shown.lists)
+        self.tell(told, ("Next", self._show_next) if self._next() else None)
+        return told
 
     def _decline(self) -> None:
         self._answer()
