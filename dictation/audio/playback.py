@@ -1,9 +1,11 @@
 """Plays a file from any place and at any speed."""
 
 import math
+import os
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 import soxr
@@ -17,13 +19,14 @@ from dictation.transcript import SAMPLE_RATE, Floats
 _LATENCY_S = 0.1
 _POLL_S = 0.02
 _FULL_SCALE = 32767
+_MOST_IN_MEMORY = 2 * 3600 * 2 * SAMPLE_RATE  # two hours
 
 # PortAudio's streams must not be opened and closed from two threads at once.
 _speakers = threading.Lock()
 
 
 class Sound:
-    """A file's sound, read into memory in the background.
+    """A file's sound, read in the background. A long one goes to a temporary file with no name.
 
     Seeking in the file itself would miss the transcript's times wherever it has gaps or joins.
     """
@@ -31,36 +34,55 @@ class Sound:
     def __init__(self, path: Path, track: int | None) -> None:
         self.error: DictationError | None = None
         self.is_whole = False
-        self._data = bytearray()
-        self._is_closed = False
+        self._data = SpooledTemporaryFile(_MOST_IN_MEMORY, dir=_folder_on_disk())  # noqa: SIM115
+        self._samples = 0
+        self._lock = threading.Lock()
         threading.Thread(target=self._load, args=(path, track), name="sound", daemon=True).start()
 
     @property
     def length_s(self) -> float:
         """So far."""
-        return len(self._data) / 2 / SAMPLE_RATE
+        return self._samples / SAMPLE_RATE
 
     def read(self, start: int, stop: int, cancel: threading.Event) -> Floats:
         """This waits until the file has been read that far."""
-        while not (self.is_whole or len(self._data) >= 2 * stop or cancel.wait(_POLL_S)):
+        while not (self.is_whole or self._samples >= stop or cancel.wait(_POLL_S)):
             pass
-        samples = np.frombuffer(self._data[2 * start : 2 * stop], np.int16)
-        return np.asarray(samples / _FULL_SCALE, np.float32)
+        with self._lock:
+            if self._data.closed:
+                return np.zeros(0, np.float32)
+            self._data.seek(2 * start)
+            data = self._data.read(2 * max(0, stop - start))
+        return np.asarray(np.frombuffer(data, np.int16) / _FULL_SCALE, np.float32)
 
     def close(self) -> None:
-        self._is_closed = True
-        self._data = bytearray()
+        with self._lock, suppress(OSError):
+            self._data.close()
 
     def _load(self, path: Path, track: int | None) -> None:
         try:
             with closing(read_file(path, track)) as blocks:
                 for block in blocks:
-                    if self._is_closed:
-                        break
-                    self._data += (block.clip(-1, 1) * _FULL_SCALE).astype(np.int16).tobytes()
+                    data = (block.clip(-1, 1) * _FULL_SCALE).astype(np.int16).tobytes()
+                    with self._lock:
+                        if self._data.closed:
+                            break
+                        self._data.seek(2 * self._samples)
+                        self._data.write(data)
+                        self._samples += len(block)
+        except OSError as error:
+            self.error = DictationError(
+                f"The rest of the sound cannot be made ready to play ({reason(error)}).",
+                "Free some room on the disk.",
+            )
         except Exception as error:
             self.error = explained(error)
         self.is_whole = True
+
+
+def _folder_on_disk() -> str | None:
+    """Linux's /tmp is often in memory."""
+    return "/var/tmp" if os.access("/var/tmp", os.W_OK) else None
 
 
 class Playback:

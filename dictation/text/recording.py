@@ -5,7 +5,8 @@ its times come from comparing the two. So however a text was arrived at, its tim
 """
 
 import re
-from bisect import bisect_right
+import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,13 +17,14 @@ from typing import NamedTuple
 from dictation.text.formats import file_contents
 from dictation.text.paragraphs import paragraph_groups, paragraph_of
 from dictation.text.retiming import pairings, retimed, split_words, spread
+from dictation.text.sentences import ends_sentence
 from dictation.text.spacing import join
-from dictation.text.words import word_spans
 from dictation.transcript import Segment, Transcript, Word
 
 _DOUBTFUL_BELOW = 0.8
 # No subtitle lasts across a longer one.
 _PAUSE_S = 0.7
+_OVERLAP_S = 60  # in a meeting, the paragraph before may go on for so long
 _PARAGRAPH_BREAK = re.compile("\r\n|[\n\r\u2029\ufdd0\ufdd1]")  # Qt's, with its two for frames
 
 
@@ -60,7 +62,11 @@ class Paragraph:
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
-        return list(word_spans(self.line.text))
+        spans, end = [], 0
+        for word in split_words(self.line.text):
+            first = self.line.text.index(word, end)
+            spans.append((first, end := first + len(word)))
+        return spans
 
     @cached_property
     def words(self) -> list[Word]:
@@ -97,7 +103,10 @@ class Recording:
         groups = paragraph_groups(transcript.segments) or [[]]
         runs = [[word for each in group for word in _single_words(each)] for group in groups]
         heard = tuple(word for run in runs for word in run)
-        lines = [Line(join(segment.text for segment in group)) for group in groups]
+        lines = [
+            Line(join(segment.text for segment in group), group[0].speaker if group else "")
+            for group in groups
+        ]
         return cls(
             file=file,
             track=track,
@@ -106,10 +115,39 @@ class Recording:
             paragraphs=paragraphs_from(lines, [0, *accumulate(map(len, runs))], heard),
         )
 
+    @cached_property
+    def speakers(self) -> list[str]:
+        """Their names, in the order in which they first speak."""
+        return list(filter(None, dict.fromkeys(each.line.speaker for each in self.paragraphs)))
+
+    def segments(self) -> list[Segment]:
+        return [segment for each in self.paragraphs for segment in each.segments(self.language)]
+
+    def lines_for(self, speakers: Sequence[Sequence[str]]) -> list[Line]:
+        """Its text, given a speaker for each word of each paragraph.
+
+        A paragraph starts at each change, and a sentence that was split for a change is joined.
+        """
+        lines: list[Line] = []
+        former = self.paragraphs[0].line.speaker
+        for each, names in zip(self.paragraphs, speakers, strict=True):
+            changes = [n for n in range(1, len(names)) if names[n] != names[n - 1]]
+            cuts = [0, *(each.spans[n][0] for n in changes), len(each.line.text)]
+            own = [
+                Line(each.line.text[a:b].strip(), names[n] if names else "")
+                for n, (a, b) in zip([0, *changes], pairwise(cuts), strict=True)
+            ]
+            was_split = each.line.speaker != former and lines[-1].speaker == own[0].speaker
+            if was_split and not ends_sentence(lines[-1].text, own[0].text, self.language):
+                own[0] = own[0]._replace(text=join([lines.pop().text, own[0].text]))
+            lines += own
+            former = each.line.speaker
+        return lines
+
     def rewritten(self, first: int, count: int, lines: Sequence[Line]) -> "Recording":
         """With `lines`, of which there is at least one, in place of `count` paragraphs."""
         old = self.paragraphs[first : first + count]
-        if len(lines) == count:
+        if len(lines) == count and not _breaks_moved([each.line for each in old], lines):
             new = tuple(
                 each if each.line == line else replace(each, line=line)
                 for each, line in zip(old, lines, strict=True)
@@ -121,35 +159,39 @@ class Recording:
         before, after = self.paragraphs[:first], self.paragraphs[first + count :]
         return replace(self, paragraphs=before + new + after)
 
-    def places(self, paragraph: int) -> list[Place]:
+    def doubtful(self, paragraph: int, start: int = 0, stop: int = sys.maxsize) -> list[Place]:
+        """The doubtful words that start between two offsets of a paragraph."""
         each = self.paragraphs[paragraph]
+        among = range(bisect_left(each.spans, (start,)), bisect_left(each.spans, (stop,)))
         return [
-            Place(paragraph, *span, word) for span, word in zip(each.spans, each.words, strict=True)
+            Place(paragraph, *each.spans[n], each.words[n])
+            for n in among
+            if is_doubtful(each.words[n])
         ]
 
     def word_at(self, paragraph: int, offset: int) -> Place | None:
         """The last one of the paragraph that starts by `offset`, or else its first."""
-        places = self.places(paragraph)
-        index = bisect_right(places, offset, key=lambda place: place.first)
-        return places[max(0, index - 1)] if places else None
+        each = self.paragraphs[paragraph]
+        index = max(0, bisect_right(each.spans, offset, key=lambda span: span[0]) - 1)
+        return Place(paragraph, *each.spans[index], each.words[index]) if each.spans else None
 
     def word_spoken_at(self, seconds: float) -> Place | None:
         """In a pause, the word before it."""
         for number, each in reversed(list(enumerate(self.paragraphs))):
+            if each.own.start and self.heard[each.own.start - 1].start > seconds + _OVERLAP_S:
+                continue  # without working out its words' times
             if index := bisect_right(each.words, seconds, key=lambda word: word.start):
                 return Place(number, *each.spans[index - 1], each.words[index - 1])
         return None
 
     def next_doubtful(self, paragraph: int, offset: int, *, backward: bool = False) -> Place | None:
         """The nearest that starts at `offset` or later, or else before it, going round the end."""
-        doubtful = [
-            Place(number, *span, word)
-            for number, each in enumerate(self.paragraphs)
-            for span, word in zip(each.spans, each.words, strict=True)
-            if is_doubtful(word)
-        ]
-        passed = sum((place.paragraph, place.first) < (paragraph, offset) for place in doubtful)
-        return doubtful[(passed - backward) % len(doubtful)] if doubtful else None
+        others = [*range(paragraph + 1, len(self.paragraphs)), *range(paragraph)]
+        parts = [(paragraph, offset), *((number,) for number in others), (paragraph, 0, offset)]
+        for part in reversed(parts) if backward else parts:
+            if found := self.doubtful(*part):
+                return found[-backward]
+        return None
 
     def exported(self, kind: str) -> bytes:
         """`kind` is one of `formats.SUFFIXES`."""
@@ -168,6 +210,12 @@ def paragraphs_from(
         Paragraph(line, range(*pair), heard)
         for line, pair in zip(lines, pairwise(bounds), strict=True)
     )
+
+
+def _breaks_moved(old: Sequence[Line], new: Sequence[Line]) -> bool:
+    """Whether the same text is spread otherwise over as many paragraphs."""
+    before, after = (["".join(line.text.split()) for line in lines] for lines in (old, new))
+    return before != after and "".join(before) == "".join(after)
 
 
 def _cuts(heard: Sequence[Word], lines: Sequence[Line]) -> list[int]:

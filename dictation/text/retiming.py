@@ -1,27 +1,32 @@
 """Gives corrected text the times of the words that were heard."""
 
 import math
-import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import takewhile
 
+from rapidfuzz.distance import Levenshtein
+
+from dictation.letters import is_unspaced
 from dictation.text.words import Span, word_spans
 from dictation.transcript import Word
 
 _ADDED_WORD_S = 0.3
 _NOT_A_LETTER = re.compile(r"\W")
+# Aligning costs the product of two lengths. Longer texts are first split at a shared phrase.
+_MOST_PAIRS = 1_000_000
+_PHRASE_WORDS, _PHRASES_TRIED = 3, 60
 
 
 def split_words(text: str) -> list[str]:
+    if not any(map(is_unspaced, set(text))):
+        return text.split()
     return [text[first:last] for first, last in word_spans(text)]
 
 
 def pairings(heard: Sequence[Word], typed: Sequence[str]) -> Iterator[tuple[range, range]]:
     """Which heard words stand for which typed ones, in order. Either side may be empty."""
-    old, new = [_key(word.text) for word in heard], list(map(_key, typed))
+    old, new = _as_characters([word.text for word in heard], typed)
     for first, last, start, end in _stretches(old, new):
         if last - first == end - start:
             for step in range(last - first):
@@ -60,25 +65,53 @@ def spread(texts: Sequence[str], span: Span, confidence: float = 1.0) -> Iterato
         yield Word(text=text, start=begins, end=ends, confidence=confidence)
 
 
-def _stretches(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    """The bounds in each list of the stretches that belong together.
-
-    difflib starts from the longest match, which in repeated speech may be with another repeat. So
-    it gets only what lies between the equal ends, and word for word wins if that changes no more.
-    """
-    head = _equal_at_start(old, new)
-    tail = _equal_at_start(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    steps = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
-    changes = sum(max(b - a, d - c) for kind, a, b, c, d in steps if kind != "equal")
-    if len(old) == len(new) and sum(map(operator.ne, old, new)) <= changes:
-        return [(0, len(old), 0, len(new))]
-    middle = [(head + a, head + b, head + c, head + d) for _, a, b, c, d in steps]
-    return [(0, head, 0, head), *middle, (old_end, len(old), new_end, len(new))]
+def _as_characters(*texts: Sequence[str]) -> list[str]:
+    """A character for each word, the same whatever its case and punctuation."""
+    by_key: dict[str, str] = {}
+    by_word = {
+        word: by_key.setdefault(_NOT_A_LETTER.sub("", word).casefold(), chr(len(by_key)))
+        for word in set().union(*texts)
+    }
+    return ["".join(map(by_word.__getitem__, words)) for words in texts]
 
 
-def _equal_at_start(old: list[str], new: list[str]) -> int:
-    return sum(takewhile(bool, map(operator.eq, old, new)))
+def _stretches(old: str, new: str) -> Iterator[tuple[int, int, int, int]]:
+    """The bounds in each text of the stretches that belong together."""
+    first = start = 0
+    for a, b, size in [*_matches(old, new, 0, 0), (len(old), len(new), 0)]:
+        yield first, a, start, b
+        yield a, a + size, b, b + size
+        first, start = a + size, b + size
+
+
+def _matches(old: str, new: str, a: int, b: int) -> Iterator[tuple[int, int, int]]:
+    """Each equal run's places, counted from `a` and `b`, and its length."""
+    if old == new:
+        yield a, b, len(old)
+    elif len(old) * len(new) <= _MOST_PAIRS:
+        for run in Levenshtein.editops(old, new).as_matching_blocks()[:-1]:
+            yield a + run.a, b + run.b, run.size
+    elif shared := _shared_phrase(old, new):
+        i, j = shared
+        yield from _matches(old[:i], new[:j], a, b)
+        yield from _matches(old[i:], new[j:], a + i, b + j)
+
+
+def _shared_phrase(old: str, new: str) -> tuple[int, int] | None:
+    """Its place in each. Of several, the one with the median shift, since text may have moved."""
+    if len(new) < len(old):
+        shared = _shared_phrase(new, old)
+        return (shared[1], shared[0]) if shared else None
+    found = []
+    for i in range(1, len(old), len(old) // _PHRASES_TRIED + 1):
+        phrase, likely = old[i : i + _PHRASE_WORDS], i * len(new) // len(old)
+        nearest = new.find(phrase, likely), new.rfind(phrase, 1, likely + _PHRASE_WORDS)
+        if places := [(abs(j - likely), j) for j in nearest if j > 0]:
+            found.append((min(places)[1] - i, i))
+    if not found:
+        return None
+    shift, i = sorted(found)[len(found) // 2]
+    return i, i + shift
 
 
 def _room(heard: Sequence[Word], place: int, count: int, *, leads: bool) -> Span:
@@ -87,7 +120,3 @@ def _room(heard: Sequence[Word], place: int, count: int, *, leads: bool) -> Span
     end = max(start, heard[place].start) if place < len(heard) else math.inf
     length = min(count * _ADDED_WORD_S, end - start)
     return (end - length, end) if leads and end < math.inf else (start, start + length)
-
-
-def _key(text: str) -> str:
-    return _NOT_A_LETTER.sub("", text).casefold()
