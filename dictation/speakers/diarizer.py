@@ -1,6 +1,6 @@
 """Finds who says each word of a recording."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
@@ -19,6 +19,7 @@ AUTO = "auto"
 
 _WORDS_AT_ONCE = 80
 _AROUND = SAMPLE_RATE // 10
+_HELD = 60 * SAMPLE_RATE  # where people talk at once, a segment starts before the last has ended
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,23 @@ class Diarizer:
         self._embed(segment, segment.words, sound.audio, sound.start)
 
     def add_all(self, segments: Iterable[Segment], blocks: Iterable[Floats]) -> None:
-        """Segments in the order of their starts, with the whole recording's sound."""
-        blocks, audio, start = iter(blocks), np.zeros(0, np.float32), 0
+        """With the whole recording's sound, of which only the last minute is held."""
+        blocks, end = iter(blocks), 0
+        held: deque[tuple[int, Floats]] = deque()
         for segment in segments:
             self._segments.append(segment)
             for first in range(0, len(segment.words), _WORDS_AT_ONCE):
                 words = segment.words[first : first + _WORDS_AT_ONCE]
                 since = round(words[0].start * SAMPLE_RATE) - _AROUND
                 until = round(words[-1].end * SAMPLE_RATE) + _AROUND
-                parts, end = [audio], start + len(audio)
                 while end < until and (block := next(blocks, None)) is not None:
-                    if end <= since:
-                        parts, start = [], end
-                    parts.append(block)
+                    held.append((end, block))
                     end += len(block)
-                passed = min(max(0, since - start), end - start)
-                audio, start = np.concatenate(parts)[passed:], start + passed
-                self._embed(segment, words, audio, start)
+                    while len(held) > 1 and held[1][0] < since - _HELD:
+                        held.popleft()
+                parts = [block[max(0, since - at) : max(0, until - at)] for at, block in held]
+                audio = np.concatenate([np.zeros(0, np.float32), *parts])
+                self._embed(segment, words, audio, max(since, held[0][0] if held else 0))
 
     def voice(self) -> Voice | None:
         """Of everything, as if one person had said it."""

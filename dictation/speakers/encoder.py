@@ -33,6 +33,7 @@ class Encoder(Protocol):
 
 class Resemblyzer:
     name = "resemblyzer-0.1.4"
+    width = 256
 
     def __call__(self, sounds: Sequence[Floats]) -> Floats:
         spectra = list(map(_spectrum, sounds))

@@ -1,5 +1,6 @@
 """Recognises the voices that the user has asked us to remember."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from dictation.speakers.clustering import Voice, distances
@@ -30,3 +31,7 @@ def remembered_names(voices: Sequence[Voice], known: Known, near: float = NEAR) 
 
 def numbered(number: int) -> str:
     return f"Speaker {number}"
+
+
+def is_numbered(name: str) -> bool:
+    return bool(re.fullmatch(r"Speaker \d+", name))
