@@ -29,6 +29,7 @@ from dictation.app.redoing import Redoing
 from dictation.app.services import Services
 from dictation.app.state import Destination, Outbox, Phase, State
 from dictation.app.stores import expire, stores_of
+from dictation.app.voices import Voices
 from dictation.app.work_thread import WorkThread
 from dictation.desktop.probe import open_desktop
 from dictation.desktop.protocols import AskingKeyboard
@@ -77,6 +78,7 @@ class Controller:
         self.hotwords = self.preferences.hotwords
         self.history = History(folder, sound_folder)
         self.recordings = Recordings(folder, self._disk, lambda: self._settings.private)
+        self.voices = Voices(sound_folder or folder, report)
         self._loader = Loader(library, self.preferences, self._control, self._on_loaded, report)
         self._sleeps = SleepWatch()
         self.outputs = Outputs(
@@ -93,6 +95,7 @@ class Controller:
             loader=self._loader,
             outputs=self.outputs,
             pending=self.pending,
+            voices=self.voices,
             sleeps=self._sleeps,
             report=report,
             control=self._control,

@@ -7,6 +7,7 @@ from dictation.app.loader import Loader
 from dictation.app.outputs.outputs import Outputs
 from dictation.app.preferences import Preferences
 from dictation.app.state import Report
+from dictation.app.voices import Voices
 from dictation.app.work_thread import WorkThread
 from dictation.desktop.sleep import SleepWatch
 from dictation.storage.pending import PendingSpeech
@@ -18,6 +19,7 @@ class Services:
     loader: Loader
     outputs: Outputs
     pending: PendingSpeech
+    voices: Voices
     sleeps: SleepWatch
     report: Callable[[Report], None]
     control: WorkThread

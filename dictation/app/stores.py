@@ -28,6 +28,7 @@ def stores_of(app: "Controller") -> list[Store]:
         Store("The history and its sound", app.history.clear, partial(_expire_history, app)),
         Store("Waiting speech and held text", partial(_delete_waiting, app), app.pending.expire),
         Store("Saved captions, kept ones too", partial(_delete_captions, app), expire_captions),
+        Store("Remembered voices", app.voices.clear),
         Store("Transcribed recordings and your corrections", app.recordings.clear, is_ticked=False),
         Store("Hotword lists", app.preferences.delete_hotwords, is_ticked=False),
     ]

@@ -27,6 +27,7 @@ from dictation.audio.files.track import Track, default_track
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
+from dictation.speakers.diarizer import Speakers
 from dictation.text.formats import SUFFIXES
 from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
@@ -187,7 +188,11 @@ class FilesDialog(QDialog):
             options = options.with_language(shortlist or AUTO, translate=translate)
         finishing = Finishing(polish=polish, translated=translate, language=settings.language)
         return FileTranscriber(
-            options, settings.vad, finishing, fallback=self._controller.file_fallback()
+            options,
+            settings.vad,
+            finishing,
+            fallback=self._controller.file_fallback(),
+            speakers=Speakers(known=self._controller.voices.known()),
         )
 
     def _work(self, kind: str, polish: bool) -> str:

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 from shiboken6 import isValid
 
 from dictation.app.controller import Controller
@@ -62,6 +62,13 @@ def lines(page):
     return [each.line for each in page.editor.text.recording.paragraphs]
 
 
+def name_speaker(editor, name, press, wait):
+    press(Key.Key_F2)
+    wait(lambda: isinstance(QApplication.focusWidget(), QLineEdit))
+    press(name, Key.Key_Return)
+    wait(editor.text.hasFocus)
+
+
 def caret_before(page, word):
     view = page.editor.text
     cursor = view.document().find(word)
@@ -112,9 +119,10 @@ def test_corrections_by_keyboard_are_saved_undone_and_exported(
     assert page.editor.player.position_s == 2
     assert page.editor.text.word_at_caret().word.start == 2
     caret_before(page, "today")
-    press(Key.Key_Return, Key.Key_F2, "Bo", Key.Key_Return)
-    expected = [Line("🙂 Ask Siobhan "), Line("today.", "Bo"), Line("Is shivon in Shivonia?")]
-    assert lines(page) == expected
+    press(Key.Key_Return)
+    name_speaker(page.editor, "Bo", press, wait)
+    texts = ["🙂 Ask Siobhan ", "today.", "Is shivon in Shivonia?"]
+    assert lines(page) == [Line(text, "Bo") for text in texts]
 
     after_crash = Recordings(tmp_path / "config", WorkThread("disk", print), bool)
     wait(lambda: after_crash.names() and after_crash.open("talk") == page.editor.text.recording)
@@ -131,7 +139,7 @@ def test_corrections_by_keyboard_are_saved_undone_and_exported(
     page.editor.export("paragraphs")
     wait((tmp_path / "talk.txt").exists)
     assert (tmp_path / "talk.txt").read_text("utf-8").split("\n\n")[:2] == [
-        "[00:00:00] 🙂 Ask Siobhan",
+        "[00:00:00] Bo: 🙂 Ask Siobhan",
         "[00:00:03] Bo: today.",
     ]
 
@@ -204,11 +212,14 @@ def test_the_chosen_track_of_a_file_opens_in_the_editor(window, wait, sentence, 
     wait(lambda: editor.player.clock.text().endswith("00:00:01"))
 
 
-def test_in_the_editor_the_keys_that_the_window_also_has_are_the_editor_s(window, press, sentence):
+def test_in_the_editor_the_keys_that_the_window_also_has_are_the_editor_s(
+    window, press, wait, sentence
+):
     window.tabs.show_page(window.files)
     window.files.add(recording_of((0, "Hello there."), file=sentence))
     editor = window.files.editor
-    press("Oh ", Key.Key_F2, "Ann", Key.Key_Return)
+    press("Oh ")
+    name_speaker(editor, "Ann", press, wait)
     editor.player.play_button.setFocus()
     press(Key.Key_Z, modifier=Modifier.ControlModifier)
     assert lines(window.files) == [Line("Oh Hello there.")]

@@ -6,12 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QCompleter,
     QFileDialog,
-    QLineEdit,
     QMenu,
     QPushButton,
     QSizePolicy,
@@ -20,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.batch import first_free
+from dictation.app.controller import Controller
 from dictation.errors import DictationError
 from dictation.hotwords.retyped import Correction
 from dictation.storage.files import write_atomically
@@ -30,6 +29,7 @@ from dictation.ui.bridge import Bridge
 from dictation.ui.files import KINDS
 from dictation.ui.recordings.find import FindBar
 from dictation.ui.recordings.player import PlayerBar
+from dictation.ui.recordings.speakers import SpeakerMenu
 from dictation.ui.recordings.text import RecordingText
 from dictation.ui.retyping import CorrectionWatcher
 from dictation.ui.widgets import add_action, button, label, row
@@ -47,7 +47,9 @@ class Editor(QWidget):
     left = Signal()
     hotword_wanted = Signal(str, str)
 
-    def __init__(self, name: str, recording: Recording, bridge: Bridge) -> None:
+    def __init__(
+        self, name: str, recording: Recording, controller: Controller, bridge: Bridge
+    ) -> None:
         super().__init__()
         self.name = name
         self._bridge = bridge
@@ -56,14 +58,8 @@ class Editor(QWidget):
         self.text = RecordingText(recording)
         self.find_bar = FindBar(self.text)
         self.player = PlayerBar()
-        self.speaker = QLineEdit(placeholderText="Name", maxLength=60)
-        self.speaker.setAccessibleName("Speaker of this paragraph")
-        self.speaker.setMaximumWidth(160)
-        self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
-        self.speaker.setCompleter(completer)
+        self.speakers = SpeakerMenu(self, self.text, controller, bridge)
+        self.addAction(self.speakers.name_action)
         self.private_note = label(
             "Private mode: this text is not saved. Export it to keep it.", role="note", wrap=True
         )
@@ -72,7 +68,6 @@ class Editor(QWidget):
         self.export_button.setMenu(self._export_menu())
         self._lay_out()
         self._connect()
-        self._show_speaker()
         self.setFocusProxy(self.text)
         self.player.load(recording.file, recording.track)
 
@@ -106,6 +101,8 @@ class Editor(QWidget):
         back = button("‹ Files", self.left.emit, role="quiet")
         keys = QPushButton("Keys")
         keys.setMenu(self._keys_menu())
+        speakers = QPushButton("Speakers")
+        speakers.setMenu(self.speakers)
         doubtful = button("Next doubtful word", self._go_to_doubtful)
         find = button("Find…", self.find_bar.open)
         layout = QVBoxLayout(self)
@@ -114,9 +111,10 @@ class Editor(QWidget):
         layout.addLayout(row(back, title, keys, self.export_button, stretch=title))
         layout.addWidget(self.private_note)
         layout.addWidget(self.problem)
-        layout.addLayout(row(label("Speaker", role="note"), self.speaker, None, doubtful, find))
+        layout.addLayout(row(speakers, None, doubtful, find))
         layout.addWidget(self.find_bar)
         layout.addWidget(self.text, 1)
+        layout.addWidget(self.speakers.news)
         layout.addWidget(self.offer)
         layout.addWidget(self.player)
 
@@ -138,7 +136,7 @@ class Editor(QWidget):
             ("Faster", "Shift+F7", partial(player.change_speed, 1)),
             ("Next doubtful word", "F8", self._go_to_doubtful),
             ("Previous doubtful word", "Shift+F8", partial(self._go_to_doubtful, backward=True)),
-            ("Name the speaker", "F2", self._ask_speaker),
+            ("Speakers", "Shift+F2", self._open_speakers),
             ("Find the next", "F3", self.find_bar.find_next),
             ("Back to the files", "Ctrl+W", self.left.emit),
         ]
@@ -159,10 +157,8 @@ class Editor(QWidget):
     def _connect(self) -> None:
         self.text.changed.connect(self.changed)
         self.text.word_clicked.connect(self._hear)
-        self.text.textChanged.connect(self._show_speaker)
+        self.text.heading_clicked.connect(self.speakers.popup)
         self.text.cursorPositionChanged.connect(self._on_caret_moved)
-        self.speaker.editingFinished.connect(self._name_speaker)
-        self.speaker.returnPressed.connect(self.text.setFocus)
         self.player.moved.connect(lambda seconds, jumped: self.text.light(seconds, scroll=jumped))
         self.player.failed.connect(lambda error: self.problem.tell(str(error)))
         self.player.unreadable.connect(self._offer_to_locate)
@@ -185,23 +181,11 @@ class Editor(QWidget):
             self.offer.tell("No word is marked as doubtful.")
 
     def _on_caret_moved(self) -> None:
-        self._show_speaker()
         if not self.player.is_playing:
             self.text.unlight()
 
-    def _show_speaker(self) -> None:
-        self.speaker.setText(self.text.speaker())
-
-    def _ask_speaker(self) -> None:
-        self.speaker.setFocus()
-        self.speaker.selectAll()
-
-    def _name_speaker(self) -> None:
-        if self.speaker.isModified():
-            with self._corrections.ignoring():
-                self.text.name_speaker(self.speaker.text())
-        names = {each.line.speaker for each in self.text.recording.paragraphs}
-        self._names.setStringList(sorted(names))
+    def _open_speakers(self) -> None:
+        self.speakers.popup(self.text.viewport().mapToGlobal(self.text.cursorRect().bottomLeft()))
 
     def _offer_hotword(self, heard: str, written: str) -> None:
         if heard != written and Correction(heard, written).is_of_a_term(

@@ -19,8 +19,9 @@ from dictation.errors import DictationError
 from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
 from dictation.ui.files import FilesDialog
+from dictation.ui.recordings.dialogs import VoicesDialog
 from dictation.ui.recordings.editor import Editor
-from dictation.ui.widgets import button, confirms_loss, in_documents, label, row
+from dictation.ui.widgets import button, confirms_loss, in_documents, label, open_dialog, row
 
 _SAVE_AFTER_MS = 500
 
@@ -74,7 +75,7 @@ class FilesPage(QStackedWidget):
             self._bridge.report(error)
             self._list_recordings()
             return
-        self.editor = editor = Editor(name, recording, self._bridge)
+        self.editor = editor = Editor(name, recording, self._controller, self._bridge)
         editor.changed.connect(self._save_soon)
         editor.left.connect(self.close_editor)
         editor.hotword_wanted.connect(self.hotword_wanted)
@@ -87,6 +88,7 @@ class FilesPage(QStackedWidget):
     def close_editor(self) -> None:
         if editor := self.editor:
             self._save_now()
+            editor.speakers.cancel()
             editor.player.unload()
             self.removeWidget(editor)
             editor.deleteLater()
@@ -117,12 +119,14 @@ class FilesPage(QStackedWidget):
             role="note",
             wrap=True,
         )
+        voices = button("Voices…", lambda: open_dialog(VoicesDialog(self, self._controller)))
+        voices.setAccessibleName("Remembered voices")
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(12)
         layout.addLayout(row(note, button("Transcribe files…", self.choose_files), stretch=note))
         layout.addWidget(self.list)
-        layout.addLayout(row(self.open_button, None, self.remove_button))
+        layout.addLayout(row(self.open_button, self.remove_button, None, voices))
         return page
 
     def _list_recordings(self) -> None:
@@ -146,15 +150,14 @@ class FilesPage(QStackedWidget):
 
     def _show_privacy(self) -> None:
         if self.editor:
-            self.editor.private_note.setVisible(not self.recordings.may_write(self.editor.name))
+            self.editor.text.is_private = not self.recordings.may_write(self.editor.name)
+            self.editor.private_note.setVisible(self.editor.text.is_private)
 
     def _save_soon(self) -> None:
         if not self._saving.isActive():  # starting it again would never save while the user types
             self._saving.start()
 
     def _save_now(self) -> None:
-        if self.editor:
-            self.editor.speaker.clearFocus()  # which takes a name that is still being typed
         if self._saving.isActive():
             self._saving.stop()
             self._save()
