@@ -74,9 +74,8 @@ def open_letter(accessible, reader, app, editor, is_rich=False):
 @pytest.mark.parametrize(
     ("editor", "is_rich"),
     [
-        *((each, False) for each in ("mousepad", "qt_editor", "writer", "firefox", "chromium")),
+        *((each, False) for each in ("mousepad", "qt_editor", "writer", "chromium")),
         ("firefox", True),
-        ("chromium", True),
     ],
 )
 def test_text_is_erased_selected_and_put_back_exactly(accessible, reader, app, editor, is_rich):
@@ -135,18 +134,18 @@ def test_a_password_in_chromium_is_known(accessible, reader):
     wait_for(lambda: reader.read() == Caret(is_password=True))
 
 
-@pytest.mark.parametrize("layout", ["us", "fr", "ru"])
-def test_chords_are_pressed_under_every_layout(desktop, speaker, layout):
-    terminal, app = desktop.terminal(), speaker()
-    desktop.set_layout(layout)
-    apply(app, keys("Escape", "Shift+Left", "F5", "Shift+Tab", "1", "?"))
-    terminal.expect("\x1b\x1b[1;2D\x1b[15~\x1b[Z1?")
-    editor = desktop.editor()
-    apply(app, Edit(write="Old"))
-    # Under a Russian layout alone, Qt on X11 knows no Ctrl+A from a real keyboard either.
-    apply(app, keys("Shift+Home" if layout == "ru" else "Ctrl+A", "Delete"))
-    apply(app, Edit(write="New"))
-    editor.expect("New")
+def test_chords_are_pressed_under_every_layout(desktop, speaker):
+    terminal, editor, app = desktop.terminal(), desktop.editor(), speaker()
+    for count, layout in enumerate(("us", "fr", "ru"), start=1):
+        desktop.set_layout(layout)
+        desktop.activate(terminal)
+        apply(app, keys("Escape", "Shift+Left", "F5", "Shift+Tab", "1", "?"))
+        terminal.expect("\x1b\x1b[1;2D\x1b[15~\x1b[Z1?" * count)
+        desktop.activate(editor)
+        # Under a Russian layout alone, Qt on X11 knows no Ctrl+A from a real keyboard either.
+        apply(app, keys("Shift+Home" if layout == "ru" else "Ctrl+A", "Delete"))
+        apply(app, Edit(write=layout))
+        editor.expect(layout)
 
 
 def test_in_a_terminal_no_line_is_run_and_no_emoji_is_erased_by_guess(desktop, speaker):

@@ -51,7 +51,7 @@ class FieldText:
 
     def __init__(self, bus: Bus, focused: Focused, *, whole: bool) -> None:
         self._bus = bus
-        self._is_chromium = focused.toolkit == "Chromium"
+        self._toolkit = focused.toolkit
         self._is_whole = whole
         self._most = most_characters(whole)
         self._children_left = _MOST_CHILDREN if whole else _MOST_CHILDREN_NEARBY
@@ -77,7 +77,7 @@ class FieldText:
             return
         node = next((each for each in ends if each in starts), next(iter(ends)))
         # Kate keeps the caret and the selection apart, and pastes at the caret.
-        if self._text(_Side.SELECTED):
+        if self._toolkit == "Qt" and self._text(_Side.SELECTED):
             with suppress(NoAnswerError):
                 self._bus.ask(node.call("Text.RemoveSelection", "i", 0))
         self._bus.ask(node.call("Text.SetCaretOffset", "i", ends[node]))
@@ -219,7 +219,7 @@ class FieldText:
         if selections <= 0:
             return caret, caret, length
         start, end = sorted(self._bus.ask(node.call("Text.GetSelection", "i", 0))[0])
-        if self._is_chromium:
+        if self._toolkit == "Chromium":
             start, end = self._in_chromium(node, start, end, caret)
         return start, min(end, length), length
 
