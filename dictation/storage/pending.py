@@ -19,7 +19,7 @@ MOST_ON_DISK = 2 * 3600 * SAMPLE_RATE
 MOST_IN_MEMORY = 300 * SAMPLE_RATE
 
 _UNKNOWN_LENGTH = 2**32 - 1  # so the header is right whenever the writing is cut off
-_HEADER = struct.pack(
+WAV_HEADER = struct.pack(
     "<4sI8sIHHIIHH4sI",
     *(b"RIFF", _UNKNOWN_LENGTH, b"WAVEfmt ", 16),
     *(1, 1, SAMPLE_RATE, 2 * SAMPLE_RATE, 2, 16),  # PCM, mono, and 16 bits
@@ -60,7 +60,7 @@ class PendingSpeech:
             with suppress(OSError):
                 for path in self._folder.glob(_FILES):
                     if path.name not in self._in_use and path.name not in samples:
-                        samples[path.name] = (path.stat().st_size - len(_HEADER)) // 2
+                        samples[path.name] = (path.stat().st_size - len(WAV_HEADER)) // 2
         return {name: max(0, samples[name]) / SAMPLE_RATE for name in sorted(samples)}
 
     def read(self, name: str) -> Floats:
@@ -68,7 +68,7 @@ class PendingSpeech:
             return audio
         try:
             with (self._folder / name).open("rb") as file:
-                data = file.read(_LONGEST_FILE)[len(_HEADER) :]
+                data = file.read(_LONGEST_FILE)[len(WAV_HEADER) :]
         except OSError as error:
             raise DictationError(
                 f"Cannot read {self._folder / name} ({reason(error)}).", "Check its permissions."
@@ -80,14 +80,14 @@ class PendingSpeech:
         if not self._may_write():
             return False
         already = min(already, len(audio))
-        data = np.round(audio[already:] * 32768).clip(-32768, 32767).astype("<i2").tobytes()
+        data = pcm_of(audio[already:])
         with self._lock:
             self._in_use.add(name)
         try:
             for folder in (self._folder.parent, self._folder):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with open(self._folder / name, "r+b" if already else "wb", opener=_private) as file:
-                file.write(_HEADER)
+            with open(self._folder / name, "r+b" if already else "wb", opener=open_private) as file:
+                file.write(WAV_HEADER)
                 file.seek(2 * already, os.SEEK_CUR)
                 file.write(data)
                 file.truncate()
@@ -150,5 +150,9 @@ def name_of(session_ns: int, start: int) -> str:
     return _FILES.replace("*", f"{max(0, session_ns):020}-{start:012}")
 
 
-def _private(path: str, flags: int) -> int:
+def pcm_of(audio: Floats) -> bytes:
+    return np.round(audio * 32768).clip(-32768, 32767).astype("<i2").tobytes()
+
+
+def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
