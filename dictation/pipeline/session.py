@@ -22,6 +22,7 @@ from dictation.pipeline.options import Options
 from dictation.pipeline.overload import NO_PARTIALS_S, ONE_BEAM_S, missed
 from dictation.pipeline.receiver import Receiver
 from dictation.pipeline.recognizer import Final, Recognizer
+from dictation.speakers.tracker import Tracker
 from dictation.transcript import SAMPLE_RATE
 
 DEFAULT_PAUSE_S = 0.5
@@ -53,6 +54,7 @@ class Session:
         after: "Session | None" = None,
         languages: LanguageTracker | None = None,
         stays_live: bool = False,
+        speakers: Tracker | None = None,
     ) -> None:
         """It listens at once, but recognises only `after` that other session has ended.
 
@@ -60,13 +62,14 @@ class Session:
         """
         self._receiver = receiver
         self._after = after
+        self._speakers = speakers
         self._recognizer = Recognizer(languages)
         self._jobs = JobQueue()
         self._stop = threading.Event()
         self._is_abandoned = False
         self._error: Exception | None = None
         self._in_use: tuple[Route, Options] | None = None
-        self._shown: tuple[Route, str, int] | None = None
+        self._shown: tuple[Route, object, int] | None = None
         """The last partial, until a final replaces it."""
         self._partials_from = 0.0
         self._has_told_failure = False
@@ -147,6 +150,8 @@ class Session:
                 segment, settled = self._recognizer.partial(
                     job.utterance, options, resting=job.kind is Kind.PREPARE
                 )
+            if segment and self._speakers:
+                segment = self._speakers.labelled(segment, job.utterance, settled)
         except CancelledError:
             return
         except Exception as error:
@@ -155,7 +160,8 @@ class Session:
                 text = f"The live words cannot be shown. {explained(error)}"
                 self._receiver.notice(begun(Trouble.NO_PARTIALS, text, job.end))
             return
-        if segment and (shown := (job.route, segment.text, settled)) != self._shown:
+        said = segment and (segment.text, [word.speaker for word in segment.words])
+        if segment and (shown := (job.route, said, settled)) != self._shown:
             self._shown = shown
             self._receiver.partial(job.route.target, event_of(segment, settled))
         with job.interrupt.watching(), suppress(Exception):  # it is tried again with the final
@@ -167,6 +173,8 @@ class Session:
             if not len(utterance.audio):
                 utterance = replace(utterance, audio=spool.load(utterance.start))
             final = self._read(utterance, self._options_for(job.route))
+            if final and self._speakers:
+                final = replace(final, segment=self._speakers.labelled(final.segment, utterance))
         except Exception as error:
             if not self._is_abandoned:
                 is_kept = spool.keep(utterance.start, utterance.audio)

@@ -14,6 +14,7 @@ from dictation.pipeline.options import Options
 from dictation.pipeline.receiver import Receiver, Spool
 from dictation.pipeline.recognizer import Final, warm_up
 from dictation.pipeline.session import Session, live_segmenter
+from dictation.speakers.tracker import Tracker
 
 _POLL_S = 0.02
 # A reader that is further behind holds up the model, and so counts as overload.
@@ -26,11 +27,16 @@ def live_events(
     vad: str,
     pause_s: float,
     stop: threading.Event | None = None,
+    *,
+    speakers: bool = False,
 ) -> Iterator[Event]:
-    """`options` is asked for each utterance. A failed input raises after the last final."""
+    """`options` is asked for each utterance. A failed input raises after the last final.
+
+    With `speakers`, each word has its speaker.
+    """
     first = options()
     events = _EventQueue(options, live_segmenter(first.model.capabilities, vad, pause_s))
-    session = Session(source, events)
+    session = Session(source, events, speakers=Tracker() if speakers else None)
     first.model.run(lambda engine: warm_up(engine, first.languages), first.priority)
     session.start()
     try:

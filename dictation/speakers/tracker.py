@@ -1,0 +1,158 @@
+"""Follows who is speaking in live speech."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, count
+
+import numpy as np
+
+from dictation.audio.utterance import Utterance
+from dictation.speakers.clustering import (
+    MOST_SPEAKERS,
+    Labels,
+    Thresholds,
+    Voice,
+    best_path,
+    change_costs,
+    distances,
+    similarities,
+)
+from dictation.speakers.encoder import Encoder, Resemblyzer
+from dictation.speakers.naming import Known, numbered, remembered_names
+from dictation.speakers.pieces import Piece, pieces_of
+from dictation.transcript import Segment, Word
+
+# A voice is learnt from a piece once so much has followed, which may show whose it was.
+_HINDSIGHT_S = 2.0
+
+
+@dataclass(frozen=True)
+class LiveThresholds(Thresholds):
+    at_sentence: float = 0.04
+    at_clause: float = 0.12
+    at_word: float = 0.2
+    stranger: float = 0.78
+    """The similarity under which speech is taken to be a new speaker's."""
+    least_new_s: float = 0.8
+
+
+LIVE = LiveThresholds()
+
+
+@dataclass(eq=False)
+class _Speaker:
+    number: int
+    voice: Voice
+    name: str = ""
+    """A remembered one."""
+
+
+class Tracker:
+    """For one source. A settled word keeps its speaker, and a lone voice has no label."""
+
+    def __init__(
+        self,
+        known: Callable[[], Known] = dict,
+        source: str = "",
+        encoder: Encoder | None = None,
+        thresholds: LiveThresholds = LIVE,
+    ) -> None:
+        """If the `source` has a name, that stands for its first speaker, and numbers the rest."""
+        self._known = known
+        self._source = source
+        self._encoder = encoder or Resemblyzer()
+        self._t = thresholds
+        self._speakers: list[_Speaker] = []
+        self._last: tuple[Word, _Speaker] | None = None
+        """The last word that a voice was learnt from."""
+        self._has_changed = False
+        self._start: int | None = None
+        self._settled: list[str] = []
+        """The labels of the utterance that began at `_start`."""
+        self._learnt = 0
+        """How many of its words voices were learnt from."""
+
+    def labelled(self, segment: Segment, sound: Utterance, settled: int | None = None) -> Segment:
+        """A final, or with `settled` a partial, with a speaker for each word."""
+        if sound.start != self._start:
+            self._start, self._settled, self._learnt = sound.start, [], 0
+        words, before = segment.words[self._learnt :], self._last and self._last[0]
+        pieces = pieces_of(words, before, segment.language, sound.audio, sound.start, self._encoder)
+        path = self._path(pieces)
+        labels = self._labels(np.repeat(path, [piece.words for piece in pieces]).tolist())
+        self._settled = labels[: None if settled is None else max(settled, len(self._settled))]
+        self._has_changed = self._has_changed or any(self._settled)
+        self._learn(segment.words, pieces, path, settled)
+        if settled is None:
+            self._start = None
+            self._review()
+        pairs = zip(segment.words, labels, strict=False)
+        return replace(segment, words=tuple(replace(word, speaker=each) for word, each in pairs))
+
+    def _path(self, pieces: Sequence[Piece]) -> Labels:
+        """Each piece's place among the speakers. The place after them is a new speaker's."""
+        t, voices = self._t, [speaker.voice for speaker in self._speakers]
+        if not (pieces and self._last):
+            return np.zeros(len(pieces), np.intp)
+        seconds = np.array([piece.seconds for piece in pieces], np.float32)
+        alike = similarities([piece.embedding for piece in pieces], voices)
+        # Little sound gives a noisy embedding, which is less like any other.
+        alike *= np.sqrt(1 + 2 * t.noise_s / np.array([voice.seconds for voice in voices]))
+        stranger = t.stranger / np.sqrt(1 + 2 * t.noise_s / seconds)
+        scores, costs = (
+            seconds[:, None] * np.column_stack([alike, stranger]),
+            change_costs(pieces, t),
+        )
+        scores[0, self._speakers.index(self._last[1])] += costs[0]
+        path = best_path(scores, costs)
+        if seconds[path == len(voices)].sum() < t.least_new_s or len(voices) >= MOST_SPEAKERS:
+            return best_path(scores[:, :-1], costs)
+        return path
+
+    def _labels(self, places: Sequence[int]) -> list[str]:
+        """Of all the utterance's words, given the places of those that are not learnt yet."""
+        names = [each.name or self._name(each.number) for each in self._speakers]
+        names.append(self._name(self._free_number()))
+        labels, has_changed = self._settled.copy(), self._has_changed
+        for place in places[len(labels) - self._learnt :]:
+            has_changed = has_changed or bool(names[place])
+            labels.append(names[place] or (numbered(1) if has_changed and not self._source else ""))
+        return labels
+
+    def _name(self, number: int) -> str:
+        if number == 1:
+            return ""
+        return f"{self._source} {number}" if self._source else numbered(number)
+
+    def _free_number(self) -> int:
+        return next(n for n in count(1) if all(each.number != n for each in self._speakers))
+
+    def _learn(
+        self, words: Sequence[Word], pieces: Sequence[Piece], path: Labels, settled: int | None
+    ) -> None:
+        ends = list(accumulate((piece.words for piece in pieces), initial=self._learnt))[1:]
+        for piece, place, end in zip(pieces, path.tolist(), ends, strict=True):
+            is_recent = words[-1].end - words[end - 1].end < _HINDSIGHT_S
+            if settled is not None and (end > settled or (is_recent and self._speakers)):
+                return
+            if place == len(self._speakers):
+                self._speakers.append(_Speaker(self._free_number(), Voice.of([piece])))
+            else:
+                self._speakers[place].voice += Voice.of([piece])
+            self._last, self._learnt = (words[end - 1], self._speakers[place]), end
+
+    def _review(self) -> None:
+        """Between utterances: merge a speaker who has turned out to be another, and name them."""
+        if not self._last:
+            return
+        word, latest = self._last
+        if others := [each for each in self._speakers if each is not latest]:
+            apart = distances([latest.voice], [each.voice for each in others], self._t.noise_s)[0]
+            if apart.min() < self._t.same:
+                kept, gone = sorted([latest, others[apart.argmin()]], key=self._speakers.index)
+                kept.voice += gone.voice
+                self._speakers.remove(gone)
+                self._last = word, kept
+        names = remembered_names([each.voice for each in self._speakers], self._known())
+        for speaker, name in zip(self._speakers, names, strict=True):
+            speaker.name = name
