@@ -17,6 +17,7 @@ from dictation.app.dictating.dictating import Dictating
 from dictation.app.dictating.wanted import Wanted
 from dictation.app.loader import Loader
 from dictation.app.media.media import Media
+from dictation.app.meetings import Meetings
 from dictation.app.model_choice import choose_model
 from dictation.app.outputs.app_output import AppOutput
 from dictation.app.outputs.outputs import Outputs
@@ -102,6 +103,9 @@ class Controller:
         )
         self._dictating = Dictating(self._services, self._get_ready_to_dictate)
         self._recovery = Recovery(self._services)
+        self.meetings = Meetings(
+            self._services, sound_folder or folder, self.recordings, self.file_options
+        )
         self.redoing = Redoing(self._services, library)
         self._media = Media(sound_folder or folder, report)
         self._captioning: Captioning | None = None
@@ -124,6 +128,7 @@ class Controller:
     def launch(self) -> None:
         self.choose_model(self._loader.name)
         self.refresh_microphones()
+        self._control.post(self.meetings.find_unfinished)
         self._disk.post(partial(remove_leftovers, self.folder))
         self._disk.post(self._expire)
 
@@ -158,6 +163,7 @@ class Controller:
         sessions = [each.live for each in self._dictating.sessions]
         sessions += self._captioning.sessions if self._captioning else []
         self._recovery.cancel()
+        self.meetings.stop()
         for session in sessions:
             session.abandon()
         for session in sessions:
@@ -210,13 +216,15 @@ class Controller:
         return choice.fallback_by(load, self.reports.put) if choice.model == model.name else None
 
     @_queued
-    def caption(self, on: bool) -> None:
-        """While captions are on, nothing is dictated."""
+    def caption(self, on: bool, *, meeting: bool = False) -> None:
+        """While captions are on, nothing is dictated. A `meeting` keeps its sound."""
         if self._captioning:
             self._captioning.stopping = not on
         elif on:
             self._dictating.stop()
-            self._captioning = Captioning(self._services)
+            self._captioning = Captioning(
+                self._services, self.meetings.begin() if meeting else None
+            )
             self.caption_record = self._captioning.record
 
     @_queued
@@ -318,12 +326,15 @@ class Controller:
             self._captioning.reconcile()
             if self._captioning.stopping and not self._captioning.sessions:
                 self._captioning.close()
+                if meeting := self._captioning.meeting:
+                    self.meetings.finish(meeting)
                 self._captioning = None
         if self._dictating.sessions or not self._captioning:
             self._dictating.reconcile()
         self._media.reconcile(self._settings, is_listening=self._dictating.needs_quiet)
         is_busy = self._dictating.sessions or self._captioning or self._recovery.is_running
-        self._loader.unload_when_idle(is_busy=bool(is_busy))
+        self.meetings.reconcile()
+        self._loader.unload_when_idle(is_busy=bool(is_busy) or self.meetings.percent is not None)
 
     def _apply_settings(self) -> None:
         """Those that a session or an utterance does not read for itself as it begins."""
@@ -371,6 +382,8 @@ class Controller:
             pending_s=self.pending.waiting_s,
             recovering=self._recovery.is_running,
             captioning=self._captioning is not None,
+            in_meeting=bool(self._captioning and self._captioning.meeting),
+            meeting_percent=self.meetings.percent,
             asleep=dictating.request.asleep.is_set(),
             held=self.outputs.held.text,
             held_is_recorded=self.outputs.held.is_recorded,

@@ -45,6 +45,10 @@ class Recordings:
         self.save(name, recording)
         return name
 
+    def store(self, name: str, recording: Recording) -> None:
+        """Write a new one now. Any thread may call this."""
+        recording_file(self._path(name)).save(recording)
+
     def open(self, name: str) -> Recording:
         if recording := self._latest.get(name) or recording_file(self._path(name)).load():
             return recording

@@ -64,6 +64,10 @@ class State:
     """Speech that is waiting for another try."""
     recovering: bool = False
     captioning: bool = False
+    in_meeting: bool = False
+    """Whether the captions are those of a meeting."""
+    meeting_percent: int | None = None
+    """How far a meeting that has ended is from opening in the editor."""
     asleep: bool = False
     held: str = ""
     """Text that could not be typed."""
@@ -142,9 +146,14 @@ class Caption:
     def show_in(self, lines: CaptionLines) -> None:
         event = self.event
         words = [word.text for word in event.words]
-        lines.show(
-            self.source, words, event.settled, (event.start, event.end), event.type == "final"
-        )
+        span, speakers = (event.start, event.end), [word.speaker for word in event.words]
+        lines.show(self.source, words, event.settled, span, event.type == "final", speakers)
+
+
+@dataclass(frozen=True)
+class MeetingSaved:
+    name: str
+    """Among the recordings."""
 
 
 class Health(Enum):
@@ -189,6 +198,7 @@ Report = (
     | Correction
     | Caption
     | CaptionHealth
+    | MeetingSaved
     | DictationError
 )
 

@@ -29,7 +29,11 @@ def stores_of(app: "Controller") -> list[Store]:
         Store("Waiting speech and held text", partial(_delete_waiting, app), app.pending.expire),
         Store("Saved captions, kept ones too", partial(_delete_captions, app), expire_captions),
         Store("Remembered voices", app.voices.clear),
-        Store("Transcribed recordings and your corrections", app.recordings.clear, is_ticked=False),
+        Store(
+            "Transcribed recordings, meetings and your corrections",
+            partial(_delete_recordings, app),
+            is_ticked=False,
+        ),
         Store("Hotword lists", app.preferences.delete_hotwords, is_ticked=False),
     ]
 
@@ -63,6 +67,10 @@ def _expire_history(app: "Controller", days: float) -> None:
 def _delete_waiting(app: "Controller") -> None:
     app.discard_pending()
     app.discard_held()
+
+
+def _delete_recordings(app: "Controller") -> None:
+    _do_all([app.meetings.clear, app.recordings.clear])
 
 
 def _delete_captions(app: "Controller") -> None:

@@ -85,6 +85,7 @@ class Listener:
             self._end_outage()
             self._receiver.input_opened(again=True)
         if len(block):
+            self._receiver.heard(self._heard, block)
             self._receiver.level(float(block.std()))
         for notice in self._silence.hear(block, self._heard):
             self._receiver.notice(notice)

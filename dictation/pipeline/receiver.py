@@ -50,6 +50,9 @@ class Receiver(ABC, Generic[Target]):
     def prepare(self) -> None:
         """Do what is slow before the first utterance. Speech is gathered meanwhile."""
 
+    def heard(self, start: int, block: Floats) -> None:
+        """Each block of sound, with its place on the clock of the utterances."""
+
     def level(self, rms: float) -> None:
         """Of each block of sound."""
 

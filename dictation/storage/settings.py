@@ -148,6 +148,7 @@ class Settings:
     caption_clear_after: Annotated[float, _between(0, 600)] = 6
     """Seconds without new words; 0 for never."""
     caption_polish: bool = False
+    caption_speakers: bool = True
     profiles: tuple[Profile, ...] = ()
     guide: bool = True
     """Whether the first steps show. Finishing or skipping them records that they were seen."""

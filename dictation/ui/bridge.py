@@ -13,6 +13,7 @@ from dictation.app.state import (
     CloseCall,
     Comparison,
     Level,
+    MeetingSaved,
     NewHotword,
     OverlayWords,
     Report,
@@ -41,6 +42,7 @@ class Bridge(QObject):
     correction = Signal(Correction)
     caption = Signal(Caption)
     caption_health = Signal(CaptionHealth)
+    meeting_saved = Signal(MeetingSaved)
     request = Signal(object)
     level = Signal(Level)
     comparison = Signal(Comparison)
@@ -84,6 +86,7 @@ class Bridge(QObject):
             Correction: self.correction,
             Caption: self.caption,
             CaptionHealth: self.caption_health,
+            MeetingSaved: self.meeting_saved,
             Request: self.request,
             Level: self.level,
             Comparison: self.comparison,

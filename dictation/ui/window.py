@@ -252,6 +252,7 @@ class MainWindow(QMainWindow):
         self.transcript.textChanged.connect(self._note_user_edit)
         self.transcript.corrected.connect(self.offer_banner.offer)
         self.bridge.correction.connect(self.offer_banner.offer)
+        self.bridge.meeting_saved.connect(lambda: self.tabs.show_page(self.files))
         self.files.hotword_wanted.connect(self.panel.add_correction)
         self._copied.timeout.connect(lambda: self.copy_button.setText("Copy"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
@@ -281,7 +282,7 @@ class MainWindow(QMainWindow):
             self.tabs.show_page(self.dictate_page)
         if state.captioning:
             self.banner.hide()
-        elif before.captioning:
+        elif before.captioning and (state.settings.private or not before.in_meeting):
             self._offer_export()
         self.transcript.set_hint(_hint(state))
         self.transcript.is_private = state.settings.private

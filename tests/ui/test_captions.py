@@ -296,7 +296,9 @@ def test_a_chinese_script_can_be_chosen(open_window, wait):
     assert window.controller.knows_word("我们")
 
 
-@pytest.mark.parametrize(("is_on", "shows"), [(True, "It costs $325."), (False, "Um, it costs")])
+@pytest.mark.parametrize(
+    ("is_on", "shows"), [(True, "It costs $325."), (False, "Um, it costs $325.")]
+)
 def test_captions_are_polished_only_on_request(
     captions, wait, sound, say, monkeypatch, is_on, shows
 ):

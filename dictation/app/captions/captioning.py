@@ -1,8 +1,11 @@
 """Live captions from the microphone, the system's sound, or both."""
 
 import time
+from dataclasses import replace
 
-from dictation.app.captions.feed import MICROPHONE, SYSTEM, Feed
+from dictation.app.captions.echoes import MICROPHONE, SYSTEM, EchoFilter
+from dictation.app.captions.feed import Feed
+from dictation.app.captions.meeting import Meeting
 from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.record import CaptionRecord
 from dictation.app.services import Services
@@ -26,11 +29,13 @@ _LAGGING_S = 4.0
 class Captioning:
     """It belongs to the controller's thread."""
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, meeting: Meeting | None = None) -> None:
+        self.meeting = meeting
         self.record = CaptionRecord()
         self.stopping = False
         self._services = services
         self._obs_file = ObsFile()
+        self._echoes = EchoFilter()
         self._thread = WorkThread("captions", services.report)
         self._feeds: list[Feed] = []
         self._closing: list[Feed] = []
@@ -47,9 +52,11 @@ class Captioning:
         services = self._services
         settings, model = services.preferences.settings, services.loader.model
         longest_s = model and model.capabilities.longest_s
+        chosen = choices.BOTH if self.meeting else settings.caption_source
         setup = (
             longest_s,
-            settings.caption_source,
+            chosen,
+            settings.caption_speakers,
             settings.microphone,
             settings.vad,
             settings.pause,
@@ -63,7 +70,7 @@ class Captioning:
         if self.stopping:
             return
         if model and not self._feeds:
-            sources, self._setup = _SOURCES[settings.caption_source], setup
+            sources, self._setup = _SOURCES[chosen], setup
             for source in sources:
                 feed = Feed(
                     services,
@@ -73,6 +80,7 @@ class Captioning:
                     thread=self._thread,
                     publish=self._publish,
                     after=self._closing[-1].session if self._closing else None,
+                    meeting=self.meeting,
                 )
                 self._feeds.append(feed)
         for feed in self._feeds:
@@ -86,11 +94,14 @@ class Captioning:
         self._thread.close(timeout_s)
 
     def _publish(self, caption: Caption) -> None:
+        caption = replace(caption, event=self._echoes.filtered(caption.source, caption.event))
         for write in (self.record.add, self._obs_file.show):
             try:
                 write(caption, self._services.preferences.settings)
             except DictationError as error:
                 self._services.report(error)
+        if self.meeting:
+            self.meeting.add(caption)
         self._services.report(caption)
 
     def _tick(self) -> None:
@@ -98,7 +109,10 @@ class Captioning:
             return
         preferences = self._services.preferences
         self._thread.post(lambda: self._obs_file.refresh(preferences.settings))
-        if (health := self._measure_health()) != self._health:
+        health = self._measure_health()
+        if self.meeting and not preferences.settings.private:
+            health = replace(health, text=f"Recording · {health.text}")
+        if health != self._health:
             self._health = health
             self._services.report(health)
         self._services.control.post_later(_TICK_S, self._tick)

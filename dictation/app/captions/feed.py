@@ -2,11 +2,15 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from dictation.app.captions.echoes import SYSTEM
+from dictation.app.captions.figures import Figures
 from dictation.app.captions.hearing import SoundWatch, with_missed_speech_marked
+from dictation.app.captions.meeting import Meeting
 from dictation.app.captions.steadying import Steadier
 from dictation.app.outputs.target import Target
 from dictation.app.recognition import OptionsCache
@@ -14,13 +18,15 @@ from dictation.app.services import Services
 from dictation.app.spooling import DiskSpool
 from dictation.app.state import Caption, Destination
 from dictation.app.work_thread import WorkThread
+from dictation.audio.echo import WithoutEcho
 from dictation.audio.microphone import Microphone
 from dictation.audio.reconnecting import Reconnecting
 from dictation.audio.segmenter import Segmenter
+from dictation.audio.sources import Source
 from dictation.audio.system import system_audio
 from dictation.audio.utterance import Utterance
 from dictation.errors import DictationError, explained
-from dictation.pipeline.events import Event, event_of
+from dictation.pipeline.events import Event, event_of, with_words
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.notices import Notice, Trouble
 from dictation.pipeline.options import Options
@@ -28,8 +34,10 @@ from dictation.pipeline.receiver import Receiver, Spool
 from dictation.pipeline.recognizer import Final
 from dictation.pipeline.scheduler import Priority
 from dictation.pipeline.session import Session, live_segmenter
+from dictation.speakers.tracker import Tracker
+from dictation.text.style import Part
+from dictation.transcript import SAMPLE_RATE, Floats
 
-MICROPHONE, SYSTEM = "Mic", "System"
 # A long pause gives time to think when dictating. Here it would hold back a phrase's last words.
 _LONGEST_PAUSE_S = 1.0
 _PROBLEMS = {
@@ -52,6 +60,7 @@ class Feed(Receiver[Target]):
         thread: WorkThread,
         publish: Callable[[Caption], None],
         after: Session | None,
+        meeting: Meeting | None,
     ) -> None:
         """`publish` is called on `thread`, with times that count from `began_at`."""
         self.session: Session | None = None
@@ -66,7 +75,9 @@ class Feed(Receiver[Target]):
         self._thread = thread
         self._publish = publish
         self._after = after
-        self._steadier = Steadier()
+        self._meeting = meeting
+        self._steadier, self._figures = Steadier(), Figures()
+        self._speakers = Tracker(services.voices.known, label)
         self._spool = DiskSpool(services.pending, thread.post)
         self._options = OptionsCache(services, Priority.CAPTIONS)
 
@@ -74,15 +85,26 @@ class Feed(Receiver[Target]):
         services = self._services
         self.tried_at = time.monotonic()
         self._spool = DiskSpool(services.pending, self._thread.post)
-        name = services.preferences.settings.microphone or None
         try:
-            source = system_audio() if self._source == SYSTEM else Microphone(name)
+            source = self._input()
         except DictationError as error:
             self._show_end(error)
         else:
             lasting = Reconnecting(source, services.sleeps)
-            self.session = Session(lasting, self, after=self._after, stays_live=True)
+            speakers = self._speakers if services.preferences.settings.caption_speakers else None
+            self.session = Session(
+                lasting, self, after=self._after, stays_live=True, speakers=speakers
+            )
             self.session.start()
+
+    def _input(self) -> Source:
+        if self._source == SYSTEM:
+            return system_audio()
+        microphone = Microphone(self._services.preferences.settings.microphone or None)
+        if self._label:  # the speakers' sound has captions of its own
+            with suppress(DictationError):
+                return WithoutEcho(microphone, system_audio())
+        return microphone
 
     # The rest is called on the session's threads.
 
@@ -100,6 +122,11 @@ class Feed(Receiver[Target]):
     def prepare(self) -> None:
         self._options.prepare(self._target())
 
+    def heard(self, start: int, block: Floats) -> None:
+        if self._meeting:
+            offset = round((self._opened_at - self._began_at) * SAMPLE_RATE)
+            self._meeting.hear(self._source, offset + start, block)
+
     def level(self, rms: float) -> None:
         self.sound.hear(rms, time.monotonic())
 
@@ -112,7 +139,7 @@ class Feed(Receiver[Target]):
 
     def partial(self, target: Target, event: Event) -> None:
         self.spoke_at = time.monotonic()
-        self._thread.post(lambda: self._show(_finishing(target, polish=False).event(event)))
+        self._thread.post(lambda: self._show(event, target))
 
     def final(self, target: Target, utterance: Utterance, final: Final | None) -> None:
         heard = final.segment if final else None
@@ -121,13 +148,15 @@ class Feed(Receiver[Target]):
             heard = with_missed_speech_marked(heard, utterance)
         if marked := heard:
             self.spoke_at = time.monotonic()
-            self._thread.post(lambda: self._show(_finishing(target).event(event_of(marked))))
+            self._thread.post(lambda: self._show(event_of(marked), target))
 
     def notice(self, notice: Notice) -> None:
         self._services.report(notice)
         self._services.control.post(partial(self._show_trouble, notice))
+        if self._meeting and notice.trouble is Trouble.MISSED:
+            self._meeting.is_whole = False
         if notice.mark:
-            self._thread.post(partial(self._show, event_of(notice.mark)))
+            self._thread.post(partial(self._publish_event, event_of(notice.mark)))
 
     def ended(self, error: Exception | None) -> None:
         self._options.clear()
@@ -139,10 +168,19 @@ class Feed(Receiver[Target]):
         settings = replace(target.settings, polish=target.settings.caption_polish)
         return replace(target, settings=settings, commands={})
 
-    def _show(self, event: Event) -> None:
-        """On the captions' thread."""
-        steady = self._steadier.steady(event)
-        self._publish(Caption(self._label, _later(steady, self._opened_at - self._began_at)))
+    # These run on the captions' thread.
+
+    def _show(self, event: Event, target: Target) -> None:
+        finishing = Finishing(translated=target.is_translated, language=target.settings.language)
+        steady = self._steadier.steady(finishing.event(event))
+        figures = replace(finishing, polish=True, parts=frozenset({Part.WRITTEN_FORMS}))
+        shown = self._figures.written(steady, figures.segment)
+        if event.type == "final" and target.parts:
+            shown = _polished(event, replace(finishing, polish=True, parts=target.parts))
+        self._publish_event(shown)
+
+    def _publish_event(self, event: Event) -> None:
+        self._publish(Caption(self._label, _later(event, self._opened_at - self._began_at)))
 
     # These run on the controller's thread.
 
@@ -162,13 +200,12 @@ class Feed(Receiver[Target]):
                 self._services.report(problem)
 
 
-def _finishing(target: Target, *, polish: bool = True) -> Finishing:
-    return Finishing(
-        polish=polish and bool(target.parts),
-        parts=target.parts,
-        translated=target.is_translated,
-        language=target.settings.language,
-    )
+def _polished(final: Event, finishing: Finishing) -> Event:
+    """Turn by turn, since one speaker's "no" does not retract another's words."""
+    turns = ((finishing.segment(turn), turn.speaker) for turn in final.turns())
+    words = tuple(word for turn, who in turns if turn for word in turn.spoken_by(who).words)
+    polished = replace(with_words(final, words), settled=len(words))
+    return polished if words else replace(polished, type="partial")  # which withdraws the last
 
 
 def _later(event: Event, by_s: float) -> Event:

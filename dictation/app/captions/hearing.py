@@ -48,7 +48,7 @@ def with_holes_marked(segment: Segment, utterance: Utterance) -> Segment:
                 words[place - 1] = replace(
                     words[place - 1], end=min(words[place - 1].end, mark.start)
                 )
-            words[place:place] = mark.words
+            words[place:place] = mark.spoken_by(words[max(0, place - 1)].speaker).words
     if len(words) == len(segment.words):
         return segment
     return replace(segment, words=tuple(words), text=join(word.text for word in words))

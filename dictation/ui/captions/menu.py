@@ -64,6 +64,9 @@ class CaptionMenu(QMenu):
             "Ctrl+Shift+L",
         )
         self.switch.setCheckable(True)
+        self._meeting = add_action(
+            self, "Record a meetin&g", lambda: controller.caption(True, meeting=True)
+        )
         self.addSeparator()
         self._choices: dict[tuple[str, object], QAction] = {}
         for source, title in _SOURCES.items():
@@ -73,7 +76,8 @@ class CaptionMenu(QMenu):
         self.addSeparator()
         for name, title in (
             ("caption_settled_only", "Only settled &words"),
-            ("caption_polish", "&Polish the text"),
+            ("caption_speakers", "Show who is speak&ing"),
+            ("caption_polish", "Drop fillers and sli&ps"),
             ("caption_click_through", "Click &through"),
             ("caption_full_screen", "&Full screen"),
         ):
@@ -102,6 +106,7 @@ class CaptionMenu(QMenu):
 
     def _refresh(self) -> None:
         self.switch.setChecked(self._state.captioning)
+        self._meeting.setEnabled(not self._state.captioning)
         for (name, value), action in self._choices.items():
             action.setChecked(getattr(self._state.settings, name) == value)
         record = self._controller.caption_record

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM
+from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.captions.scrollback import Scrollback
@@ -31,13 +32,18 @@ class CaptionsPage(QWidget):
             "Captions from", lambda source: controller.change_settings(caption_source=source)
         )
         self.source.setMinimumWidth(150)
+        self.meeting = button("", self._switch_meeting)
+        self.meeting.setToolTip("Captions for the microphone and the call, which keep their sound")
+        self.note = Banner(dismissible=False)
         self.export_button = button("Export…", menu.export_action.trigger)
         appearance = button("Appearance…", menu.appearance_action.trigger)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(12)
         # At the top, because the strip may cover the bottom of the window.
-        layout.addLayout(row(self.switch, self.source, None, appearance, self.export_button))
+        layout.addLayout(row(self.switch, self.meeting, None))
+        layout.addLayout(row(self.source, None, appearance, self.export_button))
+        layout.addWidget(self.note)
         layout.addWidget(self.scrollback, 1)
         self._show_state(controller.state)
         bridge.state.connect(self._show_state)
@@ -51,5 +57,23 @@ class CaptionsPage(QWidget):
             self.switch.setChecked(state.captioning)
         self.switch.setIcon(self._icons[state.captioning])
         self.switch.setText(" Stop captions" if state.captioning else " Show captions")
-        self.source.offer(_SOURCES, state.settings.caption_source)
+        self.switch.setVisible(not state.in_meeting)
+        self.meeting.setVisible(state.in_meeting or not state.captioning)
+        self.meeting.setText("End the meeting" if state.in_meeting else "Record a meeting")
+        self.source.setEnabled(not state.in_meeting)
+        self.source.offer(_SOURCES, BOTH if state.in_meeting else state.settings.caption_source)
+        self._show_meeting(state)
         self.export_button.setEnabled(self._record is not None)
+
+    def _switch_meeting(self) -> None:
+        self._controller.caption(not self._controller.state.in_meeting, meeting=True)
+
+    def _show_meeting(self, state: State) -> None:
+        if state.in_meeting and state.settings.private:
+            self.note.tell("Private mode is on, so neither sound nor text is kept.")
+        elif state.in_meeting:
+            self.note.tell("The meeting's sound is being recorded. Let the others know.")
+        elif state.meeting_percent is not None:
+            self.note.tell("Working out who said what…", progress=(state.meeting_percent, 100))
+        else:
+            self.note.hide()

@@ -39,9 +39,9 @@ class Scrollback(QWidget):
     def add(self, caption: Caption) -> None:
         event = caption.event
         if event.type == "final":
-            source = f"{caption.source}: " if caption.source else ""
-            time = timedelta(seconds=int(event.start))
-            self.text.appendPlainText(f"{time}   {source}{event.text}")
+            for turn in event.turns(caption.source):
+                time, label = timedelta(seconds=int(turn.start)), turn.label and f"{turn.label}: "
+                self.text.appendPlainText(f"{time}   {label}{turn.text}")
 
     def _find_latest(self) -> None:
         self.text.moveCursor(QTextCursor.MoveOperation.End)

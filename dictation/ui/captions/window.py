@@ -28,6 +28,7 @@ from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines, Line
 from dictation.ui.captions.buttons import StripButtons
 from dictation.ui.floating import FloatingCopy, OnEverySpace
+from dictation.ui.speaker_colours import speaker_colour
 from dictation.ui.widgets import on_wayland, qt_length
 
 _PADDING = 18
@@ -209,16 +210,17 @@ class CaptionWindow(QWidget):
         background.setAlphaF(self._settings.caption_opacity / 100)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), background)
-            painter.setPen(ink)
             lines = self.visible_lines()
             for row, line in enumerate(lines):
-                self._draw_line(painter, line, _PADDING // 2 + row * self._line_height(), ink)
+                own = speaker_colour(line.voice - 1, background) if line.voice else ink
+                self._draw_line(painter, line, _PADDING // 2 + row * self._line_height(), own)
             sign, colour = _SIGNS[self.health.kind]
             status = self._status_place()
             words = status.adjusted(_PADDING, 0, -self.buttons.sizeHint().width(), 0)
             text = self.fontMetrics().elidedText(
                 self.health.text, Qt.TextElideMode.ElideRight, words.width()
             )
+            painter.setPen(ink)
             painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
             painter.setPen(QColor(colour))
             painter.drawText(status, Qt.AlignmentFlag.AlignVCenter, sign)
@@ -228,6 +230,7 @@ class CaptionWindow(QWidget):
         return QRect(_PADDING, top, self.width() - _PADDING - _EDGE, _STATUS_HEIGHT)
 
     def _draw_line(self, painter: QPainter, line: Line, top: int, ink: QColor) -> None:
+        painter.setPen(ink)
         layout = QTextLayout(line.text, self._font)
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.NoWrap)

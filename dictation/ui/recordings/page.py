@@ -45,6 +45,7 @@ class FilesPage(QStackedWidget):
         self._saving = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
         self._saving.timeout.connect(self._save)
         bridge.state.connect(self._show_privacy)
+        bridge.meeting_saved.connect(lambda meeting: self.edit(meeting.name))
         self.addWidget(self._overview())
         self._list_recordings()
 
@@ -142,10 +143,14 @@ class FilesPage(QStackedWidget):
 
     def _remove_chosen(self) -> None:
         name = self._names[self.list.currentRow()]
-        if confirms_loss(
-            self, f"Remove the text of “{name}”? The recording and your exports stay."
-        ):
+        sound = self._controller.meetings.sound_of(name)
+        question = f"Remove the text of “{name}”? The recording and your exports stay."
+        if sound:
+            question = f"Remove the text and the sound of “{name}”? Your exports stay."
+        if confirms_loss(self, question):
             self.recordings.remove(name)
+            if sound:
+                self._bridge.in_background(sound.delete, lambda _: None)
             self._list_recordings()
 
     def _show_privacy(self) -> None:
