@@ -61,3 +61,13 @@ def test_text_arrives_as_it_is_and_the_input_method_stays_as_it_was(sway, fcitx,
         keyboard.write("End")
         target.expect(f"{TEXT}\tEnd")
     assert fcitx("CurrentInputMethod") == (method,)
+
+
+def test_a_half_composed_word_is_kept(sway, fcitx):
+    target = sway.terminal()
+    wait_for(lambda: (fcitx("Activate"), fcitx("CurrentInputMethod"))[1] == ("hangul",))
+    sway.run("wtype", "-s", "300", "gksr", "-s", "300")
+    target.expect("한")  # and the last letter begins the next syllable
+    with closing(VirtualKeyboard()) as keyboard:
+        keyboard.write(" Hello")
+        target.expect("한ㄱ Hello")
