@@ -50,8 +50,7 @@ def build_deb(models: Sequence[str]) -> Path:
     control = filled("linux/control", depends=depends, size=size_kb(tree), maintainer=_MAINTAINER)
     write(tree / "DEBIAN" / "control", control).parent.chmod(0o755)
     package = DIST / f"dictation_{VERSION}_amd64.deb"
-    # As small as gzip, and several times quicker. Debian 12 and Ubuntu 22.04 both read it.
-    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z6", "--build", tree, package)
+    run("dpkg-deb", "--root-owner-group", "-Zgzip", "-z6", "--build", tree, package)
     return package
 
 
