@@ -74,6 +74,8 @@ def of_model(name: str, licence: str, family: str) -> Component:
 def of_the_rest() -> Iterator[Component]:
     yield Component("wordfreq's word lists", "CC BY-SA 4.0", (_TEXTS / "wordfreq.txt",))
     yield Component("Silero VAD", "MIT", (ROOT / "dictation" / "assets" / "silero_vad.LICENSE",))
+    encoder = ROOT / "dictation" / "assets" / "voices" / "resemblyzer.LICENSE"
+    yield Component("Resemblyzer's voice encoder", "Apache-2.0", (encoder,))
     cmudict = ROOT / "dictation" / "assets" / "sounds" / "cmudict.LICENSE"
     yield Component("The CMU Pronouncing Dictionary", "BSD", (cmudict,))
     ffmpeg = (_TEXTS / f"{name}.txt" for name in ("FFmpeg", "LGPL-3.0", "GPL-3.0"))
