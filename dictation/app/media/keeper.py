@@ -24,14 +24,14 @@ _RETRY_S = 1.0
 
 
 def _keep(folder: Path, app_process: int) -> None:
-    wishes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[str | None] = queue.SimpleQueue()
     told: set[str] = set()
 
     def listen() -> None:
         with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
             for line in lines:
-                wishes.put(line.decode().strip())
-        wishes.put(None)
+                requests.put(line.decode().strip())
+        requests.put(None)
 
     def attempt(work: Callable[[], None]) -> None:
         try:
@@ -45,21 +45,21 @@ def _keep(folder: Path, app_process: int) -> None:
                     os.write(sys.stdout.fileno(), line.encode(errors="replace"))
 
     threading.Thread(target=listen, daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: wishes.put(None))
+    signal.signal(signal.SIGTERM, lambda *_: requests.put(None))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     # The keeper of an app that has just crashed may still be at work.
     with FileLock(changes_path(folder).with_suffix(".lock")):
         quieting = Quieting(folder, app_process)
         attempt(quieting.load)
-        wish: str | None = LEAVE
-        while wish is not None:
-            if wishes.empty():  # or else this wish is out of date
+        request: str | None = LEAVE
+        while request is not None:
+            if requests.empty():  # or else this request is out of date
                 attempt(quieting.undo)
-                if wish != LEAVE:
-                    attempt(partial(quieting.begin, wish))
-            is_unfinished = wish == LEAVE and quieting.has_changes
+                if request != LEAVE:
+                    attempt(partial(quieting.begin, request))
+            is_unfinished = request == LEAVE and quieting.has_changes
             with suppress(queue.Empty):
-                wish = wishes.get(timeout=_RETRY_S if is_unfinished else None)
+                request = requests.get(timeout=_RETRY_S if is_unfinished else None)
         attempt(quieting.undo)
 
 

@@ -192,10 +192,11 @@ class AppOutput:
             self._wait_for_keys(target.cancelled)
         told = context.caret if context else None
         is_known = told.before.endswith(edit.erase) if told else False
-        may_erase_unseen = is_known or self._typed.may_erase(edit.erase)
+        has_selection = bool(caret and caret.selected)
+        may_erase_unseen = (is_known or self._typed.may_erase(edit.erase)) and not has_selection
         was_at_caret, self._typed.is_at_caret = self._typed.is_at_caret, False  # in case it fails
         Editing(edit, self._typist(edit, reached), self._carets).apply(
-            has_selection=bool(caret and caret.selected), may_erase_unseen=may_erase_unseen
+            has_selection=has_selection, may_erase_unseen=may_erase_unseen
         )
         self._typed.is_at_caret = was_at_caret
         self._typed.note(edit, watches_inputs=self.knows_focus)
