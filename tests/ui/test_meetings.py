@@ -49,7 +49,7 @@ def test_a_meeting_opens_with_its_sound_and_speakers_and_without_the_echo(
     wait(lambda: "foolish" in captioned(window))
     sound.play(say("Please send me the report before the end of the week."))
     wait(lambda: "week" in captioned(window))
-    window.captions_page.meeting.click()
+    window.captions_page.switch.click()
     wait(lambda: window.files.editor and window.state.meeting_percent is None)
     recording = window.files.editor.text.recording
     assert window.files.editor.isVisible()
@@ -77,7 +77,7 @@ def test_in_private_mode_a_meeting_is_only_captioned(window, record, wait, sound
     wait(lambda: "morning" in captioned(window))
     assert "neither sound nor text" in window.captions_page.note.message.text()
     assert not list(tmp_path.rglob("*.wav"))
-    window.captions_page.meeting.click()
+    window.captions_page.switch.click()
     wait(lambda: not window.state.captioning)
     window.controller.change_settings(private=False)
     wait(lambda: not window.state.settings.private and window.state.meeting_percent is None)

@@ -22,7 +22,7 @@ from dictation.ui.widgets import add_action, in_documents
 
 _SOURCES = {
     MICROPHONE: "From the &microphone",
-    SYSTEM: "From the system's so&und",
+    SYSTEM: "From the comp&uter's sound",
     BOTH: "From &both",
 }
 _FILTERS = {
@@ -77,7 +77,7 @@ class CaptionMenu(QMenu):
         for name, title in (
             ("caption_settled_only", "Only settled &words"),
             ("caption_speakers", "Show who is speak&ing"),
-            ("caption_polish", "Drop fillers and sli&ps"),
+            ("caption_polish", "Dro&p fillers and corrected words"),
             ("caption_click_through", "Click &through"),
             ("caption_full_screen", "&Full screen"),
         ):

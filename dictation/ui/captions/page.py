@@ -14,7 +14,7 @@ from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
 from dictation.ui.widgets import button, row
 
-_SOURCES = [("Microphone", MICROPHONE), ("System's sound", SYSTEM), ("Both", BOTH)]
+_SOURCES = [("Microphone", MICROPHONE), ("Computer", SYSTEM), ("Both", BOTH)]
 
 
 class CaptionsPage(QWidget):
@@ -31,9 +31,9 @@ class CaptionsPage(QWidget):
         self.source = Picker(
             "Captions from", lambda source: controller.change_settings(caption_source=source)
         )
-        self.source.setMinimumWidth(150)
-        self.meeting = button("", self._switch_meeting)
-        self.meeting.setToolTip("Captions for the microphone and the call, which keep their sound")
+        self.source.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.meeting = button("Record a meeting", self._begin_meeting)
+        self.meeting.setToolTip("Caption the microphone and the call, and keep their sound")
         self.note = Banner(dismissible=False)
         self.export_button = button("Export…", menu.export_action.trigger)
         appearance = button("Appearance…", menu.appearance_action.trigger)
@@ -56,17 +56,17 @@ class CaptionsPage(QWidget):
         with QSignalBlocker(self.switch):
             self.switch.setChecked(state.captioning)
         self.switch.setIcon(self._icons[state.captioning])
-        self.switch.setText(" Stop captions" if state.captioning else " Show captions")
-        self.switch.setVisible(not state.in_meeting)
-        self.meeting.setVisible(state.in_meeting or not state.captioning)
-        self.meeting.setText("End the meeting" if state.in_meeting else "Record a meeting")
+        stop = " End the meeting" if state.in_meeting else " Stop captions"
+        self.switch.setText(stop if state.captioning else " Show captions")
+        self.meeting.setVisible(not state.captioning)
         self.source.setEnabled(not state.in_meeting)
         self.source.offer(_SOURCES, BOTH if state.in_meeting else state.settings.caption_source)
         self._show_meeting(state)
         self.export_button.setEnabled(self._record is not None)
 
-    def _switch_meeting(self) -> None:
-        self._controller.caption(not self._controller.state.in_meeting, meeting=True)
+    def _begin_meeting(self) -> None:
+        self._controller.caption(True, meeting=True)
+        self.switch.setFocus()
 
     def _show_meeting(self, state: State) -> None:
         if state.in_meeting and state.settings.private:

@@ -5,7 +5,10 @@ from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QTextEdit, QWidget
 
 from dictation.letters import is_unspaced
-from dictation.ui.widgets import announce, button, label
+from dictation.ui.widgets import announce, button, label, row
+
+# Not cursors, since Qt would move every one of those at each replacement.
+_Span = tuple[int, int]
 
 
 class FindBar(QWidget):
@@ -31,9 +34,8 @@ class FindBar(QWidget):
         layout.addWidget(button("Replace", self.replace_one), 1, 1)
         layout.addWidget(button("Replace all", self.replace_all), 1, 2)
         layout.addWidget(button("Next", self.find_next), 0, 1)
-        layout.addWidget(self.whole_words, 0, 2)
-        layout.addWidget(button("Close", self._close, role="quiet"), 0, 3)
-        layout.addWidget(self.note, 1, 3)
+        layout.addWidget(button("Close", self._close, role="quiet"), 0, 2)
+        layout.addLayout(row(self.whole_words, None, self.note), 2, 0, 1, 3)
         self.hide()
 
     def open(self) -> None:
@@ -46,12 +48,12 @@ class FindBar(QWidget):
     def find_next(self) -> None:
         if matches := self._count():
             caret = self._view.textCursor().selectionEnd()
-            later = (match for match in matches if match.selectionStart() >= caret)
-            self._view.setTextCursor(next(later, matches[0]))
+            match = next((match for match in matches if match[0] >= caret), matches[0])
+            self._view.setTextCursor(_select(self._view.textCursor(), match))
 
     def replace_one(self) -> None:
         """The match that is selected. If none is, this selects one."""
-        if (selected := self._view.textCursor()) in self._matches():
+        if (selected := _span_of(self._view.textCursor())) in self._matches():
             self._replace([selected])
         self.find_next()
 
@@ -70,27 +72,27 @@ class FindBar(QWidget):
         self.hide()
         self._view.setFocus()
 
-    def _matches(self) -> list[QTextCursor]:
+    def _matches(self) -> list[_Span]:
         wanted, document = self.wanted.text(), self._view.document()
         flags = QTextDocument.FindFlag(0)
         if self.whole_words.isChecked() and not any(map(is_unspaced, wanted)):
             flags = QTextDocument.FindFlag.FindWholeWords
         matches, match = [], QTextCursor(document)
         while not (match := document.find(wanted, match, flags)).isNull():
-            matches.append(match)
+            matches.append(_span_of(match))
         return matches
 
-    def _count(self) -> list[QTextCursor]:
+    def _count(self) -> list[_Span]:
         matches = self._matches()
         self._tell(f"{len(matches)} found" if self.wanted.text() else "")
         return matches
 
-    def _replace(self, matches: list[QTextCursor]) -> None:
+    def _replace(self, matches: list[_Span]) -> None:
         """As one step to undo."""
         step = QTextCursor(self._view.document())
         step.beginEditBlock()
-        for match in matches:
-            match.insertText(self.replacement.text())
+        for match in reversed(matches):
+            _select(step, match).insertText(self.replacement.text())
         step.endEditBlock()
         if matches:
             self.replaced.emit(self.wanted.text().strip(), self.replacement.text().strip())
@@ -98,6 +100,16 @@ class FindBar(QWidget):
     def _tell(self, text: str) -> None:
         self.note.setText(text)
         announce(self, text)
+
+
+def _span_of(cursor: QTextCursor) -> _Span:
+    return cursor.selectionStart(), cursor.selectionEnd()
+
+
+def _select(cursor: QTextCursor, span: _Span) -> QTextCursor:
+    cursor.setPosition(span[0])
+    cursor.setPosition(span[1], QTextCursor.MoveMode.KeepAnchor)
+    return cursor
 
 
 def _field(name: str) -> QLineEdit:
