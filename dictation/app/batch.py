@@ -3,52 +3,16 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from dictation.audio.files import SUFFIXES as RECORDING_SUFFIXES
-from dictation.audio.files import File, name_of, read_file
 from dictation.errors import DictationError, reason
-from dictation.pipeline.fallback import Fallback
-from dictation.pipeline.finishing import Finishing
-from dictation.pipeline.options import Options
-from dictation.pipeline.recording import language_mismatch, transcribe_blocks
-from dictation.speakers.diarizer import Speakers
+from dictation.pipeline.recording import FileTranscriber as FileTranscriber
 from dictation.storage.files import write_atomically
 from dictation.text.formats import file_contents
-from dictation.transcript import SAMPLE_RATE, Floats, Transcript
-
-
-@dataclass(frozen=True)
-class FileTranscriber:
-    options: Options
-    vad: str
-    finishing: Finishing
-    track: int | None = None
-    fallback: Fallback | None = None
-    speakers: Speakers | None = None
-
-    def transcribe(
-        self,
-        file: File,
-        on_notice: Callable[[str], object],
-        on_progress: Callable[[float], object] = lambda _: None,
-    ) -> Transcript:
-        """`on_progress` is told each further stretch of seconds. It may raise to stop the work."""
-
-        def blocks() -> Iterator[Floats]:
-            for block in read_file(file, self.track, on_notice):
-                yield block
-                on_progress(len(block) / SAMPLE_RATE)
-
-        def tell(spoken: str) -> None:
-            on_notice(language_mismatch(name_of(file), spoken))
-
-        return transcribe_blocks(
-            blocks(), self.options, self.vad, self.finishing, tell, self.fallback, self.speakers
-        )
+from dictation.transcript import Transcript
 
 
 def is_folder(path: Path) -> bool:

@@ -12,7 +12,7 @@ from dictation.cli.output import echo, enable_escapes, give_up_output, print_err
 from dictation.errors import DictationError
 
 # Each is in a module of its name, which is imported only when it is needed.
-_HEAVY_COMMANDS = ("listen", "transcribe", "polish", "hotwords", "models", "doctor")
+_HEAVY_COMMANDS = ("listen", "transcribe", "serve", "polish", "hotwords", "models", "doctor")
 
 
 class _Commands(click.Group):

@@ -5,6 +5,8 @@ import shutil
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,7 +29,8 @@ from dictation.pipeline.session import DEFAULT_PAUSE_S, LONGEST_PAUSE_S, SHORTES
 from dictation.pipeline.stream import live_events
 from dictation.text.subtitles import width
 
-_ERASE_LINE = "\r\x1b[K"
+ERASE_LINE = "\r\x1b[K"
+PORT = click.IntRange(0, 65535)
 
 
 @click.command()
@@ -48,18 +51,47 @@ _ERASE_LINE = "\r\x1b[K"
     show_default=True,
     help="The silence that ends a sentence.",
 )
+@click.option("--share", is_flag=True, help="Show the text on the phones of people in the room.")
+@click.option(
+    "--host",
+    metavar="ADDRESS|NETWORK",
+    help="With --share: this computer's address on the network to use, or that network's name. "
+    "By default, the first private network.",
+)
+@click.option("--port", metavar="N", type=PORT, help="With --share. By default, 8378 if free.")
+@click.option("--allow-saving", is_flag=True, help="With --share: readers may save the text.")
 @recognition_options
-def listen(input_name: str | None, as_json: bool, pause: float, **options: Any) -> None:
+def listen(
+    input_name: str | None,
+    as_json: bool,
+    pause: float,
+    share: bool,
+    host: str | None,
+    port: int | None,
+    allow_saving: bool,
+    **options: Any,
+) -> None:
     """Show live text in the terminal. Ctrl+C finishes the sentence and stops."""
     recognition = Recognition(**options)
+    if not share and (host or port is not None or allow_saving):
+        raise click.UsageError("--host, --port and --allow-saving need --share.")
     source = _source(input_name)
-    loaded, _ = recognition.load()
-    show = _print_as_json if as_json else _print_as_text
-    quicker = quicker_than(loaded.model.name, loaded.language)
-    for event in live_events(source, lambda: loaded, recognition.vad, pause, _stop_on_signals()):
-        if quicker and isinstance(event, Notice) and event.is_lag:
-            event = replace(event, text=f"{event.text} Try --model {quicker}.")
-        show(recognition.finishing.event(event))
+    outputs: list[Callable[[Event], None]] = [_print_as_json if as_json else _print_as_text]
+    with ExitStack() as cleanup:
+        if share:
+            from dictation.cli.share import sharing  # late: it brings the web server
+
+            room = sharing(host, port, may_save=allow_saving, is_translated=recognition.translate)
+            outputs.insert(0, cleanup.enter_context(room))
+        loaded, _ = recognition.load()
+        quicker, stop = quicker_than(loaded.model.name, loaded.language), stop_on_signals()
+        events = live_events(source, lambda: loaded, recognition.vad, pause, stop, speakers=share)
+        for event in events:
+            if quicker and isinstance(event, Notice) and event.is_lag:
+                event = replace(event, text=f"{event.text} Try --model {quicker}.")
+            finished = recognition.finishing.event(event)
+            for show in outputs:
+                show(finished)
 
 
 def _source(name: str | None) -> Source:
@@ -74,7 +106,7 @@ def _source(name: str | None) -> Source:
     return Reconnecting(Microphone(find_device(name)), SleepWatch())
 
 
-def _stop_on_signals() -> threading.Event:
+def stop_on_signals() -> threading.Event:
     """The first signal lets the last sentence finish. A second ends the program."""
     stop = threading.Event()
 
@@ -93,7 +125,7 @@ def _print_as_json(event: Event) -> None:
 
 def _print_as_text(event: Event) -> None:
     if interactive := sys.stderr.isatty():
-        click.echo(_ERASE_LINE, err=True, nl=False)
+        click.echo(ERASE_LINE, err=True, nl=False)
     match event.type:
         case "listening":
             click.echo("Listening. Press Ctrl+C to stop.", err=True)

@@ -10,11 +10,12 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from dictation.app.batch import FileTranscriber, is_folder, output_paths, recordings_in, save
+from dictation.app.batch import is_folder, output_paths, recordings_in, save
 from dictation.audio.files import File, check_readable, duration_s
-from dictation.cli.options import Recognition, recognition_options
+from dictation.cli.options import Command, Recognition, recognition_options
 from dictation.cli.output import OutputError, echo, one_line, print_error, print_warning, printable
 from dictation.errors import DictationError, reason
+from dictation.pipeline.recording import FileTranscriber
 from dictation.speakers.diarizer import Speakers
 from dictation.text.formats import SUFFIXES, formatted
 
@@ -30,6 +31,23 @@ def _speakers(asked: str) -> Speakers:
         raise click.BadParameter(str(error)) from error
 
 
+def recording_options(command: Command) -> Command:
+    """Those for recordings, which `serve` takes too."""
+    track = click.option(
+        "--track",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="The sound track, counted from 1. By default, the one that a player would play.",
+    )
+    speakers = click.option(
+        "--speakers",
+        metavar="auto|N",
+        type=_speakers,
+        help="Say who speaks: find out how many there are, or give their number.",
+    )
+    return track(speakers(recognition_options(command)))
+
+
 @click.command()
 @click.argument("names", metavar="FILE|FOLDER|-...", nargs=-1, required=True)
 @click.option(
@@ -43,19 +61,7 @@ def _speakers(asked: str) -> Speakers:
 )
 @click.option("--output-dir", metavar="DIR", type=Path, help="Write a file there for each input.")
 @click.option("--overwrite", is_flag=True, help="Replace files that are there already.")
-@click.option(
-    "--track",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help="The sound track, counted from 1. By default, the one that a player would play.",
-)
-@click.option(
-    "--speakers",
-    metavar="auto|N",
-    type=_speakers,
-    help="Say who speaks: find out how many there are, or give their number.",
-)
-@recognition_options
+@recording_options
 def transcribe(
     names: tuple[str, ...],
     kind: str,

@@ -6,6 +6,7 @@ It is synchronous. Files, tests and the live session all use it.
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,12 @@ from dictation.transcript import SAMPLE_RATE, Segment
 _LANGUAGE_IS_SURE_S = 3.0
 
 
+class Token(NamedTuple):
+    id: int
+    piece: bytes
+    log_prob: float
+
+
 @dataclass(frozen=True)
 class Final:
     segment: Segment
@@ -43,6 +50,10 @@ class Final:
 
     None if it did not write `old`. Any thread may ask.
     """
+    tokens: tuple[Token, ...] = ()
+    """As the model wrote them, before any hotword."""
+    no_speech: float = 0.0
+    """The voice detector's probability that nobody spoke."""
 
 
 @dataclass
@@ -182,7 +193,11 @@ class Recognizer:
             return None
         context = engine.tokens.text(found.tokens[: progress.context_tokens])
         join = join_at_cut(context, segment.text) if context else None
-        return Final(segment, join, partial(_score, reading, options))
+        ids, pieces = found.tokens, engine.tokens.pieces
+        own = range(progress.context_tokens, count)
+        tokens = tuple(Token(ids[at], pieces[ids[at]], found.log_probs[at]) for at in own)
+        score = partial(_score, reading, options)
+        return Final(segment, join, score, tokens, 1 - reading.voicing.peak)
 
     def _progress_of(self, utterance: Utterance, options: Options) -> _Progress:
         if self._progress is None or self._progress.start != utterance.start:

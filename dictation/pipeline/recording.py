@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from dictation.audio.detectors import make_detector
+from dictation.audio.files import File, name_of, read_file
 from dictation.audio.levelling import levelled
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
@@ -16,10 +17,52 @@ from dictation.pipeline.recognizer import Final, Recognizer
 from dictation.pipeline.scheduler import Priority
 from dictation.speakers.diarizer import Diarizer, Speakers
 from dictation.text.spacing import join
-from dictation.transcript import Floats, Segment, Transcript
+from dictation.transcript import SAMPLE_RATE, Floats, Segment, Transcript
 
 # Nobody is waiting for each phrase, and the models read whole sentences better.
 _PAUSE_S = 1.0
+
+
+OnFinal = Callable[[Final, Segment], object]
+"""Is told of each utterance with its finished text, which has no speakers yet."""
+
+
+@dataclass(frozen=True)
+class FileTranscriber:
+    options: Options
+    vad: str
+    finishing: Finishing
+    track: int | None = None
+    fallback: Fallback | None = None
+    speakers: Speakers | None = None
+
+    def transcribe(
+        self,
+        file: File,
+        on_notice: Callable[[str], object],
+        on_progress: Callable[[float], object] = lambda _: None,
+        on_final: OnFinal = lambda final, segment: None,
+    ) -> Transcript:
+        """`on_progress` is told each further stretch of seconds. It may raise to stop the work."""
+
+        def blocks() -> Iterator[Floats]:
+            for block in read_file(file, self.track, on_notice):
+                yield block
+                on_progress(len(block) / SAMPLE_RATE)
+
+        def tell(spoken: str) -> None:
+            on_notice(language_mismatch(name_of(file), spoken))
+
+        return transcribe_blocks(
+            blocks(),
+            self.options,
+            self.vad,
+            self.finishing,
+            tell,
+            self.fallback,
+            self.speakers,
+            on_final,
+        )
 
 
 def transcribe_blocks(
@@ -30,11 +73,12 @@ def transcribe_blocks(
     on_other_language: Callable[[str], object] = lambda code: None,
     fallback: Fallback | None = None,
     speakers: Speakers | None = None,
+    on_final: OnFinal = lambda final, segment: None,
 ) -> Transcript:
     """`on_other_language` is told if it was clearly in a language that was not chosen."""
     recognizer = Recognizer()
     heard = _heard(blocks, options, vad, recognizer, fallback)
-    segments = _segments(heard, finishing, speakers)
+    segments = _segments(heard, finishing, speakers, on_final)
     if (other := recognizer.languages.clear_majority()) and other not in options.languages:
         on_other_language(other)
     spoken: Counter[str] = Counter()
@@ -76,11 +120,16 @@ def _heard(
 
 
 def _segments(
-    heard: Iterable[tuple[Utterance, Final]], finishing: Finishing | None, speakers: Speakers | None
+    heard: Iterable[tuple[Utterance, Final]],
+    finishing: Finishing | None,
+    speakers: Speakers | None,
+    on_final: OnFinal,
 ) -> tuple[Segment, ...]:
     diarizer, finished = Diarizer(), []
     for utterance, final in heard:
-        finished.append(finishing.final(final) if finishing else final.segment)
+        finished.append(segment := finishing.final(final) if finishing else final.segment)
+        if segment:
+            on_final(final, segment)
         if speakers:
             diarizer.add(final.segment, utterance)
     if not speakers:

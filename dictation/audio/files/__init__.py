@@ -37,12 +37,12 @@ def name_of(file: File) -> str:
     return name if isinstance(name, str) else "<input>"
 
 
-def check_readable(path: Path, track: int | None = None) -> None:
+def check_readable(file: File, track: int | None = None) -> None:
     """Fail now, before a model is fetched or loaded for nothing."""
     with suppress(OSError):
-        if path.is_fifo():
+        if file.is_fifo() if isinstance(file, Path) else not file.seekable():
             return  # a pipe can be read only once
-    with closing(read_file(path, track)) as blocks:
+    with closing(read_file(file, track)) as blocks:
         next(blocks, None)
 
 

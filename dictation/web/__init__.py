@@ -1,0 +1,1 @@
+"""Captions for the room, and OpenAI's audio API. Import the servers only when they are used."""
