@@ -13,13 +13,14 @@ _OF_STANDARD_LIBRARY = """test idlelib tkinter turtle* ensurepip lib2to3 pydoc_d
     config-* _sysconfigdata_*conda* *.orig lib-dynload/_tk* lib-dynload/_test* lib-dynload/xx*
     lib-dynload/_curses* lib-dynload/readline* lib-dynload/nis* lib-dynload/_crypt*"""
 # PortAudio's ASIO builds hold Steinberg's SDK, whose licence is not a free one.
+# Of the large word lists, 1 GB has room only for English, German, Spanish and French.
 _OF_WHEELS = """bin .lock */direct_url.json */uv_*.json */sboms **/*.pyi **/*.lib **/*.a
     numpy/**/tests numpy/f2py numpy/_core/include numpy/distutils onnx/backend onnx/test
     tqdm/completion.sh onnx/reference onnx/**/*.h onnx/**/*.cc PyObjCTest
     onnxruntime/transformers onnxruntime/quantization onnxruntime/tools onnxruntime/datasets
     onnxruntime/capi/libonnxruntime.* onnxruntime/capi/onnxruntime.dll shiboken6/include
     _sounddevice_data/*/*asio* opencc/clib/bin opencc/clib/lib opencc/clib/lib64 opencc/clib/include
-    wordfreq/data/large_[!e]* wordfreq/data/large_es*
+    wordfreq/data/large_[!def]* wordfreq/data/large_fi*
     wordfreq/data/jieba_* psutil/tests regex/tests lxml/includes
     av/**/*.pxd av/datasets.py"""
 
