@@ -14,10 +14,11 @@ import msgspec
 from dictation.errors import DictationError, reason
 from dictation.storage.files import DAY_S, as_json, copies_set_aside, delete_files, set_aside
 from dictation.storage.kept_sounds import KeptSounds
+from dictation.text.edit import Span
 from dictation.text.readings import MarkedText, Reading
 from dictation.transcript import Floats
 
-VERSION = 3
+VERSION = 4
 
 # Each script brings a file from the version that is its index to the next.
 _MIGRATIONS = (
@@ -29,6 +30,7 @@ _MIGRATIONS = (
     """,
     "ALTER TABLE entries ADD COLUMN heard TEXT NOT NULL DEFAULT '';",
     "ALTER TABLE entries ADD COLUMN readings TEXT NOT NULL DEFAULT '[]';",
+    "ALTER TABLE entries ADD COLUMN dropped TEXT NOT NULL DEFAULT '[]';",
 )
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -44,6 +46,16 @@ class Entry:
     """The words before polishing; empty if they are those of `text`."""
     readings: str = "[]"
     """As JSON, which is read only for the entries that are shown."""
+    dropped: str = "[]"
+    """As JSON: the places in `heard` of the words that polishing dropped."""
+
+    @property
+    def dropped_spans(self) -> list[Span]:
+        try:
+            stored = msgspec.json.decode(self.dropped, type=list[Span])
+        except (msgspec.DecodeError, TypeError):
+            stored = []
+        return [(start, end) for start, end in stored if 0 <= start < end <= len(self.heard)]
 
     @property
     def marked(self) -> MarkedText:
@@ -75,9 +87,23 @@ class History:
         self._sounds = KeptSounds(sound_folder or folder)
         self._lock = threading.Lock()
 
-    def add(self, text: str, app: str, heard: str = "", readings: Sequence[Reading] = ()) -> Entry:
+    def add(
+        self,
+        text: str,
+        app: str,
+        heard: str = "",
+        readings: Sequence[Reading] = (),
+        dropped: Sequence[Span] = (),
+    ) -> Entry:
         heard = "" if heard.strip() == text.strip() else heard
-        row = (time.time(), _valid(app), _valid(text), _valid(heard), _as_json(readings))
+        row = (
+            time.time(),
+            _valid(app),
+            _valid(text),
+            _valid(heard),
+            _as_json(readings),
+            _as_json(dropped),
+        )
         try:
             return Entry(self._insert(row), *row)
         except _SetAsideError:
@@ -133,9 +159,9 @@ class History:
         if days or self._sounds.exist:
             self._erase("at < ?", [time.time() - days * DAY_S] if days else [])
 
-    def _insert(self, row: tuple[float, str, str, str, str]) -> int:
+    def _insert(self, row: tuple[float, str, str, str, str, str]) -> int:
         with self._opened(at_least=VERSION) as database:
-            added = database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            added = database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
             return added.lastrowid or 0
 
     def _erase(self, condition: str, values: Iterable[float]) -> None:
@@ -191,8 +217,8 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _as_json(readings: Sequence[Reading]) -> str:
-    return as_json(readings).decode().strip()
+def _as_json(values: Sequence[Reading] | Sequence[Span]) -> str:
+    return as_json(values).decode().strip()
 
 
 class _SetAsideError(DictationError):

@@ -41,7 +41,7 @@ def test_version_1_is_migrated_by_the_first_new_text_and_keeps_its_entries(histo
     assert (tmp_path / "history.sqlite").read_bytes() == SAMPLE.read_bytes()
     history.add("At 7:30.", "Mail", heard="Um, at seven thirty.")
     new, *old = history.search("", 10)
-    assert (version(tmp_path), old) == (3, before)
+    assert (version(tmp_path), old) == (4, before)
     assert (new.text, new.as_spoken) == ("At 7:30.", "Um, at seven thirty.")
     assert [entry.as_spoken for entry in old] == [entry.text for entry in old]
 
@@ -72,7 +72,7 @@ def test_version_2_is_migrated_by_a_correction_and_keeps_its_entries(tmp_path):
     assert (version(tmp_path), first.marked) == (2, MarkedText(first.text))
     corrected = first.corrected(first.marked.choosing(Reading(4, 10, "macht")))
     history.update(corrected)
-    assert (version(tmp_path), History(tmp_path).search("", 10)) == (3, [corrected, *others])
+    assert (version(tmp_path), History(tmp_path).search("", 10)) == (4, [corrected, *others])
     assert corrected.marked == MarkedText("Das macht 12,50 €.", (Reading(4, 9, "kostet"),))
     assert corrected.as_spoken == first.as_spoken
 
@@ -85,6 +85,14 @@ def test_version_3_opens_whole(tmp_path):
         "😀 Ask Zoë today.", (Reading(6, 9, "Joey", is_close=True), Reading(10, 15, "to day"))
     )
     assert [entry.marked.readings for entry in old] == [(), (), ()]
+
+
+def test_version_4_opens_whole(tmp_path):
+    shutil.copy(SAMPLE.parents[1] / "version-4" / "history.sqlite", tmp_path)
+    new, *old = History(tmp_path).search("", 10)
+    assert (new.at, new.app, new.text) == (1_798_200_240, "Mail", "Come on Friday.")
+    assert [new.heard[start:end] for start, end in new.dropped_spans] == ["Monday, no wait,"]
+    assert [entry.dropped_spans for entry in old] == [[]] * 4
 
 
 @pytest.mark.parametrize("damage", ["[{", "7", 7, '[{"start": 2, "end": 99, "text": "x"}]'])
