@@ -23,6 +23,7 @@ from dictation.audio.sources import PlayedFile, Source
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
 from dictation.hotwords.term import DEFAULT_BOOST, Hotword, check_boost, merge
+from dictation.judge.on_demand import OnDemandJudge
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from dictation.pipeline.events import Event
@@ -86,7 +87,10 @@ class Transcriber:
             self._for_files = self._for_live = ModelChoice(os.fspath(model))
         self._vad = vad
         self._language = language
-        self._finishing = Finishing(polish=polish, translated=translate, language=language)
+        judge = OnDemandJudge(partial(library.load_judge, Watcher()), _warn)
+        self._finishing = Finishing(
+            polish=polish, translated=translate, language=language, judge=judge
+        )
         self._hotwords: Sequence[Hotword] = ()
         self._boost = boost
         self._busy, self._changing = threading.Lock(), threading.Lock()

@@ -14,7 +14,7 @@ from benchmarks.contestants import MAKERS_MOONSHINE, makers_assets, model_path
 from benchmarks.corpus import SPEECH_VARIABLE
 from dictation import Transcriber
 from dictation.audio.files import read_file
-from dictation.models.catalogue import catalogue
+from dictation.models.catalogue import JUDGE, catalogue
 from dictation.models.library import Library
 from dictation.models.progress import Watcher
 from tests.rig.display import private_display
@@ -38,6 +38,13 @@ os.environ.update(
 def pytest_runtest_setup(item):
     if item.get_closest_marker("speech") and not os.environ.get(SPEECH_VARIABLE):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SPEECH_VARIABLE} is not set")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _judge_is_installed():
+    """As with the installers. The app would not wait for its download."""
+    if not Library().is_installed(JUDGE):
+        Library().install(JUDGE, Watcher())
 
 
 @pytest.fixture(scope="session")

@@ -9,9 +9,9 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def polish(tmp_path):
-    def run(lines, *options, system="C"):
+    def run(lines, *options, system="C", **variables):
         environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "LC_ALL": system}
-        environment |= {"DISPLAY": "", "DICTATION_MODELS": str(tmp_path / "no-models")}
+        environment |= {"DISPLAY": "", **variables}
         done = subprocess.run(
             [sys.executable, "-m", "dictation", "polish", *options],
             input=lines if isinstance(lines, bytes) else lines.encode(),
@@ -27,8 +27,18 @@ def polish(tmp_path):
 def test_each_line_gives_one_line_and_affects_no_other(polish):
     lines = "\ufeffUm, twenty dollars.\r\n\nScratch that.\nOne new line two\nUh.\na\x1b[0m\u2028b"
     status, printed, notices = polish(lines)
-    assert (status, printed) == (0, ["$20.", "", "", "One\\nTwo", "", "a [0m b"])
+    assert (status, printed) == (0, ["$20.", "", "", "One\\nTwo", "", "A [0m b"])
     assert "Line 3: There is nothing to scratch" in notices
+
+
+def test_words_in_doubt_stay_if_the_judge_cannot_be_fetched(polish, tmp_path):
+    lines = "Thanks for the document period.\n" * 2
+    assert polish(lines)[1] == ["Thanks for the document."] * 2
+    offline = {"DICTATION_MODELS": str(tmp_path / "none"), "HF_HUB_OFFLINE": "1"}
+    assert polish("Um, twenty dollars.", **offline) == (0, ["$20."], "")
+    status, printed, notices = polish(lines, **offline)
+    assert (status, printed) == (0, ["Thanks for the document period."] * 2)
+    assert notices.count("stay as they were said") == 1
 
 
 def test_lines_are_fitted_between_the_two_texts(polish):

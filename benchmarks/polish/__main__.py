@@ -1,16 +1,15 @@
-"""Measures polishing. Name any of texts, pauses and voices to run only those."""
+"""Measures polishing. Name any of cost, fluent, edits, questions, forms, pauses and voices."""
 
 import argparse
 
 from benchmarks.polish import pauses, texts, voices
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("measures", nargs="*", default=["texts", "pauses", "voices"])
+parser.add_argument("measures", nargs="*", default=[*texts.MEASURES, "pauses", "voices"])
 parser.add_argument("--model", default="parakeet-v3")
-parser.add_argument("--misses", action="store_true", help="list them, but not the held-out ones")
+parser.add_argument("--misses", action="store_true", help="list those that are not held out")
 arguments = parser.parse_args()
-if "texts" in arguments.measures:
-    texts.main(misses=arguments.misses)
+texts.main(arguments.measures, misses=arguments.misses)
 if "pauses" in arguments.measures:
     pauses.main(arguments.model)
 if "voices" in arguments.measures:

@@ -1,48 +1,118 @@
-"""The measures that need no sound, over the pairs of text in DICTATION_TEXT.
+"""The measures that need no sound, for the held-out examples. Those are never shown."""
 
-Every sixth row of the corrections was held out while the rules were written, and is reported apart.
-"""
-
-import csv
-import os
 import random
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import jiwer
+import numpy as np
+import psutil
 
-from benchmarks.corpus import clips, speech_folder
-from benchmarks.polish.dictating import style_for, typed
+from benchmarks.polish import data, examples
+from benchmarks.polish.data import LANGUAGES, Example, rows_of
+from benchmarks.polish.dictating import segment_of, style_for, typed
 from benchmarks.polish.values import Verdict, judge
-from benchmarks.tables import heading, row
-from dictation.text.steps import steps_of, text_of
-from dictation.text.style import Part, Style
-from dictation.transcript import Segment
+from benchmarks.tables import heading, milliseconds, row
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
+from dictation.text.steps import steps_of
+from dictation.text.style import Part
 
-TEXT_VARIABLE = "DICTATION_TEXT"
-LANGUAGES = ("en", "de", "fr", "es")
+PROSE_SENTENCES = 5000
+QUESTIONS = 1000
 
-T = TypeVar("T")
 Show = Callable[..., None]
-
-
-def rows_of(name: str) -> list[dict[str, str]]:
-    if not os.environ.get(TEXT_VARIABLE):
-        raise SystemExit(f"Set {TEXT_VARIABLE} to the pairs of text; see docs/polishing.md.")
-    with (Path(os.environ[TEXT_VARIABLE]) / name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
-def held_out(items: Sequence[T]) -> Sequence[T]:
-    return items[4::6]
 
 
 def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def _without_style(text: str) -> str:
+    """Capitals, spaces and the last stop are left out."""
+    return re.sub(r"[^\S\n]", "", text.lower()).rstrip(".")
+
+
+def is_changed(text: str, language: str) -> bool:
+    """Whether a fluent text loses a word, or a value that it has in figures or in a name.
+
+    Number words may become figures and units their signs, so words are counted with written forms
+    off. With them on, the figures must stay, and no address may appear.
+    """
+    plain = typed(text, language, parts=frozenset(Part) - {Part.WRITTEN_FORMS})
+    if Counter(_words(text).split()) - Counter(_words(plain).split()):
+        return True
+    written = typed(text, language)
+    # "7.30 pm" is a time in any style.
+    figures = r"\d+(?:[.,:]\d+)*+(?! ?[aApP]\.?[mM]\b)"
+    said, kept = (Counter(re.findall(figures, each)) for each in (text, written))
+    is_lost = any(re.sub(r"\D", "", each) not in re.sub(r"\D", "", written) for each in said)
+    is_time = written.count(":") > text.count(":") and bool(said - kept)
+    joins = (len(re.findall(r"@|[^\W\d]{2}\.[^\W\d]", each)) for each in (text, written))
+    return is_lost or is_time or next(joins) < next(joins)
+
+
+def fluent_text(show: Show, held_out: bool) -> None:
+    heading("Fluent sentences that change", "Language", "Risky", "Change", "Prose", "Change")
+    for language in LANGUAGES:
+        cells = []
+        prose = data.prose(language, held_out=held_out)[:PROSE_SENTENCES]
+        for texts in (data.risky(language, held_out=held_out), prose):
+            fluent = [text for text in texts if not _has_filler(text, language)]
+            changed = [text for text in fluent if is_changed(text, language)]
+            cells += [len(fluent), len(changed)]
+            for text in changed:
+                show(text, typed(text, language))
+        row(language, *cells)
+
+
+def _has_filler(text: str, language: str) -> bool:
+    """The transcribed visits to a doctor have some, and so are not fluent."""
+    fillers = style_for(language).decider().language.fillers
+    words = re.findall(r"\w+", text[0].lower() + text[1:])
+    return not (fillers.always - {"er"}).isdisjoint(words) or any(
+        f", {each}," in text for each in fillers.between_commas
+    )
+
+
+def _share_right(pairs: Sequence[Example], language: str, show: Show) -> str:
+    wrong = 0
+    for heard, wanted in pairs:
+        text = typed(heard, language, line_breaks=True)
+        if _without_style(text) not in map(
+            _without_style, (wanted, typed(wanted, language, line_breaks=True))
+        ):
+            wrong += 1
+            show(heard, text)
+    return f"{1 - wrong / len(pairs):.1%} of {len(pairs)}"
+
+
+def edits(show: Show, held_out: bool) -> None:
+    columns = ("Marks at the end", "Marks inside", "Stutters", "Corrections", "Model-written")
+    heading("Edits that are made rightly", "Language", *columns)
+    for language in LANGUAGES:
+        prose = data.prose(language, held_out=held_out)
+        marks = list(examples.marks(prose, language, 60))
+        sets = [[example for is_last, example in marks if is_last == last] for last in (1, 0)]
+        sets.append(list(examples.stutters(prose, language, 100)))
+        sets.append(list(examples.corrections(prose, language, 100)))
+        sets.append(data.dictated(language, held_out=held_out))
+        row(language, *(_share_right(each, language, show) for each in sets))
+
+
+def disfluent_questions(show: Show, held_out: bool) -> None:
+    pairs = data.disfluent(held_out=held_out)[-QUESTIONS:]
+    fluent = [_words(pair.typed) for pair in pairs]
+    said, polished = ([_words(write(pair.heard)) for pair in pairs] for write in (str, typed))
+    for pair, text, wanted in zip(pairs, polished, fluent, strict=True):
+        if text != wanted:
+            show(pair.heard, text, pair.typed)
+    alone, errors = jiwer.wer(fluent, said), jiwer.wer(fluent, polished)
+    heading("Word errors on Disfl-QA", "Rows", "Left alone", "Polished", "Fewer")
+    row(len(pairs), f"{alone:.1%}", f"{errors:.1%}", f"{1 - errors / alone:.1%}")
 
 
 def written_forms(show: Show) -> None:
@@ -53,83 +123,59 @@ def written_forms(show: Show) -> None:
             text = typed(pair["spoken"], language)
             verdicts.append(judge(text, pair["spoken"], pair["written"], pair["class"], language))
             if verdicts[-1] is not Verdict.RIGHT:
-                show(0, verdicts[-1].name, pair["spoken"], text, pair["written"])
+                show(verdicts[-1].name, pair["spoken"], text, pair["written"])
         counts = (verdicts.count(verdict) for verdict in (Verdict.RIGHT, Verdict.WRONG))
         row(language, *(f"{count / len(verdicts):.1%}" for count in counts))
 
 
-def corrections(show: Show) -> None:
-    texts = []
-    for index, pair in enumerate(rows_of("disfluent-en.tsv")):
-        fluent, said = pair["fluent"], pair["disfluent"]
-        texts.append((_words(fluent), _words(said), _words(typed(said))))
-        if texts[-1][2] != texts[-1][0]:
-            show(index, said, typed(said), fluent)
-    heading("Word errors on Disfl-QA", "Rows", "Left alone", "Polished", "Fewer")
-    for name, part in (("All", texts), ("Held out", held_out(texts))):
-        fluent, *others = map(list, zip(*part, strict=True))
-        alone, polished = (jiwer.wer(fluent, each) for each in others)
-        row(name, f"{alone:.1%}", f"{polished:.1%}", f"{1 - polished / alone:.1%}")
+def cost() -> None:
+    """With a judge of its own, which has read none of the sentences as a partial."""
+    size = psutil.Process().memory_info().rss
+    model, calls = Library().load_judge(Watcher()), []
+    style = replace(style_for("en"), judge=lambda texts: calls.append(texts) or model(texts))
+
+    def seconds(text: str) -> float:
+        start = time.perf_counter()
+        steps_of(segment_of(text), style)
+        return time.perf_counter() - start
+
+    prose = data.prose("en", held_out=True)[:1000]
+    doubtful = [pair.heard for pair in data.dictated("en", held_out=True)]
+    doubtful += data.risky("en", held_out=True)
+    times: dict[str, list[float]] = {"In no doubt": [], "In doubt": []}
+    in_doubt = []
+    for text in prose + doubtful:
+        calls.clear()
+        taken = seconds(text)
+        times["In doubt" if calls else "In no doubt"].append(taken)
+        in_doubt.append(bool(calls))
+    heading("Wait for a sentence, in ms", "", "Median", "95th percentile")
+    for name, each in times.items():
+        row(name, *milliseconds(each))
+    grown = (psutil.Process().memory_info().rss - size) / 1e6
+    print(f"\n{np.mean(in_doubt[: len(prose)]):.1%} of prose is in doubt. Memory: {grown:.0f} MB.")
+    words = " ".join(random.Random(0).sample(prose, 200)).split()[:1000]
+    heading("Words at once", "Words", "ms")
+    for count in (1, 10, 50):
+        row(f"{1000 * count:,}", f"{1000 * seconds(' '.join(words * count)):.0f}")
 
 
-def fluent_sentences() -> Iterator[tuple[str, str, str]]:
-    """The set, the language and the text."""
-    yield from (("Disfl-QA", "en", pair["fluent"]) for pair in rows_of("disfluent-en.tsv"))
-    for manifest in sorted(speech_folder().glob("*/manifest.tsv")):
-        if (folder := manifest.parent.name) != "references":
-            yield from (("Recordings", c.language, c.text) for c in clips(folder) if c.text)
+def main(measures: Sequence[str], *, misses: bool) -> None:
+    """With `misses`, it measures and lists the examples that are not held out."""
+
+    def show(*cells: object) -> None:
+        if misses:
+            print("   ", *(str(cell).replace("\n", "⏎") for cell in cells), sep="  ¦ ")
+
+    for name, measure in MEASURES.items():
+        if name in measures:
+            measure(show, not misses)
 
 
-def lost_words(show: Show) -> None:
-    """Written forms are off, since they rightly turn several words into one."""
-    counts: Counter[str] = Counter()
-    losses: Counter[str] = Counter()
-    for name, language, text in fluent_sentences():
-        commands, parts = style_for(language).commands, frozenset(Part) - {Part.WRITTEN_FORMS}
-        style = Style(language=language, commands=commands, parts=parts)
-        segment = Segment(text=text, start=0, end=0, language=language, words=())
-        polished = text_of(steps_of(segment, style), style)
-        if {"um", "uh"} & set(_words(text).split()) and language == "en":
-            continue  # it is not fluent
-        counts[name] += 1
-        if lost := Counter(_words(text).split()) - Counter(_words(polished).split()):
-            losses[name] += 1
-            show(0, list(lost), text, polished)
-    heading("Fluent sentences that lose a word", "Set", "Sentences", "That lose one")
-    for name, count in counts.items():
-        row(name, count, losses[name])
-
-
-def twice_and_time() -> None:
-    texts = [(text, language) for _, language, text in fluent_sentences()]
-    texts += [(pair["disfluent"], "en") for pair in rows_of("disfluent-en.tsv")]
-    texts += [(pair["spoken"], each) for each in LANGUAGES for pair in rows_of(f"itn-{each}.tsv")]
-    once = [(typed(*text), text[1]) for text in texts]
-    heading("Polishing twice", "Texts", "That change again")
-    row(len(once), sum(typed(text, language) != text for text, language in once))
-    sentences = [text for text, language in texts if language == "en" and 8 <= text.count(" ") < 30]
-    seconds = sorted(map(_seconds, sentences))
-    heading("Processor time", "Text", "ms")
-    row("A sentence, median", f"{1000 * seconds[len(seconds) // 2]:.1f}")
-    row("A sentence, 99th percentile", f"{1000 * seconds[len(seconds) * 99 // 100]:.1f}")
-    english = [text for text, language in texts if language == "en"]
-    words = " ".join(random.Random(0).sample(english, 200)).split()[:1000]
-    for times in (1, 10, 50):
-        row(f"{1000 * times:,} words at once", f"{1000 * _seconds(' '.join(words * times)):.0f}")
-
-
-def _seconds(text: str) -> float:
-    start = time.process_time()
-    typed(text)
-    return time.process_time() - start
-
-
-def main(*, misses: bool) -> None:
-    def show(index: int, *cells: object) -> None:
-        if misses and index % 6 != 4:
-            print("   ", *cells, sep="  ¦ ")
-
-    written_forms(show)
-    corrections(show)
-    lost_words(show)
-    twice_and_time()
+MEASURES: dict[str, Callable[[Show, bool], None]] = {
+    "cost": lambda *_: cost(),
+    "fluent": fluent_text,
+    "edits": edits,
+    "questions": disfluent_questions,
+    "forms": lambda show, _: written_forms(show),
+}

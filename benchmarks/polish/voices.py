@@ -1,7 +1,7 @@
 """From sound to typed text: sentences with numbers and addresses, in three synthetic voices.
 
-The sentences are drawn with a fixed seed. What the model heard is kept in .cache; delete
-polish-heard-*.json there after a change to recognition.
+The sentences are drawn with a fixed seed, and the held-out ones with another. What the model heard
+is kept in .cache; delete polish-heard-*.json there after a change to recognition.
 """
 
 import json
@@ -14,11 +14,13 @@ import numpy as np
 
 from benchmarks.contestants import CACHE, options_for
 from benchmarks.polish.dictating import typed
-from benchmarks.polish.number_words import in_words
-from benchmarks.polish.texts import held_out
 from benchmarks.tables import heading, row
 from benchmarks.voices import VOICES, speak
-from dictation.pipeline.recording import transcribe_blocks
+from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.recording import finals_of
+from dictation.text.polishing.number_words import in_words
+from dictation.text.polishing.sums import with_sums_as_spoken
+from dictation.text.spacing import join
 
 SENTENCES = 200
 
@@ -76,9 +78,9 @@ _KINDS: dict[str, tuple[Callable[[random.Random], Pair], tuple[str, ...]]] = {
 }
 
 
-def sentences() -> Iterator[tuple[str, str, str]]:
+def sentences(seed: int) -> Iterator[tuple[str, str, str]]:
     """The kind, what is said and what should be typed."""
-    draw = random.Random(0)
+    draw = random.Random(seed)
     for kind, (make, frames) in _KINDS.items():
         for _ in range(SENTENCES // len(_KINDS)):
             frame = draw.choice(frames)
@@ -86,16 +88,17 @@ def sentences() -> Iterator[tuple[str, str, str]]:
             yield kind, said, written
 
 
-def heard(model: str) -> dict[str, str]:
+def heard(model: str, seed: int) -> dict[str, str]:
     """By what was said. The voices take turns, two sentences each."""
-    path = CACHE / f"polish-heard-{model}.json"
+    path = CACHE / f"polish-heard-{model}-{seed}.json"
     texts: dict[str, str] = json.loads(path.read_text("utf-8")) if path.exists() else {}
     options = None
-    for index, (_, said, _) in enumerate(sentences()):
+    for index, (_, said, _) in enumerate(sentences(seed)):
         if said not in texts:
             options = options or options_for(model)
             audio = speak(said, VOICES[index // 2 % len(VOICES)])
-            texts[said] = transcribe_blocks([audio], options, "silero").text
+            finals = finals_of([audio], options, "silero", Recognizer())
+            texts[said] = join(with_sums_as_spoken(f.segment, f.score).text for f in finals)
             path.write_text(json.dumps(texts), "utf-8")
     return texts
 
@@ -108,16 +111,16 @@ def _has(text: str, sentence: str) -> bool:
 
 
 def main(model: str, *, misses: bool) -> None:
-    texts = heard(model)
+    seed = 0 if misses else 1
+    texts = heard(model, seed)
     results: dict[str, list[list[bool]]] = defaultdict(list)
-    for index, (kind, said, wanted) in enumerate(sentences()):
+    for kind, said, wanted in sentences(seed):
         text = typed(texts[said])
         result = [_has(texts[said], wanted), _has(text, wanted), text == wanted]
         results[kind].append(result)
-        if misses and text != wanted and index % 6 != 4:
+        if misses and text != wanted:
             print("   ", texts[said], text, wanted, sep="  ¦ ")
     results["All"] = [result for each in results.values() for result in each]
-    results["Held out"] = list(held_out(results["All"]))
     heading(f"Exactly right, with {model}", "", "As heard", "Polished", "The whole sentence")
     for kind, each in results.items():
         row(kind, *(f"{share:.1%}" for share in np.mean(each, axis=0)))

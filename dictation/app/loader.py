@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from dictation.app.judging import AppJudge
 from dictation.app.model_choice import model_for
 from dictation.app.preferences import Preferences
 from dictation.app.work_thread import WorkThread
@@ -46,6 +47,7 @@ class Loader:
         """The one in use. It goes on working until another is ready."""
         self.progress: Progress | None = None
         """None unless one is on its way."""
+        self.judge = AppJudge(library, on_notice)
         self._library = library
         self.refresh()
         self.name = self._wanted = model_for(preferences.settings, self.installed)
@@ -94,6 +96,7 @@ class Loader:
             self._control.post_later(left_s, self._wake)
         else:
             model.unload()
+            self.judge.unload()
             self._on_done(None)
 
     def model_in_use(self) -> Scheduler:
@@ -141,6 +144,7 @@ class Loader:
     def wait(self, timeout_s: float) -> None:
         for thread in self._threads:
             thread.join(timeout_s)
+        self.judge.close(timeout_s)
 
     def _wake(self) -> None:
         """After any work, the controller asks again whether the model is idle."""
@@ -148,6 +152,8 @@ class Loader:
     def _engine(self, name: str, accelerator: str, watcher: Watcher) -> Engine:
         engine = self._library.load(name, watcher, accelerator=accelerator)
         warm_up(engine, resolve_languages(None, engine.capabilities))
+        if self._preferences.settings.polish or self._preferences.settings.commands:
+            self.judge.load_if_installed()
         weakref.finalize(engine, self._post, _give_back_memory)
         return engine
 

@@ -13,6 +13,7 @@ from dictation.pipeline.events import Event, with_words
 from dictation.pipeline.notices import Trouble
 from dictation.storage.settings import Settings
 from dictation.text.caption_lines import CaptionLines
+from dictation.text.edit import Span
 from dictation.transcript import Segment, Word
 
 
@@ -101,6 +102,8 @@ class OverlayWords:
     """The live words of speech that is on its way to another app."""
 
     text: str
+    dropped: tuple[Span, ...] = ()
+    """If there are any, the words are a final as heard, and polishing dropped these of them."""
 
 
 @dataclass(frozen=True)

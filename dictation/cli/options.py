@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ import click
 from dictation.app.model_choice import ModelChoice, choose_model
 from dictation.audio.detectors import DETECTORS
 from dictation.cli.hotwords import encoding_option
+from dictation.cli.judge import judge_on_demand
 from dictation.cli.output import model_progress, print_warning
 from dictation.engines import accelerators
 from dictation.hotwords.term import DEFAULT_BOOST, HIGHEST_BOOST, Hotword, check_boost
@@ -105,9 +106,14 @@ class Recognition:
     full_window: bool
     tokens_per_second: float | None
 
-    @property
+    @cached_property
     def finishing(self) -> Finishing:
-        return Finishing(polish=self.polish, translated=self.translate, language=self.language)
+        return Finishing(
+            polish=self.polish,
+            translated=self.translate,
+            language=self.language,
+            judge=judge_on_demand(),
+        )
 
     def load(self, *, for_files: bool = False) -> tuple[Options, Fallback | None]:
         # What can be wrong with the arguments comes out before any download.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from dictation.caret import Caret
+from dictation.cli.judge import judge_on_demand
 from dictation.cli.output import echo, print_warning
 from dictation.errors import DictationError
 from dictation.pipeline.language import AUTO, system_language
@@ -33,11 +34,12 @@ def polish(language: str | None, before: str, after: str) -> None:
     """Print what dictation would type for each line of standard input."""
     code = _code(language)
     try:
-        commands = read_commands(config_folder())
+        commands = read_commands(config_folder(), print_warning)
     except DictationError as error:
         print_warning(str(error))
         commands = read_commands()
-    style = Style(language=code, commands=commands.get(code, Commands()))
+    judge = judge_on_demand()
+    style = Style(language=code, commands=commands.get(code, Commands()), judge=judge)
     caret = Caret(before, after)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
@@ -45,7 +47,8 @@ def polish(language: str | None, before: str, after: str) -> None:
         if re.search("[\0\udc80-\udcff]", line):
             raise DictationError(f"Line {number} is not UTF-8 text.", "Save the text as UTF-8.")
         segment = Segment(text=line.strip(), start=0, end=0, language=code, words=())
-        echo(_typed(steps_of(segment, style), caret, style, number).replace("\n", "\\n"))
+        steps = steps_of(segment, style, before)
+        echo(_typed(steps, caret, style, number).replace("\n", "\\n"))
 
 
 def _code(asked: str | None) -> str:

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 
 from dictation.hotwords.lexicon import Hit
+from dictation.text.sentences import STOPS
 from dictation.text.sentences import opens_sentence as opens_sentence
+
+
+def replaced_end(text: str, hit: Hit) -> int:
+    """A snippet is written as it is stored, so it also replaces a stop that the model added."""
+    snippet, rest = hit.hotword.replacement, text[hit.end :]
+    marks = len(rest) - len(rest.lstrip(STOPS))
+    is_alone = not hit.start and marks == len(rest)
+    return hit.end + marks if snippet and (is_alone or snippet[-1] in STOPS) else hit.end
 
 
 def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | None:

@@ -17,7 +17,7 @@ from dictation.transcript import Floats
 WEIGHTS, CONFIG, TOKENIZER = "model.safetensors", "config.json", "tokenizer.json"
 BODY, HEAD = "body.onnx", "head.onnx"
 MOST_TOKENS = 256
-"""Of one text. The rest is not scored."""
+"""Of one text. A call with a longer one gets no scores."""
 
 _START = "<|im_end|>\n"
 _HIDDEN = np.float32(-1e9)
@@ -65,6 +65,8 @@ class LanguageModel:
 
     def _scores(self, texts: tuple[str, ...]) -> tuple[float, ...]:
         encoded = [self._tokens(text) for text in texts]
+        if not 0 < max(map(len, encoded), default=0) <= MOST_TOKENS:
+            return ()
         shared = Prefix.similarity(min(encoded), max(encoded))
         steps: dict[_Prefix, dict[int, float]] = {}
         for tokens in encoded:
@@ -85,7 +87,7 @@ class LanguageModel:
 
     def _tokens(self, text: str) -> _Prefix:
         valid = text.encode(errors="replace").decode()
-        return (*self._start, *self._tokenizer.encode(valid).ids)[:MOST_TOKENS]
+        return (*self._start, *self._tokenizer.encode(valid).ids)
 
     def _read(self, prefixes: Sequence[_Prefix]) -> dict[_Prefix, _Read]:
         """These prefixes and all of theirs. Those that are not in the cache take one run."""

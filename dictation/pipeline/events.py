@@ -53,3 +53,14 @@ def event_of(segment: Segment, settled: int | None = None) -> Event:
         language=segment.language,
         settled=len(segment.words) if settled is None else settled,
     )
+
+
+def segment_of(event: Event) -> Segment:
+    """The text of a partial or a final."""
+    return Segment(
+        text=event.text,
+        start=event.start,
+        end=event.end,
+        language=event.language,
+        words=event.words,
+    )

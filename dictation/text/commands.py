@@ -1,5 +1,6 @@
 """The spoken commands of one language, as data."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -29,6 +30,14 @@ class Action(StrEnum):
     BULLET = "bullet"
     NUMBER = "number"
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether its phrase is the whole command, with no words to follow."""
+        return self not in NAMING | {Action.REPLACE, Action.BULLET, Action.NUMBER}
+
+
+NAMING = frozenset({Action.SPELL, Action.SNAKE, Action.CAMEL, Action.UPPER})
+
 
 @dataclass(frozen=True)
 class Commands:
@@ -42,7 +51,7 @@ class Commands:
     words_after: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a phrase: patterns for the words after which it is just words."""
     doubtful: frozenset[str] = frozenset()
-    """Names of marks that are more often just words."""
+    """Names of marks that are often just words, and stay words where there is no judge."""
     letters: Mapping[str, str] = field(default_factory=dict)
     literal: frozenset[str] = frozenset()
     capital: frozenset[str] = frozenset()
@@ -52,13 +61,17 @@ class Commands:
     replace_with: frozenset[str] = frozenset()
     """The word between the old text and the new in a replacement."""
     before_verbs: frozenset[str] = frozenset()
-    """Words after which the phrase of an action is part of the sentence: "and press enter"."""
+    """Words after which the phrase of an action is always part of the sentence."""
     conditions: frozenset[str] = frozenset()
     """The same for words that open the sentence: "To go on, press enter"."""
 
     def is_word_after(self, phrase: str, before: str) -> bool:
         patterns = self.words_after.get(phrase, ())
-        return before in self.articles or any(fnmatchcase(before, each) for each in patterns)
+        return self.is_article(before) or any(fnmatchcase(before.lower(), p) for p in patterns)
+
+    def is_article(self, word: str) -> bool:
+        """Also the "un" of "d'un", but not the "A" of "plan A", nor the answer "No"."""
+        return word not in ("A", "No") and re.split("['’]", word.lower())[-1] in self.articles
 
     def to_listen_for(self) -> list[str]:
         """Not "colon" or "spell": ordinary speech would be drawn to those."""

@@ -57,7 +57,7 @@ class Editor:
             real = believed
         if caret.selected or caret.is_password or not real.endswith(believed):
             self._forget()
-        self._place = replace(self._place, before=real, after=caret.after)
+        self._place = replace(self._place, before=real, after=caret.after, is_seen=True)
         self._selected, self._is_password = caret.selected, caret.is_password
         self._is_selection_cut = caret.is_selection_cut
 
@@ -119,7 +119,8 @@ class Editor:
         if join:
             first[-1] = replace(first[-1], closing=join.mark)
             second[0] = second[0].lowered() if join.is_capital is False else second[0]
-        both = Phrase(polish([*first, *second], style), (*first, *second))
+        decider = style.decider(last.old.before)
+        both = Phrase(polish([*first, *second], style, decider), (*first, *second))
         if _words(both.pieces) == _words(last.phrase.pieces + phrase.pieces):
             return None
         new = fit(both, last.old, style, last.join)

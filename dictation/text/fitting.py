@@ -17,6 +17,9 @@ _LIST_CHARACTERS = 2000
 _ITEM_START = re.compile(r"(?:^|\n)[ \t]*(?:[-*•>#]+|\d+[.)]) $")
 _TAKES_NO_SPACE = re.compile(r"(?:[(\[{„¿¡/@]|\w-|(?<![\w'’])\w\w?['’]|(?:^|[\s(\[])[\"'“‘«#$£])$")
 _CLOSES = re.compile(r"[.,;:!?…。，、；：！？)\]}”»]|[\"'’](?!\w)|['’]s\b")
+_ADDRESS = re.compile(r"\S*[^\W\d]\.[^\W\d]{2}\S*")
+_SIGNATURE_CHARACTERS = 120
+_SIGNATURE = re.compile(r"(?m)^(?P<above>\w+(?: \w+){0,3})[,.!]?\n+(?P<name>\S+(?: \S+){0,2})\Z")
 _ENDS_IN_INITIALS = re.compile(r"(?:\w\.){2}$")
 
 
@@ -30,6 +33,8 @@ class Place:
     """How many of the last characters of `before` are punctuation that the model chose."""
     glued: bool = False
     """The next word follows with no space."""
+    is_seen: bool = False
+    """The text is the field's own, so an empty `before` is the start of the field."""
 
 
 def fit(said: Phrase | Verbatim, place: Place, style: Style, join: Join | None = None) -> Place:
@@ -50,6 +55,7 @@ class _Fitter:
         self._after = place.after
         self._guessed = place.guessed
         self._glued = place.glued or bool(_TAKES_NO_SPACE.search(self._tail))
+        self._is_seen = place.is_seen
         self._style = style
         self._language = load_language(style.language)
 
@@ -75,13 +81,13 @@ class _Fitter:
             else:
                 self._write_token(self._recased(piece))
             follows_word = isinstance(piece, Token)
-        if self._ends_too_soon(is_inserted):
+        if self._ends_too_soon(is_inserted) or self._takes_no_stop(phrase):
             self._drop_guess()
 
     def finished(self) -> Place:
         if not self._glued and not _CLOSES.match(self._after) and gap(self._tail, self._after):
             self._append(" ")
-        return Place("".join(self._text), self._after, self._guessed, self._glued)
+        return Place("".join(self._text), self._after, self._guessed, self._glued, self._is_seen)
 
     def _append(self, text: str) -> None:
         self._text += text
@@ -142,10 +148,22 @@ class _Fitter:
         if self._style.prose:
             tail = self._tail.rstrip(" ")
             if not tail.strip(' \t"“„«(¿¡'):
-                return token
+                return token.capitalised() if self._is_seen else token
             if self._begins_sentence():  # but "p.m." may or may not end its sentence
                 return token if _ENDS_IN_INITIALS.search(tail) else token.capitalised()
         return token.lowered() if self._language.is_usually_small(token.text) else token
+
+    def _takes_no_stop(self, phrase: Phrase) -> bool:
+        """An address by itself, or a name under a sign-off."""
+        last = phrase.pieces[-1]
+        if not (isinstance(last, Token) and last.closing == "."):
+            return False
+        if len(phrase.pieces) == 1 and _ADDRESS.fullmatch(last.text):
+            return True
+        found = _SIGNATURE.search("".join(self._text[-_SIGNATURE_CHARACTERS:]))
+        if not (found and all(word[0].isupper() for word in found["name"].split())):
+            return False
+        return not self._language.grammar.sign_offs.isdisjoint(found["above"].lower().split())
 
     def _ends_too_soon(self, is_inserted: bool) -> bool:
         """Whether the last mark is there only because the sound ended."""

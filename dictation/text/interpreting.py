@@ -1,26 +1,20 @@
 """Tells commands and spoken marks from the words that are to be written."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
-from dictation.text.language import load_language
+from dictation.text.commands import MOST_PHRASE_WORDS, NAMING, Action, Commands, key
+from dictation.text.marks import ITEMS, NamePlace, name_of, name_proposal, phrase_length, with_marks
 from dictation.text.polishing.corrections import retracted_before
-from dictation.text.polishing.forms import find_forms
+from dictation.text.proposals import NEAR_WORDS, Decider, Proposal
 from dictation.text.style import Part, Style
-from dictation.text.tokens import Mark, Piece, Token, tokens_of
+from dictation.text.tokens import Piece, Token, as_text, tokens_of
 
-_ITEMS = {
-    Action.BULLET: Mark("- ", begins_item=True),
-    Action.NUMBER: Mark("1. ", begins_item=True),
-}
-_NAMING = {Action.SPELL, Action.SNAKE, Action.CAMEL, Action.UPPER}
-_EDITING = {Action.TAB, Action.UNDO, Action.REPLACE, Action.CAPITALISE, *_ITEMS}
+_EDITING = {Action.TAB, Action.UNDO, Action.REPLACE, Action.CAPITALISE, *ITEMS}
 _EDITING |= {Action.AS_SPOKEN, Action.DELETE_WORD, Action.DELETE_SENTENCE}
-_COMPLETE = set(Action) - {*_NAMING, *_ITEMS, Action.REPLACE}
 # People say "go to sleep" to each other. After other words, it must be a sentence of its own.
-_ALSO_EVERYDAY = {Action.SLEEP, Action.INSERT, Action.AS_SPOKEN}
+_ALSO_EVERYDAY = {Action.SLEEP, Action.WAKE, Action.INSERT, Action.AS_SPOKEN}
 # More than this after "upper case" or "replace" is a sentence about it.
 _MOST_ARGUMENT_WORDS = 6
 _MOST_ACTIONS = 4
@@ -59,7 +53,7 @@ class Command:
 Step = Phrase | Verbatim | Command
 
 
-def interpret(tokens: Sequence[Token], style: Style) -> list[Step]:
+def interpret(tokens: Sequence[Token], style: Style, decider: Decider) -> list[Step]:
     """What an utterance asks for, in order."""
     commands = _enabled(style)
     # Commands are listened for as hotwords, but only the user's own hotwords are fixed.
@@ -67,15 +61,17 @@ def interpret(tokens: Sequence[Token], style: Style) -> list[Step]:
         replace(token, is_fixed=False) if token.heard.hotword in commands.phrases else token
         for token in tokens
     ]
-    if whole := _whole_command(words, commands):
+    if whole := _whole_command(words, commands, decider):
         return [whole]
     last_steps: list[Step] = []
     if Part.EDITING in style.parts:
-        words = _without_scratched(words, commands, style)
-        while len(last_steps) < _MOST_ACTIONS and (found := _last_command(words, commands)):
+        words = _without_scratched(words, commands, decider)
+        while len(last_steps) < _MOST_ACTIONS and (
+            found := _last_command(words, commands, decider)
+        ):
             words, step = found
             last_steps.insert(0, step)
-    pieces = _with_marks(words, commands, style)
+    pieces = with_marks(words, commands, decider)
     return [Phrase(pieces), *last_steps] if pieces else last_steps
 
 
@@ -86,23 +82,38 @@ def _enabled(style: Style) -> Commands:
     return replace(style.commands, actions=actions)
 
 
-def _name(words: Sequence[Token]) -> str:
-    """The key of the command that these words would be. A hotword is no part of one."""
-    keys = [key(word.key) for word in words]
-    return "".join(keys) if all(keys) else ""
-
-
-def _whole_command(words: Sequence[Token], commands: Commands) -> Command | Verbatim | None:
-    action = commands.actions.get(_name(words))
-    if action and action in _COMPLETE:
+def _whole_command(
+    words: Sequence[Token], commands: Commands, decider: Decider
+) -> Command | Verbatim | None:
+    action = commands.actions.get(name_of(words))
+    if action and action.is_complete:
         return Command(action, Phrase(tuple(words)))
     for length in range(1, min(len(words), MOST_PHRASE_WORDS + 1)):
-        action = commands.actions.get(_name(words[:length]))
+        name, rest = words[:length], words[length:]
+        action = commands.actions.get(name_of(name))
         if action is Action.REPLACE:
             return _replacement(words, length, commands)
-        if action in _NAMING and (written := _named(action, words[length:], commands)):
-            return Verbatim(written)
+        if action and action in NAMING and (written := _named(action, rest, commands)):
+            is_meant = action is Action.SPELL or _is_meant_as_name(name, rest, decider)
+            return Verbatim(written) if is_meant else None
     return None
+
+
+def _is_meant_as_name(command: Sequence[Token], rest: Sequence[Token], decider: Decider) -> bool:
+    """ "Snake case user name", but not "Snake case looks better"."""
+    if command[-1].closing or len(rest) == 1:
+        return True
+    small_words = sum(decider.language.grammar.is_function_word(word.key) for word in rest)
+    proposal = Proposal(
+        kind="identifier",
+        before="",
+        said=as_text(command),
+        written="",
+        after=" " + as_text(rest),
+        facts={"words": len(rest), "small words": small_words},
+        without_judge=not small_words,
+    )
+    return decider.accepts(proposal)
 
 
 def _replacement(words: Sequence[Token], start: int, commands: Commands) -> Command | None:
@@ -153,28 +164,35 @@ def _sentence_start(words: Sequence[Token], index: int) -> int:
     return index
 
 
-def _belongs_to_sentence(before: Sequence[Token], commands: Commands) -> bool:
-    """Whether the phrase of an action that follows these words is just more of them."""
-    if not before or before[-1].ends_sentence:
-        return False
+def _is_meant_as_command(place: NamePlace, commands: Commands, decider: Decider) -> bool:
+    """For the phrase of an action that follows other words, and may be just more of them."""
+    last = place.before[-1]
+    if not isinstance(last, Token) or last.ends_sentence:
+        return True
     leads_on = commands.before_verbs | commands.articles | commands.literal
-    return not before[-1].closing and before[-1].key in leads_on
+    if not last.closing and last.key in leads_on:
+        return False
+    is_set_off = bool(last.closing and place.after)
+    grammar = decider.language.grammar
+    proposal = name_proposal("command", place, ".", commands, grammar, without_judge=is_set_off)
+    return decider.accepts(proposal)
 
 
-def _without_scratched(words: Sequence[Token], commands: Commands, style: Style) -> list[Token]:
+def _without_scratched(words: Sequence[Token], commands: Commands, decider: Decider) -> list[Token]:
     """Obey "scratch that" after other words: it takes back their last sentence."""
     names = {name for name, action in commands.actions.items() if action is Action.SCRATCH}
     kept: list[Token] = []
     index = 0
     while index < len(words):
-        length = _phrase_length(words, index, names) if kept else 0
+        length = phrase_length(words, index, names) if kept else 0
         end = index + length
         is_set_off = length and (end == len(words) or words[end - 1].closing)
-        if not is_set_off or _belongs_to_sentence(kept, commands):
+        place = NamePlace(kept[-NEAR_WORDS:], words[index:end], words[end : end + NEAR_WORDS])
+        if not (is_set_off and _is_meant_as_command(place, commands, decider)):
             kept.append(words[index])
             index += 1
             continue
-        start = retracted_before(kept, words, end, load_language(style.language))
+        start = retracted_before(kept, words, end, decider.language)
         if start is not None:  # "on Tuesday, scratch that, Wednesday" keeps its "on"
             del kept[start:]
         else:
@@ -186,89 +204,26 @@ def _without_scratched(words: Sequence[Token], commands: Commands, style: Style)
     return kept
 
 
-def _last_command(words: list[Token], commands: Commands) -> tuple[list[Token], Step] | None:
+def _last_command(
+    words: list[Token], commands: Commands, decider: Decider
+) -> tuple[list[Token], Step] | None:
     """The command that ends an utterance, and the words before it."""
     if not words:
         return None
     sentence = _sentence_start(words, len(words) - 1)
-    step = _whole_command(words[sentence:], commands)
+    step = _whole_command(words[sentence:], commands, decider)
     if isinstance(step, Command) and step.action is not Action.WAKE:
         return words[:sentence], step
     for start in range(max(sentence + 1, len(words) - MOST_PHRASE_WORDS), len(words)):
-        action = commands.actions.get(_name(words[start:]))
-        if not action or action not in _COMPLETE - _ALSO_EVERYDAY - {Action.WAKE}:
+        action = commands.actions.get(name_of(words[start:]))
+        if not action or not action.is_complete or action in _ALSO_EVERYDAY:
             continue
         before = words[:start]
-        if _belongs_to_sentence(before, commands) or words[sentence].key in commands.conditions:
+        place = NamePlace(before[-NEAR_WORDS:], words[start:], ())
+        is_instruction = words[sentence].key in commands.conditions
+        if is_instruction or not _is_meant_as_command(place, commands, decider):
             return None
         if before[-1].closing == ",":  # it marked the pause, so the sentence's own end moves here
             before[-1] = replace(before[-1], closing=words[-1].closing)
         return before, Command(action)
     return None
-
-
-def _with_marks(words: Sequence[Token], commands: Commands, style: Style) -> tuple[Piece, ...]:
-    marks = {name: Mark(text) for name, text in commands.marks.items()}
-    marks |= {name: _ITEMS[each] for name, each in commands.actions.items() if each in _ITEMS}
-    lengths = [_mark_length(words, index, marks, style) for index in range(len(words))]
-    if any(lengths):
-        # The "Komma" of "zwei Komma fünf" is part of a number.
-        for form in find_forms(words, load_language(style.language)):
-            lengths[form.start + 1 : form.end] = [0] * (form.end - form.start - 1)
-    pieces: list[Piece] = []
-    index = 0
-    while index < len(words):
-        if length := _escaped_length(words, index, marks, commands):
-            first, *rest = words[index + 1 : index + 1 + length]
-            # The escape had the sentence's capital.
-            pieces += [first.capitalised() if words[index].text.istitle() else first, *rest]
-            index += 1 + length
-        elif length := lengths[index]:
-            pieces.append(marks[_name(words[index : index + length])])
-            index += length
-        else:
-            pieces.append(words[index])
-            index += 1
-    return tuple(pieces)
-
-
-def _escaped_length(
-    words: Sequence[Token], index: int, marks: Collection[str], commands: Commands
-) -> int:
-    """If "literal" is here, the number of words of the command that it escapes."""
-    if words[index].key not in commands.literal:
-        return 0
-    actions = {name for name, each in commands.actions.items() if not index or each in _COMPLETE}
-    return _phrase_length(words, index + 1, {*marks, *commands.literal, *actions})
-
-
-def _mark_length(words: Sequence[Token], index: int, marks: Collection[str], style: Style) -> int:
-    """The number of words of the mark that is dictated here, or 0."""
-    commands = style.commands
-    if not (length := _phrase_length(words, index, marks)):
-        return 0
-    end = index + length
-    name = _name(words[index:end])
-    paused_before = not index or words[index - 1].closing
-    if not paused_before and commands.is_word_after(name, words[index - 1].key):
-        return 0
-    if name not in commands.doubtful or end == len(words) or words[end - 1].ends_sentence:
-        return length
-    is_set_off = paused_before and words[end - 1].closing
-    is_before_mark = _phrase_length(words, end, set(marks) - commands.doubtful)
-    is_before_sentence = load_language(style.language).is_usually_small(words[end].text)
-    return length if is_set_off or is_before_mark or is_before_sentence else 0
-
-
-def _phrase_length(words: Sequence[Token], start: int, known: Collection[str]) -> int:
-    """The number of words of the longest known phrase that begins at `start`, or 0."""
-    name, length, is_broken = "", 0, False
-    for end in range(start + 1, min(len(words), start + MOST_PHRASE_WORDS) + 1):
-        if not (part := key(words[end - 1].key)):
-            break
-        name += part
-        # "Something new. Line up" has none, but "New, line." at the very end does.
-        if name in known and (not is_broken or end == len(words)):
-            length = end - start
-        is_broken = is_broken or bool(words[end - 1].closing)
-    return length

@@ -49,8 +49,15 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     subordinators: Words = Words()
     question_words: Words = Words()
     negations: Words = Words()
+    before_negations: Words = Words()
     relatives: Words = Words()
+    greetings: Words = Words()
+    sign_offs: Words = Words()
+    yes: Words = Words()
+    no: Words = Words()
+    saying: Words = Words()
     nouns_are_capitalised: bool = False
+    adjective_endings: Words = Words()
 
     def is_function_word(self, word: str) -> bool:
         kinds = (self.articles, self.prepositions, self.pronouns, self.auxiliaries)
@@ -65,14 +72,12 @@ class Fillers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     comma_after: Words = Words()
     comma_before: Words = Words()
     before_clause: Words = Words()
-    before_verbs: Words = Words()
-    may_double: Words = Words()
-    doubles_after: dict[str, Words] = {}
+    never_twice: Words = Words()
 
 
 class Corrections(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cues: Phrases = Phrases({})
-    literal_after: Words = Words()
+    reaches_anywhere_in_questions: bool = False
     endings: Words = Words()
     stressing: Words = Words()
     kinds: dict[str, Words] = {}
@@ -80,6 +85,7 @@ class Corrections(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Numbers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     joiners: Words = Words()
+    ranges: Words = Words()
     spellings: dict[str, str] = {}
     not_a_number: re.Pattern[str] = re.compile(r"\d")
     round_words: Words = Words()
@@ -104,7 +110,6 @@ class Addresses(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     doubtful_endings: Words = Words()
     mail_words: Words = Words()
     mailboxes: Words = Words()
-    not_names: Words = Words()
 
 
 class Language(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -120,6 +125,9 @@ class Language(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True
     addresses: Addresses = Addresses()
     words: dict[str, Phrases] = {}
     forms: dict[str, str] = {}
+    doubtful_forms: dict[str, dict[str, str]] = {}
+    judge: dict[str, dict[str, float]] = {}
+    """From judge.toml: for each kind of proposal, the weight of each feature."""
 
     def is_usually_small(self, word: str) -> bool:
         """Whether a word has its capital only because it began a sentence."""
@@ -136,8 +144,13 @@ def load_language(code: str) -> Language:
     """For a language without files, one of which nothing is known."""
     if code not in language_codes():
         return Language()
-    document = tomllib.loads((FOLDER / code / "polishing.toml").read_text(encoding="utf-8"))
-    return msgspec.convert(document | {"code": code}, Language, dec_hook=_decode)
+    document = _read(FOLDER / code / "polishing.toml")
+    document |= {"code": code, "judge": _read(FOLDER / code / "judge.toml")}
+    return msgspec.convert(document, Language, dec_hook=_decode)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 @cache

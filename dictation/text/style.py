@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from dictation.text.commands import Commands
+from dictation.text.proposals import Decider, Judge
 
 
 class Part(StrEnum):
@@ -26,3 +27,9 @@ class Style:
     """False leaves out the capital and the full stop that models put around every utterance."""
     line_breaks: bool = False
     """Whether text that was not spoken, such as a snippet, may have them. A terminal runs them."""
+    judge: Judge | None = None
+    """Without one, words that are in doubt stay as they were said."""
+
+    def decider(self, before: str = "") -> Decider:
+        """For an utterance that will follow the text `before`."""
+        return Decider(self.judge, self.language, before)

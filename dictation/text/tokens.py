@@ -16,6 +16,7 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 # French sets some marks off with a space. They still belong to their word.
 _WORD = re.compile(r"(?:«[ \xa0\u202f])?[^ \n]+(?: [?!;:»]+[.,]?(?![^ \n]))*")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
+_PAUSE_S = 0.25
 _UNHEARD = Word(text="", start=0, end=0, confidence=1)
 
 
@@ -45,6 +46,11 @@ class Token:
     def ends_sentence(self) -> bool:
         return bool(self.closing) and ends_sentence(self.written)
 
+    def pauses_before(self, following: "Token") -> bool:
+        """By its punctuation, or by a silence where the model has timed the words."""
+        silence_s = following.heard.start - self.heard.end
+        return bool(self.closing) or (not self.heard.estimated and silence_s >= _PAUSE_S)
+
     def capitalised(self) -> "Token":
         """Not "iPhone" or "example.com"."""
         is_plain = self.key and self.text.islower() and not re.search(r"[@_/\d]|\.\w\w", self.text)
@@ -65,6 +71,12 @@ class Mark:
 
 
 Piece = Token | Mark
+
+
+def as_text(pieces: Sequence[Piece]) -> str:
+    """Roughly as they would be typed."""
+    parts = (piece.text if isinstance(piece, Mark) else f" {piece.written}" for piece in pieces)
+    return re.sub(r"(?<=[ \n(“„¿¡\xa0]) ", "", "".join(parts)).strip(" ")
 
 
 def without_controls(text: str) -> str:

@@ -186,7 +186,12 @@ class FilesDialog(QDialog):
         if not settings.language:  # a recording need not be in the system's language
             shortlist = ",".join(code for code in settings.shortlist if code in able.languages)
             options = options.with_language(shortlist or AUTO, translate=translate)
-        finishing = Finishing(polish=polish, translated=translate, language=settings.language)
+        finishing = Finishing(
+            polish=polish,
+            translated=translate,
+            language=settings.language,
+            judge=self._controller.outputs.judge,
+        )
         return FileTranscriber(
             options,
             settings.vad,

@@ -17,8 +17,10 @@ from PySide6.QtWidgets import (
 
 from dictation.hotwords.retyped import Correction
 from dictation.storage.history import Entry
+from dictation.text.edit import Span
 from dictation.text.readings import MarkedText, Reading
 from dictation.ui.correctable_view import CorrectableView
+from dictation.ui.dropped import dropped_format, format_range
 from dictation.ui.hotwords.table import Index
 from dictation.ui.transcript_view import close_call_format
 from dictation.ui.widgets import (
@@ -141,13 +143,11 @@ class HistoryText(QStyledItemDelegate):
         marked = self._marked(index)
         blank = len(marked.text) - len(marked.text.lstrip())
         shown = marked.text.strip()
+        spans = [(start - blank, end - blank) for start, end in marked.close_calls()]
+        marks = [format_range(shown, span, close_call_format()) for span in spans]
+        shown, dropped = _with_dropped(shown, self._entry_at(index.row()))
+        marks += [format_range(shown, span, dropped_format()) for span in dropped]
         layout = QTextLayout(shown.replace("\n", "\N{LINE SEPARATOR}"), self._table.font())
-        marks = []
-        for start, end in marked.close_calls():
-            mark = QTextLayout.FormatRange()
-            mark.start, mark.format = qt_length(marked.text[blank:start]), close_call_format()
-            mark.length = qt_length(marked.text[start:end])
-            marks.append(mark)
         layout.setFormats(marks)
         layout.beginLayout()
         top = 0.0
@@ -170,8 +170,22 @@ class HistoryText(QStyledItemDelegate):
         for line in map(layout.lineAt, range(layout.lineCount())):
             if line.naturalTextRect().contains(inside):
                 blank = len(text) - len(text.lstrip())
-                return blank + python_index(text[blank:], line.xToCursor(inside.x()))
+                at = line.xToCursor(inside.x())
+                is_dropped = at > qt_length(text.strip())
+                return None if is_dropped else blank + python_index(text[blank:], at)
         return None
+
+
+def _with_dropped(shown: str, entry: Entry) -> tuple[str, list[Span]]:
+    """The dropped words are marked in the text as spoken, and stand under any other."""
+    if shown == entry.heard:
+        return shown, entry.dropped_spans
+    spans: list[Span] = []
+    for start, end in entry.dropped_spans:
+        shown += "  " if spans else "\n"
+        spans.append((len(shown), len(shown) + end - start))
+        shown += entry.heard[start:end]
+    return shown, spans
 
 
 class EntryEditor(QDialog):

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 from dictation.app.state import Destination, Level, OverlayWords, Phase, State
 from dictation.desktop.floating import Floating, open_floating
 from dictation.errors import DictationError
+from dictation.text.dropped import excerpt
+from dictation.ui.dropped import draw_line
 from dictation.ui.floating import OnEverySpace, Paint, show_floating
 from dictation.ui.record_bar import level_share, status_text
 from dictation.ui.theme import current_colours
@@ -18,6 +20,7 @@ _MARGIN = 48
 _BAR_HEIGHTS = (0.5, 0.8, 1.0, 0.8, 0.5)
 _FRAME_MS = 50
 _NOTICE_MS = 6000
+_DROPPED_MS = 3000
 
 
 class Overlay(QObject):
@@ -26,6 +29,7 @@ class Overlay(QObject):
         self.text = ""
         """What it shows; empty while it is hidden."""
         self._status = self._words = self._notice = ""
+        self._dropped: OverlayWords | None = None
         self._is_listening = False
         self._level = 0.0
         self._enabled = True
@@ -34,6 +38,8 @@ class Overlay(QObject):
         self._frame.timeout.connect(self._draw)
         self._notice_ends = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._notice_ends.timeout.connect(lambda: self.tell(""))
+        self._dropped_ends = QTimer(self, singleShot=True, interval=_DROPPED_MS)
+        self._dropped_ends.timeout.connect(lambda: self._show_dropped(None))
 
     def show_state(self, state: State) -> None:
         self._enabled = state.settings.overlay
@@ -50,6 +56,10 @@ class Overlay(QObject):
         self._draw()
 
     def show_words(self, words: OverlayWords) -> None:
+        if words.dropped:
+            self._show_dropped(OverlayWords(*excerpt(words.text, words.dropped)))
+            self._dropped_ends.start()
+            return
         self._words = " ".join(words.text.split())
         if self._words:
             self._notice = ""
@@ -76,9 +86,14 @@ class Overlay(QObject):
             self._surface = None
             surface.close()
 
+    def _show_dropped(self, words: OverlayWords | None) -> None:
+        self._dropped = words
+        self._draw()
+
     def _draw(self) -> None:
         can_show = self._enabled and self._surface
-        self.text = (self._notice or self._words or self._status) if can_show else ""
+        words = self._dropped.text if self._dropped else self._words
+        self.text = (self._notice or words or self._status) if can_show else ""
         try:
             if self._surface:
                 self._surface.present(self._paint if self.text else None)
@@ -98,7 +113,7 @@ class Overlay(QObject):
         for index, share in enumerate(_BAR_HEIGHTS):
             length = 5 + 28 * share * self._level * self._is_listening
             painter.drawRoundedRect(QRectF(18 + 7 * index, (height - length) / 2, 4, length), 2, 2)
-        painter.setPen(QColor(colours.text if self._notice or self._words else colours.muted))
+        painter.setPen(QColor(colours.muted if self.text == self._status else colours.text))
         self._write(painter, QRectF(66, 4, width - 82, height - 8))
 
     def _write(self, painter: QPainter, area: QRectF) -> None:
@@ -110,6 +125,9 @@ class Overlay(QObject):
             font = painter.font()
             font.setPointSizeF(font.pointSizeF() * 1.25)
             painter.setFont(font)
+            if self._dropped:
+                draw_line(painter, area, self._dropped.text, self._dropped.dropped)
+                return
         painter.drawText(area, flags, painter.fontMetrics().elidedText(self.text, end, int(room)))
 
 

@@ -3,7 +3,12 @@
 import re
 from dataclasses import replace
 
+import pytest
+
 from dictation.chord import ENTER, TAB
+from dictation.judge.on_demand import OnDemandJudge
+from dictation.models.library import Library
+from dictation.models.progress import Watcher
 from dictation.storage.commands import read_commands
 from dictation.text.editor import Editor
 from dictation.text.field import Field
@@ -12,6 +17,7 @@ from dictation.text.style import Style
 from dictation.transcript import Segment, Word
 
 COMMANDS = read_commands()
+JUDGE = OnDemandJudge(lambda: Library().load_judge(Watcher()), lambda e: pytest.fail(str(e)))
 KEYS = {ENTER: "⏎", TAB: "⇥"}
 
 
@@ -28,7 +34,9 @@ def heard(speech, language="en"):
 
 
 def style_of(language="en", **options):
-    return Style(**{"language": language, "commands": COMMANDS[language], **options})
+    return Style(
+        **{"language": language, "commands": COMMANDS[language], "judge": JUDGE, **options}
+    )
 
 
 def dictate(speech, field=None, *, language="en", join=None, may_mend=True, **options):
@@ -43,7 +51,7 @@ def dictate(speech, field=None, *, language="en", join=None, may_mend=True, **op
     for utterance in speech.split("|"):
         if field:
             editor.see(now.caret)
-        for step in steps_of(heard(utterance, language), style):
+        for step in steps_of(heard(utterance, language), style, now.before):
             edit = editor.edit(step, style, join, may_mend)
             keys = "".join(KEYS[key] for key in edit.keys)
             now = now.apply(replace(edit, write=edit.write + keys, keys=()))

@@ -34,7 +34,7 @@ from tests.text.speaking import dictate, heard, style_of
         ("Wednesday.", "Come on |Tuesday| at noon.", "Come on Wednesday at noon."),
         ("Good.", "It is |bad|.", "It is good."),
         ("Comma.", "Yes| and no", "Yes, and no"),
-        ("Info at example dot com.", "Write. |", "Write. info@example.com."),
+        ("Info at example dot com.", "Write. |", "Write. info@example.com"),
     ],
 )
 def test_text_is_fitted_to_both_sides_of_the_caret(speech, field, text):

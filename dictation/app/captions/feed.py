@@ -176,7 +176,8 @@ class Feed(Receiver[Target]):
         figures = replace(finishing, polish=True, parts=frozenset({Part.WRITTEN_FORMS}))
         shown = self._figures.written(steady, figures.segment)
         if event.type == "final" and target.parts:
-            shown = _polished(event, replace(finishing, polish=True, parts=target.parts))
+            polishing = replace(finishing, polish=True, parts=target.parts, judge=target.judge)
+            shown = _polished(event, polishing)
         self._publish_event(shown)
 
     def _publish_event(self, event: Event) -> None:

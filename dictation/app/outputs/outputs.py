@@ -39,6 +39,7 @@ class Outputs:
         self.transcript = TranscriptOutput(report)
         self.apps: AppOutput | None = None
         """None until the desktop has been joined."""
+        self.judge = loader.judge
         self.held = HeldText(on_change)
         self.insertions: set[threading.Event] = set()
         """For each that is under way, the event that cancels it."""
@@ -73,6 +74,7 @@ class Outputs:
             output=self.transcript,
             settings=settings,
             commands={} if is_comparing else self._preferences.commands_in_use,
+            judge=self.judge,
             machine_sleeps=self._sleeps.count,
             is_translated=bool(settings.translate and model and model.capabilities.translates),
         )

@@ -5,18 +5,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from dictation.app.judging import AppJudge
 from dictation.caret import Caret
 from dictation.desktop.input_method import InputContext
 from dictation.desktop.protocols import Focus
 from dictation.errors import DictationError
-from dictation.pipeline.events import Event
-from dictation.pipeline.language import system_locale
+from dictation.pipeline.events import Event, segment_of
+from dictation.pipeline.language import system_language, system_locale
 from dictation.pipeline.recognizer import Final
 from dictation.storage.settings import Profile, Settings
 from dictation.text.chinese import in_one_script
 from dictation.text.commands import Commands
 from dictation.text.edit import Edit
-from dictation.text.steps import Step, steps_of
+from dictation.text.polishing.sums import with_sums_as_spoken
+from dictation.text.steps import Step, is_only_commands, steps_of
 from dictation.text.style import Part, Style
 from dictation.transcript import Segment
 
@@ -60,6 +62,7 @@ class Target:
     settings: Settings
     commands: Mapping[str, Commands] = field(default_factory=dict)
     """By language."""
+    judge: AppJudge | None = None
     window: Focus | None = None
     text_field: InputContext | None = None
     """None where no input method reaches one."""
@@ -115,7 +118,25 @@ class Target:
 
     def steps(self, final: Final) -> list[Step]:
         """What the final asks for here. This is where dictation is polished."""
-        return steps_of(final.segment, self.style(final.segment.language))
+        segment = final.segment
+        if Part.WRITTEN_FORMS in self.parts:
+            segment = with_sums_as_spoken(segment, final.score)
+        return self._steps_of(segment)
+
+    def judge_ahead(self, live_words: Event) -> None:
+        """Have the judge read a partial, so that the final seldom waits for it."""
+        if self.judge and live_words.text and not self.is_asleep:
+            self.judge.work_ahead(lambda: self._steps_of(segment_of(live_words)))
+
+    def _steps_of(self, segment: Segment) -> list[Step]:
+        before = self.caret.before if self.caret and self.reads_caret else ""
+        chosen = (self.profile.language, self.settings.language, system_language())
+        if segment.language not in (*self.commands, *chosen):
+            # A command is too short to show its language: "Spell K U B E" passes for Czech.
+            for language in self.commands:
+                if is_only_commands(steps := steps_of(segment, self.style(language))):
+                    return steps
+        return steps_of(segment, self.style(segment.language), before)
 
     def style(self, spoken_language: str) -> Style:
         language = "en" if self.is_translated else spoken_language
@@ -125,4 +146,5 @@ class Target:
             parts=self.parts,
             prose=self.profile.prose and not self.is_password,
             line_breaks=self.profile.line_breaks or self.output.is_ours,
+            judge=None if self.is_password else self.judge,
         )

@@ -10,7 +10,7 @@ from dictation.app.outputs.last_step import through_program
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.typed_texts import TypedTexts
 from dictation.app.preferences import Preferences
-from dictation.app.state import CloseCall, HeldError, NewHotword, Report
+from dictation.app.state import CloseCall, HeldError, NewHotword, OverlayWords, Report
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.events import Event
@@ -19,7 +19,8 @@ from dictation.pipeline.recognizer import Final
 from dictation.storage.history import Entry, History
 from dictation.text import spacing
 from dictation.text.commands import Action
-from dictation.text.edit import Join
+from dictation.text.dropped import dropped_spans
+from dictation.text.edit import Join, Span
 from dictation.text.editor import Editor
 from dictation.text.readings import MarkedText
 from dictation.text.steps import Command, Phrase, Step, Verbatim, text_of
@@ -57,6 +58,7 @@ class Writer:
         self._ended_in_words = False
 
     def show(self, target: Target, live_words: Event) -> None:
+        target.judge_ahead(live_words)
         if target.output.is_ours:
             self.thread.post(partial(_show, target, live_words))
         else:  # a final may be waiting for the key's release
@@ -94,9 +96,10 @@ class Writer:
         steps = list(
             self._while_awake(self._steps(target, replace(final, segment=segment)), target)
         )
+        dropped = dropped_spans(segment, steps, style.language)
         if target.profile.last_step and not target.is_password:
             steps = [self._after_last_step(step, target, segment) for step in steps]
-        is_recorded = self._record(text := text_of(steps, style), target, segment, sound)
+        is_recorded = self._record(text := text_of(steps, style), target, segment, sound, dropped)
         # After a command, the pause that was read across is not the one at the caret.
         join = final.join if self._ended_in_words else None
         self._ended_in_words = bool(steps) and isinstance(steps[-1], Phrase)
@@ -108,6 +111,8 @@ class Writer:
             except Exception as error:
                 self._hold(text_of(steps[index:], style), is_recorded, target, explained(error))
                 break
+        if dropped and not (target.output.is_ours or target.is_password):
+            self._report(OverlayWords(segment.text, dropped))
         if steps and self._may_record(target):  # the counts are saved, and tell what was said
             book.count_hits(segment.words, lists)
         if text:
@@ -191,13 +196,20 @@ class Writer:
     def _may_record(self, target: Target) -> bool:
         return not (target.is_private or self._preferences.settings.private)
 
-    def _record(self, text: str, target: Target, segment: Segment, sound: Floats | None) -> bool:
+    def _record(
+        self,
+        text: str,
+        target: Target,
+        segment: Segment,
+        sound: Floats | None,
+        dropped: Sequence[Span] = (),
+    ) -> bool:
         """Whether the history has it."""
         if not (text.strip() and self._may_record(target)):
             return False
         readings = MarkedText.of(text, segment.words).readings
         try:
-            entry = self._history.add(text, target.app, segment.text, readings)
+            entry = self._history.add(text, target.app, segment.text, readings, dropped)
         except DictationError as error:
             self._report(error)
             return False

@@ -1,17 +1,18 @@
 """Drops fillers and retracted words, and changes how words are written.
 
-It never adds a word or changes a value, and in doubt it leaves the words alone.
+A rule makes an edit that is certain, and proposes one that is in doubt: see `text.proposals`.
 """
 
 from collections.abc import Sequence
 from itertools import groupby
 
-from dictation.text.language import Language, load_language
 from dictation.text.polishing.corrections import without_retracted
-from dictation.text.polishing.fillers import without_fillers, without_repeats
+from dictation.text.polishing.fillers import without_fillers
 from dictation.text.polishing.forms import with_spaced_marks, with_written_forms
+from dictation.text.polishing.repeats import without_repeats
+from dictation.text.proposals import Decider, Judge
 from dictation.text.style import Part, Style
-from dictation.text.tokens import Piece, Token, tokens_of, with_tokens
+from dictation.text.tokens import Piece, Token, as_text, tokens_of, with_tokens
 from dictation.transcript import Segment
 
 # Corrections come first, since a filler is often part of their cue.
@@ -25,32 +26,37 @@ _RULES = (
 _MOST_ROUNDS = 8
 
 
-def polish(pieces: Sequence[Piece], style: Style) -> tuple[Piece, ...]:
-    """No rule reaches across a spoken mark."""
-    language = load_language(style.language)
+def polish(
+    pieces: Sequence[Piece], style: Style, decider: Decider | None = None
+) -> tuple[Piece, ...]:
+    """For dictation. No rule reaches across a spoken mark."""
+    decider = decider or style.decider()
     polished: list[Piece] = []
     for are_words, group in groupby(pieces, lambda piece: isinstance(piece, Token)):
         run = list(group)
         words = [piece for piece in run if isinstance(piece, Token)]
-        polished += _polish_words(words, language, style.parts) if are_words else run
+        polished += _polish_words(words, decider, style.parts) if are_words else run
+        decider = decider.following(as_text(run))
     return tuple(polished)
 
 
-def polish_segment(segment: Segment, parts: frozenset[Part] = frozenset(Part)) -> Segment | None:
+def polish_segment(
+    segment: Segment, parts: frozenset[Part] = frozenset(Part), judge: Judge | None = None
+) -> Segment | None:
     """For files and captions, where nothing is a command. None if only fillers were said."""
     heard = tokens_of(segment.text, segment.words)
-    polished = _polish_words(heard, load_language(segment.language), parts)
+    polished = _polish_words(heard, Decider(judge, segment.language), parts)
     if polished == heard:
         return segment
     return with_tokens(segment, polished) if polished else None
 
 
-def _polish_words(words: list[Token], language: Language, parts: frozenset[Part]) -> list[Token]:
+def _polish_words(words: list[Token], decider: Decider, parts: frozenset[Part]) -> list[Token]:
     """One rule can make work for another, so all are applied until nothing changes."""
-    for _ in range(_MOST_ROUNDS if language.code else 0):
+    for _ in range(_MOST_ROUNDS if decider.language.code else 0):
         unchanged = words
         for part, rule in _RULES:
-            words = rule(words, language) if part in parts else words
+            words = rule(words, decider) if part in parts else words
         if words == unchanged:
             break
     return words

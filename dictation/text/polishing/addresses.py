@@ -24,16 +24,18 @@ _WEB = re.compile(rf"(?P<scheme>https?://)?{_HOST}(?::\d+)?(?:/{_NAME})*(?:\?\w+
 _FILE = re.compile(rf"{_NAME}\.(?P<ending>[^\W_]+)")
 _LINKS = (".", "/", "_")
 _MOST_WORDS = 60
-_CONTEXT_WORDS = 8
 
 
-def addresses(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
-    """Longest first."""
+def addresses(
+    words: Sequence[Token], start: int, language: Language, *, doubtful: bool
+) -> Iterator[Match]:
+    """Longest first: either those that are certain, or those that may be ordinary words."""
     if start and not words[start - 1].closing and _sign_at(words, start - 1, language) in _LINKS:
         return
     for end, text in reversed(list(_joined(words, start, language))):
         written = _written(text, words, start, end, language)
-        if written and not _goes_on(words, end, language):
+        is_whole = written and not _goes_on(words, end, language)
+        if is_whole and doubtful == _is_doubtful(written, words[start:end], len(words), language):
             yield end, written
 
 
@@ -87,11 +89,10 @@ def _written(text: str, words: Sequence[Token], start: int, end: int, language: 
     if found := _MAIL.fullmatch(small):
         is_domain = found["ending"] in _DOMAINS or (is_spelt and 2 <= len(found["ending"]) <= 4)
         return small if is_domain and _is_mailbox(found, words, start, language) else ""
-    is_word = (
-        language.grammar.is_function_word(first.key) or first.key in language.addresses.not_names
-    )
-    if is_word and re.split(r"\W", small)[0] == first.key:
+    if language.grammar.is_function_word(first.key) and re.split(r"\W", small)[0] == first.key:
         return ""  # "the dot com bubble"
+    if end - start == 3 and _is_noun_phrase(words, start, end, language):
+        return ""
     if found := _WEB.fullmatch(small):
         ending = found["ending"]
         if found["scheme"] or small.startswith("www."):
@@ -113,21 +114,39 @@ def _is_first_name(word: Token, language: Language) -> bool:
     return word.text.istitle() and word.closing in ("", ".") and not is_everyday
 
 
+def _is_noun_phrase(words: Sequence[Token], start: int, end: int, language: Language) -> bool:
+    """For a name, a sign and an ending: "a failed dot com startup", "el mejor punto es"."""
+    if not start or words[start - 1].key not in language.grammar.articles:
+        return False
+    goes_on = end < len(words) and not words[end - 1].closing
+    ending = words[end - 1].key
+    return ending in language.addresses.doubtful_endings or (ending == "com" and goes_on)
+
+
 def _is_mailbox(
     address: re.Match[str], words: Sequence[Token], start: int, language: Language
 ) -> bool:
-    """ "Info at example.com" is one, but not "available at example.com"."""
-    name, known = address["name"], language.addresses
-    if not name.isalpha() or name != words[start].key or name in known.mailboxes:
+    """Whether the word before the "at" can be a mailbox."""
+    name = address["name"]
+    if not name.isalpha() or name != words[start].key:
         return True
     if len(name) == 1:
         return name != "i"
-    if language.grammar.is_function_word(name) or name in known.not_names:
+    if language.grammar.is_function_word(name) or address["host"].startswith("www."):
         return False
-    if start and _is_first_name(words[start - 1], language):
-        return False  # "John Smith at example.com" is not smith@example.com
-    if _PROVIDERS.match(address["host"]) or not language.is_usually_small(name.title()):
-        return not address["host"].startswith("www.")
-    before = words[max(start - _CONTEXT_WORDS, 0) : start]
-    follows_article = start and words[start - 1].key in language.grammar.articles
-    return not follows_article and any(word.key in known.mail_words for word in before)
+    # "John Smith at example.com" is not smith@example.com
+    return not (
+        start and words[start].text.istitle() and _is_first_name(words[start - 1], language)
+    )
+
+
+def _is_doubtful(written: str, said: Sequence[Token], all_words: int, language: Language) -> bool:
+    """ "Bookings at example.com" may be an address, and "available at example.com" is none."""
+    name, _, host = written.partition("@")
+    if not (host and name.isalpha() and name == said[0].key and len(said) > 2):
+        return False
+    is_everyday = language.is_usually_small(name.title())
+    if len(said) == all_words and (name in language.addresses.mailboxes or not is_everyday):
+        return False  # it was dictated by itself
+    is_preposition = said[1].key in language.grammar.prepositions and said[2].key != "sign"
+    return is_preposition and not _PROVIDERS.match(host)

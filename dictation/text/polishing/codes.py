@@ -11,6 +11,8 @@ from dictation.text.tokens import Token
 _PAIRS = range(100)
 # In a phone number, "eight hundred five" is 800 and 5.
 _PHONE_PARTS = frozenset((*_PAIRS, *range(100, 1000, 100)))
+_DATE_PARTS = frozenset((*_PAIRS, *range(2000, 2100)))
+_DATE = re.compile(r"(0 \d|\d\d?) (0 \d|\d\d?) ((?:19|20) ?(?:0 \d|\d\d))")
 _MOST_PARTS = 8
 _MOST_CODE_WORDS = 24
 _CONTEXT_WORDS = 4
@@ -88,6 +90,33 @@ def letters_and_digits(words: Sequence[Token], start: int, language: Language) -
     is_code = not is_time and len(parts) >= 4 and len(letters) >= 2 and any(map(str.isdigit, parts))
     if is_code and not (is_word(parts[0]) or is_word(parts[-1])):
         yield end, "".join(parts)
+
+
+def numeric_date(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    """ "Oh three, fourteen, nineteen eighty two", in the order in which it was said."""
+    parts: list[str] = []
+    end, has_slashes = start, False
+    while len(parts) < _MOST_PARTS and end < len(words):
+        if words[end].key.isdecimal():
+            end, digits = end + 1, [words[end].key]
+        elif groups := digit_groups(words, end, language, _DATE_PARTS):
+            end, digits = groups[-1][0], [part for _, part in groups]
+        else:
+            break
+        parts += digits
+        if words[end - 1].closing not in ("", ","):
+            break
+        if "/" in (sign for _, sign in language.addresses.spoken.at(words, end)):
+            end, has_slashes = end + 1, True
+    if not (found := _DATE.fullmatch(" ".join(parts))):
+        return
+    first, second, year = (part.replace(" ", "") for part in found.groups())
+    low, high = sorted([int(first), int(second)])
+    # "3, 14, 1982" may be a list, and "ten, fifteen, twenty twenty" someone counting.
+    has_zero = "0" in (first[0], second[0])
+    is_marked = has_slashes or has_zero or (len(parts[-1]) < 4 and int(year[:2]) < 20)
+    if is_marked and 1 <= low <= 12 and high <= 31:
+        yield end, f"{first}/{second}/{year}"
 
 
 def dotted(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:

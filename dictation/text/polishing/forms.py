@@ -4,22 +4,25 @@ The English polishing.toml says how a pattern is written.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from dictation.text.language import Language
 from dictation.text.polishing.numbers import Match, is_inside_number, is_number_word
-from dictation.text.polishing.slots import SLOTS
-from dictation.text.tokens import Token, merged, tokens_of
+from dictation.text.polishing.slots import BETWEEN_VALUES, SLOTS
+from dictation.text.proposals import NEAR_WORDS, Decider, Proposal
+from dictation.text.tokens import Token, as_text, merged, tokens_of
 
 _PATTERN = re.compile(r"(?:\((\S+)\) )?(.+?)(?: \((\S+)\))?")
 _PAUSE = "^"
 _WORDS_BEFORE = 6
 _WORDS_AFTER = 3
-_HAS_PAUSES = "{phone}"  # the one slot that reads across commas
-_BETWEEN_GROUPS = "\n"
+_HAVE_PAUSES = ("{phone}", "{numeric_date}")  # these slots read across commas
+_BEFORE_RIVAL = " | "
 
 
 class Form(NamedTuple):
@@ -27,6 +30,10 @@ class Form(NamedTuple):
     end: int
     written: str
     """Empty for words that must stay as they are."""
+    kind: str = ""
+    """That of its proposal, if it is in doubt."""
+    rivals: tuple[str, ...] = ()
+    """Other ways to write it, to which the judge must prefer it. By default, as it was heard."""
 
 
 @dataclass(frozen=True)
@@ -49,36 +56,69 @@ class _Pattern:
     elements: tuple[_Element, ...]
     after: _Element | None
     template: str
+    kind: str
 
 
-def with_written_forms(words: Sequence[Token], language: Language) -> list[Token]:
+def with_written_forms(words: Sequence[Token], decider: Decider) -> list[Token]:
+    def is_wanted(form: Form) -> bool:
+        return not form.kind or all(map(decider.accepts, _proposals(form, words, decider.language)))
+
     result: list[Token] = []
     done = 0
-    for start, end, written in find_forms(words, language):
+    for start, end, written, *_ in find_forms(words, decider.language, is_wanted):
         if written and written != " ".join(word.text for word in words[start:end]):
             result += [*words[done:start], *_rewritten(words[start:end], written)]
             done = end
     return [*result, *words[done:]]
 
 
-def with_spaced_marks(words: Sequence[Token], language: Language) -> list[Token]:
+def with_spaced_marks(words: Sequence[Token], decider: Decider) -> list[Token]:
     """French has a space before "?", which models now and then leave out."""
-    signs = tuple(language.space_before)
+    signs = tuple(decider.language.space_before)
     return [
         replace(word, closing="\xa0" + word.closing) if word.closing.startswith(signs) else word
         for word in words
     ]
 
 
-def find_forms(words: Sequence[Token], language: Language) -> Iterator[Form]:
-    """From left to right. The longest match wins, and of two as long the earlier pattern."""
+def find_forms(
+    words: Sequence[Token], language: Language, is_wanted: Callable[[Form], bool] = bool
+) -> Iterator[Form]:
+    """The longest match wins, then one that changes the words, then the first."""
     matcher = _Matcher(words, language)
     start = 0
     while start < len(words):
-        form = max(matcher.forms_at(start), key=lambda form: form.end, default=None)
-        if form:
+        forms = sorted(
+            matcher.forms_at(start), key=lambda f: (-f.end, f.written == words[start].text)
+        )
+        if form := next(filter(is_wanted, forms), None):
             yield form
         start = form.end if form else start + 1
+
+
+def _proposals(form: Form, words: Sequence[Token], language: Language) -> Iterator[Proposal]:
+    before, said = words[max(form.start - NEAR_WORDS, 0) : form.start], words[form.start : form.end]
+    near = [word.key for word in before[-_WORDS_BEFORE:]]
+    facts = {
+        "ends a clause": bool(said[-1].closing) or form.end == len(words),
+        "after an article": not language.grammar.articles.isdisjoint(near[-1:]),
+        "everyday word": language.is_usually_small(said[0].key.title()),
+        "usual mailbox": said[0].key in language.addresses.mailboxes,
+        "about mail": not language.addresses.mail_words.isdisjoint(near),
+    }
+    after = f"{said[-1].closing} {as_text(words[form.end : form.end + NEAR_WORDS])}"
+    for rival in form.rivals or [" ".join(word.text for word in said)]:
+        # Only what differs is proposed, so that the judge's scores are about that.
+        start = Prefix.similarity(rival, form.written)
+        end = Postfix.similarity(rival[start:], form.written[start:])
+        yield Proposal(
+            kind=form.kind,
+            before=f"{as_text(before)} {rival[:start]}",
+            said=rival[start : len(rival) - end],
+            written=form.written[start : len(form.written) - end],
+            after=rival[len(rival) - end :] + after,
+            facts={**facts, f"in place of {re.sub(r'[^$.]+', '0', rival)}": rival[-1].isdigit()},
+        )
 
 
 def _rewritten(said: Sequence[Token], written: str) -> list[Token]:
@@ -103,11 +143,13 @@ def _rewritten(said: Sequence[Token], written: str) -> list[Token]:
 def _patterns(language: Language) -> dict[str, list[tuple[int, _Pattern]]]:
     """By each word or slot with which they can begin, with their places in the file."""
     by_start: dict[str, list[tuple[int, _Pattern]]] = {}
-    for place, (text, template) in enumerate(language.forms.items()):
+    tables = {"": language.forms, **language.doubtful_forms}
+    lines = ((kind, *line) for kind, table in tables.items() for line in table.items())
+    for place, (kind, text, template) in enumerate(lines):
         parts = _PATTERN.fullmatch(text)
         assert parts
         before, after = (_element(part) if part else None for part in (parts[1], parts[3]))
-        pattern = _Pattern(before, tuple(map(_element, parts[2].split())), after, template)
+        pattern = _Pattern(before, tuple(map(_element, parts[2].split())), after, template, kind)
         for element in pattern.elements:
             for choice in element.choices:
                 by_start.setdefault(choice, []).append((place, pattern))
@@ -148,7 +190,8 @@ class _Matcher:
                 continue
             for end, values in self._matches(pattern.elements, start, start):
                 if self._fits(pattern.after, end, 1) and not self._cuts_number(end):
-                    yield Form(start, end, pattern.template.format(*values))
+                    written, *rivals = pattern.template.format(*values).split(_BEFORE_RIVAL)
+                    yield Form(start, end, written, pattern.kind, tuple(rivals))
 
     def _may_open(self, start: int) -> bool:
         """A quick test that spares most words the slots: a number or a sign is here or next."""
@@ -171,8 +214,8 @@ class _Matcher:
         element = elements[0]
         for choice in element.choices:
             for middle, value in self._read(choice, index):
-                if choice == _HAS_PAUSES or self._is_unbroken(start, middle):
-                    values = value.split(_BETWEEN_GROUPS) if element.has_value else []
+                if choice in _HAVE_PAUSES or self._is_unbroken(start, middle):
+                    values = value.split(BETWEEN_VALUES) if element.has_value else []
                     for end, later in self._matches(elements[1:], start, middle):
                         yield end, values + later
         if element.is_optional:
@@ -184,7 +227,7 @@ class _Matcher:
             return []
         if choice[0] == "~":
             found = re.fullmatch(choice[1:], words[index].key)
-            return [(index + 1, _BETWEEN_GROUPS.join(found.groups()))] if found else []
+            return [(index + 1, BETWEEN_VALUES.join(found.groups()))] if found else []
         if choice[0] != "{":
             return [(index + 1, words[index].text)] if words[index].key == choice else []
         if (choice, index) not in self._found:

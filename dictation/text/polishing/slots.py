@@ -22,6 +22,9 @@ from dictation.text.tokens import Token
 
 Slot = Callable[[Sequence[Token], int, Language], Iterator[Match]]
 
+BETWEEN_VALUES = "\n"
+"""For a slot that gives several."""
+
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
 
@@ -46,10 +49,12 @@ def _minute(words: Sequence[Token], start: int, language: Language) -> Iterator[
     return (each for each in _two_digits(words, start, language) if int(each[1]) < 60)
 
 
-def _year(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+def _year(
+    words: Sequence[Token], start: int, language: Language, first_century: int = 10
+) -> Iterator[Match]:
     """Said in two halves."""
     for middle, century in wholes(words, start, language):
-        if 10 <= century <= 20:
+        if first_century <= century <= 20:
             for end, rest in _two_digits(words, middle, language):
                 if not words[middle].key.isdigit():
                     yield end, f"{century}{rest}"
@@ -96,6 +101,32 @@ def _function_word(words: Sequence[Token], start: int, language: Language) -> It
         yield start + 1, words[start].text
 
 
+def _range_with_one_scale(
+    words: Sequence[Token], start: int, language: Language
+) -> Iterator[Match]:
+    """ "Five to ten thousand", as both numbers and the word between them."""
+    for middle, low in integers(words, start, language):
+        for end, high in wholes(words, middle + 1, language):
+            is_thousands = words[end - 1].key in language.numbers.round_words and not high % 1000
+            if (
+                is_thousands
+                and low < high // 1000 <= 5 * low
+                and words[middle].key in language.numbers.ranges
+            ):
+                first, last = (grouped(each, language, 1000) for each in (1000 * low, high))
+                yield end, BETWEEN_VALUES.join([first, words[middle].text, last])
+
+
+def _mailbox_and_host(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    for end, address in addresses(words, start, language, doubtful=True):
+        yield end, address.replace("@", BETWEEN_VALUES)
+
+
+def _singular_unit(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    units = language.words["unit"].at(words, start)
+    return (each for each in units if not words[each[0] - 1].key.endswith("s"))
+
+
 SLOTS: dict[str, Slot] = {
     "amount": amounts,
     "sum": partial(amounts, least_grouped=1000),
@@ -116,6 +147,7 @@ SLOTS: dict[str, Slot] = {
     "nth": partial(_day, with_ending=True),
     "nth_day": partial(_day, with_ending=False),
     "year": _year,
+    "late_year": partial(_year, first_century=13),  # "ten fifteen" is more often a time
     "full_year": _between(1000, 2200),
     "figures": digit_strings,
     "digits": codes.digits,
@@ -125,6 +157,13 @@ SLOTS: dict[str, Slot] = {
     "phone": codes.phone_in_figures,
     "code": codes.letters_and_digits,
     "dotted": codes.dotted,
-    "address": addresses,
+    "numeric_date": codes.numeric_date,
+    "range": _range_with_one_scale,
+    "hundreds": _between(100, 999),
+    "systolic": _between(70, 260),
+    "diastolic": _between(30, 140),
+    "singular_unit": _singular_unit,
+    "address": partial(addresses, doubtful=False),
+    "doubtful_address": _mailbox_and_host,
     "function_word": _function_word,
 }

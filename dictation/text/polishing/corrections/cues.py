@@ -16,6 +16,7 @@ _MOST_DENIED_WORDS = 4
 
 @dataclass(frozen=True)
 class Cue:
+    start: int
     end: int
     points: int
     """Up to SURE. A mere hesitation has 0, and "or" by itself less."""
@@ -23,6 +24,10 @@ class Cue:
     """It is more than fillers and padding."""
     is_half_set_off: bool = False
     """It is one word with a pause before it and none after, as in "Pepsi, no Coke"."""
+    pauses: tuple[bool, bool] = (False, False)
+    """Before it and after it."""
+    is_unmistakable: bool = False
+    """It has a phrase that is seldom anything else, such as "no wait", between two pauses."""
 
 
 def cue_at(
@@ -39,37 +44,45 @@ def cue_at(
             break
         kinds.append(kind)
         end = after
+    if len(kinds) > 1 and kinds[-1] == "alone" and not words[end - 1].closing:
+        kinds, end = kinds[:-1], end - 1  # it negates the next word
     if end == len(words) or not kinds:
         return None
     before = kept[-1]
     if set(kinds).isdisjoint(_POINTS):
-        return None if before.ends_sentence else Cue(end, int("filler" in kinds) - 1, False)
+        return None if before.ends_sentence else Cue(start, end, int("filler" in kinds) - 1, False)
     negations = language.grammar.negations
     is_negated = any(word.key in negations for word in kept[-_MOST_WORDS:])
     if is_negated and set(kinds) & set(_POINTS) == {"weak"}:
         return None  # "Not on Monday, instead, on Tuesday"
-    pauses = (bool(before.closing), bool(words[end - 1].closing))
+    pauses = (before.pauses_before(words[start]), words[end - 1].pauses_before(words[end]))
     if len(kinds) > 1:
         best = max(_POINTS.get(kind, 0) for kind in kinds)
         points = min(best + len(kinds) - 1 + all(pauses), SURE)
     else:
-        is_literal = not before.closing and before.key in language.corrections.literal_after
-        points = _points_alone(kinds[0], pauses, is_literal)
+        points = _points_alone(kinds[0], pauses)
     if before.ends_sentence and "sure" not in kinds:  # "Is it Tuesday? No, Wednesday."
-        points -= 1 if before.closing == "." else 2
-    return Cue(end, points, is_half_set_off=end == start + 1 and pauses == (True, False))
+        points -= 1 if before.closing == "." else SURE + 1
+    return Cue(
+        start,
+        end,
+        points,
+        is_half_set_off=end == start + 1 and pauses == (True, False),
+        pauses=pauses,
+        is_unmistakable="sure" in kinds and all(pauses),
+    )
 
 
-def _points_alone(kind: str, pauses: tuple[bool, bool], is_literal: bool) -> int:
+def _points_alone(kind: str, pauses: tuple[bool, bool]) -> int:
     """For a cue of one phrase, with or without a pause before it and after it."""
     if kind == "sure":
-        return 1 if is_literal else SURE
+        return SURE
     if all(pauses):
         return min(_POINTS[kind] + 1, SURE - 1)
     if kind == "alone":
         return -SURE
     ends_clause = kind == "plain" and pauses == (False, True)  # "three said no, two said yes"
-    return -1 if is_literal or ends_clause else _POINTS[kind]
+    return -1 if ends_clause else _POINTS[kind]
 
 
 def _part_at(words: Sequence[Token], start: int, language: Language) -> tuple[int, str]:

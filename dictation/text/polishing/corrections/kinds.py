@@ -51,6 +51,14 @@ def may_mend_only_the_end(old: Sequence[Token], new: Sequence[Token], language: 
     return len(after) < len(before) and before[-len(after)] != "0"
 
 
+def keeps_scale(old: Sequence[Token], new: Sequence[Token], language: Language) -> bool:
+    """Whether the new number counts what the old did: "five thousand, sorry, six" is 6,000."""
+    scales = language.numbers.round_words | language.numbers.scales.keys()
+    has_scale = [word.key in scales for word in old]
+    is_count = len(_figures(new, language)) in (1, 2) and not any(w.key in scales for w in new)
+    return is_count and len(old) > 1 and has_scale[-1] and sum(has_scale) == 1
+
+
 def _figures(words: Sequence[Token], language: Language) -> str:
     """Empty if they are not one plain amount."""
     whole = (figures for end, figures in amounts(words, 0, language) if end == len(words))
