@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from dictation.audio.detectors import make_detector
@@ -46,23 +47,24 @@ class FileTranscriber:
         """`on_progress` is told each further stretch of seconds. It may raise to stop the work."""
 
         def blocks() -> Iterator[Floats]:
-            for block in read_file(file, self.track, on_notice):
+            for block in sound:
                 yield block
                 on_progress(len(block) / SAMPLE_RATE)
 
         def tell(spoken: str) -> None:
             on_notice(language_mismatch(name_of(file), spoken))
 
-        return transcribe_blocks(
-            blocks(),
-            self.options,
-            self.vad,
-            self.finishing,
-            tell,
-            self.fallback,
-            self.speakers,
-            on_final,
-        )
+        with closing(read_file(file, self.track, on_notice)) as sound:
+            return transcribe_blocks(
+                blocks(),
+                self.options,
+                self.vad,
+                self.finishing,
+                tell,
+                self.fallback,
+                self.speakers,
+                on_final,
+            )
 
 
 def transcribe_blocks(

@@ -200,6 +200,7 @@ def test_a_large_upload_waits_on_disk_unless_in_private(served, monkeypatch, bec
     assert served.files[0].name == "beckett.wav"
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("stream", [b"true", b"false"])
 def test_a_caller_that_hangs_up_ends_its_work(served, monkeypatch, two_cities, stream):
     begun, ended, run = [], threading.Event(), job.Job.run
@@ -212,6 +213,7 @@ def test_a_caller_that_hangs_up_ends_its_work(served, monkeypatch, two_cities, s
             ended.set()
 
     monkeypatch.setattr(job.Job, "run", watched)
+    monkeypatch.setattr(uploads, "IN_MEMORY_BYTES", 1000)
     soundfile.write(file := io.BytesIO(), np.tile(two_cities, 10), 16_000, format="WAV")
     with closing(http.client.HTTPConnection("127.0.0.1", served.port)) as connection:
         body = part("stream", stream) + part("file", file.getvalue()) + END
@@ -219,6 +221,7 @@ def test_a_caller_that_hangs_up_ends_its_work(served, monkeypatch, two_cities, s
         wait_for(lambda: begun and begun[0].result.duration_s)
     assert ended.wait(60)
     assert begun[0].result.duration_s < 200
+    wait_for(lambda: served.files[0].closed)
 
 
 def test_the_stored_key_stays_the_same_and_the_users_own(tmp_path, monkeypatch):

@@ -89,7 +89,9 @@ class _Api:
             model_named(query.model, self._models)
             loop, heard = asyncio.get_running_loop(), asyncio.Queue[Heard | None]()
             job = Job(query, self._models, lambda h: loop.call_soon_threadsafe(heard.put_nowait, h))
-            work = loop.run_in_executor(self._workers, job.run)
+            running = self._workers.submit(job.run)
+            upload.keep_until(running)
+            work = asyncio.wrap_future(running)
             work.add_done_callback(lambda _: heard.put_nowait(None))
             try:
                 if query.stream:

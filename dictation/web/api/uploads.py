@@ -5,6 +5,7 @@ import io
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
@@ -65,6 +66,11 @@ class Upload:
 
     def close(self) -> None:
         self._closing.close()
+
+    def keep_until(self, reading: Future[None]) -> None:
+        """A worker may still be reading the file when its caller has gone."""
+        closing = self._closing.pop_all()
+        reading.add_done_callback(lambda _: closing.close())
 
     def grow_to(self, size: int) -> None:
         if size > MOST_UPLOAD_BYTES:
