@@ -9,7 +9,6 @@ from pathlib import Path
 
 from dictation.audio.files import SUFFIXES as RECORDING_SUFFIXES
 from dictation.errors import DictationError, reason
-from dictation.pipeline.recording import FileTranscriber as FileTranscriber
 from dictation.storage.files import write_atomically
 from dictation.text.formats import file_contents
 from dictation.transcript import Transcript

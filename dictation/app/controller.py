@@ -28,6 +28,7 @@ from dictation.app.recordings import Recordings
 from dictation.app.recovery import Recovery
 from dictation.app.redoing import Redoing
 from dictation.app.services import Services
+from dictation.app.serving import Serving
 from dictation.app.state import Destination, Outbox, Phase, State
 from dictation.app.stores import expire, stores_of
 from dictation.app.voices import Voices
@@ -47,6 +48,7 @@ from dictation.storage.history import History
 from dictation.storage.pending import PendingSpeech
 from dictation.storage.settings import ALWAYS, Settings
 from dictation.text.everyday import is_everyday
+from dictation.web.networks import Network, check_not_private
 
 P = ParamSpec("P")
 
@@ -107,6 +109,7 @@ class Controller:
             self._services, sound_folder or folder, self.recordings, self.file_options
         )
         self.redoing = Redoing(self._services, library)
+        self._serving = Serving(self._services, folder, self.file_fallback)
         self._media = Media(sound_folder or folder, report)
         self._captioning: Captioning | None = None
         self._bindings: Bindings | None = None
@@ -162,6 +165,7 @@ class Controller:
         self._control.close(_CLOSING_S)
         sessions = [each.live for each in self._dictating.sessions]
         sessions += self._captioning.sessions if self._captioning else []
+        self._serving.close(_CLOSING_S)
         self._recovery.cancel()
         self.meetings.stop()
         for session in sessions:
@@ -221,11 +225,16 @@ class Controller:
         if self._captioning:
             self._captioning.stopping = not on
         elif on:
-            self._dictating.stop()
-            self._captioning = Captioning(
-                self._services, self.meetings.begin() if meeting else None
-            )
-            self.caption_record = self._captioning.record
+            self._begin_captions(meeting=meeting)
+
+    @_queued
+    def share(self, network: Network | None, *, may_save: bool = False) -> None:
+        """Turn captions on, and share them until they end. None stops the sharing alone."""
+        if network:
+            check_not_private(is_private=self._settings.private)
+            (self._captioning or self._begin_captions()).share(network, may_save=may_save)
+        elif self._captioning:
+            self._captioning.stop_sharing()
 
     @_queued
     def start(self, destination: Destination = Destination.TRANSCRIPT) -> None:
@@ -301,11 +310,18 @@ class Controller:
     def _republish(self) -> None:
         """Like every command, this has the state published afterwards."""
 
+    def _begin_captions(self, *, meeting: bool = False) -> Captioning:
+        self._dictating.stop()
+        self._captioning = Captioning(self._services, self.meetings.begin() if meeting else None)
+        self.caption_record = self._captioning.record
+        return self._captioning
+
     def _on_loaded(self, error: Exception | None) -> None:
         if error:
             self._stop_if_no_model()
             raise error
         self._dictating.options.clear()
+        self._serving.options.clear()
 
     def _stop_if_no_model(self) -> None:
         if self._loader.model is None:
@@ -343,6 +359,7 @@ class Controller:
             self._bindings.reconcile(settings, paused=self._hotkeys_paused)
         if apps := self.outputs.apps:
             apps.reconcile(settings)
+        self._serving.reconcile()
         self._loader.follow(before, settings)
         if settings.expiry_days != before.expiry_days:
             self._disk.post(self._expire)
@@ -382,6 +399,7 @@ class Controller:
             pending_s=self.pending.waiting_s,
             recovering=self._recovery.is_running,
             captioning=self._captioning is not None,
+            shared=self._captioning.sharing.shared if self._captioning else None,
             in_meeting=bool(self._captioning and self._captioning.meeting),
             meeting_percent=self.meetings.percent,
             asleep=dictating.request.asleep.is_set(),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from dictation.app.captions.sharing import Shared
 from dictation.audio.devices import Device
 from dictation.errors import DictationError
 from dictation.hotwords.retyped import Correction
@@ -65,6 +66,8 @@ class State:
     """Speech that is waiting for another try."""
     recovering: bool = False
     captioning: bool = False
+    shared: Shared | None = None
+    """How the captions are shared with the room, if they are."""
     in_meeting: bool = False
     """Whether the captions are those of a meeting."""
     meeting_percent: int | None = None

@@ -18,10 +18,12 @@ from dictation.models.library import Library
 from dictation.pipeline.fallback import Fallback
 from dictation.pipeline.language import AUTO
 from dictation.pipeline.options import Options
+from dictation.pipeline.recognizer import warm_up
 from dictation.pipeline.recording import FileTranscriber
 from dictation.speakers.diarizer import Speakers
 from dictation.storage.api_key import VARIABLE, api_key, given_key
 from dictation.storage.files import config_folder
+from dictation.storage.settings import Settings
 
 if TYPE_CHECKING:
     from dictation.web.api.query import Query
@@ -34,7 +36,7 @@ _SIGNAL_POLL_S = 0.5  # on Windows, Ctrl+C does not end a wait
     "--port",
     metavar="N",
     type=PORT,
-    default=8377,
+    default=Settings.serve_port,
     show_default=True,
     help="0 takes any that is free.",
 )
@@ -96,6 +98,7 @@ class _Models:
         self._recognition = recognition
         self._library = Library()
         options, fallback = recognition.load(for_files=True)
+        options.model.run(lambda engine: warm_up(engine, options.languages), options.priority)
         self._name = Path(options.model.name).name or options.model.name
         self._loading = threading.Lock()
         self._other: Options | None = None

@@ -158,6 +158,9 @@ class Settings:
     accessibility: bool = True
     """Whether browsers and Qt apps are asked to show their text, on Linux."""
     polish_off: _Parts = ()
+    serve: bool = False
+    """Whether other programs may use the model, through OpenAI's audio API."""
+    serve_port: Annotated[int, _between(1024, 65_535, "whole number")] = 8377
     may_delete: bool = field(default=True, kw_only=True)
     """Not a key of the file. False while that has a mistake, which may be about what to keep."""
 

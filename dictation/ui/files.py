@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QWidget
 from shiboken6 import isValid
 
 from dictation.app.batch import (
-    FileTranscriber,
     first_free,
     is_folder,
     output_paths,
@@ -27,6 +26,7 @@ from dictation.audio.files.track import Track, default_track
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
+from dictation.pipeline.recording import FileTranscriber
 from dictation.speakers.diarizer import Speakers
 from dictation.text.formats import SUFFIXES
 from dictation.text.recording import Recording

@@ -26,7 +26,7 @@ _STATUS = {
 
 def status_text(state: State) -> str:
     if state.captioning:
-        return "Captioning"
+        return f"Captioning · {state.shared.sign}" if state.shared else "Captioning"
     if state.phase is Phase.LOADING and state.model_in_use:
         return _STATUS[Phase.READY]
     if state.wants_to_listen and state.phase is Phase.LOADING:

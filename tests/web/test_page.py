@@ -112,7 +112,7 @@ def test_words_speakers_directions_and_markup(page, room):
     assert [style(each, "direction") for each in lines.all()] == ["ltr", "ltr", "rtl", "ltr"]
     assert page.locator("[lang=ar] .settled").count() == 1
     looks = set()
-    for colours in ("Light", "Dark", "High contrast"):
+    for colours in ("Light", "Dark", "Contrast"):
         page.get_by_label("Colours").select_option(label=colours)
         looks.add(style(page.locator("body"), "backgroundColor"))
         assert style(page.locator(".unsettled"), "color") != style(lines.last, "color")

@@ -8,12 +8,14 @@ from dictation.app.captions.feed import Feed
 from dictation.app.captions.meeting import Meeting
 from dictation.app.captions.obs_file import ObsFile
 from dictation.app.captions.record import CaptionRecord
+from dictation.app.captions.sharing import Sharing
 from dictation.app.services import Services
 from dictation.app.state import Caption, CaptionHealth, Health
 from dictation.app.work_thread import WorkThread
 from dictation.errors import DictationError
 from dictation.pipeline.session import Session
 from dictation.storage import settings as choices
+from dictation.web.networks import Network
 
 _SOURCES = {
     choices.MICROPHONE: [MICROPHONE],
@@ -32,6 +34,7 @@ class Captioning:
     def __init__(self, services: Services, meeting: Meeting | None = None) -> None:
         self.meeting = meeting
         self.record = CaptionRecord()
+        self.sharing = Sharing(lambda: services.preferences.settings)
         self.stopping = False
         self._services = services
         self._obs_file = ObsFile()
@@ -88,13 +91,22 @@ class Captioning:
                 feed.open()
         self._tick()
 
+    def share(self, network: Network, *, may_save: bool) -> None:
+        self.stopping = False
+        self._thread.post(lambda: self.sharing.start(network, may_save=may_save))
+
+    def stop_sharing(self) -> None:
+        self._thread.post(self.sharing.stop)
+
     def close(self, timeout_s: float = 0) -> None:
         """Once its sessions have ended."""
+        self.stop_sharing()
         self._thread.post(self._obs_file.empty)
         self._thread.close(timeout_s)
 
     def _publish(self, caption: Caption) -> None:
         caption = replace(caption, event=self._echoes.filtered(caption.source, caption.event))
+        self.sharing.show(caption.event, caption.source)
         for write in (self.record.add, self._obs_file.show):
             try:
                 write(caption, self._services.preferences.settings)
@@ -105,6 +117,7 @@ class Captioning:
         self._services.report(caption)
 
     def _tick(self) -> None:
+        self._thread.post(self.sharing.stop_if_private)
         if self.stopping:
             return
         preferences = self._services.preferences
@@ -112,6 +125,8 @@ class Captioning:
         health = self._measure_health()
         if self.meeting and not preferences.settings.private:
             health = replace(health, text=f"Recording · {health.text}")
+        if shared := self.sharing.shared:
+            health = replace(health, text=f"{shared.sign} · {health.text}")
         if health != self._health:
             self._health = health
             self._services.report(health)

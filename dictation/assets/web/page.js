@@ -58,7 +58,8 @@ function draw(number) {
     paragraph.dir = directionOf(turn.settled + turn.unsettled);
     if (turn.speaker && turn.speaker !== speaker) paragraph.append(labelFor(turn.speaker));
     paragraph.append(make("span", "settled", turn.settled));
-    if (turn.unsettled) paragraph.append(make("span", "unsettled", turn.unsettled));
+    if (turn.unsettled.startsWith(" ")) paragraph.append(" ");
+    if (turn.unsettled) paragraph.append(make("span", "unsettled", turn.unsettled.trim()));
     speaker = turn.speaker;
   }
 }

@@ -17,6 +17,7 @@ from dictation.storage.captions import captions_folder
 from dictation.storage.settings import BOTH, MICROPHONE, SYSTEM, Settings
 from dictation.text.formats import SUFFIXES
 from dictation.ui.bridge import Bridge
+from dictation.ui.captions.sharing import ShareDialog
 from dictation.ui.captions.window import CaptionWindow
 from dictation.ui.widgets import add_action, in_documents
 
@@ -67,6 +68,8 @@ class CaptionMenu(QMenu):
         self._meeting = add_action(
             self, "Record a meetin&g", lambda: controller.caption(True, meeting=True)
         )
+        self.share_action = add_action(self, "Share with the room…", self._share)
+        self.share_dialog: ShareDialog | None = None
         self.addSeparator()
         self._choices: dict[tuple[str, object], QAction] = {}
         for source, title in _SOURCES.items():
@@ -96,6 +99,13 @@ class CaptionMenu(QMenu):
         bridge.state.connect(self._show_state)
         bridge.caption.connect(self.display.show_caption)
         bridge.caption_health.connect(self.display.show_health)
+
+    def _share(self) -> None:
+        self.share_dialog = self.share_dialog or ShareDialog(
+            self.parentWidget(), self._controller, self._bridge
+        )
+        self.share_dialog.show()
+        self.share_dialog.activateWindow()
 
     def _search(self) -> None:
         self._controller.change_settings(caption_full_screen=False)  # it would cover the window

@@ -12,7 +12,7 @@ from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.captions.scrollback import Scrollback
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
-from dictation.ui.widgets import button, row
+from dictation.ui.widgets import button, label, row
 
 _SOURCES = [("Microphone", MICROPHONE), ("Computer", SYSTEM), ("Both", BOTH)]
 
@@ -34,6 +34,8 @@ class CaptionsPage(QWidget):
         self.source.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.meeting = button("Record a meeting", self._begin_meeting)
         self.meeting.setToolTip("Caption the microphone and the call, and keep their sound")
+        self.share = button("Share with the room…", menu.share_action.trigger)
+        self.shared = label(wrap=True)
         self.note = Banner(dismissible=False)
         self.export_button = button("Export…", menu.export_action.trigger)
         appearance = button("Appearance…", menu.appearance_action.trigger)
@@ -43,6 +45,7 @@ class CaptionsPage(QWidget):
         # At the top, because the strip may cover the bottom of the window.
         layout.addLayout(row(self.switch, self.meeting, None))
         layout.addLayout(row(self.source, None, appearance, self.export_button))
+        layout.addLayout(row(self.share, self.shared, stretch=self.shared))
         layout.addWidget(self.note)
         layout.addWidget(self.scrollback, 1)
         self._show_state(controller.state)
@@ -61,6 +64,7 @@ class CaptionsPage(QWidget):
         self.meeting.setVisible(not state.captioning)
         self.source.setEnabled(not state.in_meeting)
         self.source.offer(_SOURCES, BOTH if state.in_meeting else state.settings.caption_source)
+        self.shared.setText(state.shared.sign if state.shared else "")
         self._show_meeting(state)
         self.export_button.setEnabled(self._record is not None)
 

@@ -26,6 +26,7 @@ from dictation.ui.settings.fields import Page
 from dictation.ui.settings.key_field import check_chosen
 from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.settings.profiles import ProfilesPage
+from dictation.ui.settings.server import server_page
 from dictation.ui.settings.system import SystemSwitch, system_switches
 from dictation.ui.widgets import announce, label, on_wayland
 
@@ -56,6 +57,7 @@ class SettingsDialog(QDialog):
             "Captions": captions_page(settings),
             "Recognition": _recognition(settings, state.accelerator),
             "Privacy": _privacy(settings),
+            "Server": server_page(settings, controller.folder),
         }
         self.fields = {
             name: field
