@@ -29,12 +29,12 @@ class Silero:
 
     def __init__(self) -> None:
         self._graph = _silero_graph()
-        self._filter = RumbleFilter(self.frame_samples)
+        self.rumble_filter = RumbleFilter(self.frame_samples)
         self._state: Tensor = np.zeros((2, 1, 128), np.float32)
         self._context = np.zeros(self._CONTEXT, np.float32)
 
     def __call__(self, frame: Floats) -> float:
-        window = np.concatenate([self._context, self._filter(frame)])
+        window = np.concatenate([self._context, self.rumble_filter(frame)])
         self._context = window[-self._CONTEXT :]
         rate = np.array(SAMPLE_RATE, np.int64)
         feed: dict[str, Tensor] = {"input": window[None], "state": self._state, "sr": rate}
@@ -52,10 +52,10 @@ class WebRtc:
 
     def __init__(self) -> None:
         self._detector = webrtcvad.Vad(2)
-        self._filter = RumbleFilter(self.frame_samples)
+        self.rumble_filter = RumbleFilter(self.frame_samples)
 
     def __call__(self, frame: Floats) -> float:
-        pcm = (self._filter(frame).clip(-1, 1) * 32767).astype(np.int16)
+        pcm = (self.rumble_filter(frame).clip(-1, 1) * 32767).astype(np.int16)
         return float(self._detector.is_speech(pcm.tobytes(), SAMPLE_RATE))
 
 

@@ -23,6 +23,7 @@ class RumbleFilter:
     """For one stream of frames. They pass unchanged unless there is rumble."""
 
     def __init__(self, frame_samples: int) -> None:
+        self.has_filtered = False
         offsets = np.arange(_TAPS) - _TAPS // 2
         low = np.sinc(2 * _CUTOFF_HZ / SAMPLE_RATE * offsets) * np.hamming(_TAPS)
         self._low_pass = (low / low.sum()).astype(np.float32)
@@ -44,6 +45,7 @@ class RumbleFilter:
         if len(lows) < _FEWEST_FRAMES or min(lows) < least:
             self._spectra.clear()
             return frame
+        self.has_filtered = True
         return np.concatenate([self._without_steady_noise(half) for half in np.split(high, 2)])
 
     def _without_steady_noise(self, half: Floats) -> Floats:

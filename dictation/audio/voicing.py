@@ -29,7 +29,8 @@ def measure_voicing(audio: Floats) -> Voicing:
         heard += size
         if voiced >= _SUSTAINED_FRAMES and peak >= CLEAR_PEAK:
             break
-    return Voicing(voiced >= _SUSTAINED_FRAMES, peak, _periodicity(audio[:heard]))
+    has_rumble = detector.rumble_filter.has_filtered
+    return Voicing(voiced >= _SUSTAINED_FRAMES, peak, _periodicity(audio[:heard]), has_rumble)
 
 
 def _periodicity(audio: Floats) -> float:

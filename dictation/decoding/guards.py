@@ -33,6 +33,8 @@ class Voicing:
     """The detector's highest probability over the length of a syllable."""
     periodicity: float
     """Near 1 for vowels; lower for coughs, clatter and whispers."""
+    has_rumble: bool = False
+    """The detector heard it filtered, which can make a bass line seem a voice."""
 
     @property
     def clear(self) -> bool:
@@ -56,6 +58,8 @@ def is_invented(
         return True
     if voicing.clear:
         return False
+    if voicing.has_rumble and is_filler(text):
+        return True
     mean_log_prob = fmean(decoded.log_probs)
     # A transducer has no opinion on silence, and rambles through music with little confidence.
     if len(decoded.times_s) >= _RAMBLING_TOKENS and mean_log_prob < SURE:

@@ -114,7 +114,9 @@ def test_clear_speech_in_another_language_is_kept_and_reported(engine):
 
 
 @pytest.mark.speech
-@pytest.mark.parametrize(("vad", "language"), [("silero", "de"), ("webrtc", "en")])
+@pytest.mark.parametrize(
+    ("vad", "language"), [("silero", "de"), ("silero", "en"), ("webrtc", "en")]
+)
 def test_noise_gives_no_text(hear, vad, language):
     terms = list(map(Hotword, word_list("english/rare_words.txt")[:200]))
     texts = [hear(clip.audio, language, terms, HIGHEST_BOOST, vad).text for clip in clips("noise")]
