@@ -1,12 +1,14 @@
 """How common a word is in a language, from the wordfreq library's lists."""
 
-from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dictation.text.word_data import frequencies_in, frequency_list, mapped
 
 # These cover "will", "mark" and "apple", but not "swift" or "python".
 EVERYDAY_WORDS = 5000
-_LIST_NAMES = {"hr": "sh", "bs": "sh", "sr": "sh", "no": "nb", "nn": "nb", "tl": "fil"}
 # The library has none for these. Their commonest words are enough to tell them from the others.
 _SHORT_LISTS = {
     "et": "ja on ei et ta see oli ka kui ma mis aga oma siis nii või ning seda kes mida kas veel "
@@ -26,7 +28,7 @@ def is_everyday(word: str, language: str) -> bool:
 @cache
 def everyday_ranks(language: str) -> dict[str, int]:
     """The start of `word_ranks`, which is small enough to keep for many languages."""
-    return {word: rank for rank, word in enumerate(islice(_words(language), EVERYDAY_WORDS))}
+    return {word: rank for rank, word in enumerate(_words(language, EVERYDAY_WORDS))}
 
 
 @lru_cache(maxsize=4)
@@ -38,9 +40,12 @@ def word_ranks(language: str) -> dict[str, int]:
     return {word: rank for rank, word in enumerate(_words(language))}
 
 
-def _words(language: str) -> Iterator[str]:
-    import wordfreq  # late: it takes a fifth of a second
+def _words(language: str, most: int = -1) -> list[str]:
+    if not (source := frequency_list(language, "small")):
+        return _SHORT_LISTS.get(language, "").split()
 
-    if path := wordfreq.available_languages("small").get(_LIST_NAMES.get(language, language)):
-        return chain.from_iterable(wordfreq.read_cBpack(path))
-    return iter(_SHORT_LISTS.get(language, "").split())
+    def build() -> NDArray[np.uint8]:
+        return np.frombuffer("\n".join(w for w, _ in frequencies_in(source)).encode(), np.uint8)
+
+    words = mapped(f"ranks-{language}", [source], build).tobytes().decode().split("\n", most)
+    return words if most < 0 else words[:most]
