@@ -114,7 +114,7 @@ class Controller:
         self._captioning: Captioning | None = None
         self._bindings: Bindings | None = None
         self._consent: Consent | None = None
-        self._hotkeys_paused = False
+        self._hotkeys_paused = self._is_offering = False
         self._applied = self._settings
         self.caption_record: CaptionRecord | None = None
         self.is_closed = False
@@ -123,6 +123,11 @@ class Controller:
     @property
     def model(self) -> Scheduler | None:
         return self._loader.model
+
+    @property
+    def accept_key(self) -> str:
+        """Empty where it cannot be had."""
+        return self._bindings.accept_key(self._settings) if self._bindings else ""
 
     @property
     def _settings(self) -> Settings:
@@ -280,6 +285,10 @@ class Controller:
         self._hotkeys_paused = paused
 
     @_queued
+    def bind_accept_key(self, is_wanted: bool) -> None:
+        self._is_offering = is_wanted
+
+    @_queued
     def ask_consent(self) -> None:
         if self._consent:
             self._consent.ask()
@@ -356,7 +365,9 @@ class Controller:
         """Those that a session or an utterance does not read for itself as it begins."""
         before, settings, self._applied = self._applied, self._settings, self._settings
         if self._bindings:
-            self._bindings.reconcile(settings, paused=self._hotkeys_paused)
+            self._bindings.reconcile(
+                settings, paused=self._hotkeys_paused, offering=self._is_offering
+            )
         if apps := self.outputs.apps:
             apps.reconcile(settings)
         self._serving.reconcile()

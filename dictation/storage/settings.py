@@ -113,6 +113,7 @@ class Settings:
     accelerator: Annotated[str, _one_of(*_ACCELERATORS)] = "auto"
     hotkey: str = _HOTKEY
     cancel_key: str = "Ctrl+Shift+X"
+    accept_key: str = "Ctrl+Shift+Y"
     mode: Annotated[str, _one_of(HOLD, TOGGLE, ALWAYS, HOLD_OR_TAP)] = HOLD_OR_TAP
     commands: bool = True
     overlay: bool = True

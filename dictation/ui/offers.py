@@ -41,8 +41,11 @@ class Offers(QObject):
             self._open(question, lambda: self._controller.outputs.correct(call.heard, call.term))
 
     def _open(self, question: str, accept: Callable[[], object], spoken: str = "") -> None:
-        if self._overlay.tell(f"{question} If so, say “{spoken}”." if spoken else question):
+        keys = self._controller.accept_key
+        ways = [f"press {keys}"] * bool(keys) + [f"say “{spoken}”"] * bool(spoken)
+        if self._overlay.tell(f"{question} If so, {' or '.join(ways)}." if ways else question):
             self._accept = accept
+            self._controller.bind_accept_key(True)
             self._closes.start()
 
     def _obey(self, request: Request) -> None:
@@ -64,6 +67,7 @@ class Offers(QObject):
     def _close(self) -> None:
         self._accept = None
         self._closes.stop()
+        self._controller.bind_accept_key(False)
 
     def _spoken_command(self) -> str:
         language = languages_of(self._controller.state)[0]

@@ -10,7 +10,7 @@ from dictation.desktop.sleep import SleepWatch
 from dictation.errors import DictationError
 from dictation.storage.settings import Settings
 
-DICTATE, CANCEL = "dictate", "cancel"
+DICTATE, CANCEL, ACCEPT = "dictate", "cancel", "accept"
 
 
 class Bindings:
@@ -24,7 +24,7 @@ class Bindings:
         on_bound: Work,
         on_problem: Callable[[DictationError], None],
     ) -> None:
-        self.trigger = ""
+        self.trigger = self._refused = ""
         self._hotkeys = hotkeys
         self._sleeps = sleeps
         self._sleeps_seen = sleeps.count
@@ -34,9 +34,18 @@ class Bindings:
         if isinstance(hotkeys, ChangingHotkeys):
             hotkeys.watch(lambda: self._thread.post(lambda: self._bind(self._wanted or {})))
 
-    def reconcile(self, settings: Settings, *, paused: bool) -> None:
+    def accept_key(self, settings: Settings) -> str:
+        """Empty where it cannot be had for a moment: the desktop would ask the user each time."""
+        is_taken = settings.accept_key in (settings.hotkey, settings.cancel_key, self._refused)
+        return "" if is_taken or self._hotkeys.asks_the_user else settings.accept_key
+
+    def reconcile(self, settings: Settings, *, paused: bool, offering: bool = False) -> None:
         """Bind the keys if they have changed, and let go of them if the machine has slept."""
         wanted = {DICTATE: settings.hotkey, CANCEL: settings.cancel_key}
+        if self._hotkeys.held:  # its release could be lost between two bindings
+            offering = ACCEPT in (self._wanted or {})
+        if offering and (key := self.accept_key(settings)):
+            wanted[ACCEPT] = key
         if paused and not self._hotkeys.asks_the_user:
             wanted = {}
         if wanted != self._wanted:
@@ -57,6 +66,9 @@ class Bindings:
             self.trigger = self._hotkeys.bind(chords, self._pass_on).get(DICTATE, "")
         except DictationError:
             self.trigger = ""
+            if ACCEPT in keys:  # the other keys must not be lost with it
+                self._refused = keys[ACCEPT]
+                self._bind({name: text for name, text in keys.items() if name != ACCEPT})
             raise
 
     def _pass_on(self, event: KeyEvent) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from dictation.app.dictating.bindings import CANCEL
+from dictation.app import state
+from dictation.app.dictating.bindings import ACCEPT, DICTATE
 from dictation.app.dictating.input import Input
 from dictation.app.dictating.session import DictationSession, Request
 from dictation.app.dictating.wanted import TRANSITIONS, Signal, Wanted, signal_of
@@ -100,8 +101,10 @@ class Dictating:
         return self.sessions[-1] if is_open else None
 
     def _handle_key(self, event: KeyEvent) -> None:
-        if event.name != CANCEL:
+        if event.name == DICTATE:
             self._signal(signal_of(event, self._services.preferences.settings))
+        elif event.action is KeyAction.DOWN and event.name == ACCEPT:
+            self._services.report(state.Request.ACCEPT)
         elif event.action is KeyAction.DOWN:
             self.cancel()
 

@@ -118,6 +118,9 @@ def _dictating(settings: Settings, switches: list[SystemSwitch], bound_key: str)
     page.add_key(
         "cancel_key", "Cancel key", "Drops what has not been typed yet.", takes_modifiers=False
     )
+    if not on_wayland():
+        note = "Takes a hotword that the overlay offers. At other times it is left to your apps."
+        page.add_key("accept_key", "Accept key", note, takes_modifiers=False)
     if on_wayland():
         keys = [(key, key) for key in PASTE_KEYS]
         page.add_choice(
