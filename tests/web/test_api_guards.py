@@ -150,6 +150,13 @@ def test_a_bad_form_gets_a_400(served, body, kind, cause):
     assert cause in response.error["message"]
 
 
+def test_a_short_sound_that_cannot_be_converted_gets_a_400(served, sentence):
+    data = bytearray(sentence.read_bytes())
+    data[22] = 185  # channels
+    with pytest.raises(openai.BadRequestError, match="is damaged"):
+        served.transcribe(bytes(data))
+
+
 def test_other_paths_and_methods_are_errors_in_the_same_shape(served):
     assert served.ask("POST", "/v1/chat/completions", FORM).status == 404
     assert served.ask("GET", PATH, FORM).status == 405

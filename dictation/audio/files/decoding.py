@@ -86,6 +86,12 @@ class Decoder:
 
     def blocks(self, track: int, on_fault: Callable[[str], object]) -> Iterator[Floats]:
         """16 kHz mono. `track` counts from 1."""
+        try:
+            yield from self._blocks(track, on_fault)
+        except av.FFmpegError as error:
+            raise damaged(self._name, reason(error)) from error
+
+    def _blocks(self, track: int, on_fault: Callable[[str], object]) -> Iterator[Floats]:
         stream = self._container.streams.audio[track - 1]
         converter, heard_s = None, 0.0
         for gap_s, frame in self._with_gaps(self._frames(stream, on_fault)):
@@ -98,11 +104,8 @@ class Decoder:
             for done in range(0, missing, SAMPLE_RATE):
                 yield np.zeros(min(SAMPLE_RATE, missing - done), np.float32)
             heard_s += gap_s + frame.samples / frame.sample_rate
-            try:
-                converter = converter or _Converter(frame, self._block_s)
-                yield from converter.push(frame)
-            except av.FFmpegError as error:
-                raise damaged(self._name, reason(error)) from error
+            converter = converter or _Converter(frame, self._block_s)
+            yield from converter.push(frame)
         if converter:
             yield from converter.flush()
         if heard_s + _SLACK_S < (stated_s := self._stated_s()):
