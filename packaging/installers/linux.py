@@ -33,6 +33,8 @@ from installers.project import (
 # Loaded by name at run time, or not libraries at all, so no binary tells of them.
 _ALSO_NEEDED = ("libpulse0", "libportaudio2", "ca-certificates", "fontconfig")
 _MAINTAINER = os.environ.get("DICTATION_MAINTAINER", "Dictation developers <root@localhost>")
+# Four fifths of these wheels' binaries are debugging information.
+_UNSTRIPPED = ("aiohttp", "frozenlist", "multidict", "propcache")
 
 
 def build_deb(models: Sequence[str]) -> Path:
@@ -79,6 +81,12 @@ def _assemble(folder: Path, models: Sequence[str]) -> Needs:
         raise BuildError("The Linux installers are built on Linux.")
     runtime.assemble(runtime.LINUX, folder, models)
     runtime.finish(runtime.LINUX, folder)
+    site = folder / runtime.LINUX.site_packages
+    run(
+        "strip",
+        "--strip-debug",
+        *(so for name in _UNSTRIPPED for so in (site / name).rglob("*.so")),
+    )
     shutil.copy(PACKAGING / "linux" / "dictation", folder)
     needs = needs_of(folder)
     print(f"It needs glibc {needs.glibc} or later.", flush=True)

@@ -22,7 +22,7 @@ _OF_WHEELS = """bin .lock */direct_url.json */uv_*.json */sboms **/*.pyi **/*.li
     _sounddevice_data/*/*asio* opencc/clib/bin opencc/clib/lib opencc/clib/lib64 opencc/clib/include
     wordfreq/data/large_[!def]* wordfreq/data/large_fi*
     wordfreq/data/jieba_* psutil/tests regex/tests lxml/includes
-    av/**/*.pxd av/datasets.py"""
+    av/**/*.pxd av/datasets.py aiohttp/**/*.pxd aiohttp/*.pxi **/*.pyx multidict/_testcapi*"""
 
 # A list of what to keep, because some of Qt's other modules are under the GPL alone.
 _QT_MODULES = "Core|Gui|Widgets|Svg|DBus|XcbQpa|WaylandClient"
