@@ -5,6 +5,7 @@ import logging
 import socket
 import sys
 import threading
+import warnings
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ _CLOSING_S = 0.5
 # aiohttp's messages quote what a caller sent.
 _NO_LOG = logging.Logger(__name__)
 _NO_LOG.disabled = True
+warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"aiohttp\.multipart")
 
 
 def listen_on(host: str, port: int) -> socket.socket:
