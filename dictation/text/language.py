@@ -57,6 +57,7 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     no: Words = Words()
     saying: Words = Words()
     nouns_are_capitalised: bool = False
+    numbered: Words = Words()
     adjective_endings: Words = Words()
 
     def is_function_word(self, word: str) -> bool:
@@ -116,7 +117,6 @@ class Language(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True
     """The English file says what each key means."""
 
     code: str = ""
-    abbreviations: Words = Words()
     space_before: str = ""
     grammar: Grammar = Grammar()
     fillers: Fillers = Fillers()

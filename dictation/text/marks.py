@@ -48,11 +48,18 @@ def with_marks(words: Sequence[Token], commands: Commands, decider: Decider) -> 
         end = index + (lengths[index] or 1)
         place = NamePlace(pieces[-NEAR_WORDS:], words[index:end], words[end : end + NEAR_WORDS])
         if lengths[index] and _is_mark(place, marks, commands, decider):
-            pieces.append(marks[name_of(place.said)])
+            pieces += _with_stop(marks[name_of(place.said)], place)
         else:
             pieces += place.said
         index = end
     return tuple(pieces)
+
+
+def _with_stop(mark: Mark, place: NamePlace) -> list[Mark]:
+    """A sentence that ends in "close quote" keeps the model's stop, unless it has one inside."""
+    last = place.before[-1] if place.before else None
+    is_open = isinstance(last, Token) and place.said[-1].closing == "." and not place.after
+    return [mark, Mark(". ")] if is_open and _closes(mark) else [mark]
 
 
 def name_of(words: Sequence[Token]) -> str:
@@ -194,6 +201,9 @@ def _is_needed_as_noun(place: NamePlace, article: int, language: Language) -> bo
     before, said, after = place
     if is_number_word(said[0], language):  # "il a marqué deux points"
         return not (article or after)
+    is_numbered = said[-1].key in language.grammar.numbered and not said[-1].closing
+    if is_numbered and after and is_number_word(after[0], language):
+        return True  # "à la ligne douze"
     since = [piece.text for piece in before[len(before) - article + 1 :]]
     is_inflected = bool(since) and since[-1].endswith(tuple(language.grammar.adjective_endings))
     return is_inflected and all(map(str.islower, since))  # "ein sehr heikler Punkt"

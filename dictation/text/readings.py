@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from dictation.letters import is_unspaced, joins_word
-from dictation.text.sentences import opens_sentence as opens_sentence
+from dictation.text.sentences import opens_sentence
 from dictation.text.spacing import gap
 from dictation.text.tokens import tokens_of
 from dictation.transcript import Word

@@ -36,6 +36,7 @@ de Das ist ein sehr heikler Punkt.
 de Fieber, nein. Husten, nein. Schnupfen, ja.
 fr Le taux a baissé d'un point.
 fr Bonjour Pierre, pardon, Marie est absente.
+fr Regarde à la ligne 12 du contrat.
 es Los síntomas son fiebre, coma y muerte.
 es Mi jefe no espera, decide.
 """
@@ -43,7 +44,7 @@ es Mi jefe no espera, decide.
 EDITED = """
 en Thanks for the document period.                       | Thanks for the document.
 en Assessment colon stable angina.                       | Assessment: stable angina.
-en He said quote I never signed it unquote.              | He said “I never signed it”
+en He said quote I never signed it unquote.              | He said “I never signed it”.
 en The buyer open paren the purchaser close paren agrees. | The buyer (the purchaser) agrees.
 en Let's meet at two, actually three.                    | Let's meet at three.
 en Let's meet at two. Actually three.                    | Let's meet at three.
@@ -64,6 +65,14 @@ en I booked a table for eleven thirty.                   | I booked a table for 
 en The train leaves at 9.20.                             | The train leaves at 9:20.
 en Example dot org slash help.                           | example.org/help
 en Best regards comma new line Anna.                     | Best regards,\\nAnna
+en We need twenty five, no, twenty six chairs.           | We need 26 chairs.
+en Call Anna, sorry, Maria.                              | Call Maria.
+en This afternoon at two, no, three.                     | This afternoon at three.
+en I'll call tomorrow, or rather, on Thursday.           | I'll call on Thursday.
+en Start lisinopril, correction, losartan.               | Start losartan.
+en Pain in the left, I mean right, shoulder.             | Pain in the right shoulder.
+en She is a forty five year old woman.                   | She is a 45-year-old woman.
+en One new line two new paragraph three                  | One\\nTwo\\n\\nThree
 de Ich komme morgen Punkt.                               | Ich komme morgen.
 fr Je viens demain point.                                | Je viens demain.
 es Nos vemos mañana punto.                               | Nos vemos mañana.

@@ -83,23 +83,28 @@ def _chosen(context: Context, decider: Decider) -> Retraction | None:
 
 
 def _is_certain(context: Context, retraction: Retraction) -> bool:
-    """A match, and either a sure cue or a repair that is too short to be a new clause."""
+    """A match, and either a sure cue or a repair that cannot be a new clause."""
     cue, (start, end, points) = context.cue, retraction
+    if points is None or points + cue.points < SURE:
+        return False
+    is_value = _is_value_and_phrase(context, start)
+    if cue.is_unmistakable:
+        return points > 0 or is_value or len(context.rest) == end - start == 1
     is_short = len(context.repair) <= end - start or end < len(context.said)
-    is_plain = cue.is_unmistakable or (
-        (is_short or _is_value_and_phrase(context, start)) and cue.pauses[0] and cue.has_cue_word
-    )
-    return is_plain and (points or 0) > 0 and (points or 0) + cue.points >= SURE
+    return points > 0 and (is_short or is_value) and cue.pauses[0] and cue.has_cue_word
 
 
 def _is_value_and_phrase(context: Context, start: int) -> bool:
-    """ "Left, no, right at the church": a new value, and then a phrase with no verb."""
-    said, repair, grammar = context.said, context.repair, context.grammar
-    kind, length = kinds.kind_of(said, start, context.language), len(said) - start
-    is_value = kind not in ("", kinds.NAME) and kind == kinds.kind_of(repair, 0, context.language)
-    later = [word.key for word in repair[length:]]
-    has_phrase = not grammar.prepositions.isdisjoint(later[:1])
-    return is_value and has_phrase and grammar.auxiliaries.isdisjoint(later)
+    """A new value and no verb: "left, no, right at the church", "six, no, seven chairs"."""
+    said, repair, language = context.said, context.repair, context.language
+    kind = kinds.kind_of(said, start, language)
+    if kind in ("", kinds.NAME) or kind != kinds.kind_of(repair, 0, language):
+        return False
+    unit = len(said) - kinds.run_end(said, start, kind, language)
+    later = [word.key for word in repair[kinds.run_end(repair, 0, kind, language) + unit :]]
+    has_phrase = not context.grammar.prepositions.isdisjoint(later[:1])
+    is_counted = kind == kinds.NUMBER and len(later) == 1
+    return (has_phrase or is_counted) and context.grammar.auxiliaries.isdisjoint(later)
 
 
 def _mend_marks(words: list[Token], context: Context, retraction: Retraction) -> None:
@@ -112,7 +117,12 @@ def _mend_marks(words: list[Token], context: Context, retraction: Retraction) ->
     following = words[end + 1].key if end + 1 < len(words) else ""
     is_main_clause = grammar.subordinators.isdisjoint(word.key for word in context.said)
     is_aside = last.closing == words[end].closing == "," and is_main_clause
-    if is_aside and following in grammar.auxiliaries | grammar.prepositions:
+    # "The left, I mean right, shoulder"
+    is_adjective = (
+        kinds.kind_of(context.said, retraction.start, context.language) not in ("", kinds.NAME)
+        and context.said[retraction.start - 1].key in grammar.articles
+    )
+    if is_aside and (is_adjective or following in grammar.auxiliaries | grammar.prepositions):
         words[end] = replace(words[end], closing="")
 
 

@@ -9,7 +9,7 @@ from dictation.text.tokens import Token
 
 SURE = 3
 
-_POINTS = {"sure": SURE, "clear": 2, "plain": 1, "alone": 1, "weak": 0}
+_POINTS = {"sure": SURE, "sure_alone": SURE, "clear": 2, "plain": 1, "alone": 1, "weak": 0}
 _MOST_WORDS = 10
 _MOST_DENIED_WORDS = 4
 
@@ -69,7 +69,7 @@ def cue_at(
         points,
         is_half_set_off=end == start + 1 and pauses == (True, False),
         pauses=pauses,
-        is_unmistakable="sure" in kinds and all(pauses),
+        is_unmistakable=not {"sure", "sure_alone"}.isdisjoint(kinds) and all(pauses),
     )
 
 
@@ -77,6 +77,8 @@ def _points_alone(kind: str, pauses: tuple[bool, bool]) -> int:
     """For a cue of one phrase, with or without a pause before it and after it."""
     if kind == "sure":
         return SURE
+    if kind == "sure_alone":
+        return SURE if all(pauses) else int(pauses[0])
     if all(pauses):
         return min(_POINTS[kind] + 1, SURE - 1)
     if kind == "alone":

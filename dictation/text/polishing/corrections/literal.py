@@ -23,9 +23,11 @@ def _is_addressing(context: Context) -> bool:
     said, language = context.said, context.language
     if len(said) > _MOST_GREETING_WORDS:
         return False
-    if any(word.key in context.grammar.greetings for word in said[:2]):
-        return True
-    return all(kinds.kind_of(said, at, language) == kinds.NAME for at in range(len(said)))
+    names = [kinds.kind_of(said, at, language, opens=len(said) > 1) for at in range(len(said))]
+    greets = [word.key in context.grammar.greetings for word in said]
+    if any(greets[:2]):
+        return names[-1] == kinds.NAME or greets[-1]
+    return set(names) == {kinds.NAME}
 
 
 def _is_answer(context: Context, retraction: Retraction) -> bool:

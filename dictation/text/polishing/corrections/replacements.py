@@ -66,6 +66,11 @@ def _resemblance(context: Context, start: int) -> int | None:
         # "Yes on Monday, no on Tuesday"; "I need to leave, sorry to interrupt"
         is_doubtful = context.cue.is_half_set_off and not context.is_question
         return points - is_doubtful if points else points
+    follows_preposition = start and context.said[start - 1].key in grammar.prepositions
+    if len(repair) > 1 and repair[0].key in grammar.prepositions and not follows_preposition:
+        is_name = kinds.kind_of(repair, 1, context.language) == kinds.NAME
+        if not is_name and (points := _same_kind(context, start, 1)) is not None:
+            return points  # "tomorrow, or rather, on Thursday"
     if repair[0].key in context.language.corrections.stressing:
         return None
     firsts = {span[0].key, repair[0].key}
