@@ -126,6 +126,22 @@ def breaks_that_open(sentences: Sequence[str], language: str, count: int) -> Ite
                 yield Example(left + said, left + text)
 
 
+def names_that_open(sentences: Sequence[str], language: str, count: int) -> Iterator[Example]:
+    """A mark's name begins the subject, or else is dictated to go on with a sentence."""
+    commands, draw = read_commands()[language], random.Random(0)
+    articles = "|".join(sorted(load_language(language).grammar.articles))
+    subject = rf"(?i)^(?:{articles}) \w+ "
+    texts, with_commas = _short(sentences, subject), _short(sentences, r"\w, [a-z]")
+    for phrase in commands.phrases:
+        name, sign = phrase[0].upper() + phrase[1:], commands.marks.get(key(phrase), "")
+        if sign or commands.actions.get(key(phrase)) in ITEMS:
+            for text in draw.sample(texts, count):
+                yield Example(*[re.sub(subject, f"{name} ", text)] * 2)
+        if sign == ", ":
+            for rest in (text.partition(", ")[2] for text in with_commas[: 3 * count]):
+                yield Example(f"{name} {rest}", rest)
+
+
 def commands_at_the_end(sentences: Sequence[str], language: str, count: int) -> Iterator[Example]:
     commands, draw = read_commands()[language], random.Random(0)
     wanted = (Action.ENTER, Action.TAB, Action.SCRATCH, Action.UNDO, Action.DELETE_WORD)
@@ -259,6 +275,10 @@ def english_forms(sentences: Sequence[str], count: int) -> Iterator[Example]:
         name, host = draw.choice(_MAILBOXES.split()), draw.choice(_HOSTS)
         forms = (f"{name} at {host}", f"{name}@{host}")
         yield Example(*(re.sub(r"[\w.-]+@[\w.-]*\w", each, text, count=1) for each in forms))
+    noun = re.compile(r" (?:help|support|info|information|sales|jobs|service|orders|contact)\b")
+    for found in islice(filter(None, map(noun.search, _short(sentences))), count):
+        start = found.string[: found.end()].replace("information", "info")
+        yield Example(*[f"{start} at {draw.choice(_HOSTS)}."] * 2)
     place = re.compile(r"(?<=[a-z]) (?:at|on|in|from) (?:the )?\w+(?=[.?!,]| (?:and|for|if|to) )")
     for text in list(filter(place.search, sentences))[: 2 * count]:
         yield Example(*[place.sub(f" at {draw.choice(_HOSTS)}", text, count=1)] * 2)

@@ -30,6 +30,7 @@ from dictation.text.steps import decided_steps
 # knows less well. A repeat that is wrongly dropped, or a time for a number, changes the least.
 COSTS = {
     "mark": (2, 3),
+    "first mark": (1.5, 2),
     "last mark": (1.2, 1.8),
     "command": (6, 6),
     "identifier": (2, 2),
@@ -109,6 +110,7 @@ def training_examples(language: str) -> Iterator[Example]:
     yield from data.dictated(language, held_out=False)
     yield from (example for _, example in examples.marks(prose, language, 200))
     yield from examples.breaks_that_open(prose, language, 30)
+    yield from examples.names_that_open(prose, language, 8)
     yield from examples.marks_as_words(prose, language, 40)
     yield from examples.commands_at_the_end(prose, language, 100)
     yield from examples.commands_as_words(prose, language, 100)

@@ -57,7 +57,8 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     no: Words = Words()
     saying: Words = Words()
     nouns_are_capitalised: bool = False
-    numbered: Words = Words()
+    nouns: Words = Words()
+    of: Words = Words()
     adjective_endings: Words = Words()
 
     def is_function_word(self, word: str) -> bool:
@@ -80,6 +81,7 @@ class Corrections(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cues: Phrases = Phrases({})
     reaches_anywhere_in_questions: bool = False
     endings: Words = Words()
+    apologies: Words = Words()
     stressing: Words = Words()
     kinds: dict[str, Words] = {}
 

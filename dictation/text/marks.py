@@ -18,6 +18,7 @@ ITEMS = {
 }
 _NOUN_PHRASE_WORDS = 3
 _VERB_PHRASE_WORDS = 5
+_ITEM_WORDS = 2
 
 
 class NamePlace(NamedTuple):
@@ -102,7 +103,6 @@ def name_proposal(
     article = _words_since_article(before, commands)
     facts = {
         f"name {name_of(said)}": True,
-        "first": last is None,
         "pause before": bool(pause),
         "pause after": bool(after and said[-1].closing),
         "set off": bool(pause and (said[-1].closing or not after)),
@@ -142,13 +142,14 @@ def _is_mark(
     if _is_certain(place, mark, is_doubtful, language.grammar):
         return True
     article = _words_since_article(before, commands)
-    if word_before and _is_needed_as_noun(place, article, language):
+    if _is_needed_as_noun(place, article, language):
         return False
     is_plain = not is_doubtful and not article
     # Read as words, the name of a later mark would only mislead the judge.
     place = place._replace(after=after[: _next_mark(after, marks, commands)])
-    has_company = len(place.after) < len(after) or any(isinstance(each, Mark) for each in before)
-    kind = "mark" if place.after else "last mark"
+    follows_marks = mark.text.strip() == "." and any(isinstance(each, Mark) for each in before)
+    has_company = follows_marks or len(place.after) < len(after)
+    kind = "last mark" if not place.after else "mark" if before else "first mark"
     sign = "\n" + mark.text.strip() if mark.begins_item else mark.text.rstrip(" ")
     proposal = name_proposal(kind, place, sign, commands, language.grammar, without_judge=is_plain)
     if has_company and not place.after:
@@ -171,7 +172,8 @@ def _is_certain(place: NamePlace, mark: Mark, is_doubtful: bool, grammar: Gramma
     if is_doubtful:
         opens = not isinstance(last, Token) or last.ends_sentence
         return (opens or is_stop) and (not after or said[-1].ends_sentence)
-    return not after or bool(said[-1].closing)
+    is_item = last is None and len(after) <= _ITEM_WORDS  # "Bullet point eggs"
+    return is_item or not after or bool(said[-1].closing)
 
 
 def _next_mark(words: Sequence[Token], marks: Mapping[str, Mark], commands: Commands) -> int:
@@ -199,11 +201,14 @@ def _words_since_article(before: Sequence[Piece], commands: Commands) -> int:
 def _is_needed_as_noun(place: NamePlace, article: int, language: Language) -> bool:
     """Where grammar tells more than the judge can, which knows little but English."""
     before, said, after = place
-    if is_number_word(said[0], language):  # "il a marqué deux points"
-        return not (article or after)
-    is_numbered = said[-1].key in language.grammar.numbered and not said[-1].closing
-    if is_numbered and after and is_number_word(after[0], language):
-        return True  # "à la ligne douze"
+    if said[-1].key in language.grammar.nouns and after and not said[-1].closing:
+        is_of = after[0].text.partition("'")[0] in language.grammar.of
+        if is_of or is_number_word(after[0], language):
+            return True  # "à la ligne de départ", "Punkt zwei"
+    if not (before and isinstance(before[-1], Token)) or before[-1].closing:
+        return False
+    if is_number_word(said[0], language):
+        return not (article or after)  # "il a marqué deux points"
     since = [piece.text for piece in before[len(before) - article + 1 :]]
     is_inflected = bool(since) and since[-1].endswith(tuple(language.grammar.adjective_endings))
     return is_inflected and all(map(str.islower, since))  # "ein sehr heikler Punkt"

@@ -15,6 +15,10 @@ from tests.text.speaking import JUDGE, dictate, heard, style_of
 MEANT = """
 en He has a damaged colon.
 en We are launching our brand new line of shoes.
+en New line items appear in red.
+en More info at example.com.
+en It is red, no blue at all.
+en If you want to, to be safe, call.
 en Strip new line characters before hashing.
 en No fees accrue during the wind-down period.
 en Can you send me a quote for the roof?

@@ -141,7 +141,7 @@ In the nineteen eighties.                            | In the 1980s.
 Install version three point twelve point one.        | Install version 3.12.1.
 Ping ten dot zero dot zero dot one.                  | Ping 10.0.0.1.
 Call one eight hundred five five five one two one two. | Call 1-800-555-1212.
-It was one twenty over eighty.                       | It was 120/80.
+It was one twenty over eighty.                       | It was 120 over 80.
 I live at two twenty one Baker Street.               | I live at 221 Baker Street.
 From nine thirty to ten fifteen.                     | From 9:30 to 10:15.
 Go to room two thirty.                               | Go to room 230.

@@ -10,6 +10,7 @@ from dictation.text.proposals import NEAR_WORDS, Decider, Proposal
 from dictation.text.tokens import Token, as_text
 
 _MOST_REPEATED_WORDS = 5
+_CLAUSE_WORDS = 6
 _HESITATIONS = ("", ",", "...", "…")
 
 
@@ -79,6 +80,18 @@ def _may_be_slip(words: Sequence[Token], start: int, language: Language) -> bool
     if not grammar.is_function_word(first[0].key):
         follows_subject = previous is not None and previous.key in grammar.pronouns
         return follows_subject and len(first) == 1 and not first[0].closing
+    # Only a subordinate clause ends in a small word: "If you want to, to be safe, call".
+    clause_openers = grammar.subordinators | grammar.question_words
+    is_subordinate = any(
+        word.key in clause_openers for word in words[max(start - _CLAUSE_WORDS, 0) : start]
+    )
+    if (
+        len(first) == 1
+        and first[0].closing
+        and is_subordinate
+        and first[0].key not in language.fillers.never_twice
+    ):
+        return False
     # In "When you open the door, the door will beep" one clause ends and another begins.
     is_broken_off = first[-1].key in grammar.articles | grammar.prepositions
     return (

@@ -87,7 +87,7 @@ def _is_certain(context: Context, retraction: Retraction) -> bool:
     cue, (start, end, points) = context.cue, retraction
     if points is None or points + cue.points < SURE:
         return False
-    is_value = _is_value_and_phrase(context, start)
+    is_value = not cue.is_half_set_off and _is_value_and_phrase(context, start)
     if cue.is_unmistakable:
         return points > 0 or is_value or len(context.rest) == end - start == 1
     is_short = len(context.repair) <= end - start or end < len(context.said)
@@ -103,7 +103,9 @@ def _is_value_and_phrase(context: Context, start: int) -> bool:
     unit = len(said) - kinds.run_end(said, start, kind, language)
     later = [word.key for word in repair[kinds.run_end(repair, 0, kind, language) + unit :]]
     has_phrase = not context.grammar.prepositions.isdisjoint(later[:1])
-    is_counted = kind == kinds.NUMBER and len(later) == 1
+    # But not "Table for two, sorry, one moment".
+    apologises = any(word.key in language.corrections.apologies for word in context.cue_words)
+    is_counted = kind == kinds.NUMBER and len(later) == 1 and not apologises
     return (has_phrase or is_counted) and context.grammar.auxiliaries.isdisjoint(later)
 
 

@@ -11,6 +11,7 @@ def is_literal(context: Context, retraction: Retraction) -> bool:
         return False
     return (
         _is_addressing(context)
+        or _ends_in_address(context, retraction)
         or _is_answer(context, retraction)
         or _is_denied(context)
         or _is_reported(context, retraction)
@@ -28,6 +29,17 @@ def _is_addressing(context: Context) -> bool:
     if any(greets[:2]):
         return names[-1] == kinds.NAME or greets[-1]
     return set(names) == {kinds.NAME}
+
+
+def _ends_in_address(context: Context, retraction: Retraction) -> bool:
+    """ "That was my fault, Peter, sorry, Mary", where the name is not the last of a list."""
+    said, start = context.said, retraction.start
+    if not (start and said[start - 1].closing) or context.grammar.nouns_are_capitalised:
+        return False
+    previous, own = (
+        kinds.kind_of(said, at, context.language, opens=True) for at in (start - 1, start)
+    )
+    return own == kinds.NAME and previous != kinds.NAME and not context.is_question
 
 
 def _is_answer(context: Context, retraction: Retraction) -> bool:
