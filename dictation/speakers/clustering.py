@@ -5,6 +5,7 @@ one of them, at a cost for each change, and those that are alike are merged, unt
 scripts/speaker_thresholds.py fits the numbers.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -24,19 +25,25 @@ _CHUNK_S = 2.0
 
 @dataclass(frozen=True)
 class Thresholds:
-    same: float = 0.13
+    same: float = 0.42
     """The distance under which two voices are one."""
-    noise_s: float = 0.25
+    noise_s: float = 0.28
     """Over a voice's seconds, this is the distance that chance adds."""
-    at_sentence: float = 0.02
-    at_clause: float = 0.18
-    at_word: float = 0.25
+    at_sentence: float = 0.105
+    at_clause: float = 0.3
+    at_word: float = 0.233
     """The costs of a change, in seconds times cosine similarity."""
-    least_loss: float = 0.4
+    least_loss: float = 0.321
     """In the same unit, what merging two speakers must cost for both to stay."""
 
 
-FITTED = Thresholds()
+@dataclass(frozen=True)
+class RecordingThresholds(Thresholds):
+    one_turn: float = 0.561
+    """The share of that cost which counts if either speaks only once."""
+
+
+FITTED = RecordingThresholds()
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +85,9 @@ def distances(these: Sequence[Voice], those: Sequence[Voice], noise_s: float) ->
     return np.asarray(1 - alike - np.add.outer(*chance))
 
 
-def cluster(pieces: Sequence[Piece], count: int | None = None, t: Thresholds = FITTED) -> Labels:
+def cluster(
+    pieces: Sequence[Piece], count: int | None = None, t: RecordingThresholds = FITTED
+) -> Labels:
     """Each piece's speaker, numbered from 0 as they first speak. `count` is how many there are."""
     if not pieces:
         return np.zeros(0, np.intp)
@@ -97,8 +106,9 @@ def cluster(pieces: Sequence[Piece], count: int | None = None, t: Thresholds = F
             break
         fewer = merged(voices, t.same, t, count or 1)
         if len(fewer) == len(voices):
-            a, b = min(combinations(voices, 2), key=lambda pair: _loss(*pair))
-            if not count and _loss(a, b) >= t.least_loss:
+            loss, a, b = _cheapest_merge(voices, labels, costs, t)
+            # A longer recording has more odd stretches, such as laughter.
+            if not count and loss >= t.least_loss * math.log(2 + seconds.sum() / 5):
                 break
             fewer = [a + b, *(each for each in voices if each not in (a, b))]
         voices = fewer
@@ -156,6 +166,20 @@ def _chunks(pieces: Sequence[Piece]) -> list[Voice]:
     return chunks
 
 
-def _loss(a: Voice, b: Voice) -> float:
-    """By how much their pieces would score less, were they one speaker's."""
-    return float(sum(map(np.linalg.norm, (a.total, b.total))) - np.linalg.norm(a.total + b.total))
+def _cheapest_merge(
+    voices: Sequence[Voice], labels: Labels, costs: Floats, t: RecordingThresholds
+) -> tuple[float, Voice, Voice]:
+    """Two speakers, and how much less the path would score were they one, without their changes."""
+    places = np.unique(labels, return_inverse=True)[1]
+    changes = np.zeros((len(voices), len(voices)))
+    np.add.at(changes, (places[:-1], places[1:]), costs[1:])
+    turns = np.bincount(places[np.diff(places, prepend=-1) != 0])
+
+    def loss(a: int, b: int) -> float:
+        apart = np.linalg.norm(voices[a].total) + np.linalg.norm(voices[b].total)
+        together = np.linalg.norm(voices[a].total + voices[b].total)
+        trust = t.one_turn if min(turns[a], turns[b]) == 1 else 1
+        return trust * float(apart - together - changes[a, b] - changes[b, a])
+
+    least, a, b = min((loss(*pair), *pair) for pair in combinations(range(len(voices)), 2))
+    return least, voices[a], voices[b]

@@ -9,7 +9,7 @@ import numpy as np
 
 from dictation.audio.utterance import Utterance
 from dictation.errors import DictationError
-from dictation.speakers.clustering import FITTED, MOST_SPEAKERS, Thresholds, Voice, cluster
+from dictation.speakers.clustering import FITTED, MOST_SPEAKERS, RecordingThresholds, Voice, cluster
 from dictation.speakers.encoder import Encoder, Resemblyzer
 from dictation.speakers.naming import Known, numbered, remembered_names
 from dictation.speakers.pieces import Piece, pieces_of
@@ -79,7 +79,9 @@ class Diarizer:
         pieces = [piece for each in self._pieces.values() for piece in each]
         return Voice.of(pieces) if pieces else None
 
-    def labelled(self, speakers: Speakers, thresholds: Thresholds = FITTED) -> list[Segment]:
+    def labelled(
+        self, speakers: Speakers, thresholds: RecordingThresholds = FITTED
+    ) -> list[Segment]:
         """The segments as they were added, with a speaker for each word."""
         voices: list[Voice] = []
         labels: dict[str, Iterator[int]] = {}

@@ -32,7 +32,7 @@ class Encoder(Protocol):
 
 
 class Resemblyzer:
-    name = "resemblyzer-0.1.4"
+    name = "resemblyzer-0.1.4-centred"
     width = 256
 
     def __call__(self, sounds: Sequence[Floats]) -> Floats:

@@ -9,10 +9,10 @@ Known = Mapping[str, Voice]
 
 LEAST_S = 4.0
 """Less speech than this is neither remembered nor recognised."""
-NEAR = 0.08
+NEAR = 0.25
 """scripts/speaker_thresholds.py shows how many strangers come within this distance."""
-_MARGIN = 0.02
-_NOISE_S = 0.1
+_MARGIN = 0.05
+_NOISE_S = 0.3
 
 
 def remembered_names(voices: Sequence[Voice], known: Known, near: float = NEAR) -> list[str]:

@@ -13,6 +13,7 @@ _LONGEST_S = 1.6
 _LONG_PAUSE_S, _PAUSE_S = 1.0, 0.15
 _CLAUSE_MARKS = (*",;:…–—，、；：،", "...")
 _MARGIN_S = 0.04
+_WORD_S, _LETTER_S = 0.25, 0.06
 
 
 class Break(IntEnum):
@@ -60,13 +61,18 @@ def pieces_of(
         return max(0, round(seconds * SAMPLE_RATE) - start)
 
     sounds = [
-        audio[sample_at(words[a].start - _MARGIN_S) : sample_at(words[b - 1].end + _MARGIN_S)]
+        audio[sample_at(words[a].start - _MARGIN_S) : sample_at(_end_s(words[b - 1]) + _MARGIN_S)]
         for a, b in runs
     ]
     return [
         Piece(b - a, min(max(len(sound) / SAMPLE_RATE, _MARGIN_S), _LONGEST_S), vector, breaks[a])
         for (a, b), sound, vector in zip(runs, sounds, encoder(sounds), strict=True)
     ]
+
+
+def _end_s(word: Word) -> float:
+    """To a model, a word lasts until the next that it has heard, which may be another's."""
+    return min(word.end, word.start + _WORD_S + _LETTER_S * len(word.text))
 
 
 def _cut(

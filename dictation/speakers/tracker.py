@@ -1,8 +1,8 @@
 """Follows who is speaking in live speech."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, count
+from itertools import accumulate, count, islice, takewhile
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from dictation.speakers.clustering import (
 )
 from dictation.speakers.encoder import Encoder, Resemblyzer
 from dictation.speakers.naming import Known, numbered, remembered_names
-from dictation.speakers.pieces import Piece, pieces_of
+from dictation.speakers.pieces import Break, Piece, pieces_of
 from dictation.transcript import Segment, Word
 
 # A voice is learnt from a piece once so much has followed, which may show whose it was.
@@ -28,12 +28,15 @@ _HINDSIGHT_S = 2.0
 
 @dataclass(frozen=True)
 class LiveThresholds(Thresholds):
-    at_sentence: float = 0.04
-    at_clause: float = 0.12
-    at_word: float = 0.2
-    stranger: float = 0.78
+    same: float = 0.35
+    noise_s: float = 0.4
+    at_sentence: float = 0.027
+    at_clause: float = 0.2
+    at_word: float = 0.35
+    least_loss: float = 0.1
+    stranger: float = 0.52
     """The similarity under which speech is taken to be a new speaker's."""
-    least_new_s: float = 0.8
+    least_new_s: float = 0.467
 
 
 LIVE = LiveThresholds()
@@ -92,27 +95,36 @@ class Tracker:
     def _path(self, pieces: Sequence[Piece]) -> Labels:
         """Each piece's place among the speakers. The place after them is a new speaker's."""
         t, voices = self._t, [speaker.voice for speaker in self._speakers]
-        if not (pieces and self._last):
-            return np.zeros(len(pieces), np.intp)
+        if not pieces:
+            return np.zeros(0, np.intp)
+        if not voices:  # nothing has settled yet, so the opening stands for the first speaker
+            opening = takewhile(lambda piece: piece.before is not Break.SENTENCE, pieces[1:3])
+            voices = [Voice.of([pieces[0], *opening])]
         seconds = np.array([piece.seconds for piece in pieces], np.float32)
         alike = similarities([piece.embedding for piece in pieces], voices)
         # Little sound gives a noisy embedding, which is less like any other.
         alike *= np.sqrt(1 + 2 * t.noise_s / np.array([voice.seconds for voice in voices]))
         stranger = t.stranger / np.sqrt(1 + 2 * t.noise_s / seconds)
-        scores, costs = (
-            seconds[:, None] * np.column_stack([alike, stranger]),
-            change_costs(pieces, t),
-        )
-        scores[0, self._speakers.index(self._last[1])] += costs[0]
-        path = best_path(scores, costs)
-        if seconds[path == len(voices)].sum() < t.least_new_s or len(voices) >= MOST_SPEAKERS:
-            return best_path(scores[:, :-1], costs)
-        return path
+        scores = seconds[:, None] * np.column_stack([alike, stranger])
+        costs = change_costs(pieces, t)
+        if self._last:
+            scores[0, self._speakers.index(self._last[1])] += costs[0]
+        else:
+            scores[0, -1] = -np.inf
+
+        def total(path: Labels) -> float:
+            changes = costs[1:][np.diff(path) != 0]
+            return float(scores[np.arange(len(path)), path].sum() - changes.sum())
+
+        among_known, with_new = best_path(scores[:, :-1], costs), best_path(scores, costs)
+        is_new = total(with_new) - total(among_known) >= t.least_loss
+        is_new &= seconds[with_new == len(voices)].sum() >= t.least_new_s
+        return with_new if is_new and len(voices) < MOST_SPEAKERS else among_known
 
     def _labels(self, places: Sequence[int]) -> list[str]:
         """Of all the utterance's words, given the places of those that are not learnt yet."""
         names = [each.name or self._name(each.number) for each in self._speakers]
-        names.append(self._name(self._free_number()))
+        names += map(self._name, islice(self._free_numbers(), 2))
         labels, has_changed = self._settled.copy(), self._has_changed
         for place in places[len(labels) - self._learnt :]:
             has_changed = has_changed or bool(names[place])
@@ -124,8 +136,8 @@ class Tracker:
             return ""
         return f"{self._source} {number}" if self._source else numbered(number)
 
-    def _free_number(self) -> int:
-        return next(n for n in count(1) if all(each.number != n for each in self._speakers))
+    def _free_numbers(self) -> Iterator[int]:
+        return (n for n in count(1) if all(each.number != n for each in self._speakers))
 
     def _learn(
         self, words: Sequence[Word], pieces: Sequence[Piece], path: Labels, settled: int | None
@@ -133,26 +145,27 @@ class Tracker:
         ends = list(accumulate((piece.words for piece in pieces), initial=self._learnt))[1:]
         for piece, place, end in zip(pieces, path.tolist(), ends, strict=True):
             is_recent = words[-1].end - words[end - 1].end < _HINDSIGHT_S
-            if settled is not None and (end > settled or (is_recent and self._speakers)):
+            if settled is not None and (end > settled or is_recent):
                 return
             if place == len(self._speakers):
-                self._speakers.append(_Speaker(self._free_number(), Voice.of([piece])))
+                self._speakers.append(_Speaker(next(self._free_numbers()), Voice.of([piece])))
             else:
                 self._speakers[place].voice += Voice.of([piece])
             self._last, self._learnt = (words[end - 1], self._speakers[place]), end
 
     def _review(self) -> None:
         """Between utterances: merge a speaker who has turned out to be another, and name them."""
-        if not self._last:
-            return
-        word, latest = self._last
-        if others := [each for each in self._speakers if each is not latest]:
-            apart = distances([latest.voice], [each.voice for each in others], self._t.noise_s)[0]
-            if apart.min() < self._t.same:
-                kept, gone = sorted([latest, others[apart.argmin()]], key=self._speakers.index)
-                kept.voice += gone.voice
-                self._speakers.remove(gone)
-                self._last = word, kept
+        while self._last and len(self._speakers) > 1:
+            voices = [each.voice for each in self._speakers]
+            apart = distances(voices, voices, self._t.noise_s)
+            apart[np.tril_indices(len(voices))] = np.inf
+            if apart.min() >= self._t.same:
+                break
+            older, newer = divmod(int(apart.argmin()), len(voices))
+            kept, gone = self._speakers[older], self._speakers.pop(newer)
+            kept.voice += gone.voice
+            if self._last[1] is gone:
+                self._last = self._last[0], kept
         names = remembered_names([each.voice for each in self._speakers], self._known())
         for speaker, name in zip(self._speakers, names, strict=True):
             speaker.name = name

@@ -1,0 +1,1 @@
+"""Who said what, on made-up talks and real meetings."""
