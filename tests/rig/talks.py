@@ -13,4 +13,4 @@ HERS = (
 def turns(two_cities, say):
     """His, hers, his and hers."""
     hers = [np.concatenate(list(read_file(say(text)))) for text in HERS]
-    return [two_cities[19_200:132_000], hers[0], two_cities[132_000:230_000], hers[1]]
+    return [two_cities[19_200:132_000], hers[0], two_cities[132_000:208_000], hers[1]]

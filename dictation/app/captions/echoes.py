@@ -17,7 +17,7 @@ from dictation.transcript import Word
 MICROPHONE, SYSTEM = "Mic", "System"
 
 _PAUSE_S = 0.4
-_EARLIER_S, _LATER_S = 0.6, 0.2
+_AROUND_S = 0.8  # for the echo's delay, and the error of two readings' times
 _ALIKE = 70  # percent; unrelated phrases reach about 50
 _RECENT_WORDS = 500
 
@@ -34,7 +34,7 @@ def without_echo(heard: Sequence[Word], played: Sequence[Word]) -> tuple[Word, .
 
 
 def _is_echo(phrase: Sequence[Word], played: Sequence[Word]) -> bool:
-    edges_s = phrase[0].start - _EARLIER_S, phrase[-1].end + _LATER_S
+    edges_s = phrase[0].start - _AROUND_S, phrase[-1].end + _AROUND_S
     first, end = (bisect_left(played, edge_s, key=lambda word: word.start) for edge_s in edges_s)
     own = " ".join(word.text for word in phrase)
     # Whole words only, and about as many: "right" is no echo of "a bright idea".
