@@ -11,7 +11,7 @@ from dictation.audio.utterance import Utterance
 from dictation.errors import DictationError
 from dictation.speakers.clustering import FITTED, MOST_SPEAKERS, RecordingThresholds, Voice, cluster
 from dictation.speakers.encoder import Encoder, Resemblyzer
-from dictation.speakers.naming import Known, numbered, remembered_names
+from dictation.speakers.naming import EXPECTED, Known, numbered, remembered_names
 from dictation.speakers.pieces import Piece, pieces_of
 from dictation.transcript import SAMPLE_RATE, Floats, Segment, Word
 
@@ -28,6 +28,8 @@ class Speakers:
 
     count: int | None = None
     known: Known = field(default_factory=dict)
+    are_expected: bool = False
+    """Whether the known voices are said to speak in it, so that less proof will do."""
 
     @classmethod
     def of(cls, asked: object) -> "Speakers":
@@ -96,7 +98,9 @@ class Diarizer:
             for segment, own in zip(self._segments, said, strict=True)
             for word, label in zip(segment.words, own, strict=True)
         )
-        names = remembered_names(voices, speakers.known)
+        names = remembered_names(
+            voices, speakers.known, **EXPECTED if speakers.are_expected else {}
+        )
         free = (name for name in map(numbered, count(1)) if name not in names)
         for label in dict.fromkeys(label for _, label in starts) if len(voices) > 1 else ():
             names[label] = names[label] or next(free)

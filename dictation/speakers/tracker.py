@@ -24,6 +24,8 @@ from dictation.transcript import Segment, Word
 
 # A voice is learnt from a piece once so much has followed, which may show whose it was.
 _HINDSIGHT_S = 2.0
+# With two sources, a first voice that has said less may be the other one's echo.
+_ECHO_S = 2.5
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,8 @@ class Tracker:
             kept.voice += gone.voice
             if self._last[1] is gone:
                 self._last = self._last[0], kept
+        if self._source and len(self._speakers) == 1 and self._speakers[0].voice.seconds < _ECHO_S:
+            self._speakers, self._last = [], None
         names = remembered_names([each.voice for each in self._speakers], self._known())
         for speaker, name in zip(self._speakers, names, strict=True):
             speaker.name = name

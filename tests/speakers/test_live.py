@@ -114,3 +114,11 @@ def test_with_headphones_the_microphone_is_left_as_it_is(two_cities, say):
         canceller.played(his[start : start + 512])
         cleaned.append(canceller.heard(hers[start : start + 512]))
     assert np.array_equal(np.concatenate([*cleaned, canceller.flush()]), hers)
+
+
+def test_a_scrap_of_echo_does_not_take_the_microphone_s_label(two_cities, say):
+    his, hers = turns(two_cities, say)[:2]
+    tracker = Tracker(source="Mic")
+    tracker.labelled(segment_of(timed("Yeah.")), utterance(his))
+    said = tracker.labelled(segment_of(timed("Please send the report.")), utterance(hers))
+    assert {word.speaker for word in said.words} == {""}
