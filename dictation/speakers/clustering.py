@@ -21,6 +21,7 @@ Labels = NDArray[np.intp]
 MOST_SPEAKERS = 30
 _BATCH = 200
 _CHUNK_S = 2.0
+_MOST_TURNS = 2
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def cluster(
             break
         fewer = merged(voices, t.same, t, count or 1)
         if len(fewer) == len(voices):
-            loss, a, b = _cheapest_merge(voices, labels, costs, t)
+            loss, a, b = _cheapest_merge(voices, labels, seconds, costs, t)
             # A longer recording has more odd stretches, such as laughter.
             if not count and loss >= t.least_loss * math.log(2 + seconds.sum() / 5):
                 break
@@ -167,19 +168,24 @@ def _chunks(pieces: Sequence[Piece]) -> list[Voice]:
 
 
 def _cheapest_merge(
-    voices: Sequence[Voice], labels: Labels, costs: Floats, t: RecordingThresholds
+    voices: Sequence[Voice], labels: Labels, seconds: Floats, costs: Floats, t: RecordingThresholds
 ) -> tuple[float, Voice, Voice]:
     """Two speakers, and how much less the path would score were they one, without their changes."""
     places = np.unique(labels, return_inverse=True)[1]
     changes = np.zeros((len(voices), len(voices)))
     np.add.at(changes, (places[:-1], places[1:]), costs[1:])
-    turns = np.bincount(places[np.diff(places, prepend=-1) != 0])
+    firsts = np.flatnonzero(np.diff(places, prepend=-1))
+    turns, longest_s = np.bincount(places[firsts]), np.zeros(len(voices))
+    np.maximum.at(longest_s, places[firsts], np.add.reduceat(seconds, firsts))
+    # Scraps that are alike, such as laughs, add up in a long recording and still are no speaker.
+    shares = np.minimum(1, _MOST_TURNS * longest_s / [voice.seconds for voice in voices])
+    totals = [share * voice.total for share, voice in zip(shares, voices, strict=True)]
 
     def loss(a: int, b: int) -> float:
-        apart = np.linalg.norm(voices[a].total) + np.linalg.norm(voices[b].total)
-        together = np.linalg.norm(voices[a].total + voices[b].total)
+        apart = np.linalg.norm(totals[a]) + np.linalg.norm(totals[b])
+        saved = min(shares[a], shares[b]) * (changes[a, b] + changes[b, a])
         trust = t.one_turn if min(turns[a], turns[b]) == 1 else 1
-        return trust * float(apart - together - changes[a, b] - changes[b, a])
+        return trust * float(apart - np.linalg.norm(totals[a] + totals[b]) - saved)
 
     least, a, b = min((loss(*pair), *pair) for pair in combinations(range(len(voices)), 2))
     return least, voices[a], voices[b]
