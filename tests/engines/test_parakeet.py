@@ -14,7 +14,7 @@ from dictation.decoding.search import search
 from dictation.engines.parakeet.checkpoint import BLANK
 from dictation.engines.parakeet.engine import LANGUAGES
 from dictation.engines.parakeet.features import Features
-from dictation.engines.parakeet.steering import PRIMERS
+from dictation.engines.parakeet.language import PRIMERS
 from dictation.errors import CancelledError
 from dictation.models.catalogue import find_entry
 from dictation.models.library import Library
