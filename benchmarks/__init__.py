@@ -1,1 +1,1 @@
-"""Speed and accuracy beside peers. See docs/performance.md."""
+"""Speed and accuracy beside peers. See docs/development/benchmarks.md."""

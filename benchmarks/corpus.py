@@ -38,7 +38,9 @@ class Clip:
 
 def speech_folder() -> Path:
     if not os.environ.get(SPEECH_VARIABLE):
-        raise SystemExit(f"Set {SPEECH_VARIABLE} to the recordings; see docs/development.md.")
+        raise SystemExit(
+            f"Set {SPEECH_VARIABLE} to the recordings; see docs/development/testing.md."
+        )
     return Path(os.environ[SPEECH_VARIABLE])
 
 

@@ -37,7 +37,7 @@ jobs:
             identity=$(packaging/macos/import-certificate)
             echo "DICTATION_SIGNING_IDENTITY=$identity" >> "$GITHUB_ENV"
           elif [[ $GITHUB_REF_TYPE == tag ]]; then
-            echo "::error::Without the secret MACOS_CERTIFICATE, each upgrade loses the app's permissions. See docs/packaging.md."
+            echo "::error::Without the secret MACOS_CERTIFICATE, each upgrade loses the app's permissions. See docs/development/packaging.md."
             exit 1
           fi
       - run: packaging/build ${{ matrix.installer }}
