@@ -16,6 +16,7 @@ MEANT = """
 en He has a damaged colon.
 en We are launching our brand new line of shoes.
 en New line items appear in red.
+en Thanks, John. Details at example.com.
 en More info at example.com.
 en It is red, no blue at all.
 en If you want to, to be safe, call.
@@ -77,6 +78,8 @@ en Start lisinopril, correction, losartan.               | Start losartan.
 en Pain in the left, I mean right, shoulder.             | Pain in the right shoulder.
 en She is a forty five year old woman.                   | She is a 45-year-old woman.
 en One new line two new paragraph three                  | One\\nTwo\\n\\nThree
+en We open from five. thirty five PM.                    | We open from 5:35 p.m.
+en Write to John. Smith at example dot com.              | Write to john.smith@example.com.
 de Ich komme morgen Punkt.                               | Ich komme morgen.
 fr Je viens demain point.                                | Je viens demain.
 es Nos vemos mañana punto.                               | Nos vemos mañana.

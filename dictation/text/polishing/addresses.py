@@ -78,8 +78,21 @@ def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[
         text, end = text + part, after
         if has_sign and part[-1].isalnum():
             yield end, text
-        if words[end - 1].closing:
+        if end == start + 1 and _is_dot_between_names(words, start, language):
+            text, has_word, has_sign = text + ".", False, True
+        elif words[end - 1].closing:
             return
+
+
+def _is_dot_between_names(words: Sequence[Token], start: int, language: Language) -> bool:
+    """Models write "John dot Smith at example.com" as "John. Smith at example.com"."""
+    names = words[start : start + 2]
+    is_mailbox = names[0].closing == "." and _sign_at(words, start + 2, language) == "@"
+    return (
+        is_mailbox
+        and names[0].ends_sentence
+        and all(_is_first_name(each, language) for each in names)
+    )
 
 
 def _written(text: str, words: Sequence[Token], start: int, end: int, language: Language) -> str:

@@ -21,7 +21,7 @@ _PATTERN = re.compile(r"(?:\((\S+)\) )?(.+?)(?: \((\S+)\))?")
 _PAUSE = "^"
 _WORDS_BEFORE = 6
 _WORDS_AFTER = 3
-_HAVE_PAUSES = ("{phone}", "{numeric_date}")  # these slots read across commas
+_HAVE_PAUSES = ("{phone}", "{numeric_date}", "{address}", "{paused_time}")  # slots that read across
 _BEFORE_RIVAL = " | "
 
 

@@ -122,6 +122,15 @@ def _mailbox_and_host(words: Sequence[Token], start: int, language: Language) ->
         yield end, address.replace("@", BETWEEN_VALUES)
 
 
+def _paused_time(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    """With a mark that the model put for a short pause: "five. thirty PM"."""
+    for middle, hour in _between(1, 12)(words, start, language):
+        if words[start].closing == "." and middle < len(words) and words[middle].text.islower():
+            for later, minute in _minute(words, middle, language):
+                for end, half in language.words["meridiem"].at(words, later):
+                    yield end, f"{hour}:{minute} {half}"
+
+
 def _singular_unit(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     units = language.words["unit"].at(words, start)
     return (each for each in units if not words[each[0] - 1].key.endswith("s"))
@@ -158,6 +167,7 @@ SLOTS: dict[str, Slot] = {
     "code": codes.letters_and_digits,
     "dotted": codes.dotted,
     "numeric_date": codes.numeric_date,
+    "paused_time": _paused_time,
     "range": _range_with_one_scale,
     "hundreds": _between(100, 999),
     "systolic": _between(70, 260),
