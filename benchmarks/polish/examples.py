@@ -256,7 +256,9 @@ def english_forms(sentences: Sequence[str], count: int) -> Iterator[Example]:
     def figures(text: str, span: tuple[int, int], is_time: bool) -> Example:
         hour, minute = draw.randrange(1, 13), draw.randrange(10, 60, 5)
         spelt = f"{in_words(hour)} {in_words(minute)}"
-        heard = draw.choice([f"{hour}{minute}", f"{hour}.{minute}", spelt])
+        # Besides a time, only a price is said in two halves.
+        may_spell = is_time or text[span[0]] == "$"
+        heard = draw.choice([f"{hour}{minute}", f"{hour}.{minute}", *[spelt] * 2 * may_spell])
         typed = f"{hour}:{minute}" if is_time else heard
         return Example(*(text[: span[0]] + each + text[span[1] :] for each in (heard, typed)))
 

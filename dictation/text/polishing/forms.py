@@ -194,9 +194,9 @@ class _Matcher:
                     yield Form(start, end, written, pattern.kind, tuple(rivals))
 
     def _may_open(self, start: int) -> bool:
-        """A quick test that spares most words the slots: a number or a sign is here or next."""
+        """A quick test that spares most words the slots: a number, a sign or a stop is near."""
         language = self._language
-        return any(
+        return self._words[start].closing == "." or any(
             len(word.key) == 1
             or is_number_word(word, language, or_ordinal=True)
             or word.key in language.numbers.zeros
