@@ -100,7 +100,7 @@ class Transcriber:
 
     @property
     def accelerator(self) -> str:
-        """The one that is really in use."""
+        """The accelerator that is really in use."""
         return self._options(self._for_files.model).model.accelerator
 
     def set_hotwords(
@@ -178,7 +178,7 @@ class Transcriber:
                 yield self._finishing.event(event)
 
     def _options(self, model: str) -> Options:
-        """It is loaded the first time."""
+        """The options for a model, which is loaded on the first call."""
         if model not in self._loaded:
             scheduler = Scheduler(self._load(self._folder or model))
             with self._changing:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 MOST_CHARACTERS = 1000
-"""On each side, and of the selection, in the quick reading that each utterance begins with."""
+"""The most that is read of each side and of the selection, when an utterance begins."""
 MOST_IN_A_FIELD = 100_000
-"""The same, when the whole field is asked for."""
+"""The most that is read when the whole field is asked for."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ MOUSE_BUTTONS = ("Mouse Middle", "Mouse Back", "Mouse Forward")
 FUNCTION_KEYS = tuple(f"F{number}" for number in range(1, 21))
 _SPARE_KEYS = (*FUNCTION_KEYS, "Pause", "ScrollLock", "Insert", "Menu", CAPS_LOCK, *MOUSE_BUTTONS)
 KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Escape", *_SPARE_KEYS)
-"""Those that can be part of a hotkey."""
+"""The keys that can be part of a hotkey."""
 EDITING_KEYS = (
     *("Enter", "Tab", "Backspace", "Delete"),
     *("Left", "Right", "Up", "Down", "Home", "End", "PageUp", "PageDown"),
@@ -101,7 +101,7 @@ def parse_keystroke(text: str) -> Chord:
 
 
 def parse_chord(text: str) -> Chord:
-    """A hotkey."""
+    """Parse a hotkey, such as "Ctrl+Shift+Space"."""
     *modifiers, key = map(_name_of, text.split("+"))
     if key in LONE_MODIFIERS and not modifiers:
         return Chord(frozenset(), key)
@@ -121,7 +121,7 @@ def is_lone_modifier(text: str) -> bool:
 
 
 def check_keys(hotkey: str, cancel_key: str) -> None:
-    """Either may be empty."""
+    """Raise if the two keys cannot be used together. Either may be empty."""
     chords = [parse_chord(text) for text in (hotkey, cancel_key) if text]
     if len(set(chords)) < len(chords):
         raise DictationError("One key cannot both dictate and cancel.", "Change one of them.")

@@ -14,7 +14,7 @@ class DictationError(Exception):
         self.remedy = remedy
         caller = sys._getframe(1)
         self.place = f"{caller.f_globals['__name__']}:{caller.f_lineno}"
-        """Where it was made. The log names it by this, since the message may quote the user."""
+        """Where it was raised. The log gives this, since the message may quote the user."""
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"
@@ -31,7 +31,7 @@ def reason(error: BaseException) -> str:
 
 
 def log_unexpected(error: BaseException) -> None:
-    """Only where it happened: its message could quote what was said."""
+    """Log where it happened, and not its message, which could quote what was said."""
     places = "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger(__name__).error("Unexpected %s\n%s", type(error).__name__, places)
 

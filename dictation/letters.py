@@ -15,7 +15,7 @@ _SCRIPTS = {"bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}
 
 @lru_cache(maxsize=8192)
 def fold_character(character: str) -> str:
-    """One character for one, so that places in folded text are places in the original."""
+    """Fold its case to a single character, so that offsets in folded text stay valid."""
     if character.isspace():
         return " "
     return _ALIKE.get(character) or character.lower()[0].replace("ς", "σ").replace("ё", "е")
@@ -40,11 +40,11 @@ def joins_word(character: str) -> bool:
 
 
 def script_of(language: str) -> str:
-    """Of a European language, as `scripts_in` names it."""
+    """The script of a European language, as `scripts_in` names it."""
     return _SCRIPTS.get(language, "LATIN")
 
 
 def scripts_in(text: str) -> set[str]:
-    """Those of its letters, such as LATIN or CYRILLIC."""
+    """The scripts of the text's letters, such as LATIN or CYRILLIC."""
     letters = filter(str.isalpha, set(unicodedata.normalize("NFKD", text)))
     return {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}

@@ -12,7 +12,7 @@ _PART = rb"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rb"(?:\.%s){%d}" % (_PART, _MOST_KEY_PARTS))
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-"""What comes of taking a parsed document to have a shape that it lacks."""
+"""The errors that a parsed document causes if it lacks the expected shape."""
 
 
 class TooLargeError(ValueError):

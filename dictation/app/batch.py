@@ -15,14 +15,14 @@ from dictation.transcript import Transcript
 
 
 def is_folder(path: Path) -> bool:
-    """What cannot even be looked at counts as a file, and fails when it is read."""
+    """False if the path cannot be examined. It then fails later, when it is read as a file."""
     with suppress(OSError):
         return path.is_dir()
     return False
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    """The audio and video in it and below it, by name. Hidden files and folders are passed over."""
+    """The audio and video files in and below `folder`, sorted by name, without hidden ones."""
 
     def fail(error: OSError) -> None:
         raise DictationError(

@@ -31,7 +31,7 @@ def log_state(before: State, state: State) -> None:
 
 
 def log_problem(error: DictationError) -> None:
-    """By the place that made it: its message may quote the user."""
+    """Log where the error was raised, and not its message, which may quote the user."""
     cause = error.__cause__
     why = f", from {type(cause).__name__} {getattr(cause, 'errno', None) or ''}" if cause else ""
     _log.warning("%s at %s%s", type(error).__name__, error.place, why)

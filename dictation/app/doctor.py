@@ -44,7 +44,7 @@ class Finding(NamedTuple):
 
 
 def examine(folder: Path, library: Library) -> Iterator[Finding]:
-    """It changes no stored file, downloads nothing and types nothing."""
+    """Run the checks. This changes no stored file, downloads nothing and types nothing."""
     file = settings_file(folder)
     settings = _attempt(lambda: file.load(set_damaged_aside=False))
     problem = settings if isinstance(settings, DictationError) else file.problem
@@ -143,7 +143,7 @@ def _keyboard(desktop: Desktop) -> str | DictationError:
 
 
 def _caret() -> str:
-    """It is no failure if it cannot be read: text is then fitted to what was typed before."""
+    """An unreadable caret is no failure: text is then fitted to what we typed before."""
     with closing(CaretReader()) as reader:
         reader.read(_CONNECTING_S)
         if reader.problem:

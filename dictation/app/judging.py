@@ -23,7 +23,7 @@ class AppJudge:
         self._fetching = threading.Lock()
         self._ahead: Work | None = None
         self._is_at_hand = False
-        """Whether a call costs no download."""
+        """Whether the model is installed, so that a call needs no download."""
         self.unload()
 
     def __call__(self, texts: Sequence[str]) -> Sequence[float]:
@@ -44,7 +44,7 @@ class AppJudge:
         )
 
     def work_ahead(self, polish_partial: Work) -> None:
-        """The final then finds its scores in the cache. Only the newest partial is worth it."""
+        """Polish the newest partial in the background, so that the final's scores are cached."""
         self._ahead = polish_partial
         self._thread.post(self._polish_newest)
 

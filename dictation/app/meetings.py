@@ -30,7 +30,7 @@ _PATIENCE_S = 5.0
 
 
 class Meetings:
-    """It belongs to the controller's thread. One that fails is tried again at the next start."""
+    """Finishes meetings. Call it on the controller's thread. A failure is retried at next start."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class Meetings:
         make_options: Callable[[], Options],
     ) -> None:
         self.percent: int | None = None
-        """Of the meeting that is being finished."""
+        """The progress of the meeting that is being finished."""
         self._services = services
         self._folder = folder
         self._recordings = recordings
@@ -73,13 +73,13 @@ class Meetings:
             self._thread.start()
 
     def stop(self) -> None:
-        """This waits. Any thread may call it."""
+        """Cancel the work and wait for it to end. Any thread may call this."""
         self._cancelled.set()
         if self._thread:
             self._thread.join(_PATIENCE_S)
 
     def sound_of(self, name: str) -> MeetingSound | None:
-        """Of the recording of that name, if it is a meeting."""
+        """The sound of the recording with that name, or None if it is not a meeting."""
         sound = MeetingSound(self._folder, name)
         return sound if sound.mix.exists() else None
 
@@ -156,7 +156,7 @@ class Meetings:
 
 
 def _mixed(tracks: list[Iterator[Floats]]) -> Iterator[Floats]:
-    """Their sum, for as long as any of them lasts."""
+    """The sum of the tracks, as long as the longest."""
     held = dict.fromkeys(tracks, np.zeros(0, np.float32))
     while True:
         for track in [track for track, block in held.items() if not len(block)]:

@@ -18,7 +18,7 @@ class ModelChoice(NamedTuple):
     fallback: str | None = None
     """For a recording that turns out to be in a language that `model` does not know."""
     better: Entry | None = None
-    """One that would be taken if it were installed."""
+    """A more accurate model, which would be chosen if it were installed."""
     is_fallback_installed: bool = False
 
     def fallback_by(
@@ -50,7 +50,7 @@ def model_for(settings: Settings, installed: Collection[str]) -> str:
 
 
 def needed_languages(settings: Settings) -> str:
-    """All that the app may be asked to hear."""
+    """Every language that the settings and profiles may ask for, as codes with commas."""
     asked = [settings.language or _system_code(), *(each.language for each in settings.profiles)]
     if AUTO in asked or not asked[0]:
         asked += settings.shortlist

@@ -60,7 +60,7 @@ class Preferences:
 
     @property
     def commands_in_use(self) -> Mapping[str, Commands]:
-        """By language."""
+        """The spoken commands, by language."""
         return self._commands if self.settings.commands else {}
 
     def change_settings(self, /, **changes: Any) -> None:
@@ -70,7 +70,7 @@ class Preferences:
         self.save()
 
     def save(self) -> None:
-        """What cannot be saved is tried again until it can."""
+        """Save in the background, and keep retrying if that fails."""
         self._disk.post(self._save)
 
     def flush(self) -> list[str]:
@@ -111,7 +111,7 @@ class Preferences:
         self._on_edit()
 
     def _save(self) -> None:
-        """A failure is told once, until a save has worked again."""
+        """A failure is reported once, and again only after a save has worked."""
         told, self._failures = self._failures, set()
         for save in (self._save_settings, self._save_hotwords):
             try:

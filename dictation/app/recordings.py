@@ -18,7 +18,7 @@ _SET_ASIDE = "*.json.damaged-*"
 
 
 class Recordings:
-    """One thread calls it. What may not or cannot be written stays in memory."""
+    """Call it from one thread. In private mode, or if saving fails, a recording stays in memory."""
 
     def __init__(self, folder: Path, disk: WorkThread, is_private: Callable[[], bool]) -> None:
         self._folder = folder / "recordings"
@@ -31,14 +31,14 @@ class Recordings:
         self._restore_readable()
 
     def names(self) -> list[str]:
-        """The last to be changed comes first."""
+        """The recordings' names, most recently changed first."""
         stored: list[Path] = []
         with suppress(OSError):
             stored = sorted(self._folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)
         return list(dict.fromkeys([*reversed(self._latest), *(path.stem for path in stored)]))
 
     def add(self, recording: Recording) -> str:
-        """Under a new name, so that a second run never replaces the corrections of the first."""
+        """Add it under a new name, so that a second run never replaces the first's corrections."""
         name = self._free_name(recording.file.stem[:_LONGEST_NAME])
         if self._is_private():
             self._made_in_private.add(name)
@@ -64,7 +64,7 @@ class Recordings:
         return not (self._is_private() or name in self._made_in_private)
 
     def remove(self, name: str) -> None:
-        """The transcript only, never the sound."""
+        """Delete the transcript, but not the sound."""
         self._latest.pop(name, None)
         self._made_in_private.discard(name)
         self._disk.post(partial(self._delete, name))

@@ -15,7 +15,7 @@ from dictation.pipeline.recording import finals_of
 
 
 class Recovery:
-    """It belongs to the controller's thread. The text goes to the window, never to another app."""
+    """Call it on the controller's thread. The text goes to the window, never to another app."""
 
     def __init__(self, services: Services) -> None:
         self.is_running = False
@@ -35,7 +35,7 @@ class Recovery:
         self._thread.start()
 
     def cancel(self) -> None:
-        """Not even what is being recognised is written."""
+        """Stop, and drop even the utterance that is being recognised."""
         self._cancelled.set()
 
     def wait(self, timeout_s: float) -> None:

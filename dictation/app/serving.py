@@ -27,7 +27,7 @@ class Serving:
     def __init__(
         self, services: Services, folder: Path, fallback: Callable[[], Fallback | None]
     ) -> None:
-        """`folder` has the key."""
+        """The API key is stored in `folder`."""
         self.options = OptionsCache(services, Priority.FILES)
         self._services = services
         self._folder = folder
@@ -37,7 +37,7 @@ class Serving:
         self._server: Server | None = None
 
     def reconcile(self) -> None:
-        """On the controller's thread."""
+        """Start or stop the server to match the settings. Call it on the controller's thread."""
         settings = self._services.preferences.settings
         if (port := settings.serve_port if settings.serve else None) != self._port:
             self._port = port

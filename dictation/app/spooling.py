@@ -12,7 +12,7 @@ from dictation.transcript import Floats
 
 
 class _MemorySpool(Spool):
-    """For private speech: only what has failed is kept, and not on disk."""
+    """For private mode. It keeps only speech on which the model failed, and only in memory."""
 
     def __init__(self, pending: PendingSpeech) -> None:
         self._pending = pending

@@ -47,7 +47,7 @@ def delete(stores: Iterable[Store]) -> None:
 
 
 def _do_all(jobs: Iterable[Callable[[], None]]) -> None:
-    """One that fails does not stop the rest."""
+    """Run every job even if some fail, then raise their errors as one."""
     errors = []
     for job in jobs:
         try:

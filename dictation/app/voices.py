@@ -27,7 +27,7 @@ _ENOUGH_S = 300
 
 
 class Voices:
-    """Any thread may call it. The file is read when it is first needed."""
+    """The remembered voices. Any thread may call it. The file is read when first needed."""
 
     def __init__(self, folder: Path, report: Callable[[DictationError], object]) -> None:
         self._file = voices_file(folder)
@@ -64,7 +64,7 @@ class Voices:
 
 
 def voice_in(recording: Recording, name: str, on_progress: OnProgress) -> Voice:
-    """Of the speaker of that name."""
+    """The voice of the speaker with that name, from the recording's sound."""
     said = [segment for segment in recording.segments() if segment.speaker == name]
     enough = 1 + sum(total < _ENOUGH_S for total in accumulate(s.end - s.start for s in said))
     voice = _diarizer(recording, said[:enough], on_progress).voice()

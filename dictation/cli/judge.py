@@ -6,7 +6,7 @@ from dictation.text.proposals import Judge
 
 
 def judge_on_demand() -> Judge:
-    """It is fetched, with a progress bar, when the first sentence is in doubt."""
+    """A judge that is downloaded, with a progress bar, when a sentence first needs it."""
     return OnDemandJudge(_load, print_warning)
 
 

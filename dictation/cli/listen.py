@@ -95,7 +95,7 @@ def listen(
 
 
 def _source(name: str | None) -> Source:
-    """Checked at once, so that a mistake shows before the model loads."""
+    """The input. It is checked at once, so that a mistake shows before the model loads."""
     if name == "-":
         return Pipe(0, print_warning)
     if name == SYSTEM_AUDIO:

@@ -116,7 +116,7 @@ class Recognition:
         )
 
     def load(self, *, for_files: bool = False) -> tuple[Options, Fallback | None]:
-        # What can be wrong with the arguments comes out before any download.
+        # Check the arguments first, so that a mistake shows before any download.
         check_boost(self.boost)
         hotwords = (
             import_hotwords(self.hotwords, self.encoding, print_warning) if self.hotwords else ()

@@ -13,7 +13,7 @@ import click
 from dictation.errors import DictationError, reason
 from dictation.models.progress import Progress, Watcher
 
-# What a terminal obeys, or a reader takes for the end of a line, and what reverses the text.
+# Characters that a terminal obeys, that pass for a line end, or that reverse the text.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e]")
 
 
@@ -22,7 +22,7 @@ class OutputError(DictationError):
 
 
 def enable_escapes() -> None:
-    """Windows' console shows them as text until it is asked to obey them."""
+    """Have Windows' console obey escape sequences, which it otherwise prints as text."""
     if sys.platform == "win32":
         from colorama import just_fix_windows_console
 

@@ -24,7 +24,7 @@ from dictation.web.room import Room
 def sharing(
     host: str | None, port: int | None, *, may_save: bool, is_translated: bool
 ) -> Iterator[Callable[[Event], None]]:
-    """Gives what takes the events to the readers."""
+    """Share for as long as the context lasts. It yields the function that sends an event."""
     settings, _ = SettingsFile(config_folder()).load_again(Settings())
     check_not_private(is_private=settings.private)
     network, *others = [find_network(host)] if host else find_networks()

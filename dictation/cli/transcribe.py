@@ -32,7 +32,7 @@ def _speakers(asked: str) -> Speakers:
 
 
 def recording_options(command: Command) -> Command:
-    """Those for recordings, which `serve` takes too."""
+    """The options for recordings, which `serve` takes too."""
     track = click.option(
         "--track",
         metavar="N",
@@ -141,7 +141,7 @@ def _source(file: str) -> File:
 def _targets(
     inputs: Sequence[tuple[str, Path]], kind: str, folder: Path | None
 ) -> Sequence[Path | None]:
-    """None is standard output."""
+    """Where each input's result goes. None means standard output."""
     if folder is None:
         if kind == "docx":
             raise click.UsageError("A Word document needs --output-dir.")

@@ -29,13 +29,13 @@ class Thresholds:
     same: float = 0.42
     """The distance under which two voices are one."""
     noise_s: float = 0.28
-    """Over a voice's seconds, this is the distance that chance adds."""
+    """Divided by a voice's seconds, this is the distance that chance alone adds."""
     at_sentence: float = 0.105
     at_clause: float = 0.3
     at_word: float = 0.233
     """The costs of a change, in seconds times cosine similarity."""
     least_loss: float = 0.321
-    """In the same unit, what merging two speakers must cost for both to stay."""
+    """Two speakers stay apart only if merging them costs at least this, in the same unit."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def merged(voices: Sequence[Voice], limit: float, t: Thresholds, fewest: int = 1
 
 
 def change_costs(pieces: Sequence[Piece], t: Thresholds) -> Floats:
-    """Of a change of speaker before each piece."""
+    """The cost of a change of speaker before each piece."""
     return np.array((t.at_sentence, t.at_clause, t.at_word), np.float32)[[p.before for p in pieces]]
 
 
@@ -157,7 +157,7 @@ def best_path(scores: Floats, costs: Floats) -> Labels:
 
 
 def _chunks(pieces: Sequence[Piece]) -> list[Voice]:
-    """Neighbours within a sentence, together, since one piece alone says little."""
+    """Join neighbouring pieces within a sentence, since one alone is too noisy."""
     chunks: list[Voice] = []
     for piece in pieces:
         voice = Voice(piece.seconds * piece.embedding, piece.seconds)

@@ -49,7 +49,7 @@ class Diarizer:
         self._encoder = encoder or Resemblyzer()
         self._segments: list[Segment] = []
         self._pieces: dict[str, list[Piece]] = defaultdict(list)
-        """By source. Nobody is heard on two."""
+        """By source. No speaker is heard on two sources."""
         self._last: dict[str, Word] = {}
 
     def add(self, segment: Segment, sound: Utterance) -> None:
@@ -77,7 +77,7 @@ class Diarizer:
                 self._embed(segment, words, audio, max(since, held[0][0] if held else 0))
 
     def voice(self) -> Voice | None:
-        """Of everything, as if one person had said it."""
+        """The voice of all that was added, as if one person had said it."""
         pieces = [piece for each in self._pieces.values() for piece in each]
         return Voice.of(pieces) if pieces else None
 

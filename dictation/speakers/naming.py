@@ -20,7 +20,7 @@ _NOISE_S = 0.3
 def remembered_names(
     voices: Sequence[Voice], known: Known, near: float = NEAR, least_s: float = LEAST_S
 ) -> list[str]:
-    """Each voice's name, or "" in any doubt. No name is given twice."""
+    """Each voice's name, or "" unless the match is clear. No name is given twice."""
     names = [""] * len(voices)
     if voices and known:
         table = distances(voices, list(known.values()), _NOISE_S)

@@ -78,7 +78,7 @@ def _end_s(word: Word) -> float:
 def _cut(
     words: Sequence[Word], breaks: Sequence[Break], first: int, end: int
 ) -> Iterator[tuple[int, int]]:
-    """In two at the best break near the middle, again and again."""
+    """Split at the best break near the middle, until each piece is short enough."""
     start_s, end_s = words[first].start, words[end - 1].end
     if end - first == 1 or end_s - start_s <= _LONGEST_S:
         yield first, end

@@ -49,7 +49,7 @@ class _Speaker:
     number: int
     voice: Voice
     name: str = ""
-    """A remembered one."""
+    """Set if the voice is a remembered one."""
 
 
 class Tracker:
@@ -124,7 +124,7 @@ class Tracker:
         return with_new if is_new and len(voices) < MOST_SPEAKERS else among_known
 
     def _labels(self, places: Sequence[int]) -> list[str]:
-        """Of all the utterance's words, given the places of those that are not learnt yet."""
+        """A label for each of the utterance's words. `places` are for those not yet learnt from."""
         names = [each.name or self._name(each.number) for each in self._speakers]
         names += map(self._name, islice(self._free_numbers(), 2))
         labels, has_changed = self._settled.copy(), self._has_changed

@@ -14,12 +14,12 @@ _MOST_BYTES = 1024
 
 
 def given_key() -> str:
-    """Empty if the environment has none."""
+    """The key from the environment, or an empty text."""
     return os.environ.get(VARIABLE, "").strip()
 
 
 def api_key(folder: Path) -> str:
-    """The environment's, or else the stored one, which is made the first time."""
+    """The key from the environment, or else the stored one, which is made the first time."""
     return given_key() or _stored_key(folder / "api-key")
 
 

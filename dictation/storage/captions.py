@@ -26,7 +26,7 @@ def delete_captions() -> None:
 
 
 class CaptionFile:
-    """It appears with the first cue."""
+    """One talk's file, which is created with the first cue."""
 
     def __init__(self) -> None:
         self._path = captions_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S}{_EXPIRES}.vtt"
@@ -36,7 +36,7 @@ class CaptionFile:
         return self._path.stem.endswith(_EXPIRES)
 
     def append(self, cues: str) -> None:
-        """All of them or none, so that trying again writes none twice."""
+        """Write all of the cues or none, so that a retry writes none twice."""
         size = None
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -30,7 +30,7 @@ def config_folder() -> Path:
 
 
 def local_folder() -> Path:
-    """Unlike the settings, what is here does not follow the user to other machines."""
+    """The folder for data that, unlike the settings, does not roam to other machines."""
     return platformdirs.user_data_path("dictation", appauthor=False)
 
 
@@ -68,7 +68,7 @@ def _copy_permissions(old: Path, new: Path) -> None:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """Of writes that a crash cut short."""
+    """Delete the temporary files of writes that a crash cut short."""
     with suppress(OSError):
         for path in folder.glob(_UNFINISHED + "[0-9a-f]" * 16):
             path.unlink()

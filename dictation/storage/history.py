@@ -74,7 +74,7 @@ class Entry:
         return self.heard or self.text
 
     def contains(self, words: Iterable[str]) -> bool:
-        """`words` are in folded case. SQLite's own LIKE knows that of English letters only."""
+        """`words` must be case-folded. SQLite's LIKE is not used: it folds only English letters."""
         everything = f"{self.text} {self.heard} {self.app}".casefold()
         return all(word in everything for word in words)
 
@@ -121,14 +121,14 @@ class History:
             return list(islice(entries, limit))
 
     def update(self, entry: Entry) -> None:
-        """Keep its text and readings, unless it has been deleted meanwhile."""
+        """Save the entry's text and readings, unless it has been deleted meanwhile."""
         # SQLite gives the id of a deleted entry to the next one.
         change = "UPDATE entries SET text = ?, readings = ? WHERE id = ? AND at = ?"
         with self._opened(at_least=VERSION) as database:
             database.execute(change, (_valid(entry.text), entry.readings, entry.id, entry.at))
 
     def keep_sound(self, entry: Entry, audio: Floats, most_bytes: float) -> None:
-        """Unless the entry has been deleted meanwhile. The oldest sound makes room."""
+        """Store the entry's sound, unless it was deleted meanwhile. The oldest sound makes room."""
         query = "SELECT 1 FROM entries WHERE id = ? AND at = ?"
         with self._opened(at_least=1) as database:
             if database.execute(query, (entry.id, entry.at)).fetchall():
@@ -154,7 +154,7 @@ class History:
             self.clear()
 
     def expire(self, days: float) -> None:
-        """0 keeps every entry. Sound whose entry is gone is deleted either way."""
+        """Delete entries older than `days` (0 keeps all), and any sound that has no entry."""
         delete_files(copies_set_aside(self._path), older_than_days=days)
         if days or self._sounds.exist:
             self._erase("at < ?", [time.time() - days * DAY_S] if days else [])

@@ -34,7 +34,7 @@ class KeptSounds:
         write_atomically(path, data.getvalue())
 
     def trim(self, most_bytes: float) -> None:
-        """The oldest go first."""
+        """Delete the oldest sounds until the rest fit."""
         with self._explained():
             for path in sorted(self._folder.glob("*.flac"), reverse=True):
                 most_bytes -= path.stat().st_size

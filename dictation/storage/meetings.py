@@ -30,12 +30,12 @@ class MeetingSound:
         return [cls(folder, name) for name in sorted(names)]
 
     def tracks(self) -> dict[str, Path]:
-        """By source."""
+        """The WAV files, by source."""
         paths = sorted(self._folder.glob(f"{escape(self.name)}{_TRACK}*.wav"))
         return {path.stem.partition(_TRACK)[2]: path for path in paths}
 
     def write(self, source: str, start: int, block: Floats) -> None:
-        """What is skipped is silence. It is in the file at once, so that a crash loses none."""
+        """Write the block at once, so that a crash loses none. A gap before it becomes silence."""
         path = self._folder / f"{self.name}{_TRACK}{source}.wav"
         try:
             for folder in (self._folder.parent, self._folder):

@@ -15,7 +15,7 @@ from dictation.storage.files import DAY_S
 from dictation.transcript import SAMPLE_RATE, Floats
 
 MOST_ON_DISK = 2 * 3600 * SAMPLE_RATE
-"""For one stretch of listening."""
+"""The most samples that one session may keep on disk."""
 MOST_IN_MEMORY = 300 * SAMPLE_RATE
 
 _UNKNOWN_LENGTH = 2**32 - 1  # so the header is right whenever the writing is cut off
@@ -40,9 +40,9 @@ class PendingSpeech:
         on_problem: Callable[[DictationError], None],
         on_change: Callable[[], None] = lambda: None,
     ) -> None:
-        """`on_change` says that `waiting_s` is new."""
+        """`on_change` is called when `waiting_s` has changed."""
         self.waiting_s = 0.0
-        """It is first counted by `expire`."""
+        """The seconds of speech that wait for a retry. It is 0 until `expire` has run."""
         self._on_change = on_change
         self._counting = threading.Lock()
         self._folder = folder / "pending"
@@ -98,7 +98,7 @@ class PendingSpeech:
         return True
 
     def keep_in_memory(self, name: str, audio: Floats) -> bool:
-        """In memory, for when the disk is not to be used."""
+        """Keep it without writing to the disk."""
         with self._lock:
             if has_room := sum(map(len, self._in_memory.values())) < MOST_IN_MEMORY:
                 self._in_memory[name] = audio
@@ -106,7 +106,7 @@ class PendingSpeech:
         return has_room
 
     def release(self, name: str) -> None:
-        """From now on it is waiting."""
+        """Its session is done with it, so from now on it counts as waiting."""
         with self._lock:
             self._in_use.discard(name)
         self._count()
@@ -125,7 +125,7 @@ class PendingSpeech:
         self.delete(*self.waiting())
 
     def expire(self, days: float) -> None:
-        """0 keeps everything."""
+        """Delete speech that is older than `days`. 0 keeps everything."""
         oldest_kept = name_of(time.time_ns() - round(1e9 * days * DAY_S), 0)
         self.delete(*(name for name in self.waiting() if days and name < oldest_kept))
         self._count()

@@ -15,7 +15,7 @@ _BY_DEFAULT = {"zh": _SIMPLIFIED, "yue": "s2hk"}
 
 
 def in_one_script(segment: Segment, *tags: str) -> Segment:
-    """That of the first of `tags` to name one. Hotwords stay as the user spelt them."""
+    """Convert to the script of the first of `tags` that names one. Hotwords stay as spelt."""
     if segment.language not in _BY_DEFAULT:
         return segment
     parts = (part for tag in tags for part in re.split(r"[-_.,]", tag.lower())[1:])

@@ -18,11 +18,11 @@ class Chunk(NamedTuple):
     start: float
     end: float
     gap: str = " "
-    """What parts it from the one before, on the same line."""
+    """What separates it from the chunk before, on the same line."""
 
 
 def chunks_of(segment: Segment) -> list[Chunk]:
-    """Its words; but in a script without spaces each letter is timed, and BudouX groups those."""
+    """The segment's words. In a script without spaces, BudouX groups the letters into words."""
     pieces: list[Chunk] = []
     place = 0
     for word in segment.words:

@@ -27,7 +27,7 @@ def is_everyday(word: str, language: str) -> bool:
 
 @cache
 def everyday_ranks(language: str) -> dict[str, int]:
-    """The start of `word_ranks`, which is small enough to keep for many languages."""
+    """Like `word_ranks` for the commonest words only, so it can be cached for many languages."""
     return {word: rank for rank, word in enumerate(_words(language, EVERYDAY_WORDS))}
 
 

@@ -10,7 +10,7 @@ from dictation.text.spacing import join
 from dictation.transcript import Segment
 
 _LONG_PAUSE_S = 2.0
-# After the first a paragraph ends with its sentence, and after the second it ends anyway.
+# Past _LONG_S a paragraph ends with its sentence, and past _LONGEST_S it ends anyway.
 _LONG_S, _LONGEST_S = 30.0, 90.0
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&~|#$]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -22,7 +22,7 @@ from dictation.text.spacing import join
 from dictation.transcript import Segment, Transcript, Word
 
 _DOUBTFUL_BELOW = 0.8
-# No subtitle lasts across a longer one.
+# No subtitle lasts across a longer pause than this.
 _PAUSE_S = 0.7
 _OVERLAP_S = 60  # in a meeting, the paragraph before may go on for so long
 _PARAGRAPH_BREAK = re.compile("\r\n|[\n\r\u2029\ufdd0\ufdd1]")  # Qt's, with its two for frames
@@ -117,7 +117,7 @@ class Recording:
 
     @cached_property
     def speakers(self) -> list[str]:
-        """Their names, in the order in which they first speak."""
+        """The speakers' names, in the order in which they first speak."""
         return list(filter(None, dict.fromkeys(each.line.speaker for each in self.paragraphs)))
 
     def segments(self) -> list[Segment]:
@@ -160,7 +160,7 @@ class Recording:
         return replace(self, paragraphs=before + new + after)
 
     def doubtful(self, paragraph: int, start: int = 0, stop: int = sys.maxsize) -> list[Place]:
-        """The doubtful words that start between two offsets of a paragraph."""
+        """The words of low confidence that start between two offsets of a paragraph."""
         each = self.paragraphs[paragraph]
         among = range(bisect_left(each.spans, (start,)), bisect_left(each.spans, (stop,)))
         return [
@@ -170,13 +170,13 @@ class Recording:
         ]
 
     def word_at(self, paragraph: int, offset: int) -> Place | None:
-        """The last one of the paragraph that starts by `offset`, or else its first."""
+        """The paragraph's last word that starts at or before `offset`, or else its first word."""
         each = self.paragraphs[paragraph]
         index = max(0, bisect_right(each.spans, offset, key=lambda span: span[0]) - 1)
         return Place(paragraph, *each.spans[index], each.words[index]) if each.spans else None
 
     def word_spoken_at(self, seconds: float) -> Place | None:
-        """In a pause, the word before it."""
+        """The word that is spoken at that time. In a pause, it is the word before."""
         for number, each in reversed(list(enumerate(self.paragraphs))):
             if each.own.start and self.heard[each.own.start - 1].start > seconds + _OVERLAP_S:
                 continue  # without working out its words' times
@@ -185,7 +185,7 @@ class Recording:
         return None
 
     def next_doubtful(self, paragraph: int, offset: int, *, backward: bool = False) -> Place | None:
-        """The nearest that starts at `offset` or later, or else before it, going round the end."""
+        """The next word of low confidence from `offset`, wrapping round at the end."""
         others = [*range(paragraph + 1, len(self.paragraphs)), *range(paragraph)]
         parts = [(paragraph, offset), *((number,) for number in others), (paragraph, 0, offset)]
         for part in reversed(parts) if backward else parts:

@@ -98,7 +98,7 @@ def _matches(old: str, new: str, a: int, b: int) -> Iterator[tuple[int, int, int
 
 
 def _shared_phrase(old: str, new: str) -> tuple[int, int] | None:
-    """Its place in each. Of several, the one with the median shift, since text may have moved."""
+    """The offsets of a phrase that both texts have. Of several, the one with the median shift."""
     if len(new) < len(old):
         shared = _shared_phrase(new, old)
         return (shared[1], shared[0]) if shared else None
@@ -115,7 +115,7 @@ def _shared_phrase(old: str, new: str) -> tuple[int, int] | None:
 
 
 def _room(heard: Sequence[Word], place: int, count: int, *, leads: bool) -> Span:
-    """In the pause before `place`: at its start, unless the words lead a paragraph."""
+    """Times for added words: the start of the pause before `place`, or its end if they lead."""
     start = heard[place - 1].end if place else 0.0
     end = max(start, heard[place].start) if place < len(heard) else math.inf
     length = min(count * _ADDED_WORD_S, end - start)

@@ -18,7 +18,7 @@ LONGEST_S = 7.0
 _SHORTEST_S = 1.0
 _LINGER_S = 0.3
 _SPLITS_NAME = 100  # the cost of a break that is taken only if nothing else fits
-# English, but harmless elsewhere: a break is good before the first, and bad after the second.
+# A break is good before an _OPENING word and bad after a _BINDING one. Harmless if not English.
 _OPENING = re.compile("and|but|or|because|which|who|that|when|while|if|so")
 _BINDING = re.compile("an?|the|of|to|in|on|at|for|with|my|your|his|her|its|our|their|i")
 
@@ -43,7 +43,7 @@ def width(text: str) -> int:
 
 
 def cues_of(segments: Iterable[Segment]) -> list[Cue]:
-    """In order, and never overlapping: of two people who talk at once, the later one waits."""
+    """The cues, in order and never overlapping. If two people talk at once, the later waits."""
     cues = sorted((cue for segment in segments for cue in _cues(segment)), key=lambda c: c.start)
     shown: list[Cue] = []
     for cue in cues:
@@ -63,7 +63,7 @@ def _lingering(cue: Cue, until: float) -> Cue:
 
 
 def _cues(segment: Segment) -> list[Cue]:
-    """The cheapest way to cut it, where each cue and each awkward break has a cost."""
+    """Cut the segment at the least cost, where each cue and each awkward break costs something."""
     words = [piece for word in chunks_of(segment) for piece in _fitting(word)]
     if segment.source and words:
         words[0] = words[0]._replace(text=f"{segment.source}: {words[0].text}")
@@ -110,7 +110,7 @@ def _cues(segment: Segment) -> list[Cue]:
 
 
 def _fitting(word: Chunk) -> Iterator[Chunk]:
-    """A word that is longer than a line, in pieces."""
+    """Split a word that is longer than a line."""
     text, gap = word.text, word.gap
     while text:
         size = min(len(text), LINE_WIDTH)

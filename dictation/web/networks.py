@@ -21,7 +21,7 @@ _VIRTUAL = re.compile(
 class Network:
     name: str
     address: IPv4Address
-    """This computer's own."""
+    """This computer's address on the network."""
 
     @property
     def title(self) -> str:
@@ -59,7 +59,7 @@ def find_networks() -> list[Network]:
 
 
 def find_network(asked: str) -> Network:
-    """By its name, or by this computer's address on it."""
+    """Find a network by its name, or by this computer's address on it."""
     with suppress(ValueError):
         address = THIS_COMPUTER.address if asked.lower() == "localhost" else IPv4Address(asked)
         if address.is_loopback:

@@ -23,7 +23,7 @@ MOST_GUESSES = 10
 """Different wrong secrets from one address in `GUESSING_S`."""
 GUESSING_S = 60
 STREAM_S = 60
-"""Then the page connects again. A phone that has left the room says nothing, and ends this way."""
+"""After this the page must connect again, which drops phones that have left the room."""
 TICK_S = 1
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none looks like another on a projector
@@ -42,7 +42,7 @@ _HEADERS = {
 
 
 class Room:
-    """Listens from its making until `close`. Any thread may call its public methods."""
+    """Listens from its creation until `close`. Any thread may call its public methods."""
 
     def __init__(
         self,
@@ -176,7 +176,7 @@ class Room:
 
 
 def _listeners(network: Network, port: int | None) -> list[socket.socket]:
-    """The network's, then the one for OBS if that is another."""
+    """A socket on the network, and one on loopback for OBS if that is another address."""
     hosts = dict.fromkeys(str(each.address) for each in (network, THIS_COMPUTER))
 
     def on(port: int) -> list[socket.socket]:

@@ -29,7 +29,7 @@ _LAGGING_S = 4.0
 
 
 class Captioning:
-    """It belongs to the controller's thread."""
+    """One run of live captions. Call it only on the controller's thread."""
 
     def __init__(self, services: Services, meeting: Meeting | None = None) -> None:
         self.meeting = meeting
@@ -42,7 +42,7 @@ class Captioning:
         self._thread = WorkThread("captions", services.report)
         self._feeds: list[Feed] = []
         self._closing: list[Feed] = []
-        """Those whose sources were replaced, and which still have speech to finish."""
+        """Feeds whose source was replaced, and which still have speech to finish."""
         self._setup: object = None
         self._health: CaptionHealth | None = None
 
@@ -99,7 +99,7 @@ class Captioning:
         self._thread.post(self.sharing.stop)
 
     def close(self, timeout_s: float = 0) -> None:
-        """Once its sessions have ended."""
+        """Call this once its sessions have ended."""
         self.stop_sharing()
         self._thread.post(self._obs_file.empty)
         self._thread.close(timeout_s)

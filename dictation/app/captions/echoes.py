@@ -23,7 +23,7 @@ _RECENT_WORDS = 500
 
 
 def without_echo(heard: Sequence[Word], played: Sequence[Word]) -> tuple[Word, ...]:
-    """Less each phrase that reads like what the speakers played at that time."""
+    """The heard words, without any phrase that matches what the speakers played at that time."""
     cuts = [
         n
         for n, (a, b) in enumerate(pairwise(heard), 1)

@@ -48,7 +48,7 @@ _PROBLEMS = {
 
 
 class Feed(Receiver[Target]):
-    """Its state is changed on the controller's thread."""
+    """Captions from one source. Its state is changed on the controller's thread."""
 
     def __init__(
         self,
@@ -202,7 +202,7 @@ class Feed(Receiver[Target]):
 
 
 def _polished(final: Event, finishing: Finishing) -> Event:
-    """Turn by turn, since one speaker's "no" does not retract another's words."""
+    """Polish each speaker's turn alone, so that one's "no" does not retract another's words."""
     turns = ((finishing.segment(turn), turn.speaker) for turn in final.turns())
     words = tuple(word for turn, who in turns if turn for word in turn.spoken_by(who).words)
     polished = replace(with_words(final, words), settled=len(words))

@@ -21,7 +21,7 @@ _LASTING_S = 2.0
 
 
 def with_missed_speech_marked(segment: Segment | None, utterance: Utterance) -> Segment | None:
-    """A reader cannot hear that there was speech which the model could not read."""
+    """Mark speech that got no words, since a reader cannot hear that there was any."""
     if segment:
         return with_holes_marked(segment, utterance)
     if utterance.follows_cut:
@@ -33,7 +33,7 @@ def with_missed_speech_marked(segment: Segment | None, utterance: Utterance) -> 
 
 
 def with_holes_marked(segment: Segment, utterance: Utterance) -> Segment:
-    """With a mark for each stretch of speech that lies far from all of its words."""
+    """Add a mark for each stretch of speech that lies far from every word."""
     if any(word.estimated for word in segment.words):
         return segment
     offset_s = utterance.start / SAMPLE_RATE
@@ -55,7 +55,7 @@ def with_holes_marked(segment: Segment, utterance: Utterance) -> Segment:
 
 
 def _letter_times(word: Word) -> Iterator[float]:
-    """As if it were said slowly. A figure, or a letter of an abbreviation, is a word by itself."""
+    """When each letter would come in slow speech. Digits and spelt letters last longer."""
     time_s = word.start
     for letter in word.text:
         yield time_s

@@ -10,7 +10,7 @@ from dictation.transcript import SAMPLE_RATE, Floats, Segment
 
 
 class Meeting:
-    """Each source gives its sound on a thread of its own."""
+    """Keeps a meeting's sound and text. Each source delivers its sound on its own thread."""
 
     def __init__(
         self, folder: Path, is_private: Callable[[], bool], report: Callable[[DictationError], None]
@@ -18,7 +18,7 @@ class Meeting:
         self.sound = MeetingSound(folder)
         self.said: list[Segment] = []
         self.is_whole = True
-        """Whether `said` is the text of the sound. If not, the sound must be transcribed."""
+        """Whether `said` covers all of the sound. If not, the sound must be transcribed again."""
         self._is_private = is_private
         self._report = report
         self._ends: dict[str, int] = {}

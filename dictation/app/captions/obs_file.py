@@ -13,7 +13,7 @@ from dictation.text.subtitles import LINE_WIDTH, width
 
 
 class ObsFile:
-    """It belongs to the captions' thread."""
+    """The file of the last lines. Call it only on the captions' thread."""
 
     def __init__(self) -> None:
         self._lines = CaptionLines(lambda text: width(text) <= LINE_WIDTH)

@@ -15,7 +15,7 @@ from dictation.transcript import Segment, Transcript
 
 
 class CaptionRecord:
-    """Any thread may call it."""
+    """The captions of one talk. Any thread may call it."""
 
     def __init__(self) -> None:
         self.began_at = time.monotonic()

@@ -27,7 +27,7 @@ class Shared:
 
 
 class Sharing:
-    """It belongs to the captions' thread. Any thread may read `shared`."""
+    """Runs the readers' server. Call it on the captions' thread; any may read `shared`."""
 
     def __init__(self, settings: Callable[[], Settings]) -> None:
         self._settings = settings
@@ -40,7 +40,7 @@ class Sharing:
         return Shared(room.network, room.address, room.obs_address, room.may_save, room.readers)
 
     def start(self, network: Network, *, may_save: bool) -> None:
-        """On the same network, the address stays."""
+        """Begin sharing. If it is already on, on the same network, the address stays."""
         from dictation.web.room import Room  # late: it brings the web server
 
         check_not_private(is_private=self._settings().private)

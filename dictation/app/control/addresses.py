@@ -48,7 +48,7 @@ def published_addresses(folder: Path) -> Iterator[str]:
 
 def _address_files(place: Path) -> list[Path]:
     with suppress(OSError):
-        # A lock is never opened: with some kinds, closing it would let go of it.
+        # Never open a lock file: with some kinds of lock, closing it would release the lock.
         return [file for file in place.glob(f"{_PREFIX}*") if file.suffix != ".lock"]
     return []
 

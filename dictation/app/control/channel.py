@@ -52,7 +52,7 @@ def send(folder: Path, command: str) -> str:
 
 
 def _ask(address: str, command: str) -> str | None:
-    """None if the app hangs."""
+    """The app's answer, or None if it hangs."""
     with suppress(TimeoutError), _connect(address, _PATIENCE_S) as connection:
         connection.send_bytes(command.encode())
         if connection.poll(_PATIENCE_S):
@@ -69,7 +69,7 @@ def _is_listened_at(address: str) -> bool:
 
 
 def _connect(address: str, patience_s: float) -> Any:
-    """`Client` alone would wait for ever once the queue of an app that hangs is full."""
+    """Connect with a time limit. `Client` alone waits for ever once a hung app's queue is full."""
     connection: Future[Any] = Future()
 
     def run() -> None:
@@ -87,7 +87,7 @@ def _connect(address: str, patience_s: float) -> Any:
 
 
 class Channel:
-    """Making one claims the place of the running app."""
+    """The app's end of the channel. Creating it makes this process the one running app."""
 
     def __init__(self, folder: Path) -> None:
         self.problem: DictationError | None = None
@@ -96,7 +96,7 @@ class Channel:
         self._listener: Listener | None = None
         with ExitStack() as cleanup:
             claimed = [place for place in places(folder, make=True) if _claim(place, cleanup)]
-            # One that began under another host name holds another lock.
+            # An app that started under another host name holds a different lock.
             if any(map(_is_listened_at, published_addresses(folder))):
                 raise AlreadyRunningError
             try:

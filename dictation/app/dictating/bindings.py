@@ -1,4 +1,4 @@
-"""Takes the hotkeys."""
+"""Registers the hotkeys with the desktop."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -14,7 +14,7 @@ DICTATE, CANCEL, ACCEPT = "dictate", "cancel", "accept"
 
 
 class Bindings:
-    """It works in the background, since the desktop may ask the user first."""
+    """Binds the keys on a thread of its own, since the desktop may ask the user first."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class Bindings:
             hotkeys.watch(lambda: self._thread.post(lambda: self._bind(self._wanted or {})))
 
     def accept_key(self, settings: Settings) -> str:
-        """Empty where it cannot be had for a moment: the desktop would ask the user each time."""
+        """The key that accepts an offer. Empty if it is taken, or binding it needs a dialog."""
         is_taken = settings.accept_key in (settings.hotkey, settings.cancel_key, self._refused)
         return "" if is_taken or self._hotkeys.asks_the_user else settings.accept_key
 

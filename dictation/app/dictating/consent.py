@@ -23,7 +23,7 @@ class Consent:
         self._thread = WorkThread("consent", on_problem, on_answer)
 
     def is_needed(self, settings: Settings) -> bool:
-        """An input method types without it."""
+        """Whether to ask for the permission. Typing through an input method needs none."""
         uses_keyboard = not (self._has_input_method and settings.input_method)
         return uses_keyboard and self._keyboard.needs_consent and not self._is_asking
 

@@ -34,7 +34,7 @@ class Signal(Enum):
     SHORTCUT = auto()
     """Another key went down while the modifier was."""
     NO_SHORTCUT = auto()
-    """None did for a while."""
+    """No other key went down for a while."""
     TAP = auto()
     RELEASE = auto()
 
@@ -75,7 +75,7 @@ TRANSITIONS: dict[Wanted, dict[Signal, Wanted]] = {
 
 
 def signal_of(event: KeyEvent, settings: Settings) -> Signal:
-    """For an event of the hotkey."""
+    """What an event of the hotkey means in the present mode."""
     if event.action is KeyAction.DOWN:
         if is_lone_modifier(settings.hotkey):
             return Signal.MODIFIER_DOWN

@@ -1,4 +1,4 @@
-"""The note of what has been done to other programs' sound. It exists only until that is undone."""
+"""A file that records our changes to other programs' sound, until they are undone."""
 
 from dataclasses import dataclass
 from pathlib import Path

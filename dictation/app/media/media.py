@@ -16,7 +16,7 @@ from dictation.storage.settings import ALWAYS, LEAVE, Settings
 
 
 class Media:
-    """One thread calls it."""
+    """Sends requests to the keeper process. Call it from one thread only."""
 
     def __init__(self, folder: Path, on_problem: Callable[[DictationError], None]) -> None:
         self._folder = folder
@@ -27,7 +27,7 @@ class Media:
         self._thread.post(self._mend)
 
     def reconcile(self, settings: Settings, *, is_listening: bool) -> None:
-        # Listening always would mean never hearing anything else.
+        # In the mode `always`, other sound would never come back.
         now = settings.media if is_listening and settings.mode != ALWAYS else LEAVE
         if (settings.media, now) != self._wanted:  # a new setting starts the keeper ahead of time
             self._wanted = (settings.media, now)

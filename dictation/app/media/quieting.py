@@ -27,7 +27,7 @@ class Quieting:
         return self._changes != Changes()
 
     def load(self) -> None:
-        """What an earlier run could not undo."""
+        """Load the changes that an earlier run could not undo."""
         self._changes = self._file.load() or Changes()
 
     def begin(self, how: str) -> None:

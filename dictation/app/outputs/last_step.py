@@ -62,7 +62,7 @@ def _run(arguments: list[str], text: str, timeout_s: float, cancelled: threading
 
 
 def _talk(process: "subprocess.Popen[bytes]", text: str, printed: bytearray) -> None:
-    """Unlike `communicate`, this reads no more than the limit."""
+    """Send the text and read the answer. Unlike `communicate`, this stops at a size limit."""
     assert process.stdin
     assert process.stdout
     with suppress(OSError), process.stdin:  # it need not read

@@ -42,9 +42,9 @@ class Outputs:
         self.judge = loader.judge
         self.held = HeldText(on_change)
         self.insertions: set[threading.Event] = set()
-        """For each that is under way, the event that cancels it."""
+        """For each insertion that is under way, the event that cancels it."""
         self.is_trying_typing = False
-        """Whether our field with the focus is one that is typed into like another app's."""
+        """Whether the guide's test box has the focus. It is typed into like another app."""
         self.last_app = ""
         """The name by which a profile would know the app last dictated into."""
         self._own_window_is_active = False
@@ -67,7 +67,7 @@ class Outputs:
         self._own_window_is_active = is_active
 
     def target(self, destination: Destination, *, reads_caret: bool = True) -> Target:
-        """For speech that begins now. For another app, this waits for the desktop."""
+        """The target for speech that begins now. For another app, this waits for the desktop."""
         settings, model = self._preferences.settings, self._loader.model
         is_comparing = destination is Destination.COMPARISON
         target = Target(
@@ -99,7 +99,7 @@ class Outputs:
             self._app_writer.thread.post(self.apps.prepare)
 
     def reserve_input_method(self, destination: Destination) -> Callable[[], None]:
-        """Until the call that is returned, and until what was said by then is written."""
+        """Keep our input method active. The returned call releases it, once pending text is in."""
         is_wanted = self._preferences.settings.input_method
         method = self.apps.input_method if self.apps and is_wanted else None
         if method is None or destination is not Destination.FOCUSED_APP:
@@ -121,7 +121,7 @@ class Outputs:
         self._app_writer.thread.post(type_it)
 
     def correct(self, old: str, new: str) -> None:
-        """In what was last dictated into the app that has the focus."""
+        """Replace `old` with `new` in what was last dictated into the focused app."""
         find_target = partial(self._next_other_app, threading.Event())
         self._app_writer.thread.post(partial(self._app_writer.correct, old, new, find_target))
 

@@ -146,7 +146,7 @@ class Job:
 
 
 def _check_sound(file: IO[bytes], param: str) -> None:
-    """Before a model is loaded for nothing."""
+    """Refuse a file that has no sound, before a model is loaded for it."""
     try:
         check_readable(file)
     except DictationError as error:

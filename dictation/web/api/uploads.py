@@ -17,7 +17,7 @@ from dictation.web.api.errors import ApiError, invalid
 
 MOST_UPLOAD_BYTES = 10**9
 MOST_HELD_BYTES = 2 * MOST_UPLOAD_BYTES
-"""Of all requests together."""
+"""The limit for all requests together."""
 MOST_REQUESTS = 64
 MOST_FIELD_BYTES = 20 * 10**6
 """All fields together. Four speakers' samples of 10 s are up to 11 MB."""
@@ -28,7 +28,7 @@ _CHUNK_BYTES = 2**18
 
 
 class Uploads:
-    """Those that are arriving, waiting or being worked on."""
+    """The uploads that are arriving, waiting or being worked on."""
 
     def __init__(self) -> None:
         self._held: list[Upload] = []
