@@ -3,11 +3,11 @@
 import io
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import click
 
-from dictation.caret import Caret
+from dictation.app.outputs.choices import Choices, numbered
 from dictation.cli.judge import judge_on_demand
 from dictation.cli.output import echo, print_warning
 from dictation.errors import DictationError
@@ -16,21 +16,28 @@ from dictation.storage.commands import read_commands
 from dictation.storage.files import config_folder
 from dictation.text.commands import Action, Commands
 from dictation.text.editor import Editor
-from dictation.text.field import Field
+from dictation.text.field import Field, shared_start
 from dictation.text.language import language_codes
-from dictation.text.steps import Command, Step, steps_of
+from dictation.text.steps import Command, steps_of
 from dictation.text.style import Style
+from dictation.text.text_box import TextBox
 from dictation.transcript import Segment
 
 # These act on the running app, and type nothing here.
-_SILENT = (Action.SLEEP, Action.INSERT, Action.REMEMBER)
+_SILENT = (Action.INSERT, Action.REMEMBER, Action.HELP)
 
 
 @click.command()
 @click.option("--language", metavar="CODE", help="Of the text. The default is the system's.")
 @click.option("--before", default="", metavar="TEXT", help="The text before the caret.")
 @click.option("--after", default="", metavar="TEXT", help="The text after the caret.")
-def polish(language: str | None, before: str, after: str) -> None:
+@click.option(
+    "--field",
+    "is_one_field",
+    is_flag=True,
+    help="Speak all lines into one field, and print it at the end with its ⟦selection⟧.",
+)
+def polish(language: str | None, before: str, after: str, *, is_one_field: bool) -> None:
     """Print what dictation would type for each line of standard input."""
     code = _code(language)
     try:
@@ -39,16 +46,22 @@ def polish(language: str | None, before: str, after: str) -> None:
         print_warning(str(error))
         commands = read_commands()
     judge = judge_on_demand()
-    style = Style(language=code, commands=commands.get(code, Commands()), judge=judge)
-    caret = Caret(before, after)
+
+    def style_of(code: str) -> Style:
+        return Style(language=code, commands=commands.get(code, Commands()), judge=judge)
+
+    field = _SpokenField(Field(before, "", after), code, style_of)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
     for number, line in enumerate(sys.stdin or (), 1):
         if re.search("[\0\udc80-\udcff]", line):
             raise DictationError(f"Line {number} is not UTF-8 text.", "Save the text as UTF-8.")
-        segment = Segment(text=line.strip(), start=0, end=0, language=code, words=())
-        steps = steps_of(segment, style, before)
-        echo(_typed(steps, caret, style, number).replace("\n", "\\n"))
+        field.hear(line.strip(), number)
+        if not is_one_field:
+            echo(field.typed.replace("\n", "\\n"))
+            field = _SpokenField(Field(before, "", after), code, style_of)
+    if is_one_field:
+        echo(str(field.box.field).replace("\n", "\\n"))
 
 
 def _code(asked: str | None) -> str:
@@ -62,18 +75,39 @@ def _code(asked: str | None) -> str:
     return found[1]
 
 
-def _typed(steps: Sequence[Step], caret: Caret, style: Style, line_number: int) -> str:
-    """What a command erases of the text before the caret does not show."""
-    editor, field, kept = Editor(), Field.at(caret), len(caret.before)
-    editor.see(caret)
-    for step in steps:
-        if isinstance(step, Command) and step.action in _SILENT:
-            continue
-        try:
-            edit = editor.edit(step, style)
-        except DictationError as error:
-            print_warning(f"Line {line_number}: {error.cause}")
-            continue
-        kept = min(kept, len(field.before) - len(edit.erase))
-        field = field.apply(edit)
-    return field.before[kept:]
+class _SpokenField:
+    """A text field with no desktop, and the little of the app that commands can change."""
+
+    def __init__(self, field: Field, language: str, style_of: Callable[[str], Style]) -> None:
+        self.box = TextBox(field)
+        self._start = field
+        self._language = language
+        self._style_of = style_of
+        self._editor = Editor(Choices().suggest)
+        self._is_asleep = self._has_stopped = False
+
+    @property
+    def typed(self) -> str:
+        """What a command erases or selects does not show."""
+        written = self.box.field.text.removesuffix(self._start.after)
+        return written[shared_start(self._start.before, written) :]
+
+    def hear(self, line: str, number: int) -> None:
+        segment = Segment(text=line, start=0, end=0, language=self._language, words=())
+        style = self._style_of(self._language)
+        for step in steps_of(segment, style, self.box.field.before):
+            action = step.action if isinstance(step, Command) else None
+            if self._is_asleep or self._has_stopped or action is Action.SLEEP:
+                self._is_asleep = action is not Action.WAKE
+            elif isinstance(step, Command) and action in (Action.SWITCH, Action.STOP):
+                self._language = step.language or self._language
+                self._has_stopped = action is Action.STOP
+            elif action not in _SILENT:
+                try:
+                    self._editor.see(self.box.field.caret)
+                    self.box.apply(self._editor.edit(step, style))
+                except DictationError as error:
+                    print_warning(f"Line {number}: {error.cause}")
+                    continue
+                if self._editor.choices is not None:
+                    print_warning(f"Line {number}: {numbered(self._editor.choices)}")

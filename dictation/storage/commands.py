@@ -9,9 +9,10 @@ import msgspec
 
 from dictation.errors import DictationError, reason
 from dictation.size_limits import check_toml, read_at_most
+from dictation.storage.command_sounds import LanguageSounds
 from dictation.storage.files import NewerFormatError, check_version
 from dictation.text import language
-from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
+from dictation.text.commands import BY_PATTERN, MOST_PHRASE_WORDS, Action, Commands, key
 
 VERSION = 1
 FILE_NAME = "commands.toml"
@@ -53,7 +54,7 @@ def read_commands(
                 layers[code].append(section)
             else:
                 unknown.append(f"“{name[:40]}”")
-        commands = {code: _merged(sections) for code, sections in layers.items()}
+        commands = {code: _merged(code, sections) for code, sections in layers.items()}
     except NewerFormatError:
         raise DictationError(
             f"{path} is from a newer release, and is not used.", "Update Dictation to use it."
@@ -99,7 +100,7 @@ def _sections(path: Path) -> dict[str, _Section]:
     return sections
 
 
-def _merged(layers: Sequence[_Section]) -> Commands:
+def _merged(code: str, layers: Sequence[_Section]) -> Commands:
     """Lists grow. A phrase takes its last meaning, and an empty one removes it."""
     phrases = [phrase for layer in layers for phrase in (*layer.marks, *layer.actions)]
     for phrase in phrases:
@@ -120,6 +121,7 @@ def _merged(layers: Sequence[_Section]) -> Commands:
         phrases=tuple(dict.fromkeys(p for p in phrases if marks[key(p)] or actions[key(p)])),
         marks={phrase: mark for phrase, mark in marks.items() if mark},
         actions={phrase: action for phrase, action in actions.items() if action},
+        removed=frozenset(name for name in marks if not (marks[name] or actions[name])),
         words_after=words_after,
         letters={
             key(name): sign
@@ -136,6 +138,7 @@ def _merged(layers: Sequence[_Section]) -> Commands:
         replace_with=_words(layer.replace_with for layer in layers),
         before_verbs=_words(layer.before_verbs for layer in layers),
         conditions=_words(layer.conditions for layer in layers),
+        sounds=LanguageSounds(code),
     )
 
 
@@ -150,6 +153,7 @@ def _mark(phrase: str, mark: str) -> str:
 
 
 def _action(name: str) -> Action | None:
-    if name and name not in tuple(Action):
-        raise ValueError(f"“{name[:40]}” is none of {', '.join(Action)}")
+    known = [each for each in Action if each not in BY_PATTERN]
+    if name and name not in known:
+        raise ValueError(f"“{name[:40]}” is none of {', '.join(known)}")
     return Action(name) if name else None

@@ -1,10 +1,13 @@
 """The spoken commands of one language, as data."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from typing import Protocol
+
+from dictation.chord import Chord
 
 MOST_PHRASE_WORDS = 5
 
@@ -19,6 +22,9 @@ class Action(StrEnum):
     SPELL = "spell"
     SNAKE = "snake"
     CAMEL = "camel"
+    KEBAB = "kebab"
+    PASCAL = "pascal"
+    CONSTANT = "constant"
     UPPER = "upper"
     TAB = "tab"
     UNDO = "undo"
@@ -29,14 +35,70 @@ class Action(StrEnum):
     AS_SPOKEN = "as_spoken"
     BULLET = "bullet"
     NUMBER = "number"
+    SELECT_ALL = "select_all"
+    SELECT_THAT = "select_that"
+    UNSELECT = "unselect"
+    DELETE_THAT = "delete_that"
+    CORRECT_THAT = "correct_that"
+    ALL_CAPS = "all_caps"
+    LOWER_CASE = "lower_case"
+    BOLD = "bold"
+    ITALIC = "italic"
+    UNDERLINE = "underline"
+    CUT = "cut"
+    COPY = "copy"
+    PASTE = "paste"
+    REDO = "redo"
+    TYPE_THAT = "type_that"
+    STOP = "stop"
+    HELP = "help"
+    SELECT = "select"
+    SELECT_AGAIN = "select_again"
+    GO_BEFORE = "go_before"
+    GO_AFTER = "go_after"
+    GO_TO = "go_to"
+    MOVE = "move"
+    DELETE = "delete"
+    CORRECT = "correct"
+    CHOOSE = "choose"
+    PRESS = "press"
+    SWITCH = "switch"
 
     @property
     def is_complete(self) -> bool:
         """Whether its phrase is the whole command, with no words to follow."""
-        return self not in NAMING | {Action.REPLACE, Action.BULLET, Action.NUMBER}
+        return self not in NAMING | BY_PATTERN | {Action.REPLACE, Action.BULLET, Action.NUMBER}
 
 
-NAMING = frozenset({Action.SPELL, Action.SNAKE, Action.CAMEL, Action.UPPER})
+NAMING = frozenset(
+    {
+        Action.SPELL,
+        Action.SNAKE,
+        Action.CAMEL,
+        Action.UPPER,
+        Action.KEBAB,
+        Action.PASCAL,
+        Action.CONSTANT,
+    }
+)
+BY_PATTERN = frozenset(
+    {Action.SELECT, Action.SELECT_AGAIN, Action.GO_BEFORE, Action.GO_AFTER, Action.GO_TO}
+    | {Action.MOVE, Action.DELETE, Action.CORRECT, Action.CHOOSE, Action.PRESS, Action.SWITCH}
+)
+"""These take details that only a pattern of editing.toml can give, so no phrase can name them."""
+
+
+class Sounds(Hashable, Protocol):
+    """How the words of one language sound."""
+
+    def ways_to_say(self, text: str) -> Sequence[str]:
+        """Strings of sounds, the likeliest first."""
+
+    def distance(self, sounds: str, others: str) -> float:
+        """One consonant in place of a quite different one counts 1."""
+
+    def is_rare(self, word: str) -> bool:
+        """Whether a model may well not know it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +110,10 @@ class Commands:
     marks: Mapping[str, str] = field(default_factory=dict)
     """What is written, with a space on each side that takes one."""
     actions: Mapping[str, Action] = field(default_factory=dict)
+    keys: Mapping[str, tuple[Chord, ...]] = field(default_factory=dict)
+    """The user's phrases that press keys."""
+    removed: frozenset[str] = frozenset()
+    """Phrases that the user has turned off."""
     words_after: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a phrase: patterns for the words after which it is just words."""
     doubtful: frozenset[str] = frozenset()
@@ -64,6 +130,8 @@ class Commands:
     """Words after which the phrase of an action is always part of the sentence."""
     conditions: frozenset[str] = frozenset()
     """The same for words that open the sentence: "To go on, press enter"."""
+    sounds: Sounds | None = field(default=None, compare=False)
+    """Without it, words are known only by their spelling."""
 
     def is_word_after(self, phrase: str, before: str) -> bool:
         patterns = self.words_after.get(phrase, ())

@@ -1,254 +1,265 @@
-"""Works out the edit for each spoken step, and remembers it for "scratch that" and its kin."""
+"""Works out the edit for each spoken step."""
 
-import re
-from collections import deque
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from dictation.caret import Caret
-from dictation.chord import ENTER, TAB
+from dictation.chord import DELETE, ENTER, TAB, Chord
 from dictation.errors import DictationError
-from dictation.letters import is_unspaced
+from dictation.text.commanding import Command, Phrase, Verbatim
 from dictation.text.commands import Action
-from dictation.text.edit import Edit, Join
-from dictation.text.field import shared_start
-from dictation.text.fitting import Place, fit
-from dictation.text.interpreting import Command, Phrase, Step
-from dictation.text.polishing import polish
-from dictation.text.sentences import opens_sentence, sentence_starts
-from dictation.text.style import Part, Style
-from dictation.text.tokens import Piece, Token
+from dictation.text.draft import Draft, cannot_select
+from dictation.text.edit import Edit, Join, Span
+from dictation.text.finding import find
+from dictation.text.interpreting import Step
+from dictation.text.locating import in_place_of, locate, recased, units_meant, wordings
+from dictation.text.revising import deleted, span_of, units_of
+from dictation.text.shortcuts import EDGES, IN_TERMINALS, SHORTCUTS, STEPS
+from dictation.text.style import Style
 
-_REMEMBERED_CHARACTERS = 2000
-_REMEMBERED_CHANGES = 50
-# An app gives only the text near the caret. Its paragraph, or this much, shows whether it is ours.
-_ENOUGH_CHARACTERS = 200
-_KEYS = {Action.ENTER: ENTER, Action.TAB: TAB}
-_LAST_WORD = re.compile(r"(?<!\S)\S+(?:[ \xa0][?!;:»])?\s*\Z")
+Suggest = Callable[[str, str], Sequence[str]]
+"""What may have been said in place of some words, in a language. The likeliest comes first."""
 
+MOST_CHOICES = 5
 
-@dataclass(frozen=True)
-class _Change:
-    old: Place
-    new: Place
-    replaced: str | None = ""
-    """The selection that it was written over; None if that could not be read whole."""
-    phrase: Phrase | None = None
-    join: Join | None = None
+_KEYS = {Action.ENTER: (ENTER,), Action.TAB: (TAB,)}
+_CASES = (Action.CAPITALISE, Action.ALL_CAPS, Action.LOWER_CASE)
+_LAST_UNITS = {Action.DELETE_WORD: "word", Action.DELETE_SENTENCE: "sentence"}
+_LEFT, _RIGHT = STEPS["character", "back"], STEPS["character", "forward"]
+_AT_THE_CARET = {*_KEYS, Action.PRESS, Action.PASTE, Action.TYPE_THAT, Action.AS_SPOKEN}
+_UNDOING = (Action.SCRATCH, Action.UNDO, Action.REDO)
+_MOST_ARROWS = 2000
 
 
 class Editor:
     """For one text field. Make a new one when the caret may have moved unseen, or an edit fails."""
 
-    def __init__(self) -> None:
-        self.last_text = ""
-        """What was dictated last, by itself."""
-        self._place = Place()
-        self._selected = ""
-        self._is_selection_cut = False
-        self._is_password = False
-        self._changes: deque[_Change] = deque(maxlen=_REMEMBERED_CHANGES)
-        self._scratched: list[_Change] = []
+    def __init__(self, suggest: Suggest = lambda words, language: ()) -> None:
+        self.in_terminal = False
+        self.choices: tuple[str, ...] | None = None
+        """For the words that are being corrected; None unless that was the last step."""
+        self.correction: tuple[str, str] | None = None
+        """The old and the new words, if the last step chose or spelt some in place of others."""
+        self._suggest = suggest
+        self._draft = Draft()
+        self._corrected: Span = (0, 0)
+        """From the caret."""
+        self._sought: list[str] = []
+        self._not_typed: Phrase | None = None
 
-    def see(self, caret: Caret) -> None:
-        """Go by what is really there. If that is not what was written, none of it is taken back."""
-        believed, real = self._place.before, caret.before
-        is_paragraph = real and believed.endswith("\n" + real)
-        if believed.endswith(real) and (is_paragraph or len(real) >= _ENOUGH_CHARACTERS):
-            real = believed
-        if caret.selected or caret.is_password or not real.endswith(believed):
-            self._forget()
-        self._place = replace(self._place, before=real, after=caret.after, is_seen=True)
-        self._selected, self._is_password = caret.selected, caret.is_password
-        self._is_selection_cut = caret.is_selection_cut
+    @property
+    def last_text(self) -> str:
+        """What was dictated last, by itself."""
+        return self._draft.last_text
+
+    def needs_whole_field(self, step: Step) -> bool:
+        """Whether the step may reach further than the text near the caret."""
+        if not isinstance(step, Command):
+            return False
+        if step.action in _UNDOING:
+            return self._draft.has_left_the_caret
+        return step.action not in _AT_THE_CARET
+
+    def see(self, caret: Caret, *, can_select: bool = True) -> None:
+        """Go by what is really there. Without `can_select`, text is mended by typing it again."""
+        if not self._draft.see(caret, can_select=can_select):
+            self.choices = None
+
+    def see_nothing(self) -> None:
+        """The app does not show its text now, so only what we wrote there is known."""
+        self._draft.can_select = False
 
     def edit(
         self, step: Step, style: Style, join: Join | None = None, may_mend: bool = True
     ) -> Edit:
         """The edit is taken to be applied. Without `may_mend`, new words change no earlier ones."""
-        if isinstance(step, Command):
-            return self._obey(step, style)
-        if self._is_password:
-            return Edit(write=fit(step, Place(), replace(style, prose=False)).before)
-        self.last_text = fit(step, Place(), style).before
-        if not (may_mend and self._changes):
-            self._place, join = replace(self._place, guessed=0), None
-        elif isinstance(step, Phrase) and (both := self._with_last_phrase(step, style, join)):
-            self._place = self._changes[-1].new
-            return self._change(both)
-        phrase = step if isinstance(step, Phrase) else None
-        return self._change(fit(step, self._place, style, join), phrase, join)
+        choices, self.choices, self.correction = self.choices, None, None
+        not_typed, self._not_typed = self._not_typed, None
+        field = self._draft.field
+        span = span_of(field) if choices is None else _moved(self._corrected, len(field.before))
+        if (
+            isinstance(step, Verbatim)
+            and step.is_spelt
+            and span[0] < span[1]
+            and not self._draft.is_selection_cut
+        ):
+            return self._correct(span, step, style)
+        if not isinstance(step, Command):
+            return self._draft.write(step, style, join, may_mend=may_mend)
+        if step.action is Action.CHOOSE and choices is not None:
+            if step.count > len(choices):
+                self.choices = choices
+                raise DictationError(
+                    f"There is no choice {step.count}.", "Say “spell”, and the letters."
+                )
+            return self._correct(span, Verbatim(choices[step.count - 1]), style)
+        if step.action is Action.TYPE_THAT and not_typed:
+            return self._draft.write(not_typed, style)
+        return self._obey(step, style)
 
     def on_one_line(self, edit: Edit) -> Edit:
         """In place of the edit that was just made: the same, with spaces for its line breaks."""
-        write = re.sub(r" *\n[ \n]*", " ", edit.write)
-        if self._changes:
-            last = self._changes.pop()
-            self._place = replace(last.new, before=last.new.before.removesuffix(edit.write) + write)
-            self._changes.append(replace(last, new=self._place, phrase=None))
-        return replace(edit, write=write)
-
-    def _forget(self) -> None:
-        self._place, self._selected = Place(), ""
-        self._changes.clear()
-        self._scratched.clear()
-
-    def _change(self, new: Place, phrase: Phrase | None = None, join: Join | None = None) -> Edit:
-        replaced = None if self._selected and self._is_selection_cut else self._selected
-        change = _Change(self._place, new, replaced, phrase, join)
-        self._changes.append(change)
-        self._scratched.clear()
-        edit = self._move(change.old, new)
-        if not (edit.erase or edit.write) and replaced != "":
-            self._changes.pop()  # the selection is still there
-        return edit
-
-    def _move(self, old: Place, new: Place) -> Edit:
-        same = _shared(old, new)
-        self._place = replace(new, before=new.before[-_REMEMBERED_CHARACTERS:])
-        self._selected = ""
-        return Edit(erase=old.before[same:], write=new.before[same:])
-
-    def _with_last_phrase(self, phrase: Phrase, style: Style, join: Join | None) -> Place | None:
-        """The two written as one, if a pause has cut a number or a correction in two."""
-        last = self._changes[-1]
-        if Part.PAUSES not in style.parts or not (last.phrase and phrase.unpolished):
-            return None
-        first, second = list(last.phrase.unpolished), list(phrase.unpolished)
-        if not (first and isinstance(first[-1], Token) and isinstance(second[0], Token)):
-            return None
-        if join:
-            first[-1] = replace(first[-1], closing=join.mark)
-            second[0] = second[0].lowered() if join.is_capital is False else second[0]
-        decider = style.decider(last.old.before)
-        both = Phrase(polish([*first, *second], style, decider), (*first, *second))
-        if _words(both.pieces) == _words(last.phrase.pieces + phrase.pieces):
-            return None
-        new = fit(both, last.old, style, last.join)
-        erased = last.new.before[_shared(last.new, new) :]
-        return None if "\n" in erased else new  # an earlier line may have been sent or run
+        return self._draft.on_one_line(edit)
 
     def _obey(self, command: Command, style: Style) -> Edit:
-        action = command.action
-        if action in _KEYS:
-            self._forget()
-            return Edit(keys=(_KEYS[action],))
-        if action is Action.UNDO and self._scratched:
-            self._changes.append(change := self._scratched.pop())
-            return self._move(_undone(change), change.new)
-        if action in (Action.SCRATCH, Action.UNDO):
-            return self._take_back(is_scratch=action is Action.SCRATCH)
+        action, draft = command.action, self._draft
+        if keys := command.keys or _KEYS.get(action):
+            return draft.press(keys)
+        if command.targets:
+            return self._at_named_words(command, style)
+        if action in _LAST_UNITS:
+            command = Command(Action.DELETE, unit=_LAST_UNITS[action], direction="back")
+        if command.action in (Action.SELECT, Action.DELETE):
+            return self._act(command, units_meant(command, draft.field, style.language), style)
+        if action in (Action.MOVE, Action.GO_TO):
+            return self._move(command, style)
+        if action is Action.SELECT_AGAIN:
+            return self._select_again(command, style)
+        if action is Action.UNSELECT:
+            end = span_of(draft.field)[1]
+            return draft.select((end, end))
+        if action is Action.SCRATCH and draft.has_own_selection:
+            return self._at_that(Command(Action.DELETE_THAT), style)
+        if action in _UNDOING:
+            return (
+                draft.redo()
+                if action is Action.REDO
+                else draft.undo(is_scratch=action is Action.SCRATCH)
+            )
         if action is Action.AS_SPOKEN:
-            return self._unpolish(style)
-        if action is Action.CAPITALISE:
-            return self._capitalise()
-        if action in (Action.DELETE_WORD, Action.DELETE_SENTENCE):
-            return self._delete(action, style)
-        replaced = self._replace(command, style) if action is Action.REPLACE else None
-        return replaced or self.edit(command.as_text, style)
+            return draft.unpolish(style)
+        if action in SHORTCUTS:
+            return self._use_shortcut(action)
+        if action in (*_CASES, Action.SELECT_THAT, Action.DELETE_THAT, Action.CORRECT_THAT):
+            return self._at_that(command, style)
+        return draft.write(command.as_text, style)
 
-    def _take_back(self, *, is_scratch: bool) -> Edit:
-        if not self._changes:
+    def _at_named_words(self, command: Command, style: Style) -> Edit:
+        draft = self._draft
+        field, sought = draft.field, wordings(command.targets[0].words, style)
+        if found := locate(command, field, style):
+            named, span = found
+            self._sought = wordings(named.words, style)
+            if command.action is not Action.REPLACE:
+                return self._act(command, span, style)
+            if isinstance(named.new, Verbatim):
+                return self._correct(span, named.new, style)
+            return draft.put(span, in_place_of(named.new, field.text, span, style))
+        # In a terminal, "select" and "delete" begin the commands of other programs.
+        if command.is_sentence or self.in_terminal or draft.is_password:
+            return draft.write(command.as_text, style)
+        self._not_typed = command.as_text
+        raise DictationError(
+            f"“{sought[0]}” is not in the text."
+            if draft.can_select
+            else f"This app does not show its text, so “{sought[0]}” cannot be found.",
+            "To write what you said, say “type that”.",
+        )
+
+    def _at_that(self, command: Command, style: Style) -> Edit:
+        """The selection, or else what was written last, or else the word before the caret."""
+        draft, is_deleting = self._draft, command.action is Action.DELETE_THAT
+        if draft.is_selection_cut:
+            if is_deleting:
+                return draft.press((DELETE,), can_be_undone=True)
+            raise DictationError("Dictation cannot read all that is selected.", "Select less.")
+        if not draft.that and is_deleting:
             raise DictationError(
-                f"There is nothing to {'scratch' if is_scratch else 'undo'} here.",
-                "It works right after dictating, before you type, click or change windows.",
+                "Nothing is selected or was just written.", "Say which words to delete."
             )
-        if self._changes[-1].replaced is None:
+        last_word = Command(Action.SELECT, unit="word", direction="back")
+        return self._act(
+            command, draft.that or units_meant(last_word, draft.field, style.language), style
+        )
+
+    def _act(self, command: Command, span: Span, style: Style) -> Edit:
+        action, draft = command.action, self._draft
+        field = draft.field
+        words = field.text[slice(*span)]
+        if action in (Action.DELETE, Action.DELETE_THAT):
+            return draft.revise(deleted(field, span, style.language))
+        if action in _CASES:
+            return draft.put(span, recased(action, words))
+        if action in (Action.GO_BEFORE, Action.GO_AFTER):
+            return self._go(span[action is Action.GO_AFTER])
+        if action not in (Action.CORRECT, Action.CORRECT_THAT):
+            return draft.select(span)
+        start, end = span = span[0], span[0] + (len(words.rstrip(".,;:!? \xa0")) or len(words))
+        words = field.text[start:end]
+        edit = draft.select(span) if draft.can_select else Edit()
+        others = dict.fromkeys(self._suggest(words, style.language))
+        self.choices = tuple(each for each in others if each != words)[:MOST_CHOICES]
+        self._corrected = _moved(span, -len(draft.field.before))
+        return edit
+
+    def _correct(self, span: Span, new: Verbatim, style: Style) -> Edit:
+        text = self._draft.field.text
+        written = in_place_of(new, text, span, style)
+        edit = self._draft.put(span, written)
+        self.correction = text[slice(*span)], written
+        self._draft.last_text = written
+        return edit
+
+    def _select_again(self, command: Command, style: Style) -> Edit:
+        field = self._draft.field
+        if not (sought := self._sought or [field.selected] * bool(field.selected)):
+            return self._obey(replace(command, action=Action.SELECT, unit="word"), style)
+        (start, end), places = span_of(field), find(sought, field.text, style)
+        is_back = command.direction == "back"
+        others = (
+            [p for p in places[::-1] if p[1] <= start]
+            if is_back
+            else [p for p in places if p[0] >= end]
+        )
+        if not others:
+            side = "before" if is_back else "after"
             raise DictationError(
-                "That replaced a selection which Dictation could not read whole.",
-                "Use the app's own undo to bring it back.",
+                f"There is no “{sought[0][:40]}” {side} this place.", "Nothing is changed."
             )
-        change = self._changes.pop()
-        if is_scratch:
-            self._scratched.append(change)
-        return self._move(change.new, _undone(change))
+        return self._draft.select(others[0])
 
-    def _unpolish(self, style: Style) -> Edit:
-        last = self._changes[-1] if self._changes else None
-        if not (last and last.phrase and last.phrase.unpolished):
+    def _move(self, command: Command, style: Style) -> Edit:
+        """By keys where only the app knows the way: along its wrapped lines, or in unseen text."""
+        is_edge, is_vertical = command.action is Action.GO_TO, command.direction in ("up", "down")
+        side = "back" if command.direction in ("back", "up") else "forward"
+        unit = command.unit or ("document" if is_edge else "line" if is_vertical else "character")
+        if self.in_terminal and is_edge and unit in ("paragraph", "document"):
+            unit = "line"
+        if self._draft.can_select and unit in ("word", "sentence", "paragraph"):
+            span = units_meant(replace(command, unit=unit), self._draft.field, style.language)
+            return self._go(span[side == "forward"])
+        if not (key := (EDGES if is_edge else STEPS).get((unit, side))):
             raise DictationError(
-                "There are no polished words here to put back as they were spoken.",
-                "It works right after dictating. Earlier words are in the history.",
+                f"This app does not show where its {unit}s begin and end.",
+                "Move by lines, words or characters.",
             )
-        self._place = last.new
-        return self._change(fit(Phrase(last.phrase.unpolished), last.old, style, last.join))
+        return self._draft.press((key,) * command.count)
 
-    def _known_text(self) -> str:
-        if self._selected or not self._place.before.strip():
+    def _go(self, to: int) -> Edit:
+        draft = self._draft
+        if draft.can_select:
+            return draft.select((to, to))
+        field, here = draft.field, len(draft.field.before)
+        between = field.text[min(here, to) : max(here, to)]
+        steps = len(units_of(between, "character", ""))
+        if field.selected or "\n" in between or steps > _MOST_ARROWS:
+            raise cannot_select()
+        return draft.step_to(to, (_LEFT if to < here else _RIGHT,) * steps)
+
+    def _use_shortcut(self, action: Action) -> Edit:
+        draft = self._draft
+        if not (key := (IN_TERMINALS if self.in_terminal else SHORTCUTS).get(action)):
             raise DictationError(
-                "No text is known before the caret, so nothing is changed.",
-                "Put the caret after the words with nothing selected, or use the keyboard.",
+                "A terminal has no key for that.", "Name the keys: “press control A”."
             )
-        return self._place.before
-
-    def _rewrite(self, before: str) -> Edit:
-        return self._change(Place(before, self._place.after))
-
-    def _capitalise(self) -> Edit:
-        """The selection, or else what was written last, or else the last word."""
-        if self._selected and not self._is_selection_cut:
-            return self._rewrite(self._place.before + _with_capitals(self._selected))
-        text = self._known_text()
-        if self._changes and (written := _written_by(self._changes[-1])).strip():
-            start = max(len(text) - len(written.rpartition("\n")[2]), 0)
-        else:
-            start = _last_word_start(text)
-        capitalised = text[:start] + _with_capitals(text[start:])
-        return self._change(replace(self._place, before=capitalised))
-
-    def _delete(self, action: Action, style: Style) -> Edit:
-        text = self._known_text()
-        if action is Action.DELETE_WORD:
-            start = _last_word_start(text)
-        else:
-            start = sentence_starts(text, style.language)[-1]
-        after = self._place.after
-        # Between two words one space stays.
-        return self._rewrite(text[:start] if after[:1].isalnum() else text[:start].rstrip(" "))
-
-    def _replace(self, command: Command, style: Style) -> Edit | None:
-        """None if the old words are not in this line: then it is a sentence about replacing."""
-        text = "" if self._selected else self._place.before
-        line_start = text.rfind("\n") + 1
-        for old in (command.old.pieces, command.old.unpolished):
-            words = r"\W+".join(map(re.escape, _words(old)))
-            pattern = re.compile(rf"(?<![\w'’])(?<!\d[.,:]){words}(?!\w|[.,:]\d)", re.IGNORECASE)
-            if words and (found := list(pattern.finditer(text, line_start))):
-                start, end = found[-1].span()
-                as_said = replace(style, prose=True)
-                new = fit(command.new, Place(), as_said).before
-                if text[start].isupper() and opens_sentence(text, start, style.language):
-                    new = new[:1].upper() + new[1:]
-                guessed = min(self._place.guessed, len(text) - end)
-                before = text[:start] + new + text[end:]
-                return self._change(replace(self._place, before=before, guessed=guessed))
-        return None
+        keys: tuple[Chord, ...] = (key,)
+        span, that = None, draft.that
+        is_on_words = action not in (Action.PASTE, Action.SELECT_ALL)
+        if is_on_words and that and draft.can_select and not draft.field.selected:
+            span = draft.select(that).select
+            keys += (_RIGHT,) * (action is not Action.CUT)  # or the next words would replace them
+        return replace(draft.press(keys, can_be_undone=action is not Action.COPY), select=span)
 
 
-def _words(pieces: tuple[Piece, ...]) -> list[str]:
-    return [piece.text.lower() for piece in pieces if isinstance(piece, Token)]
-
-
-def _shared(old: Place, new: Place) -> int:
-    return shared_start(old.before, new.before)
-
-
-def _written_by(change: _Change) -> str:
-    return change.new.before[_shared(change.old, change.new) :]
-
-
-def _undone(change: _Change) -> Place:
-    return replace(change.old, before=change.old.before + (change.replaced or ""))
-
-
-def _with_capitals(text: str) -> str:
-    return re.sub(r"(?<![\w'’.@])[^\W\d]", lambda letter: letter[0].upper(), text)
-
-
-def _last_word_start(text: str) -> int:
-    """In a script without spaces, that of the last letter."""
-    found = _LAST_WORD.search(text)
-    start = found.start() if found else 0
-    unspaced = [
-        at for at in range(start, len(text)) if text[at].isalpha() and is_unspaced(text[at])
-    ]
-    return unspaced[-1] if unspaced else start
+def _moved(span: Span, by: int) -> Span:
+    return span[0] + by, span[1] + by

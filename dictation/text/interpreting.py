@@ -2,52 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from dictation.text.commanding import Command, Named, Phrase, Verbatim, patterned, reads_as_sentence
 from dictation.text.commands import MOST_PHRASE_WORDS, NAMING, Action, Commands, key
+from dictation.text.language import Language
 from dictation.text.marks import ITEMS, NamePlace, name_of, name_proposal, phrase_length, with_marks
 from dictation.text.polishing.corrections import retracted_before
 from dictation.text.proposals import NEAR_WORDS, Decider, Proposal
 from dictation.text.style import Part, Style
-from dictation.text.tokens import Piece, Token, as_text, tokens_of
+from dictation.text.tokens import Token, as_text
+
+__all__ = ["Command", "Phrase", "Step", "Verbatim", "interpret"]
 
 _EDITING = {Action.TAB, Action.UNDO, Action.REPLACE, Action.CAPITALISE, *ITEMS}
 _EDITING |= {Action.AS_SPOKEN, Action.DELETE_WORD, Action.DELETE_SENTENCE}
+# These need no text, so they also work where editing is turned off.
+_ALWAYS = {Action.PRESS, Action.STOP, Action.SWITCH, Action.HELP}
 # People say "go to sleep" to each other. After other words, it must be a sentence of its own.
 _ALSO_EVERYDAY = {Action.SLEEP, Action.WAKE, Action.INSERT, Action.AS_SPOKEN}
 # More than this after "upper case" or "replace" is a sentence about it.
 _MOST_ARGUMENT_WORDS = 6
 _MOST_ACTIONS = 4
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """Words and marks, to be fitted to the text around the caret."""
-
-    pieces: tuple[Piece, ...] = ()
-    unpolished: tuple[Piece, ...] = ()
-    """The same before polishing, if it may be polished again with what is said next."""
-
-    @classmethod
-    def of(cls, text: str) -> "Phrase":
-        return cls(tuple(tokens_of(text)))
-
-
-@dataclass(frozen=True)
-class Verbatim:
-    """Text to write exactly so."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Command:
-    action: Action
-    as_text: Phrase = Phrase()
-    """What to write if it turns out to be a sentence: "Wake up!" to an app that is awake."""
-    old: Phrase = Phrase()
-    new: Phrase = Phrase()
-    """What a replacement looks for, and what it puts there."""
 
 
 Step = Phrase | Verbatim | Command
@@ -61,7 +37,7 @@ def interpret(tokens: Sequence[Token], style: Style, decider: Decider) -> list[S
         replace(token, is_fixed=False) if token.heard.hotword in commands.phrases else token
         for token in tokens
     ]
-    if whole := _whole_command(words, commands, decider):
+    if whole := _whole_utterance(words, commands, style, decider):
         return [whole]
     last_steps: list[Step] = []
     if Part.EDITING in style.parts:
@@ -82,6 +58,32 @@ def _enabled(style: Style) -> Commands:
     return replace(style.commands, actions=actions)
 
 
+def _whole_utterance(
+    words: Sequence[Token], commands: Commands, style: Style, decider: Decider
+) -> Step | None:
+    """These are never looked for at the end of other words."""
+
+    def command(said: Sequence[Token]) -> Command | None:
+        name = name_of(said)
+        if keys := commands.keys.get(name):
+            return Command(Action.PRESS, keys=keys)
+        is_taken = any(name in own for own in (commands.actions, commands.marks, commands.removed))
+        found = (
+            None
+            if is_taken or not commands.phrases
+            else patterned(said, commands, decider.language)
+        )
+        return found if found and (Part.EDITING in style.parts or found.action in _ALWAYS) else None
+
+    if len(words) > 1 and words[0].key in commands.literal and command(words[1:]):
+        return Phrase((words[1].capitalised(), *words[2:]))
+    found = command(words)
+    # "Upper case that" changes a word, and does not write "THAT".
+    return (
+        found if found and not found.targets else _whole_command(words, commands, decider) or found
+    )
+
+
 def _whole_command(
     words: Sequence[Token], commands: Commands, decider: Decider
 ) -> Command | Verbatim | None:
@@ -92,10 +94,10 @@ def _whole_command(
         name, rest = words[:length], words[length:]
         action = commands.actions.get(name_of(name))
         if action is Action.REPLACE:
-            return _replacement(words, length, commands)
+            return _replacement(words, length, commands, decider.language)
         if action and action in NAMING and (written := _named(action, rest, commands)):
             is_meant = action is Action.SPELL or _is_meant_as_name(name, rest, decider)
-            return Verbatim(written) if is_meant else None
+            return Verbatim(written, is_spelt=action is Action.SPELL) if is_meant else None
     return None
 
 
@@ -116,15 +118,26 @@ def _is_meant_as_name(command: Sequence[Token], rest: Sequence[Token], decider: 
     return decider.accepts(proposal)
 
 
-def _replacement(words: Sequence[Token], start: int, commands: Commands) -> Command | None:
-    for middle in range(start + 1, len(words) - 1):
+def _replacement(
+    words: Sequence[Token], start: int, commands: Commands, language: Language
+) -> Command | None:
+    """In "replace tea with milk with coffee", the longer old words are looked for first."""
+    targets, is_sentence = [], False
+    for middle in reversed(range(start + 1, len(words) - 1)):
         old, new = words[start:middle], words[middle + 1 :]
-        if words[middle].key in commands.replace_with:
-            if max(len(old), len(new)) > _MOST_ARGUMENT_WORDS:
-                return None
+        if words[middle].key not in commands.replace_with or len(old) > _MOST_ARGUMENT_WORDS:
+            continue
+        is_spelling = commands.actions.get(name_of(new[:1])) is Action.SPELL
+        if is_spelling and (spelt := _named(Action.SPELL, new[1:], commands)):
+            targets.append(Named(tuple(old), new=Verbatim(spelt, is_spelt=True)))
+        elif len(new) <= _MOST_ARGUMENT_WORDS:
             bare = (*new[:-1], replace(new[-1], closing=""))
-            return Command(Action.REPLACE, Phrase(tuple(words)), Phrase(tuple(old)), Phrase(bare))
-    return None
+            targets.append(Named(tuple(old), new=Phrase(bare)))
+            is_sentence |= reads_as_sentence(old, language)
+            is_sentence |= len(new) > 2 and reads_as_sentence(new, language)
+    if not targets:
+        return None
+    return Command(Action.REPLACE, Phrase(tuple(words)), tuple(targets), is_sentence)
 
 
 def _named(action: Action, tokens: Sequence[Token], commands: Commands) -> str | None:
@@ -213,7 +226,7 @@ def _last_command(
     sentence = _sentence_start(words, len(words) - 1)
     step = _whole_command(words[sentence:], commands, decider)
     if isinstance(step, Command) and step.action is not Action.WAKE:
-        return words[:sentence], step
+        return words[:sentence], replace(step, is_sentence=bool(step.targets))
     for start in range(max(sentence + 1, len(words) - MOST_PHRASE_WORDS), len(words)):
         action = commands.actions.get(name_of(words[start:]))
         if not action or not action.is_complete or action in _ALSO_EVERYDAY:

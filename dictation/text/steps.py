@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from dictation.text.commands import Action
 from dictation.text.fitting import Place, fit
 from dictation.text.interpreting import Command, Phrase, Step, Verbatim, interpret
 from dictation.text.polishing import polish
@@ -47,7 +46,7 @@ def text_of(steps: Iterable[Step], style: Style) -> str:
     for step in steps:
         if not isinstance(step, Command):
             place = fit(step, place, style)
-        elif step.action is Action.REPLACE:  # it may be a sentence, which must not be lost
+        elif step.is_sentence:  # it may not be meant as a command, and must not be lost
             place = fit(step.as_text, place, style)
     return place.before
 
@@ -57,7 +56,5 @@ def _polished(step: Step, style: Style, decider: Decider) -> Step:
         return Phrase(polish(said.pieces, style, decider), unpolished=said.pieces)
 
     if isinstance(step, Command):
-        return replace(
-            step, as_text=phrase(step.as_text), old=phrase(step.old), new=phrase(step.new)
-        )
+        return replace(step, as_text=phrase(step.as_text))
     return phrase(step) if isinstance(step, Phrase) else step

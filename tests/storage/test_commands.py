@@ -43,7 +43,7 @@ def test_the_user_s_commands_are_obeyed_and_listened_for():
         ("[en.marks]\na = 1", "in quotes"),
         ('[en.marks]\nrun = "\\r"', "visible"),
         ('[en.marks]\n"?" = "?"', "1 to 5 words"),
-        ('[en.actions]\nredo = "redo"', "none of scratch"),
+        ('[en.actions]\nagain = "repeat"', "none of scratch"),
         pytest.param("#" * (MOST_BYTES + 1), "larger than 256 kB", id="huge"),
     ],
 )

@@ -68,7 +68,7 @@ def test_it_is_fitted_in_other_languages(language, speech, field, text):
         ("Meet Anna on Monday.|Replace Monday with Friday.", "Meet Anna on Friday."),
         ("Red hats are red.|Replace red hats with green caps.", "Green caps are red."),
         ("It is twenty dollars.|Replace twenty with thirty.", "It is $30."),
-        ("It is 2.5 kg.|Replace 5 with 6.", "It is 2.5 kg. Replace 5 with 6."),
+        ("It is 2.5 kg.|Replace the 5 with a 6.", "It is 2.5 kg. Replace the 5 with a 6."),
         ("It is Monday. Replace Monday with Friday.", "It is Friday."),
         ("It is Monday.|Replace Monday with Friday.|Undo that.", "It is Monday."),
         ("It is very late.|Delete last word.|Early.", "It is very early."),
@@ -99,8 +99,9 @@ def test_text_that_was_not_dictated_can_be_edited_where_it_can_be_read():
     assert dictate("Dog.|Scratch that.", "The |cat| sat.") == "The cat sat."
 
 
-def test_an_earlier_line_is_not_typed_again():
-    assert dictate("Replace cat with dog.", "cat\n|") == "cat\nReplace cat with dog."
+def test_where_nothing_can_be_selected_an_earlier_line_is_not_typed_again():
+    with pytest.raises(DictationError, match="cannot select"):
+        dictate("Cat new line|Replace cat with dog.")
 
 
 def test_without_editing_its_commands_are_words():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from dictation.app.outputs.choices import Choices
 from dictation.app.outputs.held import HeldText
 from dictation.app.outputs.last_step import through_program
 from dictation.app.outputs.target import Target
@@ -13,17 +14,20 @@ from dictation.app.preferences import Preferences
 from dictation.app.state import CloseCall, HeldError, NewHotword, OverlayWords, Report
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
+from dictation.hotwords.retyped import Correction
 from dictation.pipeline.events import Event
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.recognizer import Final
 from dictation.storage.history import Entry, History
 from dictation.text import spacing
+from dictation.text.commanding import Named
 from dictation.text.commands import Action
 from dictation.text.dropped import dropped_spans
 from dictation.text.edit import Join, Span
 from dictation.text.editor import Editor
 from dictation.text.readings import MarkedText
 from dictation.text.steps import Command, Phrase, Step, Verbatim, text_of
+from dictation.text.tokens import tokens_of
 from dictation.transcript import Floats, Segment, Word
 
 # After a longer silence, a sentence is not taken to go on.
@@ -42,14 +46,17 @@ class Writer:
         history: History,
         held: HeldText,
         report: Callable[[Report], None],
-        on_sleep_or_waking: Work,
+        on_change: Work,
     ) -> None:
         self.thread = WorkThread("writer", report)
         self._preferences = preferences
         self._history = history
         self._held = held
         self._report = report
-        self._on_sleep_or_waking = on_sleep_or_waking
+        self._on_change = on_change
+        self._lists: tuple[str, ...] = ()
+        """Those that the profile of the last edit's app chooses."""
+        self._choices = Choices(lambda: preferences.hotwords.in_use(self._lists).values())
         self._editor = Editor()
         self._typed = TypedTexts(self.thread, report, self._may_record)
         self._place: object = None
@@ -84,8 +91,10 @@ class Writer:
 
     def correct(self, old: str, new: str, find_target: Callable[[], Target]) -> None:
         """On its own thread: as "replace … with …" would."""
-        command = Command(Action.REPLACE, old=Phrase.of(old), new=Phrase.of(new))
-        self._write(command, find_target(), _NOT_SPOKEN)
+        named = Named(tuple(tokens_of(old)), new=Phrase.of(new))
+        self._write(
+            Command(Action.REPLACE, targets=(named,), is_sentence=True), find_target(), _NOT_SPOKEN
+        )
 
     def _write_final(self, target: Target, final: Final, sound: Floats | None) -> None:
         if target.cancelled.is_set():
@@ -117,6 +126,8 @@ class Writer:
             book.count_hits(segment.words, lists)
         if text:
             self._typed.note(text, style.language, target)
+        if text and not target.is_password:
+            self._choices.note(MarkedText.of(text, segment.words))
         if not (target.output.is_ours or target.is_password):
             for call in _close_calls(text, segment.words)[:1]:
                 self._report(call)
@@ -137,7 +148,7 @@ class Writer:
                 yield step.as_text  # to someone who is awake, "Wake up!" is a sentence
             else:
                 (target.asleep.set if step.action is Action.SLEEP else target.asleep.clear)()
-                self._on_sleep_or_waking()
+                self._on_change()
 
     def _after_last_step(self, step: Step, target: Target, segment: Segment) -> Step:
         style = target.style(segment.language)
@@ -156,8 +167,18 @@ class Writer:
         elif action is Action.REMEMBER:
             told = self._typed.last_told
             self._report(_as_hotword(told.written if told else self._editor.last_text))
+        elif isinstance(step, Command) and step.language:
+            self._switch_to(step.language, target)
         else:
             self._write(step, target, segment, join)
+
+    def _switch_to(self, language: str, target: Target) -> None:
+        self._preferences.change_settings(language=language)
+        self._on_change()
+        if target.profile.language not in ("", language):
+            raise DictationError(
+                "This app keeps the language of its profile.", "Change it in Settings › Apps."
+            )
 
     def _write(
         self, step: Step, target: Target, segment: Segment, join: Join | None = None
@@ -165,11 +186,17 @@ class Writer:
         """Raises `DictationError` if the output does not take it."""
         position, style = target.output.reach(target), target.style(segment.language)
         if (place := (target.output, position.identity)) != self._place:
-            self._editor = Editor()
-        editor = self._editor
-        if position.caret:
-            editor.see(position.caret)
-        may_mend = time.monotonic() - self._wrote_at < _SAME_BREATH_S and not position.why_not_erase
+            self._editor = Editor(self._choices.suggest)
+        editor, self._place, self._lists = self._editor, place, target.profile.lists
+        editor.in_terminal = isinstance(step, Command) and position.is_terminal()
+        may_read = (target.reads_caret or target.output.is_ours) and not editor.in_terminal
+        whole = position.read_field() if may_read and editor.needs_whole_field(step) else None
+        if caret := whole or position.caret:
+            editor.see(caret, can_select=whole is not None)
+        else:
+            editor.see_nothing()
+        why_not_erase = None if whole else position.why_not_erase
+        may_mend = time.monotonic() - self._wrote_at < _SAME_BREATH_S and not why_not_erase
         try:
             edit = editor.edit(step, style, join, may_mend=may_mend)
         except DictationError as error:  # a command with nothing to work on
@@ -178,14 +205,18 @@ class Writer:
         self._place = None  # if the rest fails, nothing is known about what is there
         if target.is_password:
             self._editor = Editor()
-        if edit.erase and position.why_not_erase:
-            raise position.why_not_erase
+        if edit.erase and why_not_erase:
+            raise why_not_erase
         would_run = "\n" in edit.write and not style.line_breaks and position.is_terminal()
         target.output.apply(editor.on_one_line(edit) if would_run else edit, segment)
         if would_run:
             cause = "A line break would run the line in a terminal, so a space was typed."
             self._report(DictationError(cause, "To run it, say “press enter”."))
         self._place, self._wrote_at = place, time.monotonic()
+        if editor.correction and self._may_record(target):
+            correction = Correction(*editor.correction, target.profile.lists)
+            if correction.is_of_a_term(style.language):
+                self._report(correction)
 
     def _hold(self, text: str, is_recorded: bool, target: Target, failure: DictationError) -> None:
         if text and not target.is_password:
