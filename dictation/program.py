@@ -7,6 +7,12 @@ LICENCES = Path("share", "dictation", "THIRD-PARTY-LICENCES.txt")
 """Under an installer's Python."""
 
 
+def manual_folder() -> Path:
+    """A wheel has the manual inside the package, and a clone beside it."""
+    package = Path(__file__).parent
+    return package / "manual" if (package / "manual").is_dir() else package.parent / "docs"
+
+
 def module_command(module: str) -> list[str]:
     # Both keep the working directory, which may hold anything, off the import path. The installers
     # use -I, which also shuts out the user's own Python packages and variables.

@@ -162,6 +162,13 @@ class Settings:
     serve: bool = False
     """Whether other programs may use the model, through OpenAI's audio API."""
     serve_port: Annotated[int, _between(1024, 65_535, "whole number")] = 8377
+    window_width: Annotated[int, _between(0, 30_000, "whole number")] = 0
+    """In points; 0 for the usual size."""
+    window_height: Annotated[int, _between(0, 30_000, "whole number")] = 0
+    window_maximised: bool = False
+    hotword_panel: bool = True
+    """Whether it shows beside the tabs."""
+    hotword_panel_width: Annotated[int, _between(0, 30_000, "whole number")] = 0
     may_delete: bool = field(default=True, kw_only=True)
     """Not a key of the file. False while that has a mistake, which may be about what to keep."""
 

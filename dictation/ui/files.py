@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QWidget
 from shiboken6 import isValid
 
 from dictation.app.batch import (
@@ -31,8 +31,9 @@ from dictation.speakers.diarizer import Speakers
 from dictation.text.formats import SUFFIXES
 from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
+from dictation.ui.layouts import Dialog
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import ProgressBar, announce, button, dialog_column, label, row
+from dictation.ui.widgets import ProgressBar, announce, button, label, row
 
 KINDS = [
     ("Paragraphs with times", "paragraphs"),
@@ -47,7 +48,7 @@ _REPORT_EVERY_S = 0.25
 _MOST_REMARKS = 3
 
 
-class FilesDialog(QDialog):
+class FilesDialog(Dialog):
     transcribed = Signal(Recording)
     completed = Signal(str)
     """All files are done, and this short summary says all that the list does."""
@@ -56,7 +57,7 @@ class FilesDialog(QDialog):
         self, parent: QWidget, controller: Controller, bridge: Bridge, paths: Sequence[Path]
     ) -> None:
         """`paths` are files and folders."""
-        super().__init__(parent)
+        super().__init__(parent, "Transcribe files", 560, 380)
         self._controller = controller
         self._bridge = bridge
         self._files: Sequence[Path] = ()
@@ -65,32 +66,35 @@ class FilesDialog(QDialog):
         self._cancel = threading.Event()
         self._is_running = False
         self._remarks: list[str] = []  # errors and warnings
-        self.setWindowTitle("Transcribe files")
-        self.resize(620, 380)
         self.list = QListWidget()
         self.list.setAccessibleName("Files")
         self.list.setWordWrap(True)
         self.list.ensurePolished()
         self.list.currentRowChanged.connect(self._offer_tracks)
-        self.track = Picker("Sound track", self._choose_track)
+        self.track = Picker("Sound track", self._choose_track, elides=True)
         self.track.hide()
-        self.kind = Picker("Format", lambda _: None)
+        self.kind = Picker("Save as", lambda _: None)
         self.kind.offer(KINDS, "paragraphs")
-        self.kind.setMinimumWidth(200)
-        self.polish = QCheckBox("Polish")
-        self.polish.setToolTip("Drop fillers and retracted words, and write numbers as usual")
+        self.polish = QCheckBox("Tidy up the text")
+        self.polish.setToolTip(
+            "Removes “um”, repeats and words that were taken back, and writes figures"
+        )
         self.bar = ProgressBar()
-        note = "Each is saved beside its recording. No file is replaced."
+        note = "The text is saved beside each recording. No file is replaced."
         if controller.state.settings.private:
             note = "Private mode is on, so nothing is saved until you export it."
         self.note = label(note, role="note", wrap=True)
         self.start_button = button("Transcribe", self._start)
         self.start_button.setDefault(True)
         self.close_button = button("Close", self.reject)
-        layout = dialog_column(self)
-        for widget in (self.list, self.track, self.bar, self.note):
+        layout = self.column
+        for widget in (self.list, self.track, self.bar):
             layout.addWidget(widget)
-        layout.addLayout(row(self.kind, self.polish, None, self.start_button, self.close_button))
+        caption = label(self.kind.accessibleName())
+        caption.setBuddy(self.kind)
+        layout.addLayout(row(caption, self.kind, None, self.polish))
+        layout.addWidget(self.note)
+        layout.addLayout(row(None, self.close_button, self.start_button))
         self._list_files(paths)
 
     def reject(self) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QDateTime, QLocale, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QHeaderView,
     QLineEdit,
     QTableWidget,
@@ -24,20 +23,21 @@ from dictation.ui.history_delete import DeleteAllDialog
 from dictation.ui.history_sound import SoundPanel
 from dictation.ui.history_text import HistoryText
 from dictation.ui.hotwords.teacher import OfferBanner
-from dictation.ui.widgets import button, dialog_column, label, open_dialog, row, row_table
+from dictation.ui.layouts import Dialog
+from dictation.ui.widgets import button, keep_lines_visible, label, open_dialog, row, row_table
 from dictation.ui.word_menu import NearTerms
 
 _MOST_SHOWN = 300
 
 
-class HistoryDialog(QDialog):
+class HistoryDialog(Dialog):
     deleted = Signal()
     """Any store of words may have been emptied."""
 
     def __init__(
         self, parent: QWidget, controller: Controller, bridge: Bridge, insert: Callable[[str], None]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "History", 640, 500)
         self._controller = controller
         self._history = controller.history
         self._settings = controller.state.settings
@@ -45,8 +45,6 @@ class HistoryDialog(QDialog):
         self._insert = insert
         self._entries: list[Entry] = []
         self._asked = 0
-        self.setWindowTitle("History")
-        self.resize(640, 500)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the history")
         self.as_spoken = QCheckBox("As spoken")
@@ -61,10 +59,11 @@ class HistoryDialog(QDialog):
         self.copy_button = button("Copy", self._copy)
         self.delete_button = button("Delete", self._delete)
         self.clear_button = button("Delete all…", self._clear, role="quiet")
-        layout = dialog_column(self)
+        layout = self.column
         layout.addLayout(row(self.search, self.as_spoken, stretch=self.search))
         for widget in (self.list, self.sound, self.offer, self.note):
-            layout.addWidget(widget)
+            layout.addWidget(widget, int(widget is self.list))
+        keep_lines_visible(self.list, 4)
         on_selection = (self.insert_button, self.copy_button, self.delete_button)
         layout.addLayout(row(*on_selection, self.clear_button, None, button("Close", self.reject)))
         self.search.textChanged.connect(lambda: self._refresh())

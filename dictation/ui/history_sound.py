@@ -36,7 +36,7 @@ class SoundPanel(QWidget):
         self._watch = QTimer(self, interval=_POLL_MS)
         self._watch.timeout.connect(self._follow_playback)
         self.play_button = button("Play", self._play_or_stop)
-        self.redo_button = QPushButton("Redo with", autoDefault=False)
+        self.redo_button = QPushButton("Recognise again with", autoDefault=False)
         self.models = QMenu(self)
         self.redo_button.setMenu(self.models)
         state = controller.state
@@ -69,7 +69,9 @@ class SoundPanel(QWidget):
         self._path = self._controller.history.sound_of(entry) if entry else None
         if self._path:
             self.show()
-        self.status.setText("Its sound is not kept." if entry and not self._path else "")
+        self.status.setText(
+            "The sound of this entry was not kept." if entry and not self._path else ""
+        )
         self._show_buttons()
 
     def finish(self) -> None:

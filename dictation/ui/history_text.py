@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QShortcut, QTextLayout
 from PySide6.QtWidgets import (
-    QDialog,
     QMenu,
     QStyle,
     QStyledItemDelegate,
@@ -22,11 +21,11 @@ from dictation.text.readings import MarkedText, Reading
 from dictation.ui.correctable_view import CorrectableView
 from dictation.ui.dropped import dropped_format, format_range
 from dictation.ui.hotwords.table import Index
+from dictation.ui.layouts import Dialog
 from dictation.ui.transcript_view import close_call_format
 from dictation.ui.widgets import (
     add_action,
     button,
-    dialog_column,
     open_dialog,
     python_index,
     qt_length,
@@ -188,11 +187,9 @@ def _with_dropped(shown: str, entry: Entry) -> tuple[str, list[Span]]:
     return shown, spans
 
 
-class EntryEditor(QDialog):
+class EntryEditor(Dialog):
     def __init__(self, parent: QWidget, marked: MarkedText, near_terms: NearTerms) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Correct the text")
-        self.resize(560, 260)
+        super().__init__(parent, "Correct the text", 560, 260)
         self.made: list[Correction] = []
         self.text = CorrectableView(near_terms, "Dictated text")
         self.text.show_marked(marked)
@@ -200,7 +197,7 @@ class EntryEditor(QDialog):
         self.save_button = button("Save", self._save)
         self.save_button.setDefault(True)
         self.text.textChanged.connect(self._enable_saving)
-        layout = dialog_column(self)
+        layout = self.column
         layout.addWidget(self.text)
         layout.addLayout(row(None, button("Cancel", self.reject), self.save_button))
 

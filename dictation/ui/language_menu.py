@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from dictation.app.controller import Controller
 from dictation.pipeline.language import AUTO
-from dictation.ui.pickers import language_name
+from dictation.ui.pickers import DETECT, language_name
 from dictation.ui.widgets import add_action
 
 
@@ -40,6 +40,6 @@ class LanguageMenu(QMenu):
             action.deleteLater()
         for code in self._codes():
             choose = partial(self._controller.change_settings, language=code)
-            action = add_action(self, "Detect" if code == AUTO else language_name(code), choose)
+            action = add_action(self, DETECT if code == AUTO else language_name(code), choose)
             action.setCheckable(True)
             action.setChecked(code == settings.language)

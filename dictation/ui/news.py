@@ -1,9 +1,10 @@
-"""The banners above the transcript: the model, problems, held text and unrecognised speech."""
+"""The window's banners: the model, problems, held text and unrecognised speech."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from dictation.app.controller import Controller
@@ -38,7 +39,37 @@ def _asks_consent(state: State) -> bool:
     return state.needs_consent and not state.settings.guide  # which asks by itself
 
 
+class Topic(Enum):
+    """What was going on when a problem came up."""
+
+    DICTATION = auto()
+    CAPTIONS = auto()
+    SETTINGS_FILE = auto()
+    MODEL = auto()
+    OTHER = auto()
+
+
+def _is_dictating(state: State) -> bool:
+    return state.wants_to_listen or state.phase.in_session
+
+
+def _is_outdated(topic: Topic, before: State, state: State) -> bool:
+    """Whether the thing is mended, or is being tried again, which reports a fault that remains."""
+    match topic:
+        case Topic.DICTATION | Topic.CAPTIONS:
+            starts_dictating = _is_dictating(state) and not _is_dictating(before)
+            return starts_dictating or (state.captioning and not before.captioning)
+        case Topic.SETTINGS_FILE:
+            return state.settings.may_delete and not before.settings.may_delete
+        case Topic.MODEL:
+            return bool(state.progress and not before.progress)
+    return False
+
+
 class News(QObject):
+    problem_came = Signal(Topic, bool)
+    """With whether it may be the answer to something that the user did in the window."""
+
     def __init__(self, parent: QWidget, controller: Controller, insert: Callable[[], None]) -> None:
         super().__init__(parent)
         self.model = Banner(dismissible=False)
@@ -46,12 +77,12 @@ class News(QObject):
         self.held = Banner()
         self.pending = Banner()
         self.consent = Banner()
-        self.banners = (self.model, self.problem, self.held, self.pending, self.consent)
         self._parent = parent
         self._controller = controller
         self._insert = insert
         self._state = controller.state
         self._why_held = self._why_not_allowed = ""
+        self._topic = Topic.OTHER
         self._told: dict[Trouble, str] = {}
         self._show_held()
         self._show_pending()
@@ -60,6 +91,9 @@ class News(QObject):
     def show_state(self, state: State) -> None:
         before, self._state = self._state, state
         self._show_model()
+        explains_held = state.held and self.problem.message.text() == self._why_held
+        if _is_outdated(self._topic, before, state) and not explains_held:
+            self.problem.hide()
         if state.needs_consent != before.needs_consent and not state.needs_consent:
             self.problem.withdraw(self._why_not_allowed)  # the desktop is asking again, or agreed
         if _asks_consent(state) != _asks_consent(before):
@@ -70,7 +104,7 @@ class News(QObject):
             self._show_pending()
 
     def show_problem(self, error: DictationError) -> None:
-        self.problem.tell(str(error))
+        self._tell_problem(str(error), is_answer=self._parent.isActiveWindow())
         if isinstance(error, HeldError):
             self._why_held = str(error)
         elif isinstance(error, NotAllowedError):
@@ -81,9 +115,23 @@ class News(QObject):
     def show_notice(self, notice: Notice) -> None:
         if deserves_notice(notice):
             self._told[notice.trouble] = notice.text
-            self.problem.tell(notice.text, self._quicker_model() if notice.is_lag else None)
+            self._tell_problem(notice.text, self._quicker_model() if notice.is_lag else None)
         elif notice.is_over:
             self.problem.withdraw(self._told.get(notice.trouble, ""))
+
+    def _tell_problem(
+        self, text: str, action: Action | None = None, *, is_answer: bool = False
+    ) -> None:
+        state = self._state
+        topics = {
+            Topic.DICTATION: _is_dictating(state) or state.inserting,
+            Topic.CAPTIONS: state.captioning,
+            Topic.SETTINGS_FILE: not self._controller.preferences.settings.may_delete,
+            Topic.MODEL: state.progress,
+        }
+        self._topic = next((topic for topic, holds in topics.items() if holds), Topic.OTHER)
+        self.problem_came.emit(self._topic, is_answer)
+        self.problem.tell(text, action)
 
     def _show_consent(self) -> None:
         if _asks_consent(self._state):

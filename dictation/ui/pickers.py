@@ -3,19 +3,28 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, Signal
-from PySide6.QtWidgets import QComboBox, QGridLayout, QStyledItemDelegate, QWidget
+from PySide6.QtCore import QLocale, QSize, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+)
 
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.engines.accelerators import TITLES
 from dictation.models.catalogue import MIT, catalogue
-from dictation.pipeline.language import AUTO
-from dictation.ui.widgets import label
+from dictation.pipeline.language import AUTO, system_language
+from dictation.ui.widgets import row
 
 Choices = Sequence[tuple[str, str]]
 """What is shown, and the value behind it."""
 
+DETECT = "Detect the language"
 _CHINESE_SCRIPTS = [("Chinese, Simplified", "zh-CN"), ("Chinese, Traditional", "zh-TW")]
 
 
@@ -24,15 +33,21 @@ def model_title(model: str) -> str:
 
 
 class Picker(QComboBox):
+    """It is wide enough for every choice. One that `elides` is for names of any length."""
+
     opening = Signal()
 
-    def __init__(self, name: str, on_choice: Callable[[str], object]) -> None:
-        super().__init__(minimumContentsLength=8, maxVisibleItems=16)
+    def __init__(
+        self, name: str, on_choice: Callable[[str], object], *, elides: bool = False
+    ) -> None:
+        super().__init__(maxVisibleItems=16)
+        self.elides = elides
         self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self._choices: Choices = ()
         self.activated.connect(lambda: on_choice(self.currentData()))
+        self.currentTextChanged.connect(self.updateGeometry)
 
     def offer(self, choices: Choices, current: str) -> None:
         if choices != self._choices:
@@ -41,38 +56,78 @@ class Picker(QComboBox):
             for text, value in choices:
                 self.addItem(text, value)
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+            self.updateGeometry()
         self.setCurrentIndex(max(0, self.findData(current)))
+
+    def sizeHint(self) -> QSize:
+        texts = [self.currentText()] if self.elides else [text for text, _ in self._choices]
+        return self._size_for(max(map(self.fontMetrics().horizontalAdvance, texts), default=0))
+
+    def minimumSizeHint(self) -> QSize:
+        if not self.elides:
+            return self.sizeHint()
+        return self._size_for(8 * self.fontMetrics().averageCharWidth()).boundedTo(self.sizeHint())
+
+    def text_width(self) -> int:
+        """The room that the chosen text has."""
+        part = QStyle.SubControl.SC_ComboBoxEditField
+        control = QStyle.ComplexControl.CC_ComboBox
+        return self.style().subControlRect(control, self._option(), part, self).width()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        option = self._option()
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, self.text_width()
+        )
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a page must not change a setting on it
 
     def showPopup(self) -> None:
         self.opening.emit()
         super().showPopup()
 
+    def _option(self) -> QStyleOptionComboBox:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        return option
 
-class Pickers(QWidget):
+    def _size_for(self, text_width: int) -> QSize:
+        self.ensurePolished()
+        around_text = self.width() - self.text_width()
+        text = QSize(text_width, self.fontMetrics().height() + 2)
+        kind = QStyle.ContentsType.CT_ComboBox
+        height = self.style().sizeFromContents(kind, self._option(), text, self).height()
+        return QSize(text_width + around_text + 2, height)
+
+
+class Pickers(QFrame):
+    """The line at the foot of the window."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__()
+        self.setObjectName("footer")
         change = controller.change_settings
-        self.microphone = Picker("Microphone", lambda value: change(microphone=value))
-        self.model = Picker("Model", controller.choose_model)
-        self.language = Picker("Language", lambda value: change(language=value))
+        self.microphone = Picker("Microphone", lambda value: change(microphone=value), elides=True)
+        self.model = Picker("Model", controller.choose_model, elides=True)
+        self.language = Picker("Language", lambda value: change(language=value), elides=True)
         self.microphone.opening.connect(lambda: controller.refresh_microphones())
-        self._captions = {}
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setVerticalSpacing(4)
-        layout.setHorizontalSpacing(10)
-        for column, picker in enumerate((self.microphone, self.model, self.language)):
-            caption = self._captions[picker] = label(picker.accessibleName(), role="note")
-            caption.setBuddy(picker)
-            layout.addWidget(caption, 0, column)
-            layout.addWidget(picker, 1, column)
+        for picker in (self.microphone, self.language):
+            picker.setToolTip(picker.accessibleName())
+        layout = row(self.microphone, self.model, self.language, None)
+        layout.setContentsMargins(9, 2, 9, 2)
+        layout.setSpacing(0)
+        self.setLayout(layout)
 
     def show_state(self, state: State) -> None:
         self.microphone.offer(_microphones(state), state.settings.microphone)
         is_chosen = state.settings.model or (state.progress and state.progress.total)
         self.model.offer(_models(state), state.model if is_chosen else "")
         where = f", on {TITLES[state.accelerator]}" if state.accelerator else ""
-        self._captions[self.model].setText(f"Model{where}")
+        self.model.setToolTip(f"Model{where}")
         languages, chosen = language_choices(state.languages), state.settings.language
         if state.languages and chosen not in ("", AUTO, *(code for _, code in languages)):
             languages = [*languages, (f"{language_name(chosen)} (not in this model)", chosen)]
@@ -81,7 +136,10 @@ class Pickers(QWidget):
 
 
 def _microphones(state: State) -> Choices:
-    choices = [("System default", ""), *((device.name, device.id) for device in state.microphones)]
+    choices = [
+        ("Default microphone", ""),
+        *((device.name, device.id) for device in state.microphones),
+    ]
     chosen = state.settings.microphone
     if all(value != chosen for _, value in choices):
         choices.append((f"{chosen} (not connected)", chosen))
@@ -103,7 +161,11 @@ def _models(state: State) -> Choices:
 def language_choices(codes: Sequence[str]) -> Choices:
     scripts = _CHINESE_SCRIPTS if "zh" in codes else []
     named = sorted([*((language_name(code), code) for code in codes), *scripts])
-    return named if len(named) == 1 else [("As system", ""), ("Detect", AUTO), *named]
+    if len(named) == 1:
+        return named
+    own = system_language()
+    system = "System language" if own == AUTO else f"{language_name(own)} (system)"
+    return [(system, ""), (DETECT, AUTO), *named]
 
 
 def language_name(code: str) -> str:

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from dictation.app.state import Level, Phase, State
 from dictation.pipeline.notices import Trouble
@@ -54,7 +54,7 @@ class LevelMeter(QProgressBar):
     def __init__(self) -> None:
         super().__init__(maximum=100, value=0)
         self.setAccessibleName("Microphone level")
-        self.setStyleSheet("min-height: 18px; max-height: 18px;")
+        self.setStyleSheet("min-height: 12px; max-height: 12px;")
         self.setFixedWidth(self._BARS * 6)
 
     def show_level(self, level: Level) -> None:
@@ -81,16 +81,24 @@ class RecordBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._icons = {False: icon("microphone", "white"), True: icon("stop", "white")}
-        self.button = QPushButton(autoDefault=False)
+        self.button = QPushButton(self._icons[False], " Record", autoDefault=False)
         self.button.setObjectName("record")
         self.button.setCheckable(True)
         self.button.setIconSize(QSize(16, 16))
+        self.button.ensurePolished()
+        self.button.setFixedWidth(self.button.sizeHint().width())  # also when it says Stop
         self.button.toggled.connect(self.requested)  # a screen reader toggles without a click
         self.meter = LevelMeter()
-        self.status = label(role="note")
-        layout = row(self.button, self.meter, self.status, stretch=self.status)
+        self.status = label(role="note", wrap=True)
+        beside = QVBoxLayout()
+        beside.setSpacing(3)
+        beside.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        beside.addWidget(self.meter, 0, Qt.AlignmentFlag.AlignLeft)
+        beside.addWidget(self.status)
+        layout = row(self.button, beside)
+        layout.setStretch(1, 1)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(14)
+        layout.setSpacing(12)
         self.setLayout(layout)
 
     def show_state(self, state: State) -> None:

@@ -26,7 +26,13 @@ from dictation.text.spacing import gap
 from dictation.transcript import Word
 from dictation.ui.concealing import concealed
 from dictation.ui.partial_layout import LINE_HEIGHT, bottom_of, last_line, lay_out_partial
-from dictation.ui.widgets import local_files, python_index, qt_length
+from dictation.ui.widgets import (
+    keep_lines_visible,
+    local_files,
+    paint_hint,
+    python_index,
+    qt_length,
+)
 
 _MARGIN = 16
 # Translucent, so that it reads on both themes.
@@ -42,10 +48,11 @@ class TranscriptView(QTextEdit):
 
     files_dropped = Signal(list)
 
-    def __init__(self, name: str = "Transcript", hint: str = "") -> None:
-        super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText=hint)
+    def __init__(self, name: str = "Transcript") -> None:
+        super().__init__(acceptRichText=False, tabChangesFocus=True)
         self.is_private = False
-        self._hint = hint
+        self._hint = ""
+        self._was_empty = True
         self._partial: Event | None = None
         self.partial_layout: QTextLayout | None = None
         """The last line of the transcript, without ink, and then the partial."""
@@ -57,6 +64,7 @@ class TranscriptView(QTextEdit):
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 1.35)
         self.setFont(font)
+        keep_lines_visible(self, 3)
         self.document().setDocumentMargin(_MARGIN)
         spacing = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight
@@ -70,13 +78,17 @@ class TranscriptView(QTextEdit):
         self.verticalScrollBar().rangeChanged.connect(self._fit_scroll_range)
 
     def set_hint(self, hint: str) -> None:
+        if hint == self._hint:
+            return
         self._hint = hint
-        self.setPlaceholderText("" if self._partial else hint)
+        self.setAccessibleDescription(hint)
+        self.viewport().update()
 
     def show_partial(self, event: Event | None) -> None:
         following = self._at_bottom()
         self._partial = event if event and event.text else None
-        self.set_hint(self._hint)
+        if self.document().isEmpty():
+            self.viewport().update()  # the hint comes or goes
         self._place_partial()
         self._follow(following)
 
@@ -154,6 +166,8 @@ class TranscriptView(QTextEdit):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self.palette().text().color())
                 self.partial_layout.draw(painter, QPointF(0, -self.verticalScrollBar().value()))
+        elif self.document().isEmpty():
+            paint_hint(self, self._hint)
 
     def _end(self) -> int:
         return self.document().characterCount() - 1
@@ -165,6 +179,9 @@ class TranscriptView(QTextEdit):
         return cursor
 
     def _follow_change(self) -> None:
+        if self._was_empty != self.document().isEmpty():
+            self._was_empty = not self._was_empty
+            self.viewport().update()  # the hint comes or goes
         # A cursor outlives its text, and would grow over whatever is written in its place.
         self._hits = [(hit, text) for hit, text in self._hits if hit.selectedText() == text]
         self.set_marks(self.marked)

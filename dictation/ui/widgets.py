@@ -10,13 +10,17 @@ from PySide6.QtGui import (
     QAction,
     QGuiApplication,
     QKeySequence,
+    QPainter,
+    QPaintEvent,
     QResizeEvent,
 )
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QMenu,
     QMessageBox,
     QProgressBar,
@@ -51,6 +55,50 @@ class _WrappingLabel(QLabel):
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
             self.updateGeometry()
+
+
+class ElidedLabel(QLabel):
+    """For a name that the user chose, which may be of any length."""
+
+    def __init__(self, text: str, *, role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(8 * self.fontMetrics().averageCharWidth(), super().minimumSizeHint().height())
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def paint_hint(view: QAbstractScrollArea, hint: str) -> None:
+    """In the middle of a view that is empty. Unlike Qt's placeholders, it wraps."""
+    with QPainter(view.viewport()) as painter:
+        painter.setPen(view.palette().placeholderText().color())
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(view.viewport().rect().adjusted(24, 0, -24, 0), flags, hint)
+
+
+class HintedList(QListWidget):
+    """While it is empty, it says what will be in it."""
+
+    def __init__(self, name: str, hint: str) -> None:
+        super().__init__()
+        self._hint = hint
+        self.setAccessibleName(name)
+        keep_lines_visible(self, 5)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            paint_hint(self, self._hint)
+
+
+def keep_lines_visible(view: QWidget, lines: int) -> None:
+    """However small its window is made."""
+    view.setMinimumHeight((lines + 2) * view.fontMetrics().lineSpacing())  # two for its margins
 
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
@@ -98,7 +146,7 @@ def row(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QHB
 
 
 def dialog_column(dialog: QDialog, spacing: int = 10) -> QVBoxLayout:
-    layout = QVBoxLayout(dialog)
+    layout = getattr(dialog, "column", None) or QVBoxLayout(dialog)
     layout.setContentsMargins(20, 18, 20, 18)
     layout.setSpacing(spacing)
     return layout

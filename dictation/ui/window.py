@@ -1,22 +1,26 @@
-"""The main window: lays the parts out and connects them to the controller."""
+"""The main window: lays the parts out and connects them to the controller.
+
+Dialogs are imported when they are first opened, so that the app starts sooner.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QActionGroup,
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
     QGuiApplication,
+    QHideEvent,
     QKeySequence,
 )
 from PySide6.QtWidgets import (
     QDialog,
+    QFrame,
     QMainWindow,
-    QSplitter,
     QSystemTrayIcon,
     QVBoxLayout,
     QWidget,
@@ -26,32 +30,40 @@ from dictation.app.controller import Controller
 from dictation.app.diagnostics import diagnostics, log_problem, log_state
 from dictation.app.state import State, TranscriptEdit
 from dictation.storage.settings import HOLD, HOLD_OR_TAP
-from dictation.ui.about import about_box
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.captions.page import CaptionsPage
 from dictation.ui.correctable_view import CorrectableView
 from dictation.ui.guide.card import Guide
-from dictation.ui.history import HistoryDialog
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.hotwords.teacher import OfferBanner
 from dictation.ui.language_menu import LanguageMenu
+from dictation.ui.layouts import resize_within_screen, scaled
 from dictation.ui.models.banner import DownloadBanner
-from dictation.ui.models.dialog import ModelsDialog
 from dictation.ui.models.tasks import ModelTasks
-from dictation.ui.news import News
+from dictation.ui.news import News, Topic
 from dictation.ui.page_tabs import PageTabs
 from dictation.ui.pickers import Pickers
 from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
 from dictation.ui.recordings.page import FilesPage
-from dictation.ui.settings.dialog import SettingsDialog
-from dictation.ui.theme import apply_theme
+from dictation.ui.side_panel import SidePanel
+from dictation.ui.theme import apply_theme, icon
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
-from dictation.ui.widgets import add_action, button, confirms_loss, local_files, open_dialog, row
+from dictation.ui.widgets import (
+    add_action,
+    button,
+    confirms_loss,
+    local_files,
+    open_dialog,
+    row,
+)
 from dictation.ui.word_menu import NearTerms
 
 _COPIED_MS = 1500
+_NARROWEST = 480
+_CONFIRMATION_MS = 10_000
+_WIDTH, _HEIGHT, _PANEL_WIDTH = 1000, 640, 330
 
 
 class MainWindow(QMainWindow):
@@ -69,12 +81,12 @@ class MainWindow(QMainWindow):
         self._is_applying_edit = False
         apply_theme(self.state.settings.appearance)
         self.setWindowTitle("Dictation")
-        self.resize(1060, 660)
 
         self.pickers = Pickers(self.controller)
         self.news = News(self, controller, self._insert)
         self.offer_banner = OfferBanner(controller, self.bridge)
         self.banner = Banner()
+        self.captions_ended = Banner()
         self.transcript = CorrectableView(NearTerms(controller.hotwords, self.bridge))
         self.record_bar = RecordBar()
         self.copy_button = button("Copy", self._copy)
@@ -98,12 +110,20 @@ class MainWindow(QMainWindow):
         self.tabs = PageTabs(
             {"Dictate": self.dictate_page, "Captions": self.captions_page, "Files": self.files}
         )
+        self.side = SidePanel(
+            self.tabs.body,
+            self.panel,
+            is_open=self.state.settings.hotword_panel,
+            width=self.state.settings.hotword_panel_width or scaled(self, _PANEL_WIDTH),
+        )
+        self.panel_button = button("Hotwords", self._toggle_panel, role="quiet")
         self.languages = LanguageMenu(self, self.controller)
         self.setAcceptDrops(True)
         self.transcript.files_dropped.connect(self.open_files)
         self._copied = QTimer(self, singleShot=True, interval=_COPIED_MS)
-        self._lay_out()
         self._add_menus()
+        self._lay_out()
+        self._restore_size()
         self._connect()
         self._show_state(self.state)
         self._enable_text_buttons()
@@ -117,6 +137,8 @@ class MainWindow(QMainWindow):
         self.activateWindow()
 
     def open_history(self) -> None:
+        from dictation.ui.history import HistoryDialog
+
         def make() -> HistoryDialog:
             dialog = HistoryDialog(self, self.controller, self.bridge, self._insert)
             dialog.deleted.connect(self._show_deletion)
@@ -125,6 +147,8 @@ class MainWindow(QMainWindow):
         self._open(HistoryDialog, make)
 
     def open_models(self) -> None:
+        from dictation.ui.models.dialog import ModelsDialog
+
         make = partial(ModelsDialog, self, self.controller, self.bridge, self.model_tasks)
         self._open(ModelsDialog, make)
 
@@ -134,7 +158,21 @@ class MainWindow(QMainWindow):
             self.files.open_files(files)
 
     def open_settings(self, page: str = "") -> None:
+        from dictation.ui.settings.dialog import SettingsDialog
+
         self._open(SettingsDialog, lambda: SettingsDialog(self, self.controller, page))
+
+    def open_manual(self) -> None:
+        from dictation.ui.manual import ManualWindow
+
+        manual = self.findChild(ManualWindow) or ManualWindow(self)
+        manual.show()  # not modal, so that what it says can be tried
+        manual.activateWindow()
+
+    def open_about(self) -> None:
+        from dictation.ui.about import about_box
+
+        open_dialog(about_box(self))
 
     def quit(self) -> None:
         """Once the last sentence is in. Asking twice does not wait for it."""
@@ -155,6 +193,7 @@ class MainWindow(QMainWindow):
 
     def _may_lose_unsaved(self) -> bool:
         """What is not on disk is given up only if the user says so."""
+        self.controller.settled_state()  # a change on its way would count as not saved
         unsaved = [f"your changes to the {name}" for name in self.controller.preferences.flush()]
         unsaved += [f"the text of “{name}”" for name in self.files.flush()]
         if (record := self.controller.caption_record) and not record.flush():
@@ -166,7 +205,7 @@ class MainWindow(QMainWindow):
         self.files.refresh()
         if (record := self.controller.caption_record) and not record.transcript().segments:
             self.captions_page.scrollback.text.clear()
-            self.banner.hide()
+            self.captions_ended.hide()
 
     def _is_busy(self) -> bool:
         return self.state.phase.in_session or self.state.inserting or self.state.captioning
@@ -182,6 +221,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(page)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(12)
+        column.addWidget(self.guide)
         column.addWidget(self.transcript, 1)
         column.addWidget(self.offer_banner)
         column.addLayout(
@@ -190,20 +230,73 @@ class MainWindow(QMainWindow):
         return page
 
     def _lay_out(self) -> None:
-        main = QWidget()
-        column = QVBoxLayout(main)
-        column.setContentsMargins(20, 6, 16, 18)
-        column.setSpacing(12)
-        banners = (*self.news.banners, self.download_banner, self.banner)
-        for widget in (self.tabs, self.pickers, *banners, self.guide):
-            column.addWidget(widget)
-        column.addWidget(self.tabs.pages, 1)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=4)
-        splitter.addWidget(main)
-        splitter.addWidget(self.panel)
-        splitter.setStretchFactor(0, 1)
-        splitter.setSizes([690, 370])
-        self.setCentralWidget(splitter)
+        news, dictate = self.news, self.dictate_page
+        for banner in (news.model, self.download_banner, news.problem, self.banner):
+            self.tabs.place_banner(banner)
+        for banner in (news.held, news.pending, news.consent):
+            self.tabs.place_banner(banner, dictate)
+        self.tabs.place_banner(self.captions_ended, self.captions_page)
+        self.panel_button.setIcon(icon("side-panel"))
+        header = QFrame()
+        header.setObjectName("header")
+        header.setLayout(tabs := row(self.tabs, None, self.panel_button))
+        tabs.setContentsMargins(18, 2, 8, 0)
+        self.setCentralWidget(central := QWidget())
+        column = QVBoxLayout(central)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addStrut(max(_NARROWEST, self.menuBar().sizeHint().width()))
+        column.addWidget(header)
+        column.addWidget(self.side, 1)
+        column.addWidget(self.pickers)
+
+    def _restore_size(self) -> None:
+        settings = self.state.settings
+        width = settings.window_width or scaled(self, _WIDTH)
+        resize_within_screen(self, QSize(width, settings.window_height or scaled(self, _HEIGHT)))
+        if settings.window_maximised:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._stored_layout = self._layout_settings()
+
+    def _layout_settings(self) -> dict[str, int]:
+        layout: dict[str, int] = {
+            "hotword_panel": self.side.is_open,
+            "hotword_panel_width": self.side.panel_width,
+            "window_maximised": self.isMaximized(),
+        }
+        if not self.isMaximized():
+            layout |= {"window_width": self.width(), "window_height": self.height()}
+        return layout
+
+    def _store_layout(self) -> None:
+        """Only if the user changed it, and never into a file that waits to be mended."""
+        layout = self._layout_settings()
+        may_write = self.state.settings.may_delete and not self.controller.is_closed
+        if may_write and layout != self._stored_layout:
+            self._stored_layout = layout
+            self.controller.change_settings(**layout)
+
+    def _toggle_panel(self) -> None:
+        self.side.show_panel(self.panel.isHidden())
+        self._store_layout()
+
+    def _show_panel_state(self, is_shown: bool) -> None:
+        self._panel_action.setChecked(is_shown)
+        name = "Hide the hotwords" if is_shown else "Show the hotwords"
+        self.panel_button.setAccessibleName(name)
+        self.panel_button.setToolTip(name)
+
+    def _place_problem(self, topic: Topic, is_answer: bool) -> None:
+        pages = {Topic.DICTATION: self.dictate_page, Topic.CAPTIONS: self.captions_page}
+        is_general = topic in (Topic.MODEL, Topic.SETTINGS_FILE)
+        page = self.tabs.pages.currentWidget() if is_answer and not is_general else pages.get(topic)
+        self.tabs.place_banner(self.news.problem, page)
+        self.side.show_pages()
+
+    def _add_hotword_from_editor(self, heard: str, written: str) -> None:
+        outcome = self.panel.add_correction(heard, written)
+        if self.panel.isHidden() and self.files.editor:
+            self.files.editor.offer.tell(outcome)
 
     def _add_menus(self) -> None:
         key = QKeySequence.StandardKey
@@ -227,16 +320,24 @@ class MainWindow(QMainWindow):
             choose_tab = partial(self.tabs.setCurrentIndex, index)
             add_action(menu, self.tabs.tabText(index), choose_tab, f"Ctrl+{index + 1}")
         menu.addSeparator()
+        self._panel_action = add_action(menu, "&Hotword panel", self._toggle_panel, "Ctrl+B")
+        self._panel_action.setCheckable(True)
+        menu.addSeparator()
         group = QActionGroup(menu)
-        for title, value in (("Follow the &system", ""), ("&Light", "light"), ("&Dark", "dark")):
+        for title, value in (
+            ("&System theme", ""),
+            ("&Light theme", "light"),
+            ("&Dark theme", "dark"),
+        ):
             choose = partial(self.controller.change_settings, appearance=value)
             action = group.addAction(add_action(menu, title, choose))
             action.setCheckable(True)
             action.setChecked(value == self.state.settings.appearance)
         menu = self.menuBar().addMenu("H&elp")
+        add_action(menu, "&Manual", self.open_manual, "F1")
         add_action(menu, "&First steps", partial(self.controller.change_settings, guide=True))
         add_action(menu, "Copy &diagnostics", self._copy_diagnostics)
-        add_action(menu, "&About Dictation", lambda: open_dialog(about_box(self)))
+        add_action(menu, "&About Dictation", self.open_about)
 
     def _connect(self) -> None:
         self.bridge.state.connect(self._show_state)
@@ -253,7 +354,12 @@ class MainWindow(QMainWindow):
         self.transcript.corrected.connect(self.offer_banner.offer)
         self.bridge.correction.connect(self.offer_banner.offer)
         self.bridge.meeting_saved.connect(lambda: self.tabs.show_page(self.files))
-        self.files.hotword_wanted.connect(self.panel.add_correction)
+        self.files.hotword_wanted.connect(self._add_hotword_from_editor)
+        self.news.problem_came.connect(self._place_problem)
+        self.side.changed.connect(self._show_panel_state)
+        self.panel.menu.triggered.connect(lambda: self.side.show_panel())
+        for chosen in (self.tabs.tabBarClicked, self.tabs.currentChanged):
+            chosen.connect(self.side.show_pages)
         self._copied.timeout.connect(lambda: self.copy_button.setText("Copy"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
@@ -280,8 +386,10 @@ class MainWindow(QMainWindow):
         self.guide.show_state(state)
         if state.settings.guide and not before.settings.guide:
             self.tabs.show_page(self.dictate_page)
+        if state.captioning and not before.captioning:
+            self.tabs.show_page(self.captions_page)
         if state.captioning:
-            self.banner.hide()
+            self.captions_ended.hide()
         elif before.captioning and (state.settings.private or not before.in_meeting):
             self._offer_export()
         self.transcript.set_hint(_hint(state))
@@ -322,14 +430,14 @@ class MainWindow(QMainWindow):
             return
         export = ("Export…", self.captions.export_action.trigger)
         if record.expires and settings.history_days and not settings.private:
-            self.banner.tell(
+            self.captions_ended.tell(
                 f"The captions have ended. Their transcript expires in {settings.history_days:g} "
                 "days, unless you keep or export it.",
                 export,
                 other=("Keep", self.captions.keep_action.trigger),
             )
         else:
-            self.banner.tell("The captions have ended. Export them?", export)
+            self.captions_ended.tell("The captions have ended. Export them?", export)
 
     def _copy(self) -> None:
         if self.copy_button.isEnabled():
@@ -342,6 +450,7 @@ class MainWindow(QMainWindow):
         self.banner.tell(
             "The diagnostics are copied. Paste them into your report: nothing you said is in them."
         )
+        QTimer.singleShot(_CONFIRMATION_MS, self.banner, self.banner.hide)
 
     def _enable_text_buttons(self) -> None:
         for each in (self.copy_button, self.save_button):
@@ -357,6 +466,9 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_files(local_files(event.mimeData()))
 
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self._store_layout()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
         if QSystemTrayIcon.isSystemTrayAvailable():
@@ -369,7 +481,6 @@ class MainWindow(QMainWindow):
 
 
 def _hint(state: State) -> str:
-    """One line: Qt cuts a second one off."""
     if not state.hotkey:
         return f"Press Record or {record_key_name()}, and speak."
     verb = {HOLD: "hold", HOLD_OR_TAP: "hold or tap"}.get(state.settings.mode, "press")

@@ -107,12 +107,13 @@ def _add_shared_files(usr: Path, home: Path) -> None:
     write(share / "man" / "man1" / "dictation.1.gz", _gzipped(filled("linux/dictation.1")))
     write(share / "lintian" / "overrides" / "dictation", filled("linux/lintian-overrides"))
     docs = share / "doc" / "dictation"
-    shutil.copytree(ROOT / "docs", docs / "manual")
     changes = filled("linux/changelog", maintainer=_MAINTAINER, date=format_datetime(now))
     write(docs / "changelog.gz", _gzipped(changes))
     ours = (ROOT / "LICENSE").read_text("utf-8")
     notices = Path(runtime.LINUX.home) / LICENCES
     write(docs / "copyright", filled("linux/copyright", ours=ours, notices=notices))
+    manual = home / runtime.LINUX.site_packages / "dictation" / "manual"
+    (docs / "manual").symlink_to(os.path.relpath(manual, docs))
     (docs / LICENCES.name).symlink_to(os.path.relpath(home / LICENCES, docs))
 
 

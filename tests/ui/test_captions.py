@@ -14,7 +14,7 @@ from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from dictation import Event, Hotword, Word
-from dictation.app.state import Caption, Destination, Health
+from dictation.app.state import Caption, Health
 from dictation.pipeline.events import event_of
 from dictation.pipeline.recognizer import Final, Recognizer
 from dictation.storage.captions import captions_folder
@@ -67,14 +67,12 @@ def test_system_audio_is_captioned_saved_and_exported(
     wait(lambda: "FailBetter" in saved.read_text())
     assert saved.read_text().startswith("WEBVTT\n\n00:00:")
 
-    window.controller.start(Destination.FOCUSED_APP)
-    wait(lambda: "while captions are on" in window.news.problem.message.text())
     window.captions.switch.trigger()
     wait(lambda: display.isHidden() and not sound.recordings())
     wait(lambda: (tmp_path / "obs.txt").read_text() == "")
-    assert window.banner.isVisible()
+    assert window.captions_ended.isVisible()
     ways = {
-        "talk.srt": window.banner.action.click,
+        "talk.srt": window.captions_ended.action.click,
         "talk.json": window.captions.export_action.trigger,
     }
     for name, export in ways.items():

@@ -249,7 +249,7 @@ def test_a_snippet_with_a_line_break_is_edited_in_one_paragraph(page, press, mar
     snippet = said.rewritten(0, 1, [Line(f"Bye. Yours,{mark}Zoë")])
     page.edit(page.recordings.add(snippet))
     page.editor.text.moveCursor(QTextCursor.MoveOperation.End)
-    page.editor.setFocus()
+    page.editor.text.setFocus()
     press(" More")
     assert page.editor.text.toPlainText() == "Bye. Yours,\nZoë\nNext. More"
     assert len(page.editor.text.recording.paragraphs) == 2

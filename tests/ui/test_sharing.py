@@ -92,7 +92,7 @@ def test_the_switch_serves_the_apps_model_and_lists_after_dictation(
 ):
     monkeypatch.delenv("DICTATION_API_KEY", raising=False)
     window.panel.book.add([Hotword("BestOfTimes")])
-    settings = SettingsDialog(window, window.controller, "Server")
+    settings = SettingsDialog(window, window.controller, "Advanced")
     assert not (window.controller.folder / "api-key").exists()
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

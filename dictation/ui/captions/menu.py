@@ -78,10 +78,10 @@ class CaptionMenu(QMenu):
             )
         self.addSeparator()
         for name, title in (
-            ("caption_settled_only", "Only settled &words"),
+            ("caption_settled_only", "Show &words only once they are final"),
             ("caption_speakers", "Show who is speak&ing"),
-            ("caption_polish", "Dro&p fillers and corrected words"),
-            ("caption_click_through", "Click &through"),
+            ("caption_polish", "Remove fi&llers and false starts"),
+            ("caption_click_through", "Let clicks pass &through"),
             ("caption_full_screen", "&Full screen"),
         ):
             self._choices[name, True] = add_action(self, title, partial(self._flip, name))
@@ -94,7 +94,7 @@ class CaptionMenu(QMenu):
         self.export_action = add_action(self, "&Export transcript…", self._export)
         self.export_action.setEnabled(False)
         self.keep_action = add_action(self, "&Keep transcript", self._keep)
-        add_action(self, "Saved t&ranscripts", self._open_folder)
+        add_action(self, "Open saved t&ranscripts", self._open_folder)
         self.aboutToShow.connect(self._refresh)
         bridge.state.connect(self._show_state)
         bridge.caption.connect(self.display.show_caption)

@@ -10,11 +10,16 @@ from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.captions.menu import CaptionMenu
 from dictation.ui.captions.scrollback import Scrollback
+from dictation.ui.layouts import Flow
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
-from dictation.ui.widgets import button, label, row
+from dictation.ui.widgets import button, label
 
-_SOURCES = [("Microphone", MICROPHONE), ("Computer", SYSTEM), ("Both", BOTH)]
+_SOURCES = [
+    ("From the microphone", MICROPHONE),
+    ("From the computer", SYSTEM),
+    ("From both", BOTH),
+]
 
 
 class CaptionsPage(QWidget):
@@ -31,21 +36,22 @@ class CaptionsPage(QWidget):
         self.source = Picker(
             "Captions from", lambda source: controller.change_settings(caption_source=source)
         )
-        self.source.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.meeting = button("Record a meeting", self._begin_meeting)
         self.meeting.setToolTip("Caption the microphone and the call, and keep their sound")
-        self.share = button("Share with the room…", menu.share_action.trigger)
+        self.share = button("Share…", menu.share_action.trigger)
+        self.share.setToolTip("Let people in the room read the captions on their phones")
         self.shared = label(wrap=True)
         self.note = Banner(dismissible=False)
         self.export_button = button("Export…", menu.export_action.trigger)
         appearance = button("Appearance…", menu.appearance_action.trigger)
+        self.scrollback.tools.addWidget(appearance)
+        self.scrollback.tools.addWidget(self.export_button)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(12)
         # At the top, because the strip may cover the bottom of the window.
-        layout.addLayout(row(self.switch, self.meeting, None))
-        layout.addLayout(row(self.source, None, appearance, self.export_button))
-        layout.addLayout(row(self.share, self.shared, stretch=self.shared))
+        layout.addWidget(Flow(self.switch, self.source, self.meeting, self.share))
+        layout.addWidget(self.shared)
         layout.addWidget(self.note)
         layout.addWidget(self.scrollback, 1)
         self._show_state(controller.state)
@@ -65,6 +71,7 @@ class CaptionsPage(QWidget):
         self.source.setEnabled(not state.in_meeting)
         self.source.offer(_SOURCES, BOTH if state.in_meeting else state.settings.caption_source)
         self.shared.setText(state.shared.sign if state.shared else "")
+        self.shared.setVisible(state.shared is not None)
         self._show_meeting(state)
         self.export_button.setEnabled(self._record is not None)
 

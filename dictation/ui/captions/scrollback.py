@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from dictation.app.state import Caption
-from dictation.ui.widgets import announce, button, label, row
+from dictation.ui.widgets import announce, button, keep_lines_visible, label, row
 
 
 class Scrollback(QWidget):
@@ -14,7 +14,7 @@ class Scrollback(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.search = QLineEdit(placeholderText="Search what was said", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the captions")
         self.outcome = label(role="note")
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True, undoRedoEnabled=False)
@@ -24,15 +24,18 @@ class Scrollback(QWidget):
         font = self.text.font()
         font.setPointSizeF(1.2 * font.pointSizeF())
         self.text.setFont(font)
-        self.earlier = button("Earlier", lambda: self._find(backwards=True))
-        self.later = button("Later", lambda: self._find(backwards=False))
+        self.earlier = button("↑", lambda: self._find(backwards=True))
+        self.later = button("↓", lambda: self._find(backwards=False))
+        for each, name in ((self.earlier, "Find earlier"), (self.later, "Find later")):
+            each.setAccessibleName(name)
+            each.setToolTip(name)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
-        layout.addLayout(
-            row(self.search, self.outcome, self.earlier, self.later, stretch=self.search)
-        )
+        self.tools = row(self.search, self.outcome, self.earlier, self.later, stretch=self.search)
+        layout.addLayout(self.tools)
         layout.addWidget(self.text)
+        keep_lines_visible(self.text, 4)
         self.search.textChanged.connect(self._find_latest)
         self.search.returnPressed.connect(self.earlier.click)
 

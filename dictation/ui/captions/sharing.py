@@ -17,6 +17,7 @@ from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.errors import DictationError
 from dictation.ui.bridge import Bridge
+from dictation.ui.layouts import scaled
 from dictation.ui.pickers import Picker
 from dictation.ui.widgets import announce, button, dialog_column, label, row
 from dictation.web.networks import Network, find_networks
@@ -36,7 +37,7 @@ class ShareDialog(QDialog):
         self._networks: list[Network] = []
         self._is_starting = False
         self.intro = label("People read the captions on their own phones, with no app.", wrap=True)
-        self.network = Picker("Network", lambda _: self._show_audience())
+        self.network = Picker("Network", lambda _: self._show_audience(), elides=True)
         self.network.opening.connect(self._find_networks)
         self._network_title = label("Network")
         self._network_title.setBuddy(self.network)
@@ -161,8 +162,9 @@ class ShareDialog(QDialog):
         self._column.setContentsMargins(margins)
         if not self.isFullScreen():
             self._column.activate()
-            self.resize(_WIDTH, min(_HEIGHT, 2 * area.height() // 3) if is_on else 0)
-            self.move(area.center().x() - _WIDTH // 2, area.top() + area.height() // 30)
+            width = scaled(self, _WIDTH)
+            self.resize(width, min(_HEIGHT, 2 * area.height() // 3) if is_on else 0)
+            self.move(area.center().x() - width // 2, area.top() + area.height() // 30)
 
 
 class _Code(QWidget):

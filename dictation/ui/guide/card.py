@@ -29,7 +29,7 @@ class Guide(QFrame):
             OtherJobsStep(),
             self._model_step,
         ]
-        self.title = label(role="heading")
+        self.title = label(role="heading", wrap=True)
         self._count = label(role="note")
         self.back_button = button("Back", lambda: self._move(-1), role="quiet")
         self.next_button = button("Next", lambda: self._move(1))
@@ -37,13 +37,10 @@ class Guide(QFrame):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(16, 12, 12, 10)
         # The steps differ in height, so the buttons are above them, where they stay in place.
-        heading = row(
-            self.title, self._count, self.back_button, self.next_button, stretch=self.title
-        )
-        layout.addLayout(heading)
+        layout.addLayout(row(self.title, self.back_button, self.next_button, stretch=self.title))
         for step in self.steps:
             layout.addWidget(step)
-        layout.addLayout(row(self.skip_button, None))
+        layout.addLayout(row(self._count, None, self.skip_button))
         widths = (self.fontMetrics().horizontalAdvance(text) for text in ("Next", "Done"))
         self.next_button.setMinimumWidth(max(widths) + 48)
         self.setTabOrder(self.skip_button, self.back_button)

@@ -9,11 +9,11 @@ from dictation.app.model_choice import model_for
 from dictation.app.state import Phase, State
 from dictation.errors import DictationError
 from dictation.ui.guide.steps import Step
+from dictation.ui.layouts import Flow
 from dictation.ui.models.advice import better_model, use_label, why_better
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import model_title
 from dictation.ui.settings.system import SystemSwitch, system_switches
-from dictation.ui.widgets import row
 
 
 class ModelStep(Step):
@@ -28,7 +28,7 @@ class ModelStep(Step):
         self.use_better.setChecked(not controller.state.settings.model)
         self.switches = system_switches()
         self.body.addWidget(self.use_better)
-        self.body.addLayout(row(*self.switches, None))
+        self.body.addWidget(Flow(*self.switches))
         for switch in self.switches:
             switch.clicked.connect(partial(self._apply, switch))
         tasks.changed.connect(self._refresh)
@@ -45,11 +45,11 @@ class ModelStep(Step):
             self.use_better.setText(use_label(better, state))
             verdict = why_better(better, speeds)
             if better not in state.installed:
-                verdict += f" It is fetched in the background, while you dictate with {title}."
+                verdict += f" It downloads in the background, while you dictate with {title}."
         elif speeds.keeps_up(state.model):
-            verdict = f"{title} is the best one that keeps up."
+            verdict = f"{title} is the most accurate one that is fast enough."
         else:
-            verdict = f"{title} may lag."
+            verdict = f"{title} may fall behind your speech."
         speed = speeds.measured.get(state.model)
         found = f"{title} runs here at {speed:.0f} times real speed. " if speed else ""
         self.text.setText(f"{found}{verdict} File › Models has them all.")

@@ -13,8 +13,7 @@ from dictation.ui.bridge import Bridge
 from dictation.ui.desktop_notes import ALLOW_TYPING, WHY_CONSENT, bound_key_note
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.pickers import Picker
-from dictation.ui.settings.dialog import MODES
-from dictation.ui.settings.key_field import KeyField, check_chosen
+from dictation.ui.settings.key_field import MODES, KeyField, check_chosen
 from dictation.ui.widgets import announce, button, label, row
 
 
@@ -50,8 +49,8 @@ class SpeakStep(Step):
     def __init__(self, controller: Controller, bridge: Bridge) -> None:
         super().__init__(
             "Welcome. Say a sentence",
-            "Choose your microphone above, press Record below, and speak. The bars beside the "
-            "button move with your voice. No sound leaves this computer.",
+            "Press Record and speak. If the bars beside it do not move, choose another microphone "
+            "at the bottom of the window. No sound leaves this computer.",
         )
         self._controller = controller
         bridge.transcript_edit.connect(self._hear)
@@ -75,8 +74,7 @@ class HotkeyStep(Step):
         self._shown = controller.state.settings.hotkey
         self.key = KeyField(self._shown)
         self.key.setAccessibleName("Hotkey")
-        self.mode = Picker("Listen", lambda mode: controller.change_settings(mode=mode))
-        self.mode.setMinimumWidth(240)
+        self.mode = Picker("To dictate", lambda mode: controller.change_settings(mode=mode))
         self.body.addLayout(row(self.key, self.mode, stretch=self.key))
         self.bound = label(role="note", wrap=True)
         self.body.addWidget(self.bound)
@@ -115,7 +113,7 @@ class TryStep(Step):
         super().__init__("Try it")
         self.allow_button = button(ALLOW_TYPING, controller.ask_consent)
         self.body.addLayout(row(self.allow_button, None))
-        self.box = TrialBox(placeholderText="Your words land here, as they will in other apps")
+        self.box = TrialBox(placeholderText="Your words appear here")
         self.box.setAccessibleName("Test box")
         self.box.textChanged.connect(lambda text: self.tell(text and "✓ That is all it takes."))
         self.body.addWidget(self.box)
@@ -163,7 +161,7 @@ class WordsStep(Step):
             "Names and jargon that you list are heard better, and spelt your way.",
         )
         self._panel = panel
-        self.entry = QLineEdit(placeholderText="Such as: Siobhan, Kubernetes, hydralazine")
+        self.entry = QLineEdit(placeholderText="Siobhan, Kubernetes, hydralazine")
         self.entry.setAccessibleName("Hotwords, with commas between")
         self.entry.returnPressed.connect(self._add)
         self.body.addLayout(row(self.entry, button("Add", self._add)))

@@ -16,10 +16,9 @@ class TermEntry(QLineEdit):
     pasted_lines = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__(
-            placeholderText="Add a name or term, or paste a list", maxLength=_MOST_CHARACTERS
-        )
+        super().__init__(placeholderText="Add a name or term", maxLength=_MOST_CHARACTERS)
         self.setAccessibleName("New hotword")
+        self.setToolTip("Type terms with commas between, or paste a list")
         self.setAcceptDrops(False)  # the panel takes them
         self.textEdited.connect(self._take_lines)
 
@@ -36,6 +35,7 @@ class TermField(QLineEdit):
     def __init__(self, name: str, book: HotwordBook, term: str) -> None:
         super().__init__(term, maxLength=LONGEST_TERM)
         self.setAccessibleName(name)
+        self.selectAll()
         terms = dict.fromkeys(hotword.term for each in book.lists for hotword in each.hotwords)
         completer = QCompleter(list(terms), self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)

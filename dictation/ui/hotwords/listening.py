@@ -1,20 +1,29 @@
 """What the dialogs that listen for hotwords have in common."""
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import Comparison, Destination
 from dictation.errors import DictationError
 from dictation.ui.bridge import Bridge
+from dictation.ui.layouts import Dialog
 from dictation.ui.record_bar import RecordBar
 from dictation.ui.widgets import announce, label
 
 
-class ListeningDialog(QDialog):
+class ListeningDialog(Dialog):
     """What is said here stays out of the transcript and the history."""
 
-    def __init__(self, parent: QWidget, controller: Controller, bridge: Bridge) -> None:
-        super().__init__(parent)
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: Controller,
+        bridge: Bridge,
+        title: str = "",
+        width: int = 720,
+        height: int = 0,
+    ) -> None:
+        super().__init__(parent, title, width, height)
         self.controller = controller
         self.note = label(wrap=True)
         self.record_bar = RecordBar()

@@ -8,7 +8,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QFormLayout,
     QGridLayout,
     QScrollArea,
@@ -23,8 +22,9 @@ from dictation.hotwords.term import Hotword
 from dictation.storage.import_export import read_table
 from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.table import HotwordTable
+from dictation.ui.layouts import Dialog, scaled
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import announce, button, dialog_column, label, row
+from dictation.ui.widgets import ElidedLabel, announce, button, label, row
 
 _MOST_COLUMNS = 100
 _COLUMN_WIDTH = 150
@@ -61,12 +61,14 @@ class _Outcome:
     notices: tuple[str, ...] = ()
 
 
-class ImportPreview(QDialog):
+class ImportPreview(Dialog):
     """Once it is accepted, `hotwords` are those that it showed."""
 
     def __init__(self, parent: QWidget, bridge: Bridge, source: Path | str) -> None:
         """`source` is a file, or pasted text."""
-        super().__init__(parent)
+        super().__init__(
+            parent, f"Import {source.name}" if isinstance(source, Path) else "Add terms", 700, 540
+        )
         self._bridge = bridge
         self._source = source
         self._table = Table(())
@@ -78,17 +80,15 @@ class ImportPreview(QDialog):
         self._guesses = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignVCenter)
         self.hotwords: tuple[Hotword, ...] = ()
         self.column_pickers: list[Picker] = []
-        self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Add terms")
-        self.resize(700, 540)
         self.encoding = Picker("Encoding", self._choose_encoding)
-        self.encoding.setMinimumWidth(260)
         self._encoding_row = QWidget(visible=False)
-        hint = label("It is not Unicode. Do the letters look right?", wrap=True)
+        hint = label("If the letters look wrong, choose another encoding.", wrap=True)
         beside = row(hint, self.encoding, stretch=hint)
         beside.setContentsMargins(0, 0, 0, 0)
         self._encoding_row.setLayout(beside)
         self._columns = QScrollArea(widgetResizable=True)
         self._columns.hide()
+        self._columns.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._columns.setFrameShape(QScrollArea.Shape.NoFrame)
         self.terms = HotwordTable(hits=None)
         self.notices = label(role="note", wrap=True)
@@ -97,7 +97,7 @@ class ImportPreview(QDialog):
         self.skip_first.clicked.connect(lambda: self._start(partial(_Outcome, self._table)))
         self.import_button = button("Import", self.accept)
         self.import_button.setDefault(True)
-        layout = dialog_column(self)
+        layout = self.column
         layout.addWidget(self._encoding_row)
         layout.addLayout(self._guesses)
         for widget in (self._columns, self.terms, self.notices, self.problem):
@@ -166,7 +166,6 @@ class ImportPreview(QDialog):
         for question, guess in guesses.items():
             if question not in self.guess_pickers:
                 picker = Picker(guess.subject, partial(self._answer, question))
-                picker.setMinimumWidth(200)
                 self.guess_pickers[question] = picker
                 self._guesses.addRow(label(f"Read {guess.subject} as"), picker)
             ways = [(title, way) for way, title in WAYS[question].items()]
@@ -186,9 +185,13 @@ class ImportPreview(QDialog):
             picker = Picker(heading, self._choose_columns)
             picker.offer(_MEANINGS, (meanings[index] if index < len(meanings) else None) or "")
             self.column_pickers.append(picker)
-            cells = (label(_short(heading)), picker, label(_short(example), role="note"))
+            cells = (
+                ElidedLabel(_short(heading)),
+                picker,
+                ElidedLabel(_short(example), role="note"),
+            )
             for place, widget in enumerate(cells if example else ()):
-                widget.setFixedWidth(_COLUMN_WIDTH)
+                widget.setFixedWidth(scaled(self, _COLUMN_WIDTH))
                 grid.addWidget(widget, place, index)
         grid.setColumnStretch(len(self.column_pickers), 1)
         self._columns.setWidget(holder)
@@ -220,5 +223,4 @@ def _with_hotwords(outcome: _Outcome, chosen: Columns, skip_first: bool) -> _Out
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= 20 else f"{line[:19]}…"
+    return " ".join(text[:200].split())

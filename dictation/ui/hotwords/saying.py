@@ -13,7 +13,7 @@ from dictation.ui.bridge import Bridge
 from dictation.ui.hotwords.entry import TermField
 from dictation.ui.hotwords.listening import ListeningDialog
 from dictation.ui.hotwords.teacher import languages_of, teach
-from dictation.ui.widgets import button, dialog_column, label, row
+from dictation.ui.widgets import button, label, row
 
 _ASKING = "Say the term three times, as you would in a sentence, with a pause after each."
 
@@ -23,18 +23,18 @@ class SayingDialog(ListeningDialog):
     """What has come of it, for the user."""
 
     def __init__(self, parent: QWidget, controller: Controller, bridge: Bridge, term: str) -> None:
-        super().__init__(parent, controller, bridge)
+        super().__init__(parent, controller, bridge, "Say a term", 540)
         self._sayings: list[str] = []
-        self.setWindowTitle("Say a term")
-        self.setMinimumWidth(560)
         self.note.setText(_ASKING)
-        self.term = TermField("The term, spelt as it should be written", controller.hotwords, term)
+        self.term = TermField("The term, as it should be written", controller.hotwords, term)
         self.heard = QListWidget()
-        self.heard.setAccessibleName("What the model heard")
-        self.heard.setFixedHeight(SAYINGS * (self.fontMetrics().height() + 12) + 16)
-        self.keep_button = button("Keep", self._keep)
+        self.heard.setAccessibleName("What Dictation heard")
+        self.heard.setWordWrap(True)
+        self.heard.setMinimumHeight(SAYINGS * (2 * self.fontMetrics().height() + 8) + 12)
+        self.keep_button = button("Save", self._keep)
         self.keep_button.setDefault(True)
-        layout = dialog_column(self, spacing=4)
+        layout = self.column
+        layout.setSpacing(4)
         layout.addWidget(self.note)
         for field in (self.term, self.heard):
             layout.addSpacing(10)
@@ -68,14 +68,19 @@ class SayingDialog(ListeningDialog):
             self.tell(f"That was {len(self._sayings)} of {SAYINGS}. Say it again.")
         else:
             self.listen(start=False)
-            self.tell("Keep the ticked ones as its sound, or press Record to start again.")
+            self.tell(f"{self._outcome()} Press Record to start again.")
+
+    def _outcome(self) -> str:
+        if all(map(self._why_not_kept, self._sayings)):
+            return "There is no new sound to learn. Save adds the term as it is spelt."
+        return "After you save, the ticked words will be written as your term."
 
     def _show_sayings(self) -> None:
         unticked = self._unticked()
         self.heard.clear()
         for saying in self._sayings:
             remark = self._why_not_kept(saying)
-            item = QListWidgetItem(f"{saying}  ({remark})" if remark else saying, self.heard)
+            item = QListWidgetItem(f"{saying}\n{remark}" if remark else saying, self.heard)
             if not remark:
                 states = Qt.CheckState
                 item.setCheckState(states.Unchecked if saying in unticked else states.Checked)
@@ -88,8 +93,8 @@ class SayingDialog(ListeningDialog):
         except DictationError:  # it is told if the user tries to keep it
             return ""
         if lesson.refused:
-            return "not kept: you may say that and mean it"
-        return "" if lesson.new_forms else "written as the term already"
+            return "Ordinary words, so they will not be changed to your term."
+        return "" if lesson.new_forms else "This already comes out as your term."
 
     def _unticked(self) -> set[str]:
         items = map(self.heard.item, range(self.heard.count()))

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
-    QDialog,
     QFileDialog,
-    QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
     QWidget,
@@ -17,7 +15,8 @@ from PySide6.QtWidgets import (
 from dictation.errors import DictationError
 from dictation.storage.documents import Texts, read_documents
 from dictation.ui.bridge import Bridge
-from dictation.ui.widgets import button, dialog_column, in_documents, label, row
+from dictation.ui.layouts import Dialog
+from dictation.ui.widgets import HintedList, button, in_documents, label, row
 
 Suggestions = Sequence[tuple[str, int]]
 
@@ -26,24 +25,21 @@ _HINT = "Tick the names and terms that you expect to say."
 _FILES = "Documents and contacts (*.txt *.md *.docx *.vcf *.csv *.html *.tex);;All files (*)"
 
 
-class SuggestDialog(QDialog):
+class SuggestDialog(Dialog):
     """Nothing is ticked until the user ticks it."""
 
     def __init__(
         self, parent: QWidget, bridge: Bridge, suggest: Callable[[str], Suggestions]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Suggest hotwords", 700, 460)
         self._bridge = bridge
         self._suggest = suggest
         self._request = 0
-        self.setWindowTitle("Suggest hotwords")
-        self.resize(700, 460)
         self.source = QPlainTextEdit(
-            placeholderText="Paste a mail, notes, a README or source code.", tabChangesFocus=True
+            placeholderText="Paste an email, notes, a README or source code.", tabChangesFocus=True
         )
         self.source.setAccessibleName("Text to take terms from")
-        self.found = QListWidget()
-        self.found.setAccessibleName("Suggested terms")
+        self.found = HintedList("Suggested terms", "Names and unusual words are listed here.")
         self.add_button = button("Add ticked terms", self.accept)
         self.add_button.setDefault(True)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -51,11 +47,12 @@ class SuggestDialog(QDialog):
         self.source.textChanged.connect(self._pause.start)
         self.found.itemChanged.connect(self._enable_adding)
         self.note = label(_HINT, role="note", wrap=True)
-        layout = dialog_column(self, spacing=12)
+        layout = self.column
         layout.addWidget(self.note)
         layout.addLayout(row(self.source, self.found), 1)
         tick_all, cancel = button("Tick all", self._tick_all), button("Cancel", self.reject)
-        files, folder = button("Files…", self._choose_files), button("Folder…", self._choose_folder)
+        files = button("Read files…", self._choose_files)
+        folder = button("Read a folder…", self._choose_folder)
         layout.addLayout(row(files, folder, None, tick_all, cancel, self.add_button))
         self._enable_adding()
 

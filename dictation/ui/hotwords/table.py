@@ -1,17 +1,21 @@
 """The terms of one list."""
 
 from collections.abc import Mapping, Sequence
+from heapq import nlargest
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from dictation.hotwords.term import Hotword
+from dictation.ui.widgets import keep_lines_visible, paint_hint
 
 Index = QModelIndex | QPersistentModelIndex
 
 _TITLES = ("Term", "Sounds like", "Strength", "Hits")
-_FIRST_NUMBER = 2
+_TERM, _SOUNDS, _STRENGTH, _HITS = range(len(_TITLES))
+_PADDING = 16
+_MOST_MEASURED = 20
 _ROOT = QModelIndex()
 
 
@@ -19,7 +23,7 @@ class HotwordModel(QAbstractTableModel):
     def __init__(self, hits: Mapping[str, int]) -> None:
         super().__init__()
         self.rows: Sequence[Hotword] = ()
-        self._hits = hits
+        self.hits = hits
 
     def show_rows(self, hotwords: Sequence[Hotword], search: str) -> None:
         """Newest first. Filtered here, since a proxy model would call Python for every cell."""
@@ -51,17 +55,22 @@ class HotwordModel(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         hotword = self.rows[index.row()]
-        replacement = f" → {' '.join(hotword.replacement.split())}" if hotword.replacement else ""
         return (
-            hotword.term + replacement,
+            _term_text(hotword),
             ", ".join(hotword.sounds_like),
             "" if hotword.strength == 1 else f"{hotword.strength:g}",
-            str(self._hits.get(hotword.term) or ""),
+            str(self.hits.get(hotword.term) or ""),
         )[index.column()]
 
 
+def _term_text(hotword: Hotword) -> str:
+    if not hotword.replacement:
+        return hotword.term
+    return f"{hotword.term} → {' '.join(hotword.replacement.split())}"
+
+
 def _alignment(column: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column >= _FIRST_NUMBER else Qt.AlignmentFlag.AlignLeft
+    side = Qt.AlignmentFlag.AlignRight if column >= _STRENGTH else Qt.AlignmentFlag.AlignLeft
     return side | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -84,13 +93,46 @@ class HotwordTable(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
-        for column, title in enumerate(_TITLES):
-            if column < _FIRST_NUMBER:
-                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
-            else:
-                header.resizeSection(column, self.fontMetrics().horizontalAdvance(title) + 18)
-        self.setColumnHidden(_TITLES.index("Hits"), hits is None)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        keep_lines_visible(self, 5)
+        self._term_width = 0
+        self._has_hits = False
+        self.terms.modelReset.connect(self._choose_columns)
         self.doubleClicked.connect(self.edit_requested)
+        self._choose_columns()
+
+    def show_hits(self) -> None:
+        """After they may have changed."""
+        if self._has_hits != bool(self.terms.hits):
+            self._choose_columns()
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _choose_columns(self) -> None:
+        """A column in which no term has anything is left out."""
+        rows, self._has_hits = self.terms.rows, bool(self.terms.hits)
+        self.setColumnHidden(_SOUNDS, not any(each.sounds_like for each in rows))
+        self.setColumnHidden(_STRENGTH, all(each.strength == 1 for each in rows))
+        self.setColumnHidden(_HITS, not self._has_hits)
+        longest = nlargest(_MOST_MEASURED, map(_term_text, rows), key=len)
+        self._term_width = max(map(self._width_of, [_TITLES[_TERM], *longest]))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The terms come first, and their sounds get what is left."""
+        room = self.viewport().width()
+        for column in (_STRENGTH, _HITS):
+            self.setColumnWidth(column, self._width_of(_TITLES[column]))
+            room -= self.columnWidth(column)
+        spare = max(self._width_of(_TITLES[_SOUNDS]), min(room // 2, room - self._term_width))
+        self.setColumnWidth(_SOUNDS, spare)
+        self.setColumnWidth(_TERM, room - self.columnWidth(_SOUNDS))
+
+    def _width_of(self, text: str) -> int:
+        return self.fontMetrics().horizontalAdvance(text) + _PADDING
 
     def selected(self) -> list[Hotword]:
         spans = self.selectionModel().selection().toList()
@@ -107,8 +149,4 @@ class HotwordTable(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.terms.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(self.palette().placeholderText().color())
-                area = self.viewport().rect().adjusted(24, 0, -24, 0)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(area, flags, self.hint)
+            paint_hint(self, self.hint)

@@ -38,9 +38,8 @@ def accuracy(entry: Entry, language: str) -> str:
 def why_better(model: str, speeds: Speeds) -> str:
     if not speeds.keeps_up(model):
         return f"{model_title(model)} is the quickest."
-    return (
-        f"{model_title(model)} is the best that should keep up. {catalogue()[model].gain}".strip()
-    )
+    gain = catalogue()[model].gain
+    return f"{model_title(model)} is the most accurate one that is fast enough. {gain}".strip()
 
 
 def use_label(model: str, state: State) -> str:

@@ -15,8 +15,8 @@ class Choice(QFrame):
         super().__init__()
         self.model = ""
         self.button = QRadioButton(merit)
-        self.title = label(role="heading", wrap=True)
-        self.facts = label(wrap=True)
+        self.title = label(role="heading")
+        self.facts = label()
         self.state = label(role="note")
         self.setProperty("role", "choice")
         layout = QVBoxLayout(self)

@@ -3,13 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import (
-    QDialog,
     QFileDialog,
     QHeaderView,
     QMessageBox,
     QTableWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,38 +19,35 @@ from dictation.models.choice import three_choices
 from dictation.models.speed import KEEPS_UP
 from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
+from dictation.ui.layouts import Dialog, resize_within_screen, scaled
 from dictation.ui.models.advice import accuracy, better_model, main_language, use_label, why_better
 from dictation.ui.models.choices import Choices
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import Picker, language_name, model_title
-from dictation.ui.widgets import button, in_documents, label, row, row_table
+from dictation.ui.widgets import button, in_documents, keep_lines_visible, label, row, row_table
 
-_COLUMNS = ("Model", "Languages", "Size", "Licence", "Speed here", "State")
+_COLUMNS = ("Model", "Languages", "Size", "Licence", "Speed", "Status")
 _NOTE = (
-    "Accuracy is on sentences read aloud, and varies with the voice. "
-    f"From {KEEPS_UP:g}× real speed, words show as you speak. “About” is an estimate."
+    "Accuracy was measured on sentences read aloud, and varies with the voice. "
+    f"A model needs {KEEPS_UP:g}× real speed to show words as you speak."
 )
-_HEIGHT_WITH_TABLE = 720
+_HEIGHT_WITH_TABLE = 600
 
 
-class ModelsDialog(QDialog):
+class ModelsDialog(Dialog):
     def __init__(
         self, parent: QWidget, controller: Controller, bridge: Bridge, tasks: ModelTasks
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Models", 780)
         self._controller = controller
         self._tasks = tasks
         self._models: list[str] = []
-        self.setWindowTitle("Models")
-        self.resize(860, 0)
-        self.setMinimumWidth(118 * self.fontMetrics().averageCharWidth())
         self.choices = Choices()
         self._language = main_language(controller.state)
-        self.language = Picker("Compare in", self._compare_in)
-        self.language.setMinimumWidth(24 * self.fontMetrics().averageCharWidth())
-        caption = label("Compare in", role="note")
+        self.language = Picker("Accuracy in", self._compare_in)
+        caption = label("Accuracy in", role="note")
         caption.setBuddy(self.language)
-        self.all_button = button("Show all models", self._show_all)
+        self.all_button = button("Show all models", self._switch_view)
         self.table = row_table("Models", len(_COLUMNS))
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.table.setHorizontalHeaderLabels(_COLUMNS)
@@ -61,23 +57,21 @@ class ModelsDialog(QDialog):
         columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         columns.setStretchLastSection(True)
         self.details = label(wrap=True)
-        self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.advice = Banner(dismissible=False)
         self.activity = Banner(dismissible=False)
         self.problem = label(role="error", wrap=True)
         self.main_button = button("Use", self._use_or_download)
         self.main_button.setDefault(True)
-        self.measure_button = button("Measure", lambda: tasks.measure(self.selected))
+        self.measure_button = button("Measure speed", lambda: tasks.measure(self.selected))
         self.remove_button = button("Remove…", self._remove)
         self.spare_button = button("Delete the download…", self._delete_download)
         self.import_button = button("Import a folder…", self._import)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
+        layout = self.column
         layout.addWidget(self.advice)
-        layout.addWidget(self.choices)
-        layout.addLayout(row(self.all_button, None, caption, self.language))
+        layout.addWidget(self.choices, 1)
         layout.addWidget(self.table, 1)
+        layout.addLayout(row(self.all_button, None, caption, self.language))
+        keep_lines_visible(self.table, 6)
         self.table.hide()
         note = label(_NOTE, role="note", wrap=True)
         for widget in (note, self.details, self.activity, self.problem):
@@ -106,12 +100,16 @@ class ModelsDialog(QDialog):
     def select(self, model: str) -> None:
         self.table.selectRow(self._models.index(model))
 
-    def _show_all(self) -> None:
-        self.table.show()
-        self.table.scrollToTop()
-        self.table.setFocus()
-        self.all_button.hide()
-        self.resize(self.width(), min(_HEIGHT_WITH_TABLE, self.screen().availableSize().height()))
+    def _switch_view(self) -> None:
+        shows_all = self.table.isHidden()
+        self.choices.setVisible(not shows_all)
+        self.table.setVisible(shows_all)
+        self.all_button.setText("Show the top three" if shows_all else "Show all models")
+        self.column.activate()
+        height = scaled(self, _HEIGHT_WITH_TABLE) if shows_all else self.minimumHeight()
+        resize_within_screen(self, QSize(self.width(), height))
+        if shows_all:
+            self.table.setFocus()
 
     def _compare_in(self, language: str) -> None:
         self._language = language

@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QCompleter, QDialog, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QWidget
 
 from dictation.app.controller import Controller
 from dictation.errors import DictationError
 from dictation.speakers.naming import is_numbered
-from dictation.ui.widgets import button, dialog_column, label, row
+from dictation.ui.layouts import Dialog
+from dictation.ui.widgets import HintedList, button, label, row
 
 
-class NameDialog(QDialog):
+class NameDialog(Dialog):
     def __init__(self, parent: QWidget, name: str, others: Iterable[str], is_private: bool) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Name the speaker")
-        self.setMinimumWidth(360)
+        super().__init__(parent, "Name the speaker", 360)
         self._is_private = is_private
         self.field = QLineEdit(name, placeholderText="Name", maxLength=60)
         self.field.setAccessibleName("Name of the speaker")
@@ -25,15 +24,15 @@ class NameDialog(QDialog):
         self.field.selectAll()
         self.field.textChanged.connect(self._allow_remembering)
         self.remember = QCheckBox("Remember this voice")
-        note = "A voice print on this computer then names them in later recordings and captions."
+        note = "It is kept on this computer, to name them in later recordings and captions."
         if is_private:
             note = "No voice is remembered in private mode."
         ok = button("OK", self.accept)
         ok.setDefault(True)
-        layout = dialog_column(self)
+        layout = self.column
         for widget in (self.field, self.remember, label(note, role="note", wrap=True)):
             layout.addWidget(widget)
-        layout.addLayout(row(None, ok, button("Cancel", self.reject)))
+        layout.addLayout(row(None, button("Cancel", self.reject), ok))
         self._allow_remembering()
 
     @property
@@ -45,11 +44,9 @@ class NameDialog(QDialog):
         self.remember.setEnabled(has_name and not self._is_private)
 
 
-class VoicesDialog(QDialog):
+class VoicesDialog(Dialog):
     def __init__(self, parent: QWidget, controller: Controller) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Remembered voices")
-        self.resize(400, 340)
+        super().__init__(parent, "Remembered voices", 400, 340)
         self._voices = controller.voices
         self.note = label(
             "These people are named in recordings and captions. To add someone, name them in a "
@@ -57,10 +54,9 @@ class VoicesDialog(QDialog):
             role="note",
             wrap=True,
         )
-        self.list = QListWidget()
-        self.list.setAccessibleName("Remembered voices")
+        self.list = HintedList("Remembered voices", "No voices yet")
         self.forget_button = button("Forget this voice", self._forget)
-        layout = dialog_column(self)
+        layout = self.column
         layout.addWidget(self.note)
         layout.addWidget(self.list)
         layout.addLayout(row(self.forget_button, None, button("Close", self.reject)))

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QMenu,
     QPushButton,
-    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -32,7 +31,7 @@ from dictation.ui.recordings.player import PlayerBar
 from dictation.ui.recordings.speakers import SpeakerMenu
 from dictation.ui.recordings.text import RecordingText
 from dictation.ui.retyping import CorrectionWatcher
-from dictation.ui.widgets import add_action, button, label, row
+from dictation.ui.widgets import ElidedLabel, add_action, button, keep_lines_visible, label, row
 
 _SKIP_S = 5
 _NATIVE = QKeySequence.SequenceFormat.NativeText
@@ -68,7 +67,6 @@ class Editor(QWidget):
         self.export_button.setMenu(self._export_menu())
         self._lay_out()
         self._connect()
-        self.setFocusProxy(self.text)
         self.player.load(recording.file, recording.track)
 
     def export(self, kind: str) -> None:
@@ -96,10 +94,9 @@ class Editor(QWidget):
         return super().event(event)
 
     def _lay_out(self) -> None:
-        title = label(self.name, role="heading")
-        title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        title = ElidedLabel(self.name, role="heading")
         back = button("‹ Files", self.left.emit, role="quiet")
-        keys = QPushButton("Keys")
+        keys = QPushButton("Shortcuts")
         keys.setMenu(self._keys_menu())
         speakers = QPushButton("Speakers")
         speakers.setMenu(self.speakers)
@@ -114,6 +111,7 @@ class Editor(QWidget):
         layout.addLayout(row(speakers, None, doubtful, find))
         layout.addWidget(self.find_bar)
         layout.addWidget(self.text, 1)
+        keep_lines_visible(self.text, 5)
         layout.addWidget(self.speakers.news)
         layout.addWidget(self.offer)
         layout.addWidget(self.player)
@@ -129,15 +127,15 @@ class Editor(QWidget):
         player, menu = self.player, QMenu(self)
         commands: list[_Command] = [
             ("Play or pause", "F5", player.toggle),
-            ("Hear the word at the caret", "Ctrl+Return", self._hear_caret),
+            ("Hear the word at the cursor", "Ctrl+Return", self._hear_caret),
             (f"Back {_SKIP_S} seconds", "F6", lambda: player.seek(player.position_s - _SKIP_S)),
-            (f"On {_SKIP_S} seconds", "F7", lambda: player.seek(player.position_s + _SKIP_S)),
+            (f"Forward {_SKIP_S} seconds", "F7", lambda: player.seek(player.position_s + _SKIP_S)),
             ("Slower", "Shift+F6", partial(player.change_speed, -1)),
             ("Faster", "Shift+F7", partial(player.change_speed, 1)),
             ("Next doubtful word", "F8", self._go_to_doubtful),
             ("Previous doubtful word", "Shift+F8", partial(self._go_to_doubtful, backward=True)),
             ("Speakers", "Shift+F2", self._open_speakers),
-            ("Find the next", "F3", self.find_bar.find_next),
+            ("Find next", "F3", self.find_bar.find_next),
             ("Back to the files", "Ctrl+W", self.left.emit),
         ]
         for title, key, command in commands:

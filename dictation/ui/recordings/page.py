@@ -1,14 +1,14 @@
 """The window's place for audio and video files: those that are transcribed, or one's editor."""
 
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
     QLineEdit,
-    QListWidget,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -21,7 +21,15 @@ from dictation.ui.bridge import Bridge
 from dictation.ui.files import FilesDialog
 from dictation.ui.recordings.dialogs import VoicesDialog
 from dictation.ui.recordings.editor import Editor
-from dictation.ui.widgets import button, confirms_loss, in_documents, label, open_dialog, row
+from dictation.ui.widgets import (
+    HintedList,
+    button,
+    confirms_loss,
+    in_documents,
+    label,
+    open_dialog,
+    row,
+)
 
 _SAVE_AFTER_MS = 500
 
@@ -37,10 +45,9 @@ class FilesPage(QStackedWidget):
         self.recordings = controller.recordings
         self._names: list[str] = []  # Qt would mangle one that is not UTF-8
         self.editor: Editor | None = None
-        self.list = QListWidget()
-        self.list.setAccessibleName("Transcribed recordings")
+        self.list = HintedList("Transcribed recordings", "Transcribed recordings are listed here.")
         self.list.itemActivated.connect(self._open_chosen)
-        self.open_button = button("Check and correct", self._open_chosen)
+        self.open_button = button("Open", self._open_chosen)
         self.remove_button = button("Remove…", self._remove_chosen)
         self._saving = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
         self._saving.timeout.connect(self._save)
@@ -82,9 +89,13 @@ class FilesPage(QStackedWidget):
         editor.hotword_wanted.connect(self.hotword_wanted)
         self._show_privacy()
         self.setCurrentIndex(self.addWidget(editor))
+        controls = [w for w in editor.findChildren(QWidget) if w.window() is self.window()]
+        stops = [w for w in controls if w.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        for first, second in pairwise([self.list, *stops]):  # or they would follow the footer
+            self.setTabOrder(first, second)
         # A file can finish while the user is typing somewhere else.
         if self.isVisible() and not isinstance(QApplication.focusWidget(), QLineEdit):
-            editor.setFocus()
+            editor.text.setFocus()
 
     def close_editor(self) -> None:
         if editor := self.editor:
@@ -116,7 +127,7 @@ class FilesPage(QStackedWidget):
     def _overview(self) -> QWidget:
         page = QWidget()
         note = label(
-            "Drop audio or video here, or a folder. Then check its text by ear.",
+            "Drop audio or video files here, or a folder, to turn them into text.",
             role="note",
             wrap=True,
         )

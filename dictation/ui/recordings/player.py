@@ -34,7 +34,7 @@ class PlayerBar(QWidget):
         self._sound: Sound | None = None
         self._playback: Playback | None = None
         self.play_button = button("Play", self.toggle)
-        self.play_button.setMinimumWidth(76)
+        self.play_button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 32)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setSingleStep(5)
         self.slider.setPageStep(60)
@@ -42,7 +42,6 @@ class PlayerBar(QWidget):
         self.slider.actionTriggered.connect(lambda: self.seek(self.slider.sliderPosition()))
         self.clock = label(role="note")
         self.speed = Picker("Speed", lambda _: self._start_again())
-        self.speed.setMinimumContentsLength(5)
         self.speed.offer(_SPEEDS, "1")
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(self._tick)

@@ -47,7 +47,7 @@ class SpeakerMenu(QMenu):
         self.merge = self.addMenu("&Merge this speaker with")
         self.addSeparator()
         self.counts = counts = self.addMenu("N&umber of speakers")
-        add_action(counts, "Find out", partial(self._regroup, None))
+        add_action(counts, "Detect", partial(self._regroup, None))
         for number in range(1, MOST_SPEAKERS + 1):
             counts = counts.addMenu("More") if number == _USUAL_COUNTS + 1 else counts
             add_action(counts, str(number), partial(self._regroup, number))

@@ -53,13 +53,13 @@ def captions_page(settings: Settings) -> Page:
         return replace(settings, **values)
 
     page.fields["sample"] = sample = CaptionSample(chosen)
-    page.form.addRow(sample)
+    page.add_row("", sample)
     page.changed.connect(sample.update)
-    fonts = [("As system", ""), *((family, family) for family in QFontDatabase.families())]
-    page.add_choice("caption_font", "Font", fonts)
+    fonts = [("System font", ""), *((family, family) for family in QFontDatabase.families())]
+    page.add_choice("caption_font", "Font", fonts, elides=True)
     size = page.add_number("caption_size", "Size", "pt", limits("caption_size"), 1, "")
     page.add_number("caption_lines", "Height", "lines", limits("caption_lines"), 1, "")
-    ink = page.add_colour("caption_colour", "Text")
+    ink = page.add_colour("caption_colour", "Text colour")
     paper = page.add_colour("caption_background", "Background")
     opacity = page.add_number("caption_opacity", "Opacity", "%", limits("caption_opacity"), 5, "")
 
@@ -69,13 +69,14 @@ def captions_page(settings: Settings) -> Page:
         opacity.setValue(100)
         size.setValue(max(size.value(), 30))
 
-    page.fields["high_contrast"] = preset = button("Use high contrast", use_high_contrast)
-    page.form.addRow("", preset)
-    note = "Without new words for so long, the strip and the file are cleared. 0 for never."
+    page.fields["high_contrast"] = preset = button("High contrast", use_high_contrast)
+    page.add_row("Preset", preset)
+    preset.setAccessibleName("")
+    note = "Captions are cleared after this much silence. With 0, they stay."
     page.add_number(
         "caption_clear_after", "Clear after", "s", limits("caption_clear_after"), 1, note
     )
-    note = "Holds the last lines, unless private mode is on."
+    note = "The latest lines are written to it, except in private mode."
     page.add_file("caption_file", "File for OBS", "Captions.txt", note)
-    page.add_switch("caption_file_settled_only", "Only settled words in that file")
+    page.add_switch("caption_file_settled_only", "Write only final words to that file")
     return page

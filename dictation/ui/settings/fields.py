@@ -1,15 +1,15 @@
 """A page of the dialog: labelled fields, each for one setting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
     QDoubleSpinBox,
     QFileDialog,
-    QFormLayout,
+    QGridLayout,
     QLineEdit,
     QPushButton,
     QVBoxLayout,
@@ -17,10 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.storage.settings import Settings
+from dictation.ui.layouts import scaled
 from dictation.ui.pickers import Choices, Picker
 from dictation.ui.settings.key_field import KeyField
+from dictation.ui.settings.languages import LanguageList
 from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.widgets import button, in_documents, label, row
+
+_PAST_TICK_BOX = 22
 
 
 class Page(QWidget):
@@ -32,17 +36,26 @@ class Page(QWidget):
         self.fields: dict[str, QWidget] = {}
         self._settings = settings
         self._readers: dict[str, Callable[[], object]] = {}
-        self.form = QFormLayout(self)
-        self.form.setContentsMargins(0, 16, 0, 0)
+        self.form = QGridLayout(self)  # a QFormLayout squeezes rows that wrap
+        self.form.setContentsMargins(0, 0, 12, 0)
+        self.form.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.form.setColumnStretch(1, 1)
         self.form.setVerticalSpacing(12)
         self.form.setHorizontalSpacing(16)
 
     def values(self) -> dict[str, object]:
         return {name: read() for name, read in self._readers.items()}
 
-    def add_choice(self, name: str, title: str, choices: Choices, note: str = "") -> None:
+    def add_heading(self, title: str) -> None:
+        heading = label(title, role="section")
+        heading.setContentsMargins(0, 10 if self.form.count() else 0, 0, 0)
+        self.add_row("", heading)
+
+    def add_choice(
+        self, name: str, title: str, choices: Choices, note: str = "", *, elides: bool = False
+    ) -> None:
         current = getattr(self._settings, name)
-        field = Picker(title, lambda _: None)
+        field = Picker(title, lambda _: None, elides=elides)
         known = any(value == current for _, value in choices)
         field.offer(choices if known else [*choices, (current, current)], current)
         field.currentIndexChanged.connect(self.changed)
@@ -57,8 +70,8 @@ class Page(QWidget):
         self, name: str, title: str, unit: str, limits: tuple[float, float], step: float, note: str
     ) -> QDoubleSpinBox:
         current = getattr(self._settings, name)
-        field = QDoubleSpinBox(decimals=0 if step >= 1 else 2, singleStep=step, suffix=f" {unit}")
-        field.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        field = NumberField(unit, decimals=0 if step >= 1 else 2)
+        field.setSingleStep(step)
         field.setRange(*limits)
         field.setValue(current)
         field.valueChanged.connect(self.changed)
@@ -72,20 +85,12 @@ class Page(QWidget):
         self._add(name, title, field, read, note)
         return field
 
-    def add_text(self, name: str, title: str, hint: str, note: str) -> None:
-        """A setting that is a list is written with commas."""
-        current = getattr(self._settings, name)
-        is_list = isinstance(current, tuple)
-        field = QLineEdit(", ".join(current) if is_list else current, placeholderText=hint)
-
-        def read() -> object:
-            return (
-                tuple(field.text().lower().replace(",", " ").split())
-                if is_list
-                else field.text().strip()
-            )
-
-        self._add(name, title, field, read, note)
+    def add_languages(self, name: str, title: str, of_model: Collection[str], note: str) -> None:
+        field = LanguageList(getattr(self._settings, name), of_model)
+        field.setAccessibleName(title)
+        self.add_heading(title)
+        self._add(name, "", field, field.ticked, note)
+        self.form.setAlignment(Qt.AlignmentFlag(0))  # the list takes the spare height
 
     def add_colour(self, name: str, title: str) -> "ColourField":
         field = ColourField(getattr(self._settings, name))
@@ -110,8 +115,7 @@ class Page(QWidget):
         field = PolishSwitches(title, with_examples=True)
         field.show_choice(self._settings.polish, self._settings.polish_off)
         self._readers |= {"polish": field.main.isChecked, "polish_off": lambda: field.off}
-        self.form.addRow(field)
-        self.form.addRow(label(note, role="note", wrap=True))
+        self.add_row("", field, note)
         return field
 
     def add_key(self, name: str, title: str, note: str, *, takes_modifiers: bool) -> None:
@@ -132,14 +136,38 @@ class Page(QWidget):
         field.setAccessibleDescription(note)
         column = QVBoxLayout()
         column.setSpacing(3)
-        column.addLayout(row(field, beside) if beside else row(field))
+        if beside:
+            column.addLayout(row(field, beside))
+        elif isinstance(field, (NumberField, QPushButton)):
+            column.addWidget(field, 0, Qt.AlignmentFlag.AlignLeft)
+        else:
+            column.addWidget(field)
         if note:
-            column.addWidget(label(note, role="note", wrap=True))
+            column.addWidget(explanation := label(note, role="note", wrap=True))
+            explanation.setIndent(_PAST_TICK_BOX if isinstance(field, QCheckBox) else 0)
+        place = self.form.rowCount()
+        if not title:
+            self.form.addLayout(column, place, 0, 1, 2)
+            return
         caption = label(title)
         caption.setContentsMargins(0, 7, 0, 0)
         caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         caption.setBuddy(field)
-        self.form.addRow(caption, column)
+        self.form.addWidget(caption, place, 0)
+        self.form.addLayout(column, place, 1)
+
+
+class NumberField(QDoubleSpinBox):
+    def __init__(self, unit: str, decimals: int) -> None:
+        super().__init__(decimals=decimals, suffix=f" {unit}".rstrip())
+        self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().expandedTo(QSize(scaled(self, 130), 0))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a page must not change a setting on it
 
 
 class ColourField(QPushButton):

@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
@@ -15,9 +15,16 @@ from dictation.chord import (
     check_keys,
     parse_chord,
 )
+from dictation.storage.settings import ALWAYS, HOLD, HOLD_OR_TAP, TOGGLE
 from dictation.ui.theme import icon
 from dictation.ui.widgets import add_action, on_wayland
 
+MODES = [
+    ("Hold or tap the hotkey", HOLD_OR_TAP),
+    ("Hold the hotkey", HOLD),
+    ("Press to start and to stop", TOGGLE),
+    ("Always listen", ALWAYS),
+]
 _MODIFIER_KEYS = (
     *(Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Shift),
     *(Qt.Key.Key_Meta, Qt.Key.Key_Super_L, Qt.Key.Key_Super_R),
@@ -44,7 +51,7 @@ class KeyField(QLineEdit):
     """Shows the keys or the mouse button that are pressed in it. Backspace empties it."""
 
     def __init__(self, keys: str, *, takes_modifiers: bool = True) -> None:
-        super().__init__(keys, placeholderText="None. Press the keys.", clearButtonEnabled=True)
+        super().__init__(keys, placeholderText="Press the keys", clearButtonEnabled=True)
         self._takes_modifiers = takes_modifiers and not on_wayland()
         self._alone: str | None = None
         """The modifier that is down, until another key joins it."""
@@ -59,6 +66,13 @@ class KeyField(QLineEdit):
             action = self.addAction(icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
             action.setText("Single keys and mouse buttons")
             action.triggered.connect(self._open_menu)
+
+    def minimumSizeHint(self) -> QSize:
+        hint = super().minimumSizeHint()
+        buttons = 2 * hint.height()
+        return QSize(
+            self.fontMetrics().horizontalAdvance("Ctrl+Shift+Space") + buttons + 24, hint.height()
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, is_plain = event.key(), event.modifiers() == Qt.KeyboardModifier.NoModifier

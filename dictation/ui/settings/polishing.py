@@ -3,23 +3,30 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from dictation.text.style import Part
 from dictation.ui.widgets import label
 
+_INDENT = 22
 _PARTS = {
-    Part.FILLERS: ("Drop fillers", "“Um, we we should” gives “We should”."),
+    Part.FILLERS: ("Remove fillers and repeats", "“Um, we we should” gives “We should”."),
     Part.CORRECTIONS: ("Follow corrections", "“Tuesday, no wait, Friday” gives “Friday”."),
-    Part.WRITTEN_FORMS: ("Write numbers as usual", "$325, 7:30 p.m., info@example.com"),
-    Part.PAUSES: ("Go on after a pause", "A pause to think does not end the sentence."),
-    Part.CARET: ("Fit to the caret", "Spaces and capitals suit the text on both sides."),
+    Part.WRITTEN_FORMS: ("Write figures and addresses", "$325, 7:30 p.m., info@example.com"),
+    Part.PAUSES: (
+        "Keep a sentence going after a pause",
+        "A pause to think does not end the sentence.",
+    ),
+    Part.CARET: (
+        "Fit the text around the cursor",
+        "Spaces and capitals suit the text on both sides.",
+    ),
     Part.EDITING: ("Edit by voice", "“Replace Monday with Tuesday”, “delete last word”"),
 }
 
 
 class PolishSwitches(QWidget):
-    """Without examples, the parts stand in two columns."""
+    """Without examples, the parts have them as tool tips."""
 
     changed = Signal()
 
@@ -29,22 +36,21 @@ class PolishSwitches(QWidget):
         self.parts = {part: QCheckBox(_PARTS[part][0]) for part in Part}
         self._off: tuple[Part, ...] = ()
         self._off_everywhere: Collection[Part] = ()
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(10 if with_examples else 6)
-        grid.setHorizontalSpacing(20)
-        grid.setColumnMinimumWidth(0, 2)
-        grid.setColumnStretch(2, 1)
-        grid.addWidget(self.main, 0, 0, 1, 3)
-        for index, (part, switch) in enumerate(self.parts.items()):
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.main)
+        column.addLayout(parts := QVBoxLayout())
+        parts.setContentsMargins(_INDENT, 4, 0, 0)
+        parts.setSpacing(2 if with_examples else 6)
+        for part, switch in self.parts.items():
             example = _PARTS[part][1]
             switch.setAccessibleDescription(example)
+            parts.addWidget(switch)
             if with_examples:
-                grid.addWidget(switch, 1 + index, 1)
-                grid.addWidget(label(example, role="note"), 1 + index, 2)
+                parts.addWidget(note := label(example, role="note", wrap=True))
+                note.setContentsMargins(_INDENT, 0, 0, 8)
             else:
                 switch.setToolTip(example)
-                grid.addWidget(switch, 1 + index // 2, 1 + index % 2)
             switch.clicked.connect(lambda on, part=part: self._turn(part, on))
         self.main.toggled.connect(self._show_parts)
         self.main.toggled.connect(self.changed)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDoubleSpinBox,
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -18,7 +16,9 @@ from PySide6.QtWidgets import (
 from dictation.app.state import State
 from dictation.errors import DictationError
 from dictation.storage.settings import Profile, limits
+from dictation.ui.layouts import scaled
 from dictation.ui.pickers import Picker, language_choices
+from dictation.ui.settings.fields import NumberField, Page
 from dictation.ui.settings.polishing import PolishSwitches
 from dictation.ui.widgets import button, label, row
 
@@ -33,35 +33,34 @@ class ProfilesPage(QWidget):
         self._list_names = list_names
         self._last_app = state.last_app
         self._languages = [
-            ("As in the window", ""),
+            ("Same as in other apps", ""),
             *(c for c in language_choices(state.languages) if c[1]),
         ]
         self._showing = False
         self.apps = QListWidget()
-        self.apps.setAccessibleName("Apps")
-        self.apps.setFixedWidth(160)
+        self.apps.setAccessibleName("Apps with settings of their own")
+        self.apps.setFixedHeight(scaled(self, 90))
         self.apps.ensurePolished()  # or its rows are measured without their padding
         self.apps.addItems([profile.app for profile in self._profiles])
         self.add_button = button("Add", self._add)
         self.remove_button = button("Remove", self._remove)
-        self.name = QLineEdit(placeholderText="Part of it, such as “term”")
-        self.name.setAccessibleName("The app's name")
+        self.name = QLineEdit(placeholderText="Part of the name is enough")
+        self.name.setAccessibleName("App name")
         self.language = Picker("Language", lambda _: self._store())
         self.lists = QListWidget()
-        self.lists.setAccessibleName("Hotword lists; with none, those that are on")
-        self.lists.setMaximumHeight(92)
-        self.prose = QCheckBox("Begin with a capital and end with a full stop")
-        self.line_breaks = QCheckBox("Keep all line breaks, which a terminal runs")
-        self.polish = PolishSwitches("Polish the text", with_examples=False)
+        self.lists.setAccessibleName("Hotword lists")
+        self.lists.setFixedHeight(scaled(self, 70))
+        self.prose = QCheckBox("Start with a capital, end with a full stop")
+        self.line_breaks = QCheckBox("Allow line breaks in a terminal")
+        self.polish = PolishSwitches("Polish what I dictate", with_examples=False)
         self.polish.stay_within(for_all_apps)
         for_all_apps.changed.connect(lambda: self.polish.stay_within(for_all_apps))
-        self.last_step = QLineEdit(placeholderText="None, or a program that rewrites it")
-        self.last_step.setAccessibleName("Last step for the text, and the longest wait for it")
-        self.timeout = QDoubleSpinBox(decimals=1, suffix=" s")
-        self.timeout.setAccessibleName("The longest wait for the last step")
-        self.timeout.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.last_step = QLineEdit(placeholderText="None")
+        self.last_step.setAccessibleName("Program")
+        self.timeout = NumberField("s", decimals=1)
+        self.timeout.setAccessibleName("Time limit")
         self.timeout.setRange(*limits("last_step_timeout", Profile))
-        self._details = QWidget()
+        self._details = Page(state.settings)
         self._lay_out()
         self.apps.currentRowChanged.connect(self._show)
         for signal in (
@@ -87,34 +86,40 @@ class ProfilesPage(QWidget):
                 program = profile.last_step_arguments[0]
             except ValueError:
                 raise DictationError(
-                    f"The last step for “{profile.app}” has a quote that is not closed.",
+                    f"The program for “{profile.app}” has a quote that is not closed.",
                     "Close it, or put it between quotes of the other kind.",
                 ) from None
             if not shutil.which(program):
                 raise DictationError(
-                    f"The last step for “{profile.app}” is “{program}”, which is no program here.",
+                    f"The program “{program}”, for “{profile.app}”, was not found.",
                     "Give its whole path, in quotes if it has spaces.",
                 )
 
     def _lay_out(self) -> None:
-        details = QVBoxLayout(self._details)
-        details.setContentsMargins(8, 0, 0, 0)
-        for field in (self.name, self.language, self.lists):
-            details.addWidget(label(field.accessibleName(), role="note"))
-            details.addWidget(field)
-        details.addWidget(self.prose)
-        details.addWidget(self.line_breaks)
-        details.addWidget(self.polish)
-        details.addWidget(label(self.last_step.accessibleName(), role="note"))
-        details.addLayout(row(self.last_step, self.timeout, stretch=self.last_step))
-        details.addStretch(1)
-        apps = QVBoxLayout()
-        apps.addWidget(self.apps)
-        apps.addLayout(row(self.add_button, self.remove_button))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 16, 0, 0)
-        layout.addLayout(apps)
-        layout.addWidget(self._details, 1)
+        details = self._details
+        details.form.setContentsMargins(0, 0, 0, 0)
+        for field in (self.name, self.language):
+            details.add_row(field.accessibleName(), field)
+        details.add_row("Hotword lists", self.lists, "With none ticked, your usual lists are used.")
+        details.add_row("", self.prose)
+        details.add_row("", self.line_breaks, "A terminal runs each line as a command.")
+        details.add_row("", self.polish)
+        details.add_heading("Rewrite the text with a program")
+        note = "It reads the text on standard input, and prints what to type."
+        details.add_row("Program", self.last_step, note)
+        details.add_row("Time limit", self.timeout)
+        buttons = QVBoxLayout()
+        for each in (self.add_button, self.remove_button):
+            buttons.addWidget(each)
+        buttons.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 12, 0)
+        layout.setSpacing(12)
+        note = "Give an app its own language, hotwords or style."
+        layout.addWidget(label(note, role="note", wrap=True))
+        layout.addLayout(row(self.apps, buttons))
+        layout.addWidget(details)
+        layout.addStretch(1)
 
     def _add(self) -> None:
         is_new = all(profile.app != self._last_app for profile in self._profiles)
@@ -122,6 +127,7 @@ class ProfilesPage(QWidget):
         self.apps.addItem(self._profiles[-1].app)
         self.apps.setCurrentRow(len(self._profiles) - 1)
         self.name.setFocus()
+        self.name.selectAll()
 
     def _remove(self) -> None:
         index = self.apps.currentRow()
@@ -134,7 +140,7 @@ class ProfilesPage(QWidget):
         index = self.apps.currentRow()
         profile = self._profiles[index] if index >= 0 else Profile()
         self._showing = True
-        self._details.setEnabled(index >= 0)
+        self._details.setVisible(index >= 0)
         self.remove_button.setEnabled(index >= 0)
         self.name.setText(profile.app)
         known = any(code == profile.language for _, code in self._languages)

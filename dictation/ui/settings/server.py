@@ -1,4 +1,4 @@
-"""The page with the switch that lets other programs use the app's model."""
+"""The switch that lets other programs use the app's model."""
 
 from pathlib import Path
 from typing import cast
@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from dictation.app.serving import HOST
 from dictation.errors import DictationError
 from dictation.storage.api_key import api_key
-from dictation.storage.settings import Settings, limits
+from dictation.storage.settings import limits
 from dictation.ui.settings.fields import Page
 from dictation.ui.widgets import button, label
 
 
-def server_page(settings: Settings, folder: Path) -> Page:
-    page = Page(settings)
+def add_server(page: Page, folder: Path) -> None:
     page.add_switch(
         "serve",
         "Let other programs transcribe",
@@ -24,11 +23,10 @@ def server_page(settings: Settings, folder: Path) -> Page:
     )
     switch = cast(QCheckBox, page.fields["serve"])
     port = page.add_number("serve_port", "Port", "", limits("serve_port"), 1, "")
-    port.setSuffix("")
     address, key = _add_copyable(page, "Address"), _add_copyable(page, "Key")
     key.setEchoMode(QLineEdit.EchoMode.Password)  # the screen may be shared
     problem = label(role="error", wrap=True)
-    page.form.addRow(problem)
+    page.add_row("", problem)
 
     def refresh() -> None:
         is_on = switch.isChecked()
@@ -41,7 +39,6 @@ def server_page(settings: Settings, folder: Path) -> Page:
     switch.toggled.connect(refresh)
     port.valueChanged.connect(refresh)
     refresh()
-    return page
 
 
 def _add_copyable(page: Page, title: str) -> QLineEdit:
