@@ -85,7 +85,7 @@ class Controller:
         self._loader = Loader(library, self.preferences, self._control, self._on_loaded, report)
         self._sleeps = SleepWatch()
         self.outputs = Outputs(
-            self.preferences, self._loader, self.history, self._sleeps, report, self._republish
+            self.preferences, self._loader, self.history, self._sleeps, report, self._republish, self.stop
         )
         self.pending = PendingSpeech(
             sound_folder or folder,
@@ -226,7 +226,7 @@ class Controller:
 
     @_queued
     def caption(self, on: bool, *, meeting: bool = False) -> None:
-        """While captions are on, nothing is dictated. A `meeting` keeps its sound."""
+        """Turning them on ends dictation, which can then be started again. A `meeting` keeps its sound."""
         if self._captioning:
             self._captioning.stopping = not on
         elif on:
@@ -264,8 +264,7 @@ class Controller:
     @_queued
     def insert(self, text: str | None = None) -> None:
         """Type `text`, or what is held, into the next app to have the focus."""
-        if not self._captioning:
-            self.outputs.insert(text)
+        self.outputs.insert(text)
 
     def discard_held(self) -> None:
         self.outputs.held.remove()
@@ -337,24 +336,25 @@ class Controller:
             self._dictating.stop()
 
     def _get_ready_to_dictate(self) -> None:
-        if self._captioning:
-            raise DictationError(
-                "Nothing is dictated while captions are on.", "Turn them off first."
-            )
         if self._loader.model is None and self._loader.progress is None:
             self._loader.load(self._loader.name)
 
     def _reconcile(self) -> None:
         self._apply_settings()
-        if self._captioning and not self._dictating.sessions:
-            self._dictating.input.close()
+        dictating, is_listening = self._dictating, self._services.dictating
+        is_dictating = bool(dictating.sessions) or dictating.wanted is not Wanted.NOTHING
+        is_awake = dictating.is_confirmed and not dictating.request.asleep.is_set()
+        (is_listening.set if is_awake else is_listening.clear)()
+        if self._captioning:
+            if not is_dictating:
+                dictating.input.close()
             self._captioning.reconcile()
             if self._captioning.stopping and not self._captioning.sessions:
                 self._captioning.close()
                 if meeting := self._captioning.meeting:
                     self.meetings.finish(meeting)
                 self._captioning = None
-        if self._dictating.sessions or not self._captioning:
+        if is_dictating or not self._captioning:
             self._dictating.reconcile()
         self._media.reconcile(self._settings, is_listening=self._dictating.needs_quiet)
         is_busy = self._dictating.sessions or self._captioning or self._recovery.is_running

@@ -1,7 +1,8 @@
 """What dictating, captioning and recovery all use."""
 
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dictation.app.loader import Loader
 from dictation.app.outputs.outputs import Outputs
@@ -24,3 +25,5 @@ class Services:
     report: Callable[[Report], None]
     control: WorkThread
     """The controller's thread. After each piece of work on it, the state is published."""
+    dictating: threading.Event = field(default_factory=threading.Event)
+    """Set while the microphone is listened to for dictation."""

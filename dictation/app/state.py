@@ -84,7 +84,7 @@ class State:
     @property
     def status(self) -> str:
         """What `dictation status` prints."""
-        if self.captioning:
+        if self.captioning and not self.phase.in_session:
             return "captioning"
         if self.phase is Phase.LISTENING and self.trouble is Trouble.NO_INPUT:
             return "opening"
@@ -109,6 +109,10 @@ class OverlayWords:
     """If there are any, the words are a final as heard, and polishing dropped these of them."""
 
 
+class OverlayChoices(OverlayWords):
+    """The numbered choices of "correct that". They stay until an empty text ends them."""
+
+
 @dataclass(frozen=True)
 class TranscriptEdit:
     """A change at the end of the window's transcript."""
@@ -117,6 +121,9 @@ class TranscriptEdit:
     write: str
     words: tuple[Word, ...]
     """Those that were heard, to tell the hotwords by. None for the mark of a gap."""
+    selection: Span | None = None
+    """Afterwards, from the end of the text. None if the caret was at the end, and still is."""
+    copied: str = ""
 
 
 @dataclass(frozen=True)
@@ -183,6 +190,8 @@ class Request(Enum):
 
     SHOW = auto()
     QUIT = auto()
+    COMMANDS = auto()
+    """Show the sheet of spoken commands, or hide it again."""
     ACCEPT = auto()
     """Take what the overlay offers."""
 

@@ -1,18 +1,19 @@
 """Reads a whole utterance as a command that edits text or presses keys."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from dictation.chord import Chord
-from dictation.text.commands import Action, Commands, Sounds
+from dictation.text.commands import Action, Commands, Sounds, key
 from dictation.text.language import Language
 from dictation.text.patterns import MOST_NAMED_WORDS, Match, load_patterns, plain_words
-from dictation.text.tokens import Piece, Token, tokens_of
+from dictation.text.tokens import Piece, Token, as_text, tokens_of
 
 _MOST_WORDS = 2 * MOST_NAMED_WORDS + 4
 _MOST_WORDS_OF_A_NAME = 4
@@ -20,6 +21,9 @@ _MOST_MISHEARD_WORDS = 8
 # An everyday word is taken for a command's only if they sound the same: "choose to".
 _SAME_SOUND = 0.3
 _RARE_WORD_PER_SOUND = 0.2
+# Words that are further off count only if the speech model finds them nearly as likely.
+_SCORED_PER_SOUND, _MOST_NATS_BEHIND = 0.5, 4.0
+_NEAR_WORDS, _MOST_MENDINGS, _MOST_SCORED = 12, 150, 3
 _DIRECTIONS = ("side", "edge", "direction", "arrow", "verb")
 
 
@@ -72,6 +76,14 @@ class Command:
     language: str = ""
 
 
+class _Change(NamedTuple):
+    cost: float
+    start: int
+    end: int
+    word: str
+    is_sure: bool
+
+
 def patterned(tokens: Sequence[Token], commands: Commands, language: Language) -> Command | None:
     """A command of editing.toml, also if a word or two of it were misheard."""
     words = [(word, at) for at, token in enumerate(tokens) for word in plain_words(token.text)]
@@ -80,18 +92,27 @@ def patterned(tokens: Sequence[Token], commands: Commands, language: Language) -
     exact = _command(words, tokens, commands, language)
     if (exact and not exact.targets) or len(words) > _MOST_MISHEARD_WORDS or not commands.sounds:
         return exact
-    for mended in _as_command_words(words, tokens, commands.sounds, language.code):
-        near = _command(mended, tokens, commands, language)
-        if near and not (exact and near.targets):
-            return replace(near, is_sentence=bool(near.targets))
+    asked = 0
+    for mending in _mendings(words, tokens, commands.sounds, commands, language.code):
+        mended = list(words)
+        for change in reversed(mending):
+            mended[change.start : change.end] = [(w, words[change.start][1]) for w in plain_words(change.word)]
+        near = _listed(mended, tokens, commands) or _command(mended, tokens, commands, language)
+        if not near or (exact and near.targets):
+            continue
+        is_sure = all(change.is_sure for change in mending)
+        if is_sure or _may_have_been_said(mending, words, tokens, commands):
+            return replace(near, is_sentence=near.is_sentence or bool(near.targets))
+        if (asked := asked + 1) == _MOST_SCORED:
+            break
     return exact
 
 
 def reads_as_sentence(words: Sequence[Token], language: Language) -> bool:
     """Whether a command that names these words may as well be a sentence: "Delete the file"."""
     small = load_patterns(language.code).small_words.split()
-    keys = [key for word in words for key in (word.key, *word.key.replace("'", " ").split()[:1])]
-    has_small = any(key in small or language.grammar.is_function_word(key) for key in keys)
+    parts = [part for word in words for part in (word.key, word.key.partition("'")[0])]
+    has_small = any(part in small or language.grammar.is_function_word(part) for part in parts)
     has_stop = any(word.ends_sentence for word in words[:-1])
     return has_small or has_stop or len(words) > _MOST_WORDS_OF_A_NAME
 
@@ -116,7 +137,7 @@ def _command(
     found = load_patterns(language.code).matches([word for word, _ in words], commands.letters)
     if not (matches := list(filter(is_spoken, found))):
         return None
-    action, meanings, places, key = first = matches[0]
+    action, meanings, places, chord = first = matches[0]
     count = int(meanings.get("count") or meanings.get("times") or 1)
     rivals = [each for each in matches if places and each.action is action]
     # In "select Monday to Friday", "to" is part of the command and no sign of a sentence.
@@ -129,41 +150,76 @@ def _command(
         unit=meanings.get("unit", ""),
         direction=next((meanings[name] for name in _DIRECTIONS if name in meanings), ""),
         count=count,
-        keys=(key,) * count if key else (),
+        keys=(chord,) * count if chord else (),
         language=first.meanings.get("language", ""),
     )
 
 
-def _as_command_words(
-    words: Sequence[tuple[str, int]], tokens: Sequence[Token], sounds: Sounds, language: str
-) -> Iterator[list[tuple[str, int]]]:
-    """The words, with one or two put as commands have them. The likeliest come first."""
-    known, changes = _spoken_vocabulary(sounds, language), []
-    is_whole = [len(plain_words(token.text)) == 1 for token in tokens]
-    written = [tokens[at].text.lower() if is_whole[at] else word for word, at in words]
+def _listed(words: Sequence[tuple[str, int]], tokens: Sequence[Token], commands: Commands) -> Command | None:
+    """A phrase of commands.toml that is a whole command."""
+    said = "".join(word for word, _ in words)
+    name = _plain_names(commands.phrases).get(said, "")
+    action = commands.actions.get(name)
+    if keys := commands.keys.get(name):
+        return Command(Action.PRESS, keys=keys)
+    return Command(action, Phrase(tuple(tokens))) if action and action.is_complete else None
+
+
+def _mendings(
+    words: Sequence[tuple[str, int]], tokens: Sequence[Token], sounds: Sounds, commands: Commands, language: str
+) -> list[Sequence[_Change]]:
+    """Each puts words of the commands in one or two places. The likeliest come first."""
+    known, changes = _spoken_vocabulary(sounds, language, commands.phrases), []
+    written = _as_written(words, tokens)
     for start in range(len(words)):
         for end in range(start + 1, min(start + 2, len(words)) + 1):
             if any(tokens[at].is_fixed for _, at in words[start:end]):
                 continue
             for way in sounds.ways_to_say(" ".join(written[start:end]))[:1]:
                 is_rare = any(map(sounds.is_rare, written[start:end]))
-                limit = max(_SAME_SOUND, is_rare * _RARE_WORD_PER_SOUND * len(way))
-                near = process.extract(way, known, scorer=Levenshtein.distance, score_cutoff=3)
+                sure = max(_SAME_SOUND, is_rare * _RARE_WORD_PER_SOUND * len(way))
+                limit = max(sure, bool(commands.score) * _SCORED_PER_SOUND * len(way))
+                near = process.extract(way, known, scorer=Levenshtein.distance, limit=_NEAR_WORDS, score_cutoff=4)
                 changes += [
-                    (cost, start, end, "".join(plain_words(word)))
+                    _Change(cost, start, end, word, is_sure=cost <= sure)
                     for other, _, word in near
-                    if (cost := sounds.distance(way, other)) <= limit and word != written[start]
+                    if (cost := sounds.distance(way, other)) <= limit and [word] != written[start:end]
                 ]
     changes.sort()
-    pairs = (sorted(two, key=lambda each: -each[1]) for two in combinations(changes[:8], 2))
-    for chosen in [*([one] for one in changes), *(p for p in pairs if p[1][2] <= p[0][1])]:
-        mended = list(words)
-        for _, start, end, word in chosen:
-            mended[start:end] = [(word, words[start][1])]
-        yield mended
+    pairs = (sorted(two, key=lambda each: each.start) for two in combinations(changes, 2))
+    # Of two changes, one must be sure.
+    both = (p for p in pairs if p[0].end <= p[1].start and (p[0].is_sure or p[1].is_sure))
+    every: list[Sequence[_Change]] = [*([one] for one in changes), *both]
+    return sorted(every, key=lambda each: sum(change.cost for change in each))[:_MOST_MENDINGS]
 
 
-@cache
-def _spoken_vocabulary(sounds: Sounds, language: str) -> dict[str, str]:
-    words = sorted(load_patterns(language).vocabulary)
+def _may_have_been_said(
+    mending: Sequence[_Change], words: Sequence[tuple[str, int]], tokens: Sequence[Token], commands: Commands
+) -> bool:
+    """Whether the speech model finds the command's words nearly as likely as its own."""
+    first, last = words[mending[0].start][1], words[mending[-1].end - 1][1]
+    old = as_text([*tokens[first:last], replace(tokens[last], closing="")])
+    new = _as_written(words, tokens)
+    for change in reversed(mending):
+        new[change.start : change.end] = [change.word, *[""] * (change.end - change.start - 1)]
+    said = " ".join(w for w, (_, at) in zip(new, words, strict=True) if w and first <= at <= last)
+    if not commands.score or (command := commands.score(old, said)) is None:
+        return False
+    heard = commands.score(old, old)
+    return heard is not None and heard - command <= _MOST_NATS_BEHIND
+
+
+def _as_written(words: Sequence[tuple[str, int]], tokens: Sequence[Token]) -> list[str]:
+    """With their accents, which tell how they sound."""
+    return [tokens[at].text.lower() if len(plain_words(tokens[at].text)) == 1 else word for word, at in words]
+
+
+@lru_cache(maxsize=8)
+def _plain_names(phrases: tuple[str, ...]) -> dict[str, str]:
+    return {"".join(plain_words(phrase)): key(phrase) for phrase in phrases}
+
+
+@lru_cache(maxsize=8)
+def _spoken_vocabulary(sounds: Sounds, language: str, phrases: tuple[str, ...]) -> dict[str, str]:
+    words = sorted({*load_patterns(language).vocabulary, *" ".join(phrases).lower().split()})
     return {word: way for word in words for way in sounds.ways_to_say(word)[:1]}

@@ -1,7 +1,7 @@
 """The spoken commands of one language, as data."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fnmatch import fnmatchcase
@@ -44,7 +44,6 @@ class Action(StrEnum):
     LOWER_CASE = "lower_case"
     BOLD = "bold"
     ITALIC = "italic"
-    UNDERLINE = "underline"
     CUT = "cut"
     COPY = "copy"
     PASTE = "paste"
@@ -132,6 +131,8 @@ class Commands:
     """The same for words that open the sentence: "To go on, press enter"."""
     sounds: Sounds | None = field(default=None, compare=False)
     """Without it, words are known only by their spelling."""
+    score: Callable[[str, str], float | None] | None = field(default=None, compare=False)
+    """For one utterance: the model's log-probability of other words in place of some that it wrote."""
 
     def is_word_after(self, phrase: str, before: str) -> bool:
         patterns = self.words_after.get(phrase, ())

@@ -34,6 +34,7 @@ class Match(NamedTuple):
 class Patterns(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     small_words: str = ""
     patterns: dict[Action, list[str]] = {}
+    examples: dict[Action, list[str]] = {}
     tables: dict[str, dict[str, str]] = {}
 
     def matches(self, words: Sequence[str], letters: Mapping[str, str]) -> Iterator[Match]:
@@ -66,16 +67,9 @@ class Patterns(msgspec.Struct, dict=True, forbid_unknown_fields=True):
         return frozenset(re.findall(r"[^\W\d_]+", " ".join(texts).lower()))
 
     def shown(self, action: Action) -> list[str]:
-        """Its patterns for people to read, each with the first of its choices."""
-
-        def slot(found: re.Match[str]) -> str:
-            if found[1] not in self.tables or found[1] == "count":
-                return {"count": "3", "keys": "Ctrl S"}.get(found[1], "…")
-            firsts = [phrases.split(",")[0] for phrases in self.tables[found[1]].values()]
-            return "/".join(firsts[:4])
-
-        bare = (re.sub(r"\[[^\[\]{]*\]|\|[^)]*|[()\[\]]", "", p) for p in self.patterns[action])
-        return list(dict.fromkeys(" ".join(re.sub(r"\{(\w+)\}", slot, p).split()) for p in bare))
+        """Ways to say it, for people to read."""
+        firsts = (re.sub(r"\[.*?\]|\|[^)]*|[()]", "", p) for p in self.patterns.get(action, [])[:1])
+        return self.examples.get(action) or [" ".join(p.replace("{words}", "…").split()) for p in firsts]
 
     @cached_property
     def _meanings(self) -> dict[str, dict[str, str]]:

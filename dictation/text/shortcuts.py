@@ -33,7 +33,6 @@ SHORTCUTS = {
     Action.PASTE: _key("Primary+V"),
     Action.BOLD: _key("Primary+B"),
     Action.ITALIC: _key("Primary+I"),
-    Action.UNDERLINE: _key("Primary+U"),
     Action.UNDO: _key("Primary+Z"),
     Action.REDO: _key("Ctrl+Y" if sys.platform == "win32" else "Primary+Shift+Z"),
 }

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import replace
 
-from dictation.chord import Chord
+from dictation.chord import BACKSPACE, DELETE, ENTER, SPACE, TAB, Chord
 from dictation.text.commands import Action
 from dictation.text.edit import Edit
 from dictation.text.field import Field
@@ -19,30 +19,35 @@ _ACTIONS = {key: action for action, key in SHORTCUTS.items()}
 class TextBox:
     def __init__(self, field: Field) -> None:
         self.field = field
-        self._clipboard = ""
+        self.clipboard = ""
         self._earlier: deque[Field] = deque(maxlen=_MOST_UNDONE)
         self._undone: list[Field] = []
 
-    def apply(self, edit: Edit) -> None:
+    def apply(self, edit: Edit) -> list[Chord]:
+        """Gives the keys that mean nothing here."""
         self._show(self.field.apply(replace(edit, keys=())))
-        for key in edit.keys:
-            self._press(key)
+        return [key for key in edit.keys if not self._press(key)]
 
-    def _press(self, key: Chord) -> None:
+    def _press(self, key: Chord) -> bool:
         field, action = self.field, _ACTIONS.get(key)
         if action in (Action.CUT, Action.COPY) and field.selected:
-            self._clipboard = field.selected
+            self.clipboard = field.selected
             self._show(replace(field, selected="") if action is Action.CUT else field)
-        elif action is Action.PASTE:
-            self._show(field.apply(Edit(write=self._clipboard)))
+        elif action is Action.PASTE and self.clipboard:
+            self._show(field.apply(Edit(write=self.clipboard)))
         elif action is Action.UNDO and self._earlier:
             self._undone.append(field)
             self.field = self._earlier.pop()
         elif action is Action.REDO and self._undone:
             self._earlier.append(field)
             self.field = self._undone.pop()
+        elif moved := moved_by(key, field):
+            self._show(moved)
+        elif key in (ENTER, TAB, SPACE, BACKSPACE, DELETE):
+            self._show(field.apply(Edit(keys=(key,))))
         else:
-            self._show(moved_by(key, field) or field.apply(Edit(keys=(key,))))
+            return False
+        return True
 
     def _show(self, field: Field) -> None:
         if field.text != self.field.text:

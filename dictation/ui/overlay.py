@@ -1,10 +1,12 @@
 """Shows the level and the live words while you dictate into another app. It never takes focus."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QGuiApplication, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QWidget
 
-from dictation.app.state import Destination, Level, OverlayWords, Phase, State
+from dictation.app.state import Destination, Level, OverlayChoices, OverlayWords, Phase, State
 from dictation.desktop.floating import Floating, open_floating
 from dictation.errors import DictationError
 from dictation.text.dropped import excerpt
@@ -21,6 +23,7 @@ _BAR_HEIGHTS = (0.5, 0.8, 1.0, 0.8, 0.5)
 _FRAME_MS = 50
 _NOTICE_MS = 6000
 _DROPPED_MS = 3000
+_CHOICES_MS = 30_000
 
 
 class Overlay(QObject):
@@ -28,7 +31,7 @@ class Overlay(QObject):
         super().__init__()
         self.text = ""
         """What it shows; empty while it is hidden."""
-        self._status = self._words = self._notice = ""
+        self._status = self._words = self._notice = self._choices = ""
         self._dropped: OverlayWords | None = None
         self._is_listening = False
         self._level = 0.0
@@ -40,6 +43,8 @@ class Overlay(QObject):
         self._notice_ends.timeout.connect(lambda: self.tell(""))
         self._dropped_ends = QTimer(self, singleShot=True, interval=_DROPPED_MS)
         self._dropped_ends.timeout.connect(lambda: self._show_dropped(None))
+        self._choices_end = QTimer(self, singleShot=True, interval=_CHOICES_MS)
+        self._choices_end.timeout.connect(lambda: self.show_words(OverlayChoices("")))
 
     def show_state(self, state: State) -> None:
         self._enabled = state.settings.overlay
@@ -52,10 +57,15 @@ class Overlay(QObject):
         else:
             if not self._status and state.phase is not Phase.FINISHING:
                 self._notice = ""
-            self._status = status_text(state)
+            self._status = status_text(replace(state, captioning=False))
         self._draw()
 
     def show_words(self, words: OverlayWords) -> None:
+        if isinstance(words, OverlayChoices):
+            self._choices = words.text
+            self._choices_end.start()
+            self._draw()
+            return
         if words.dropped:
             self._show_dropped(OverlayWords(*excerpt(words.text, words.dropped)))
             self._dropped_ends.start()
@@ -91,9 +101,9 @@ class Overlay(QObject):
         self._draw()
 
     def _draw(self) -> None:
-        can_show = self._enabled and self._surface
+        can_show = (self._enabled or self._choices) and self._surface  # choices were asked for
         words = self._dropped.text if self._dropped else self._words
-        self.text = (self._notice or words or self._status) if can_show else ""
+        self.text = (self._notice or self._choices or words or self._status) if can_show else ""
         try:
             if self._surface:
                 self._surface.present(self._paint if self.text else None)
@@ -118,6 +128,9 @@ class Overlay(QObject):
 
     def _write(self, painter: QPainter, area: QRectF) -> None:
         flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextWordWrap.value
+        if self._choices and not self._notice:
+            self._write_choices(painter, area)
+            return
         if self._notice:
             room, end = 2.6 * area.width(), Qt.TextElideMode.ElideRight
         else:
@@ -129,6 +142,15 @@ class Overlay(QObject):
                 draw_line(painter, area, self._dropped.text, self._dropped.dropped)
                 return
         painter.drawText(area, flags, painter.fontMetrics().elidedText(self.text, end, int(room)))
+
+    def _write_choices(self, painter: QPainter, area: QRectF) -> None:
+        choices, _, hint = self._choices.rpartition("\n")
+        colours, half = current_colours(), area.height() / 2
+        for line, colour, top in ((choices, colours.text, 0), (hint, colours.muted, half)):
+            fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(area.width()))
+            painter.setPen(QColor(colour))
+            place = QRectF(area.left(), area.top() + top, area.width(), half)
+            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, fitted)
 
 
 class _Window(QWidget):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
+from dictation import DictationError
 from dictation.app.state import Phase, State
 from tests.desktop import hotkey_events
 from tests.rig.desktop import wait_for
@@ -59,11 +60,15 @@ def test_a_shortcut_shows_nothing_and_stops_nothing(presser, mode):
 
 def test_only_a_press_that_was_meant_is_told_that_it_cannot_dictate(presser):
     app = presser(hotkey="Right Ctrl")
-    app.caption(True)
+
+    def refuse():
+        raise DictationError("The model is gone.", "Choose another.")
+
+    app._dictating._get_ready = refuse
     app.keys(DOWN, OTHER_KEY, UP)
     assert app.problems == []
     app.keys(DOWN, UP)
-    assert "while captions are on" in app.problems[0]
+    assert "model is gone" in app.problems[0]
 
 
 def test_a_shortcut_spares_the_speech_before_it(presser, sound, sentence):

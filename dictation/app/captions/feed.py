@@ -11,6 +11,7 @@ from dictation.app.captions.echoes import SYSTEM
 from dictation.app.captions.figures import Figures
 from dictation.app.captions.hearing import SoundWatch, with_missed_speech_marked
 from dictation.app.captions.meeting import Meeting
+from dictation.app.captions.muting import MutedWhile
 from dictation.app.captions.steadying import Steadier
 from dictation.app.outputs.target import Target
 from dictation.app.recognition import OptionsCache
@@ -90,7 +91,9 @@ class Feed(Receiver[Target]):
         except DictationError as error:
             self._show_end(error)
         else:
-            lasting = Reconnecting(source, services.sleeps)
+            lasting: Source = Reconnecting(source, services.sleeps)
+            if self._source != SYSTEM:
+                lasting = MutedWhile(lasting, services.dictating)
             speakers = self._speakers if services.preferences.settings.caption_speakers else None
             self.session = Session(
                 lasting, self, after=self._after, stays_live=True, speakers=speakers

@@ -8,9 +8,12 @@ from rapidfuzz import fuzz, process
 
 from dictation.hotwords.term import LONGEST_TERM, Hotword
 from dictation.storage.command_sounds import LanguageSounds
+from dictation.text.commands import Action
 from dictation.text.editor import MOST_CHOICES
 from dictation.text.everyday import word_ranks
 from dictation.text.readings import MarkedText
+from dictation.text.sheet import phrases_for
+from dictation.text.style import Style
 
 _REMEMBERED_UTTERANCES = 50
 _NEAR_HOTWORDS = 3
@@ -46,6 +49,14 @@ class Choices:
                 for each in dictated.readings_over(start, end):
                     if start <= each.start and each.end <= end:
                         yield text[start : each.start] + each.text + text[each.end : end]
+
+
+def question(choices: Sequence[str], style: Style) -> str:
+    """The choices, and on a second line how to answer."""
+    choose, spell = (next(iter(phrases_for(each, style.commands, style.language)), "") for each in (Action.CHOOSE, Action.SPELL))
+    if not choices:
+        return f"Nothing else sounds like it.\nSay the right words, or “{spell}”."
+    return f"{numbered(choices)}\nSay “{choose}”, or “{spell}”."
 
 
 def numbered(choices: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,13 +12,15 @@ from dictation.app.outputs.app_output import AppOutput
 from dictation.app.outputs.held import HeldText
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.transcript_output import TranscriptOutput
-from dictation.app.outputs.writer import Writer
+from dictation.app.outputs.writer import NOT_SPOKEN, Writer
 from dictation.app.preferences import Preferences
 from dictation.app.state import Destination, Report
 from dictation.app.work_thread import Work
+from dictation.chord import Chord
 from dictation.desktop.sleep import SleepWatch
 from dictation.errors import CancelledError, DictationError
 from dictation.storage.history import History
+from dictation.text.edit import Edit
 
 _LEAVING_S = 10.0
 _POLL_S = 0.1
@@ -35,8 +37,9 @@ class Outputs:
         sleeps: SleepWatch,
         report: Callable[[Report], None],
         on_change: Work,
+        stop_listening: Work,
     ) -> None:
-        self.transcript = TranscriptOutput(report)
+        self.transcript = TranscriptOutput(report, self._press_in_own_window)
         self.apps: AppOutput | None = None
         """None until the desktop has been joined."""
         self.judge = loader.judge
@@ -53,7 +56,7 @@ class Outputs:
         self._sleeps = sleeps
         self._on_change = on_change
         self._transcript_writer, self._app_writer = (
-            Writer(preferences, history, self.held, report, on_change) for _ in range(2)
+            Writer(preferences, history, self.held, report, on_change, stop_listening) for _ in range(2)
         )
 
     @property
@@ -133,6 +136,18 @@ class Outputs:
         """What has been sent is still written."""
         for writer in (self._transcript_writer, self._app_writer):
             writer.thread.close(timeout_s)
+
+    def _press_in_own_window(self, keys: Sequence[Chord]) -> None:
+        """Keys that mean nothing to the transcript are for our menus and dialogs."""
+
+        def press(apps: AppOutput) -> None:
+            target = Target(output=apps, settings=self._preferences.settings, machine_sleeps=self._sleeps.count)
+            apps.reach(apps.aim(target, reads_caret=False))
+            if self.own_window_is_active:
+                apps.apply(Edit(keys=tuple(keys)), NOT_SPOKEN)
+
+        if self.apps and self.own_window_is_active:
+            self._app_writer.thread.post(partial(press, self.apps))
 
     def _next_other_app(self, cancelled: threading.Event) -> Target:
         """Wait until our own windows are out of the way."""

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from dictation.app.outputs.choices import Choices
+from dictation.app.outputs.choices import Choices, question
 from dictation.app.outputs.held import HeldText
 from dictation.app.outputs.last_step import through_program
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.typed_texts import TypedTexts
 from dictation.app.preferences import Preferences
-from dictation.app.state import CloseCall, HeldError, NewHotword, OverlayWords, Report
+from dictation.app.state import CloseCall, HeldError, NewHotword, OverlayChoices, OverlayWords, Report, Request
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.hotwords.retyped import Correction
@@ -23,10 +23,11 @@ from dictation.text import spacing
 from dictation.text.commanding import Named
 from dictation.text.commands import Action
 from dictation.text.dropped import dropped_spans
-from dictation.text.edit import Join, Span
+from dictation.text.edit import Edit, Join, Span
 from dictation.text.editor import Editor
 from dictation.text.readings import MarkedText
 from dictation.text.steps import Command, Phrase, Step, Verbatim, text_of
+from dictation.text.style import Style
 from dictation.text.tokens import tokens_of
 from dictation.transcript import Floats, Segment, Word
 
@@ -34,7 +35,7 @@ from dictation.transcript import Floats, Segment, Word
 _SAME_BREATH_S = 15.0
 _MOST_HOTWORD_WORDS = 4
 _MARKS = " \n.,;:!?"
-_NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
+NOT_SPOKEN = Segment(text="", start=0, end=0, language="", words=())
 
 
 class Writer:
@@ -47,6 +48,7 @@ class Writer:
         held: HeldText,
         report: Callable[[Report], None],
         on_change: Work,
+        stop_listening: Work,
     ) -> None:
         self.thread = WorkThread("writer", report)
         self._preferences = preferences
@@ -54,6 +56,8 @@ class Writer:
         self._held = held
         self._report = report
         self._on_change = on_change
+        self._stop_listening = stop_listening
+        self._shows_choices = False
         self._lists: tuple[str, ...] = ()
         """Those that the profile of the last edit's app chooses."""
         self._choices = Choices(lambda: preferences.hotwords.in_use(self._lists).values())
@@ -85,7 +89,7 @@ class Writer:
         """On its own thread: write `text` as it is, or else what is held."""
         if not (inserted := text or self._held.text):
             raise DictationError("No text is held.", "Earlier text is in the history.")
-        self._write(Verbatim(inserted), find_target(), _NOT_SPOKEN)
+        self._write(Verbatim(inserted), find_target(), NOT_SPOKEN)
         if not text:
             self._held.remove(inserted)
 
@@ -93,7 +97,7 @@ class Writer:
         """On its own thread: as "replace … with …" would."""
         named = Named(tuple(tokens_of(old)), new=Phrase.of(new))
         self._write(
-            Command(Action.REPLACE, targets=(named,), is_sentence=True), find_target(), _NOT_SPOKEN
+            Command(Action.REPLACE, targets=(named,), is_sentence=True), find_target(), NOT_SPOKEN
         )
 
     def _write_final(self, target: Target, final: Final, sound: Floats | None) -> None:
@@ -112,6 +116,9 @@ class Writer:
         # After a command, the pause that was read across is not the one at the caret.
         join = final.join if self._ended_in_words else None
         self._ended_in_words = bool(steps) and isinstance(steps[-1], Phrase)
+        if self._shows_choices:
+            self._shows_choices = False
+            self._report(OverlayChoices(""))
         for index, step in enumerate(steps):
             try:
                 self._take(step, target, segment, join if index == 0 else None)
@@ -134,7 +141,7 @@ class Writer:
 
     def _steps(self, target: Target, final: Final) -> list[Step]:
         try:
-            return target.steps(final)
+            return steps_for(target, final)
         except Exception as error:  # its sound is about to be deleted, so the words must get out
             self._report(explained(error))
             return [Verbatim(final.segment.text)]
@@ -167,6 +174,10 @@ class Writer:
         elif action is Action.REMEMBER:
             told = self._typed.last_told
             self._report(_as_hotword(told.written if told else self._editor.last_text))
+        elif action is Action.STOP:
+            self._stop_listening()
+        elif action is Action.HELP:
+            self._report(Request.COMMANDS)
         elif isinstance(step, Command) and step.language:
             self._switch_to(step.language, target)
         else:
@@ -201,6 +212,7 @@ class Writer:
             edit = editor.edit(step, style, join, may_mend=may_mend)
         except DictationError as error:  # a command with nothing to work on
             self._report(error)
+            self._show_choices(style)
             return
         self._place = None  # if the rest fails, nothing is known about what is there
         if target.is_password:
@@ -208,15 +220,22 @@ class Writer:
         if edit.erase and why_not_erase:
             raise why_not_erase
         would_run = "\n" in edit.write and not style.line_breaks and position.is_terminal()
-        target.output.apply(editor.on_one_line(edit) if would_run else edit, segment)
+        if edit != Edit():
+            target.output.apply(editor.on_one_line(edit) if would_run else edit, segment)
         if would_run:
             cause = "A line break would run the line in a terminal, so a space was typed."
             self._report(DictationError(cause, "To run it, say “press enter”."))
         self._place, self._wrote_at = place, time.monotonic()
+        self._show_choices(style)
         if editor.correction and self._may_record(target):
             correction = Correction(*editor.correction, target.profile.lists)
             if correction.is_of_a_term(style.language):
                 self._report(correction)
+
+    def _show_choices(self, style: Style) -> None:
+        if (choices := self._editor.choices) is not None:
+            self._shows_choices = True
+            self._report(OverlayChoices(question(choices, style)))
 
     def _hold(self, text: str, is_recorded: bool, target: Target, failure: DictationError) -> None:
         if text and not target.is_password:
@@ -252,6 +271,12 @@ class Writer:
         settings = self._preferences.settings
         if settings.history_sound and not settings.private:
             self._history.keep_sound(entry, sound, settings.history_sound_bytes)
+
+
+def steps_for(target: Target, final: Final) -> list[Step]:
+    """With the commands of the target's app, which may ask the model what else it nearly heard."""
+    commands = {code: replace(each, score=final.score) for code, each in target.commands.items()}
+    return replace(target, commands=commands).steps(final)
 
 
 def _show(target: Target, live_words: Event) -> None:
