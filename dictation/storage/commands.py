@@ -1,12 +1,14 @@
 """The spoken commands that come with the app, and the user's additions to them."""
 
+import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
+from dictation.chord import Chord, parse_keystroke
 from dictation.errors import DictationError, reason
 from dictation.size_limits import check_toml, read_at_most
 from dictation.storage.command_sounds import LanguageSounds
@@ -14,7 +16,7 @@ from dictation.storage.files import NewerFormatError, check_version
 from dictation.text import language
 from dictation.text.commands import BY_PATTERN, MOST_PHRASE_WORDS, Action, Commands, key
 
-VERSION = 1
+VERSION = 2
 FILE_NAME = "commands.toml"
 MOST_BYTES = 2**18
 
@@ -24,6 +26,8 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True):
 
     marks: dict[str, str] = {}
     actions: dict[str, str] = {}
+    keys: dict[str, str] = {}
+    keys_in: dict[str, dict[str, str]] = {}
     words_after: dict[str, str] = {}
     letters: dict[str, str] = {}
     literal: str = ""
@@ -39,7 +43,7 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True):
 def read_commands(
     folder: Path | None = None, on_problem: Callable[[DictationError], object] | None = None
 ) -> dict[str, Commands]:
-    """By language. The app never writes the user's file, so a faulty one stays where it is.
+    """By language. A faulty file of the user's stays where it is.
 
     A section that names no language is raised, or with `on_problem` told and passed over.
     """
@@ -86,7 +90,21 @@ def _language_code(name: str) -> str:
 
 
 def _sections(path: Path) -> dict[str, _Section]:
-    document = tomllib.loads(check_toml(read_at_most(path, MOST_BYTES)).decode("utf-8-sig"))
+    return _sections_in(text_of_file(path))
+
+
+def text_of_file(path: Path) -> str:
+    return check_toml(read_at_most(path, MOST_BYTES)).decode("utf-8-sig")
+
+
+def check_commands(text: str) -> None:
+    """Raises `ValueError` if a file with this text would not be used."""
+    for code, section in _sections_in(text).items():
+        _merged(code, [section])
+
+
+def _sections_in(text: str) -> dict[str, _Section]:
+    document = tomllib.loads(text)
     check_version(document.pop("version", VERSION), VERSION)
     sections = {}
     for code, content in document.items():
@@ -103,7 +121,8 @@ def _sections(path: Path) -> dict[str, _Section]:
 def _merged(code: str, layers: Sequence[_Section]) -> Commands:
     """Lists grow. A phrase takes its last meaning, and an empty one removes it."""
     phrases = [phrase for layer in layers for phrase in (*layer.marks, *layer.actions)]
-    for phrase in phrases:
+    pressing = [phrase for layer in layers for own in (layer.keys, *layer.keys_in.values()) for phrase in own]
+    for phrase in (*phrases, *pressing):
         if not key(phrase) or len(phrase.split()) > MOST_PHRASE_WORDS or len(phrase) > 100:
             raise ValueError(f"“{phrase[:40]}” must be 1 to {MOST_PHRASE_WORDS} words")
     marks: dict[str, str] = {}
@@ -118,9 +137,11 @@ def _merged(code: str, layers: Sequence[_Section]) -> Commands:
         for phrase, patterns in layer.words_after.items():
             words_after.setdefault(key(phrase), []).extend(patterns.lower().split())
     return Commands(
-        phrases=tuple(dict.fromkeys(p for p in phrases if marks[key(p)] or actions[key(p)])),
+        phrases=tuple(dict.fromkeys([*(p for p in phrases if marks[key(p)] or actions[key(p)]), *pressing])),
         marks={phrase: mark for phrase, mark in marks.items() if mark},
         actions={phrase: action for phrase, action in actions.items() if action},
+        keys={name: keys for layer in layers for name, keys in _keys(layer.keys).items()},
+        keys_in={app: _keys(own) for layer in layers for app, own in layer.keys_in.items()},
         removed=frozenset(name for name in marks if not (marks[name] or actions[name])),
         words_after=words_after,
         letters={
@@ -144,6 +165,17 @@ def _merged(code: str, layers: Sequence[_Section]) -> Commands:
 
 def _words(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(" ".join(texts).lower().split())
+
+
+def _keys(phrases: Mapping[str, str]) -> dict[str, tuple[Chord, ...]]:
+    """Keys that follow each other have a comma between them. That of "Ctrl+," is a key."""
+    try:
+        return {
+            key(phrase): tuple(map(parse_keystroke, re.split(r"(?<=[^+\s])\s*,(?=\s*\S)", keys)))
+            for phrase, keys in phrases.items()
+        }
+    except DictationError as error:
+        raise ValueError(str(error).rstrip(".")) from error
 
 
 def _mark(phrase: str, mark: str) -> str:

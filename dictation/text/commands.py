@@ -1,8 +1,9 @@
 """The spoken commands of one language, as data."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from typing import Protocol
@@ -111,6 +112,8 @@ class Commands:
     actions: Mapping[str, Action] = field(default_factory=dict)
     keys: Mapping[str, tuple[Chord, ...]] = field(default_factory=dict)
     """The user's phrases that press keys."""
+    keys_in: Mapping[str, Mapping[str, tuple[Chord, ...]]] = field(default_factory=dict)
+    """The same, for the apps that have a text in their name."""
     removed: frozenset[str] = frozenset()
     """Phrases that the user has turned off."""
     words_after: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -133,6 +136,10 @@ class Commands:
     """Without it, words are known only by their spelling."""
     score: Callable[[str, str], float | None] | None = field(default=None, compare=False)
     """For one utterance: the model's log-probability of other words in place of some that it wrote."""
+
+    def in_app(self, app: str) -> "Commands":
+        own = (keys for name, keys in self.keys_in.items() if name.casefold() in app.casefold())
+        return replace(self, keys=dict(ChainMap(*map(dict, own), dict(self.keys))))
 
     def is_word_after(self, phrase: str, before: str) -> bool:
         patterns = self.words_after.get(phrase, ())

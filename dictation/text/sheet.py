@@ -81,9 +81,10 @@ def sheet(commands: Commands, language: str) -> dict[str, list[Row]]:
     }
     marks: dict[str, list[str]] = {}
     for phrase in commands.phrases:
-        if keys := commands.keys.get(key(phrase)):
-            groups["Keys"].append(([phrase], ", ".join(map(str, keys))))
-        elif mark := commands.marks.get(key(phrase)):
+        for app, own in {"": commands.keys, **commands.keys_in}.items():
+            if keys := own.get(key(phrase)):
+                groups["Keys"].append(([phrase], ", ".join(map(str, keys)) + f" in {app}" * bool(app)))
+        if mark := commands.marks.get(key(phrase)):
             marks.setdefault(_BREAKS.get(mark, mark.replace("\n", "⏎").strip()), []).append(phrase)
     groups["Punctuation"] = [(ways, mark) for mark, ways in marks.items()]
     return {title: rows for title, rows in groups.items() if rows}

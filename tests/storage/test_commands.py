@@ -25,6 +25,23 @@ def test_version_1_extends_and_translates_the_commands(language, speech, text):
     assert dictate(speech, commands=read_commands(SAMPLES)[language]) == text
 
 
+@pytest.mark.parametrize(
+    ("app", "speech", "keys"),
+    [
+        ("Mousepad", "Save it.", ["Ctrl+S"]),
+        ("Mousepad", "Open the settings.", ["Ctrl+,", "Tab", "Enter"]),
+        ("Firefox-esr", "Save it!", ["Ctrl+D"]),
+        ("Firefox-esr", "New tab.", ["Ctrl+T"]),
+        ("Mousepad", "New tab.", []),
+        ("Mousepad", "We should save it.", []),
+    ],
+)
+def test_version_2_presses_keys_in_all_apps_or_in_one(app, speech, keys):
+    commands = read_commands(SAMPLES.with_name("version-2"))["en"].in_app(app)
+    [step] = steps_of(heard(speech), Style(commands=commands))
+    assert list(map(str, getattr(step, "keys", ()))) == keys
+
+
 def test_the_user_s_commands_are_obeyed_and_listened_for():
     commands = read_commands(SAMPLES)
     [step] = steps_of(heard("Streich das!"), Style(language="de", commands=commands["de"]))
@@ -37,13 +54,14 @@ def test_the_user_s_commands_are_obeyed_and_listened_for():
     ("content", "cause"),
     [
         ("[en.marks", "line 1|end of document"),
-        ("version = 2", "newer release"),
+        ("version = 3", "newer release"),
         ('comma = ","', "heading"),
         ('[en.mark]\na = "b"', "unknown field `mark`"),
         ("[en.marks]\na = 1", "in quotes"),
         ('[en.marks]\nrun = "\\r"', "visible"),
         ('[en.marks]\n"?" = "?"', "1 to 5 words"),
         ('[en.actions]\nagain = "repeat"', "none of scratch"),
+        ('[en.keys]\nsave = "Ctrl+Banana"', "not a key"),
         pytest.param("#" * (MOST_BYTES + 1), "larger than 256 kB", id="huge"),
     ],
 )

@@ -275,7 +275,7 @@ class Writer:
 
 def steps_for(target: Target, final: Final) -> list[Step]:
     """With the commands of the target's app, which may ask the model what else it nearly heard."""
-    commands = {code: replace(each, score=final.score) for code, each in target.commands.items()}
+    commands = {code: replace(each.in_app(target.app), score=final.score) for code, each in target.commands.items()}
     return replace(target, commands=commands).steps(final)
 
 
