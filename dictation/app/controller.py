@@ -85,7 +85,13 @@ class Controller:
         self._loader = Loader(library, self.preferences, self._control, self._on_loaded, report)
         self._sleeps = SleepWatch()
         self.outputs = Outputs(
-            self.preferences, self._loader, self.history, self._sleeps, report, self._republish, self.stop
+            self.preferences,
+            self._loader,
+            self.history,
+            self._sleeps,
+            report,
+            self._republish,
+            self.stop,
         )
         self.pending = PendingSpeech(
             sound_folder or folder,
@@ -226,7 +232,7 @@ class Controller:
 
     @_queued
     def caption(self, on: bool, *, meeting: bool = False) -> None:
-        """Turning them on ends dictation, which can then be started again. A `meeting` keeps its sound."""
+        """Dictation stops, but can be started again. A `meeting` keeps its sound."""
         if self._captioning:
             self._captioning.stopping = not on
         elif on:

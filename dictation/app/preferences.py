@@ -1,7 +1,7 @@
 """The one copy of the user's settings, hotwords and commands, and the saving of them."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from dictation.errors import DictationError
 from dictation.storage.commands import read_commands
 from dictation.storage.files import copies_set_aside, delete_files, set_aside
 from dictation.storage.hotwords import SavedHotwords, hotwords_file
+from dictation.storage.own_commands import OwnCommand, save_own_commands
 from dictation.storage.settings import settings_file
 from dictation.text.commands import Commands
 
@@ -39,6 +40,7 @@ class Preferences:
         on_edit: Callable[[], None] = lambda: None,
     ) -> None:
         """`on_edit` says that `settings` has changed because its file has."""
+        self._folder = folder
         self._disk = disk
         self._on_problem = on_problem
         self._on_edit = on_edit
@@ -62,6 +64,11 @@ class Preferences:
     def commands_in_use(self) -> Mapping[str, Commands]:
         """The spoken commands, by language."""
         return self._commands if self.settings.commands else {}
+
+    def save_own_commands(self, commands: Sequence[OwnCommand]) -> None:
+        """They count from the next utterance. This waits, and raises `DictationError`."""
+        save_own_commands(self._folder, commands)
+        self._commands = read_commands(self._folder, self._on_problem)
 
     def change_settings(self, /, **changes: Any) -> None:
         with self._lock:

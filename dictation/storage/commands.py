@@ -121,7 +121,12 @@ def _sections_in(text: str) -> dict[str, _Section]:
 def _merged(code: str, layers: Sequence[_Section]) -> Commands:
     """Lists grow. A phrase takes its last meaning, and an empty one removes it."""
     phrases = [phrase for layer in layers for phrase in (*layer.marks, *layer.actions)]
-    pressing = [phrase for layer in layers for own in (layer.keys, *layer.keys_in.values()) for phrase in own]
+    pressing = [
+        phrase
+        for layer in layers
+        for own in (layer.keys, *layer.keys_in.values())
+        for phrase in own
+    ]
     for phrase in (*phrases, *pressing):
         if not key(phrase) or len(phrase.split()) > MOST_PHRASE_WORDS or len(phrase) > 100:
             raise ValueError(f"“{phrase[:40]}” must be 1 to {MOST_PHRASE_WORDS} words")
@@ -137,7 +142,9 @@ def _merged(code: str, layers: Sequence[_Section]) -> Commands:
         for phrase, patterns in layer.words_after.items():
             words_after.setdefault(key(phrase), []).extend(patterns.lower().split())
     return Commands(
-        phrases=tuple(dict.fromkeys([*(p for p in phrases if marks[key(p)] or actions[key(p)]), *pressing])),
+        phrases=tuple(
+            dict.fromkeys([*(p for p in phrases if marks[key(p)] or actions[key(p)]), *pressing])
+        ),
         marks={phrase: mark for phrase, mark in marks.items() if mark},
         actions={phrase: action for phrase, action in actions.items() if action},
         keys={name: keys for layer in layers for name, keys in _keys(layer.keys).items()},

@@ -96,7 +96,9 @@ def patterned(tokens: Sequence[Token], commands: Commands, language: Language) -
     for mending in _mendings(words, tokens, commands.sounds, commands, language.code):
         mended = list(words)
         for change in reversed(mending):
-            mended[change.start : change.end] = [(w, words[change.start][1]) for w in plain_words(change.word)]
+            mended[change.start : change.end] = [
+                (w, words[change.start][1]) for w in plain_words(change.word)
+            ]
         near = _listed(mended, tokens, commands) or _command(mended, tokens, commands, language)
         if not near or (exact and near.targets):
             continue
@@ -155,7 +157,9 @@ def _command(
     )
 
 
-def _listed(words: Sequence[tuple[str, int]], tokens: Sequence[Token], commands: Commands) -> Command | None:
+def _listed(
+    words: Sequence[tuple[str, int]], tokens: Sequence[Token], commands: Commands
+) -> Command | None:
     """A phrase of commands.toml that is a whole command."""
     said = "".join(word for word, _ in words)
     name = _plain_names(commands.phrases).get(said, "")
@@ -166,7 +170,11 @@ def _listed(words: Sequence[tuple[str, int]], tokens: Sequence[Token], commands:
 
 
 def _mendings(
-    words: Sequence[tuple[str, int]], tokens: Sequence[Token], sounds: Sounds, commands: Commands, language: str
+    words: Sequence[tuple[str, int]],
+    tokens: Sequence[Token],
+    sounds: Sounds,
+    commands: Commands,
+    language: str,
 ) -> list[Sequence[_Change]]:
     """Each puts words of the commands in one or two places. The likeliest come first."""
     known, changes = _spoken_vocabulary(sounds, language, commands.phrases), []
@@ -179,11 +187,14 @@ def _mendings(
                 is_rare = any(map(sounds.is_rare, written[start:end]))
                 sure = max(_SAME_SOUND, is_rare * _RARE_WORD_PER_SOUND * len(way))
                 limit = max(sure, bool(commands.score) * _SCORED_PER_SOUND * len(way))
-                near = process.extract(way, known, scorer=Levenshtein.distance, limit=_NEAR_WORDS, score_cutoff=4)
+                near = process.extract(
+                    way, known, scorer=Levenshtein.distance, limit=_NEAR_WORDS, score_cutoff=4
+                )
                 changes += [
                     _Change(cost, start, end, word, is_sure=cost <= sure)
                     for other, _, word in near
-                    if (cost := sounds.distance(way, other)) <= limit and [word] != written[start:end]
+                    if (cost := sounds.distance(way, other)) <= limit
+                    and [word] != written[start:end]
                 ]
     changes.sort()
     pairs = (sorted(two, key=lambda each: each.start) for two in combinations(changes, 2))
@@ -194,7 +205,10 @@ def _mendings(
 
 
 def _may_have_been_said(
-    mending: Sequence[_Change], words: Sequence[tuple[str, int]], tokens: Sequence[Token], commands: Commands
+    mending: Sequence[_Change],
+    words: Sequence[tuple[str, int]],
+    tokens: Sequence[Token],
+    commands: Commands,
 ) -> bool:
     """Whether the speech model finds the command's words nearly as likely as its own."""
     first, last = words[mending[0].start][1], words[mending[-1].end - 1][1]
@@ -211,7 +225,10 @@ def _may_have_been_said(
 
 def _as_written(words: Sequence[tuple[str, int]], tokens: Sequence[Token]) -> list[str]:
     """With their accents, which tell how they sound."""
-    return [tokens[at].text.lower() if len(plain_words(tokens[at].text)) == 1 else word for word, at in words]
+    return [
+        tokens[at].text.lower() if len(plain_words(tokens[at].text)) == 1 else word
+        for word, at in words
+    ]
 
 
 @lru_cache(maxsize=8)

@@ -135,7 +135,7 @@ class Commands:
     sounds: Sounds | None = field(default=None, compare=False)
     """Without it, words are known only by their spelling."""
     score: Callable[[str, str], float | None] | None = field(default=None, compare=False)
-    """For one utterance: the model's log-probability of other words in place of some that it wrote."""
+    """For one utterance: the model's log-probability of other words in place of its own."""
 
     def in_app(self, app: str) -> "Commands":
         own = (keys for name, keys in self.keys_in.items() if name.casefold() in app.casefold())

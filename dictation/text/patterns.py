@@ -69,7 +69,9 @@ class Patterns(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     def shown(self, action: Action) -> list[str]:
         """Ways to say it, for people to read."""
         firsts = (re.sub(r"\[.*?\]|\|[^)]*|[()]", "", p) for p in self.patterns.get(action, [])[:1])
-        return self.examples.get(action) or [" ".join(p.replace("{words}", "…").split()) for p in firsts]
+        return self.examples.get(action) or [
+            " ".join(p.replace("{words}", "…").split()) for p in firsts
+        ]
 
     @cached_property
     def _meanings(self) -> dict[str, dict[str, str]]:

@@ -76,14 +76,20 @@ _BREAKS = {"\n": "A new line", "\n\n": "A new paragraph"}
 def sheet(commands: Commands, language: str) -> dict[str, list[Row]]:
     """By heading."""
     groups = {
-        title: [(ways, does) for action, does in own.items() if (ways := phrases_for(action, commands, language))]
+        title: [
+            (ways, does)
+            for action, does in own.items()
+            if (ways := phrases_for(action, commands, language))
+        ]
         for title, own in _GROUPS.items()
     }
     marks: dict[str, list[str]] = {}
     for phrase in commands.phrases:
         for app, own in {"": commands.keys, **commands.keys_in}.items():
             if keys := own.get(key(phrase)):
-                groups["Keys"].append(([phrase], ", ".join(map(str, keys)) + f" in {app}" * bool(app)))
+                groups["Keys"].append(
+                    ([phrase], ", ".join(map(str, keys)) + f" in {app}" * bool(app))
+                )
         if mark := commands.marks.get(key(phrase)):
             marks.setdefault(_BREAKS.get(mark, mark.replace("\n", "⏎").strip()), []).append(phrase)
     groups["Punctuation"] = [(ways, mark) for mark, ways in marks.items()]

@@ -147,7 +147,9 @@ class Overlay(QObject):
         choices, _, hint = self._choices.rpartition("\n")
         colours, half = current_colours(), area.height() / 2
         for line, colour, top in ((choices, colours.text, 0), (hint, colours.muted, half)):
-            fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(area.width()))
+            fitted = painter.fontMetrics().elidedText(
+                line, Qt.TextElideMode.ElideRight, int(area.width())
+            )
             painter.setPen(QColor(colour))
             place = QRectF(area.left(), area.top() + top, area.width(), half)
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, fitted)

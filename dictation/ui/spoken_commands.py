@@ -45,7 +45,7 @@ class CommandSheet(QDialog):
 
 
 class SpokenCommands(QObject):
-    """Make it after the window has connected `bridge.transcript_edit`, since it acts on the result."""
+    """Make it after the window has connected `bridge.transcript_edit`, which must act first."""
 
     def __init__(
         self, window: QWidget, controller: Controller, bridge: Bridge, transcript: TranscriptView

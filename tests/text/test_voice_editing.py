@@ -1,6 +1,7 @@
 """`dictation polish --field`: a field, what is said, and the result. A bar ends a line."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -11,6 +12,7 @@ from dictation.chord import PRIMARY
 from dictation.cli.polish import polish
 from dictation.text.commands import Action
 from dictation.text.patterns import load_patterns
+from dictation.text.sheet import phrases_for, sheet
 from dictation.text.steps import Command, steps_of
 from tests.text.speaking import COMMANDS, heard, style_of
 
@@ -244,3 +246,27 @@ def test_any_changes_can_be_undone_and_redone(changes):
     undo, redo = ["Undo that."] * len(changes), ["Redo that."] * len(changes)
     assert text(*changes, *undo) == text()
     assert text(*changes, *undo, *redo) == text(*changes)
+
+
+@pytest.mark.parametrize("language", ["en", "de", "fr", "es"])
+def test_the_sheet_has_every_command_and_each_does_what_it_says(language):
+    commands = COMMANDS[language]
+    listed = {
+        way for rows in sheet(commands, language).values() for ways, _ in rows for way in ways
+    }
+    for action in {*load_patterns(language).patterns, *commands.actions.values()}:
+        assert set(phrases_for(action, commands, language)) & listed, action
+    for action in load_patterns(language).patterns:
+        for way in load_patterns(language).shown(action):
+            [step] = steps_of(heard(way.replace("…", "Anna"), language), style_of(language))
+            assert step.action is action, way
+
+
+@pytest.mark.parametrize(("behind", "action"), [(1, Action.REMEMBER), (9, None)])
+def test_words_that_sound_like_a_command_are_one_if_the_model_nearly_heard_it(behind, action):
+    def score(old, new):
+        return 0 if old == new else -behind
+
+    style = style_of(commands=replace(COMMANDS["en"], score=score))
+    [step] = steps_of(heard("Add that two half words."), style)
+    assert getattr(step, "action", None) is action

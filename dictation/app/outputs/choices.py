@@ -53,7 +53,10 @@ class Choices:
 
 def question(choices: Sequence[str], style: Style) -> str:
     """The choices, and on a second line how to answer."""
-    choose, spell = (next(iter(phrases_for(each, style.commands, style.language)), "") for each in (Action.CHOOSE, Action.SPELL))
+    choose, spell = (
+        next(iter(phrases_for(each, style.commands, style.language)), "")
+        for each in (Action.CHOOSE, Action.SPELL)
+    )
     if not choices:
         return f"Nothing else sounds like it.\nSay the right words, or “{spell}”."
     return f"{numbered(choices)}\nSay “{choose}”, or “{spell}”."

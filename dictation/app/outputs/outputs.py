@@ -56,7 +56,8 @@ class Outputs:
         self._sleeps = sleeps
         self._on_change = on_change
         self._transcript_writer, self._app_writer = (
-            Writer(preferences, history, self.held, report, on_change, stop_listening) for _ in range(2)
+            Writer(preferences, history, self.held, report, on_change, stop_listening)
+            for _ in range(2)
         )
 
     @property
@@ -141,7 +142,9 @@ class Outputs:
         """Keys that mean nothing to the transcript are for our menus and dialogs."""
 
         def press(apps: AppOutput) -> None:
-            target = Target(output=apps, settings=self._preferences.settings, machine_sleeps=self._sleeps.count)
+            target = Target(
+                output=apps, settings=self._preferences.settings, machine_sleeps=self._sleeps.count
+            )
             apps.reach(apps.aim(target, reads_caret=False))
             if self.own_window_is_active:
                 apps.apply(Edit(keys=tuple(keys)), NOT_SPOKEN)

@@ -18,7 +18,9 @@ class TranscriptOutput:
     is_ours = True
 
     def __init__(
-        self, report: Callable[[Report], None], press: Callable[[Sequence[Chord]], None] = lambda keys: None
+        self,
+        report: Callable[[Report], None],
+        press: Callable[[Sequence[Chord]], None] = lambda keys: None,
     ) -> None:
         """`press` gets the keys that are not for the transcript."""
         self.is_covered = False

@@ -11,7 +11,15 @@ from dictation.app.outputs.last_step import through_program
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.typed_texts import TypedTexts
 from dictation.app.preferences import Preferences
-from dictation.app.state import CloseCall, HeldError, NewHotword, OverlayChoices, OverlayWords, Report, Request
+from dictation.app.state import (
+    CloseCall,
+    HeldError,
+    NewHotword,
+    OverlayChoices,
+    OverlayWords,
+    Report,
+    Request,
+)
 from dictation.app.work_thread import Work, WorkThread
 from dictation.errors import CancelledError, DictationError, explained
 from dictation.hotwords.retyped import Correction
@@ -275,7 +283,10 @@ class Writer:
 
 def steps_for(target: Target, final: Final) -> list[Step]:
     """With the commands of the target's app, which may ask the model what else it nearly heard."""
-    commands = {code: replace(each.in_app(target.app), score=final.score) for code, each in target.commands.items()}
+    commands = {
+        code: replace(each.in_app(target.app), score=final.score)
+        for code, each in target.commands.items()
+    }
     return replace(target, commands=commands).steps(final)
 
 
