@@ -1,5 +1,6 @@
 """Reads a whole utterance as a command that edits text or presses keys."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -22,7 +23,11 @@ _MOST_MISHEARD_WORDS = 8
 _SAME_SOUND = 0.3
 _RARE_WORD_PER_SOUND = 0.2
 # Words that are further off count only if the speech model finds them nearly as likely.
-_SCORED_PER_SOUND, _MOST_NATS_BEHIND = 0.5, 4.0
+_SCORED_PER_SOUND, _MOST_NATS_BEHIND = 0.5, 6.0
+# A model underrates a long word that it hardly knows, such as "hotwords".
+_NATS_FOR_A_RARE_WORD, _LONG_WORD = 12.0, 8
+# A command that names words is obeyed only if the field has them, which is evidence too.
+_NATS_FOR_NAMED_WORDS = 4.0
 _NEAR_WORDS, _MOST_MENDINGS, _MOST_SCORED = 12, 150, 3
 _DIRECTIONS = ("side", "edge", "direction", "arrow", "verb")
 
@@ -103,7 +108,14 @@ def patterned(tokens: Sequence[Token], commands: Commands, language: Language) -
         if not near or (exact and near.targets):
             continue
         is_sure = all(change.is_sure for change in mending)
-        if is_sure or _may_have_been_said(mending, words, tokens, commands):
+        most = _MOST_NATS_BEHIND
+        most += (
+            _NATS_FOR_A_RARE_WORD
+            * (not near.targets)
+            * any(len(e.word) >= _LONG_WORD and commands.sounds.is_rare(e.word) for e in mending)
+        )
+        most += _NATS_FOR_NAMED_WORDS * bool(near.targets and not near.is_sentence)
+        if is_sure or _nats_behind(mending, words, tokens, commands) <= most:
             return replace(near, is_sentence=near.is_sentence or bool(near.targets))
         if (asked := asked + 1) == _MOST_SCORED:
             break
@@ -204,13 +216,13 @@ def _mendings(
     return sorted(every, key=lambda each: sum(change.cost for change in each))[:_MOST_MENDINGS]
 
 
-def _may_have_been_said(
+def _nats_behind(
     mending: Sequence[_Change],
     words: Sequence[tuple[str, int]],
     tokens: Sequence[Token],
     commands: Commands,
-) -> bool:
-    """Whether the speech model finds the command's words nearly as likely as its own."""
+) -> float:
+    """How much less likely than its own the speech model finds the command's words."""
     first, last = words[mending[0].start][1], words[mending[-1].end - 1][1]
     old = as_text([*tokens[first:last], replace(tokens[last], closing="")])
     new = _as_written(words, tokens)
@@ -218,9 +230,9 @@ def _may_have_been_said(
         new[change.start : change.end] = [change.word, *[""] * (change.end - change.start - 1)]
     said = " ".join(w for w, (_, at) in zip(new, words, strict=True) if w and first <= at <= last)
     if not commands.score or (command := commands.score(old, said)) is None:
-        return False
+        return math.inf
     heard = commands.score(old, old)
-    return heard is not None and heard - command <= _MOST_NATS_BEHIND
+    return math.inf if heard is None else heard - command
 
 
 def _as_written(words: Sequence[tuple[str, int]], tokens: Sequence[Token]) -> list[str]:

@@ -262,7 +262,7 @@ def test_the_sheet_has_every_command_and_each_does_what_it_says(language):
             assert step.action is action, way
 
 
-@pytest.mark.parametrize(("behind", "action"), [(1, Action.REMEMBER), (9, None)])
+@pytest.mark.parametrize(("behind", "action"), [(1, Action.REMEMBER), (25, None)])
 def test_words_that_sound_like_a_command_are_one_if_the_model_nearly_heard_it(behind, action):
     def score(old, new):
         return 0 if old == new else -behind
