@@ -72,3 +72,9 @@ def test_bad_input_is_explained(polish, lines, options, cause):
     status, _, notices = polish(lines, *options)
     assert status == 1
     assert cause in notices
+
+
+def test_in_a_terminal_commands_are_written_as_such_and_only_enter_runs_one(polish):
+    lines = "Git push dash dash force, new line, ls.\nGit status. Press enter.\nI like the color."
+    status, printed, _ = polish(lines, "--app", "terminal", "--language", "en-GB")
+    assert (status, printed) == (0, ["git push --force ls", "git status\\n", "I like the colour."])

@@ -22,7 +22,9 @@ class Example(NamedTuple):
 
 def text_folder() -> Path:
     if not os.environ.get(TEXT_VARIABLE):
-        raise SystemExit(f"Set {TEXT_VARIABLE} to the folder of texts; see docs/polishing.md.")
+        raise SystemExit(
+            f"Set {TEXT_VARIABLE} to the folder of texts; see docs/development/polishing.md."
+        )
     return Path(os.environ[TEXT_VARIABLE])
 
 

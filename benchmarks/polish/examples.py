@@ -165,17 +165,15 @@ def commands_as_words(sentences: Sequence[str], language: str, count: int) -> It
         yield Example(*[f"{found[0]}{next(phrases)}."] * 2)
 
 
-def identifiers(sentences: Sequence[str], count: int) -> Iterator[Example]:
-    """Words of a sentence as a name in code, and sentences with the command as their subject."""
+def capitals(sentences: Sequence[str], count: int) -> Iterator[Example]:
+    """Words to be written in capitals, and sentences with the command as their subject."""
     draw, grammar = random.Random(0), load_language("en").grammar
-    names = ["Snake case", "Camel case", "Upper case"]
     for text in _short(sentences, r"^[A-Za-z ]{30,}\.$")[:count]:
         words = [word for word in text[:-1].lower().split() if not grammar.is_function_word(word)]
-        first = draw.choice([[], [], ["get"], ["is"], ["set"], ["max"]])
-        said = " ".join(first + words[-draw.randint(2, 3) :])
-        yield Example(f"{draw.choice(names)} {said}.", said)
+        said = " ".join(words[-draw.randint(2, 3) :])
+        yield Example(f"Upper case {said}.", said)
     for text in _short(sentences, r"^(?:It|This|The \w+) \w+s(?: \w+){1,5}\.$")[:count]:
-        yield Example(*[re.sub(r"^(?:It|This|The \w+)", draw.choice(names), text)] * 2)
+        yield Example(*[re.sub(r"^(?:It|This|The \w+)", "Upper case", text)] * 2)
 
 
 def stutters(sentences: Sequence[str], language: str, count: int) -> Iterator[Example]:

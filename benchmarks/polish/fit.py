@@ -22,7 +22,7 @@ from benchmarks.polish import data, examples
 from benchmarks.polish.data import LANGUAGES, Example
 from benchmarks.polish.dictating import cached_judge, segment_of, style_for
 from benchmarks.tables import heading, row
-from dictation.text.language import FOLDER
+from dictation.text.language import FOLDER, load_language
 from dictation.text.proposals import Decider, Features, Proposal
 from dictation.text.steps import decided_steps
 
@@ -33,7 +33,7 @@ COSTS = {
     "first mark": (1.5, 2),
     "last mark": (1.2, 1.8),
     "command": (6, 6),
-    "identifier": (2, 2),
+    "upper case": (2, 2),
     "repeat": (0.6, 3),
     "correction": (2.5, 3),
     "question": (1.5, 1.5),
@@ -57,9 +57,7 @@ _SIMPLE_FEATURES = ("gain", "bias", "in place of")
 _MISLEADING = re.compile(
     r"(?i).*\b(?!that|had)(\w+) \1\b|(?!.*(?:weigh|los[et]|gain|lift)).* pounds"
 )
-_HEADER = (
-    "# Written by benchmarks/polish/fit.py: the weight of each feature, for each kind of edit.\n"
-)
+_HEADER = "# Written by benchmarks/*/fit.py: the weight of each feature, for each kind of edit.\n"
 
 
 class Choice(NamedTuple):
@@ -79,6 +77,8 @@ class Teacher(Decider):
         return True
 
     def choose(self, rivals: Sequence[Proposal]) -> int | None:
+        if rivals and rivals[0].kind not in COSTS:  # benchmarks/writing/fit.py has the others
+            return super().choose(rivals)
         if not (rivals and (features := self.features(rivals))):
             return None
         if rivals[0].kind in _SIMPLE_KINDS:
@@ -94,7 +94,7 @@ class Teacher(Decider):
         return right
 
     def _errors(self, proposal: Proposal, middle: str) -> int:
-        text = f"{self._before} {proposal.before}{middle}{proposal.after}"
+        text = f"{self.before} {proposal.before}{middle}{proposal.after}"
         return Levenshtein.distance(_words(text), self._wanted)
 
 
@@ -119,7 +119,7 @@ def training_examples(language: str) -> Iterator[Example]:
     yield from examples.asides(prose, language, 1200)
     if language == "en":
         yield from examples.english_forms(picked + prose, 300)
-        yield from examples.identifiers(prose, 150)
+        yield from examples.capitals(prose, 150)
         questions = data.disfluent(held_out=False)
         yield from questions[:QUESTIONS]
         yield from (Example(each.typed, each.typed) for each in questions)
@@ -179,9 +179,16 @@ def main() -> None:
         for heard, typed in training_examples(language):
             teacher = Teacher(language, typed, notes)
             decided_steps(segment_of(heard, language), style_for(language), teacher)
-    files: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
+    write_weights(notes, COSTS)
+
+
+def write_weights(
+    notes: dict[str, dict[tuple, Choice]], all_costs: dict[str, tuple[float, float]]
+) -> None:
+    """Those of other kinds stay as they are."""
+    files = {language: dict(load_language(language).judge) for language in LANGUAGES}
     heading("On the examples", "Kind", "Language", "To edit", "Edited", "To keep", "Edited")
-    for kind, costs in COSTS.items():
+    for kind, costs in all_costs.items():
         choices = list(notes[kind].values())
         for language, weights in sorted(fit(choices, costs).items()):
             files[language][kind] = weights | ASSUMED.get(kind, {})

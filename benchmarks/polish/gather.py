@@ -2,8 +2,8 @@
 
 Usage: python -m benchmarks.polish.gather SOURCES
 
-SOURCES holds a checkout of each repository that docs/polishing.md names, and in `debian` the
-unpacked Debian packages. The files are written into DICTATION_TEXT.
+SOURCES holds a checkout of each repository that docs/development/polishing.md names, and in
+`debian` the unpacked Debian packages. The files are written into DICTATION_TEXT.
 """
 
 import csv

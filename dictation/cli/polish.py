@@ -11,15 +11,16 @@ from dictation.app.outputs.choices import Choices, numbered
 from dictation.cli.judge import judge_on_demand
 from dictation.cli.output import echo, print_warning
 from dictation.errors import DictationError
-from dictation.pipeline.language import AUTO, system_language
+from dictation.pipeline.language import AUTO, system_language, system_locale
 from dictation.storage.commands import read_commands
 from dictation.storage.files import config_folder
+from dictation.storage.programs import installed_programs
 from dictation.text.commands import Action, Commands
 from dictation.text.editor import Editor
 from dictation.text.field import Field, shared_start
 from dictation.text.language import language_codes
 from dictation.text.steps import Command, steps_of
-from dictation.text.style import Style
+from dictation.text.style import Spelling, Style
 from dictation.text.text_box import TextBox
 from dictation.transcript import Segment
 
@@ -37,7 +38,25 @@ _SILENT = (Action.INSERT, Action.REMEMBER, Action.HELP)
     is_flag=True,
     help="Speak all lines into one field, and print it at the end with its ⟦selection⟧.",
 )
-def polish(language: str | None, before: str, after: str, *, is_one_field: bool) -> None:
+@click.option(
+    "--app",
+    type=click.Choice(["terminal"], case_sensitive=False),
+    help="Write as if such an app had the focus.",
+)
+@click.option(
+    "--spelling",
+    type=click.Choice([each.value for each in Spelling], case_sensitive=False),
+    help="Of English. The default follows the region of --language, or else the system's.",
+)
+def polish(
+    *,
+    language: str | None,
+    before: str,
+    after: str,
+    is_one_field: bool,
+    app: str | None,
+    spelling: str | None,
+) -> None:
     """Print what dictation would type for each line of standard input."""
     code = _code(language)
     try:
@@ -46,9 +65,16 @@ def polish(language: str | None, before: str, after: str, *, is_one_field: bool)
         print_warning(str(error))
         commands = read_commands()
     judge = judge_on_demand()
+    locale = language if language and re.search("[-_]", language) else system_locale()
 
     def style_of(code: str) -> Style:
-        return Style(language=code, commands=commands.get(code, Commands()), judge=judge)
+        return Style(
+            language=code,
+            commands=commands.get(code, Commands()),
+            judge=judge,
+            spelling=Spelling(spelling or Spelling.of_region(locale.strip())),
+            programs=installed_programs() if app else None,
+        )
 
     field = _SpokenField(Field(before, "", after), code, style_of)
     if isinstance(sys.stdin, io.TextIOWrapper):
@@ -95,7 +121,8 @@ class _SpokenField:
     def hear(self, line: str, number: int) -> None:
         segment = Segment(text=line, start=0, end=0, language=self._language, words=())
         style = self._style_of(self._language)
-        for step in steps_of(segment, style, self.box.field.before):
+        self._editor.in_terminal = style.programs is not None
+        for step in steps_of(segment, style, self.box.field.before, self.box.field.after):
             action = step.action if isinstance(step, Command) else None
             if self._is_asleep or self._has_stopped or action is Action.SLEEP:
                 self._is_asleep = action is not Action.WAKE
@@ -105,9 +132,12 @@ class _SpokenField:
             elif action not in _SILENT:
                 try:
                     self._editor.see(self.box.field.caret)
-                    self.box.apply(self._editor.edit(step, style))
+                    edit = self._editor.edit(step, style)
                 except DictationError as error:
                     print_warning(f"Line {number}: {error.cause}")
                     continue
+                if self._editor.in_terminal and "\n" in edit.write:  # it would run the line
+                    edit = self._editor.on_one_line(edit)
+                self.box.apply(edit)
                 if self._editor.choices is not None:
                     print_warning(f"Line {number}: {numbered(self._editor.choices)}")

@@ -26,7 +26,7 @@ from dictation.storage.edited_toml import (
     valid_values,
 )
 from dictation.storage.files import StoredFile, check_version, copies_set_aside
-from dictation.text.style import Part
+from dictation.text.style import Part, Spelling
 
 # A key may be added within a version: a missing one has its default, and an unknown one is kept.
 VERSION = 1
@@ -159,6 +159,8 @@ class Settings:
     accessibility: bool = True
     """Whether browsers and Qt apps are asked to show their text, on Linux."""
     polish_off: _Parts = ()
+    spelling: Annotated[str, _one_of("", *Spelling)] = ""
+    """Of English."""
     serve: bool = False
     """Whether other programs may use the model, through OpenAI's audio API."""
     serve_port: Annotated[int, _between(1024, 65_535, "whole number")] = 8377

@@ -2,22 +2,31 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from dictation.text.edit import Join
 from dictation.text.interpreting import Phrase, Verbatim
 from dictation.text.language import load_language
+from dictation.text.layout import (
+    in_style_of_dates,
+    is_greeting,
+    is_running_text,
+    item_mark,
+    letter_mark,
+)
 from dictation.text.sentences import ends_sentence
 from dictation.text.spacing import gap
-from dictation.text.style import Style
-from dictation.text.tokens import PUNCTUATION, Mark, Token, without_controls
+from dictation.text.style import Part, Style
+from dictation.text.tokens import PUNCTUATION, Mark, Piece, Token, without_controls
 
 _NEAR = 40
 _LIST_CHARACTERS = 2000
 _ITEM_START = re.compile(r"(?:^|\n)[ \t]*(?:[-*•>#]+|\d+[.)]) $")
 _TAKES_NO_SPACE = re.compile(r"(?:[(\[{„¿¡/@]|\w-|(?<![\w'’])\w\w?['’]|(?:^|[\s(\[])[\"'“‘«#$£])$")
 _CLOSES = re.compile(r"[.,;:!?…。，、；：！？)\]}”»]|[\"'’](?!\w)|['’]s\b")
-_ADDRESS = re.compile(r"\S*[^\W\d]\.[^\W\d]{2}\S*")
+_ADDRESS = re.compile(r"\S*(?:[^\W\d]\.[^\W\d]{2}|/[^\W\d]\S*/|[^\W\d]:\d\d|\w_\w)\S*|[~.]*/\S*")
+_NEAR_PIECES = 8
 _SIGNATURE_CHARACTERS = 120
 _SIGNATURE = re.compile(r"(?m)^(?P<above>\w+(?: \w+){0,3})[,.!]?\n+(?P<name>\S+(?: \S+){0,2})\Z")
 _ENDS_IN_INITIALS = re.compile(r"(?:\w\.){2}$")
@@ -52,6 +61,7 @@ class _Fitter:
     def __init__(self, place: Place, style: Style) -> None:
         self.has_written = False
         self._text = list(place.before)
+        self._kept = len(place.before) - place.guessed
         self._after = place.after
         self._guessed = place.guessed
         self._glued = place.glued or bool(_TAKES_NO_SPACE.search(self._tail))
@@ -63,6 +73,11 @@ class _Fitter:
     def _tail(self) -> str:
         return "".join(self._text[-_NEAR:])
 
+    @property
+    def _above(self) -> str:
+        """The last lines, without the mark that the model chose."""
+        return "".join(self._text[-_LIST_CHARACTERS : len(self._text) - self._guessed])
+
     def write(self, word: str) -> None:
         if word:
             self._append(("" if self._glued else gap(self._tail, word)) + word)
@@ -70,8 +85,14 @@ class _Fitter:
     def write_phrase(self, phrase: Phrase, join: Join | None) -> None:
         is_inserted = bool(self._tail.strip()) and not self._begins_sentence()
         follows_word = False
-        for piece in phrase.pieces:
+        is_polished = bool(phrase.unpolished) and Part.WRITTEN_FORMS in self._style.parts
+        for index, piece in enumerate(phrase.pieces):
+            later = phrase.pieces[index + 1 : index + _NEAR_PIECES]
+            if is_polished and isinstance(piece, Token) and piece.key[:1].isdigit():
+                piece = in_style_of_dates(piece, self._above, later, self._language)
             if isinstance(piece, Mark):
+                if is_polished and (piece.begins_item or piece.text.startswith("\n")):
+                    self._end_line(later, ends_paragraph=piece.text == "\n\n")
                 self._write_mark(piece)
             elif follows_word:
                 self._append("\n" * piece.line_breaks * self._style.line_breaks or " ")
@@ -83,6 +104,8 @@ class _Fitter:
             follows_word = isinstance(piece, Token)
         if self._ends_too_soon(is_inserted) or self._takes_no_stop(phrase):
             self._drop_guess()
+        elif is_polished and follows_word and not self._after.partition("\n")[0].strip():
+            self._end_line(None, ends_paragraph=False)
 
     def finished(self) -> Place:
         if not self._glued and not _CLOSES.match(self._after) and gap(self._tail, self._after):
@@ -97,6 +120,28 @@ class _Fitter:
         del self._text[len(self._text) - self._guessed :]
         self._guessed = 0
 
+    def _end_line(self, next_line: Sequence[Piece] | None, *, ends_paragraph: bool) -> None:
+        """Give a greeting, a sign-off or an item the mark that is usual there.
+
+        `next_line` is None if no line break was said, so that more may follow on this one.
+        """
+        text = self._above
+        line, guess = text.rpartition("\n")[2], self._tail[len(self._tail) - self._guessed :]
+        if not (self._style.prose and line[-1:].isalnum() and guess in ("", ".", ",")):
+            return
+        mark = letter_mark(line, self._language, next_line)
+        mark = item_mark(text) if mark is None else mark
+        # The model puts its stop after "new paragraph", or leaves it out.
+        if mark is None and ends_paragraph and is_running_text(text, self._language):
+            mark = "."
+        if mark is not None:
+            self._drop_guess()
+            if mark == "," and line.count(",") == 1:  # "Hi, Tom,"
+                comma = len(self._text) - len(line) + line.index(",")
+                del self._text[comma : comma + (comma >= self._kept)]
+            self._append(mark)
+            self._guessed = len(mark) if next_line is None else 0
+
     def _write_token(self, token: Token) -> None:
         self.write(token.written)
         self._guessed = len(token.closing) - len(token.closing.rstrip(PUNCTUATION + " \xa0"))
@@ -106,7 +151,10 @@ class _Fitter:
         # The model's mark gives way to the spoken one, but a sentence still ends before a break.
         opens = sign[0] in "\n¿¡" or unicodedata.category(sign[0]) in ("Ps", "Pi")
         ends = ends_sentence(self._tail) or (mark.begins_item and self._tail.endswith(":"))
-        if not (opens and ends):
+        opens = opens or mark.text == ' "'
+        last_word = self._tail.rpartition(" ")[2]
+        reports = sign in ('"', "“") and last_word[:-1] in self._language.grammar.saying
+        if not (opens and (ends or reports)):
             self._drop_guess()
         if sign.strip("\xa0") in PUNCTUATION and self._tail.endswith(sign):
             return
@@ -149,12 +197,23 @@ class _Fitter:
             tail = self._tail.rstrip(" ")
             if not tail.strip(' \t"“„«(¿¡'):
                 return token.capitalised() if self._is_seen else token
+            if self._follows_greeting():
+                return token.lowered() if self._language.is_usually_small(token.text) else token
             if self._begins_sentence():  # but "p.m." may or may not end its sentence
                 return token if _ENDS_IN_INITIALS.search(tail) else token.capitalised()
+        if (term := token.heard.hotword) and token.text == term.capitalize() and term.islower():
+            return replace(token, text=term)
         return token.lowered() if self._language.is_usually_small(token.text) else token
 
+    def _follows_greeting(self) -> bool:
+        """In a language whose letters then go on with a small letter."""
+        found = self._language.letters.small_after_greeting and re.search(
+            r"(?m)^(.+),\n+\Z", self._above
+        )
+        return bool(found and is_greeting(found[1], self._language))
+
     def _takes_no_stop(self, phrase: Phrase) -> bool:
-        """An address by itself, or a name under a sign-off."""
+        """An address or a path by itself, or a name under a sign-off."""
         last = phrase.pieces[-1]
         if not (isinstance(last, Token) and last.closing == "."):
             return False

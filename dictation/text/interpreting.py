@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dictation.text.commanding import Command, Named, Phrase, Verbatim, patterned, reads_as_sentence
-from dictation.text.commands import MOST_PHRASE_WORDS, NAMING, Action, Commands, key
+from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
 from dictation.text.language import Language
 from dictation.text.marks import ITEMS, NamePlace, name_of, name_proposal, phrase_length, with_marks
 from dictation.text.polishing.corrections import retracted_before
@@ -95,19 +95,21 @@ def _whole_command(
         action = commands.actions.get(name_of(name))
         if action is Action.REPLACE:
             return _replacement(words, length, commands, decider.language)
-        if action and action in NAMING and (written := _named(action, rest, commands)):
-            is_meant = action is Action.SPELL or _is_meant_as_name(name, rest, decider)
+        if action in (Action.SPELL, Action.UPPER) and (written := _named(action, rest, commands)):
+            is_meant = action is Action.SPELL or _is_meant_as_capitals(name, rest, decider)
             return Verbatim(written, is_spelt=action is Action.SPELL) if is_meant else None
     return None
 
 
-def _is_meant_as_name(command: Sequence[Token], rest: Sequence[Token], decider: Decider) -> bool:
-    """ "Snake case user name", but not "Snake case looks better"."""
+def _is_meant_as_capitals(
+    command: Sequence[Token], rest: Sequence[Token], decider: Decider
+) -> bool:
+    """ "Upper case urgent notice", but not "Upper case looks better"."""
     if command[-1].closing or len(rest) == 1:
         return True
     small_words = sum(decider.language.grammar.is_function_word(word.key) for word in rest)
     proposal = Proposal(
-        kind="identifier",
+        kind="upper case",
         before="",
         said=as_text(command),
         written="",
@@ -145,14 +147,7 @@ def _named(action: Action, tokens: Sequence[Token], commands: Commands) -> str |
     words = re.findall(r"[^\W_]+(?:['’][^\W_]+)*", text)
     if action is Action.SPELL:
         return _spelt(words, commands)
-    if not 0 < len(words) <= _MOST_ARGUMENT_WORDS:
-        return None
-    if action is Action.UPPER:
-        return " ".join(words).upper()
-    first, *rest = map(key, words)
-    if action is Action.SNAKE:
-        return "_".join([first, *rest])
-    return "".join([first, *map(str.capitalize, rest)])
+    return " ".join(words).upper() if len(words) <= _MOST_ARGUMENT_WORDS else None
 
 
 def _spelt(words: Sequence[str], commands: Commands) -> str | None:

@@ -115,6 +115,26 @@ class Addresses(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mailboxes: Words = Words()
 
 
+class Symbols(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    spoken: Phrases = Phrases({})
+    hidden_files: Words = Words()
+    identifier_end: Words = Words()
+    mention: Words = Words()
+    calls: Words = Words()
+    verbs: Words = Words()
+    requests: Words = Words()
+    groups: Phrases = Phrases({})
+
+
+class Letters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    greetings: Phrases = Phrases({})
+    sign_offs: Phrases = Phrases({})
+    addressees: Words = Words()
+    after_greeting: str = ","
+    after_sign_off: str = ","
+    small_after_greeting: bool = False
+
+
 class Language(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     """The English file says what each key means."""
 
@@ -125,6 +145,8 @@ class Language(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True
     corrections: Corrections = Corrections()
     numbers: Numbers = Numbers()
     addresses: Addresses = Addresses()
+    symbols: Symbols = Symbols()
+    letters: Letters = Letters()
     words: dict[str, Phrases] = {}
     forms: dict[str, str] = {}
     doubtful_forms: dict[str, dict[str, str]] = {}
@@ -148,7 +170,7 @@ def load_language(code: str) -> Language:
         return Language()
     document = _read(FOLDER / code / "polishing.toml")
     document |= {"code": code, "judge": _read(FOLDER / code / "judge.toml")}
-    return msgspec.convert(document, Language, dec_hook=_decode)
+    return msgspec.convert(document, Language, dec_hook=decode)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -161,7 +183,8 @@ def _small_words(code: str) -> frozenset[str]:
     return frozenset(path.read_text(encoding="utf-8").split() if path.exists() else ())
 
 
-def _decode(kind: type, value: Any) -> object:
+def decode(kind: type, value: Any) -> object:
+    """For msgspec, which does not know these types."""
     if kind is Words:
         return Words.of(value)
     if kind is Phrases:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from dictation.text.commands import MOST_PHRASE_WORDS, Action, Commands, key
 from dictation.text.language import Grammar, Language
+from dictation.text.layout import letter_mark
 from dictation.text.polishing.forms import find_forms
 from dictation.text.polishing.numbers import is_number_word
+from dictation.text.polishing.paths import find_paths
 from dictation.text.proposals import NEAR_WORDS, Decider, Proposal
 from dictation.text.tokens import Mark, Piece, Token, as_text
 
@@ -19,6 +21,7 @@ ITEMS = {
 _NOUN_PHRASE_WORDS = 3
 _VERB_PHRASE_WORDS = 5
 _ITEM_WORDS = 2
+_CLOSING_QUOTES = {" “": "” ", ' "': '" '}
 
 
 class NamePlace(NamedTuple):
@@ -37,6 +40,10 @@ def with_marks(words: Sequence[Token], commands: Commands, decider: Decider) -> 
         # The "Komma" of "zwei Komma fünf" is part of a number.
         for form in find_forms(words, decider.language):
             lengths[form.start + 1 : form.end] = [0] * (form.end - form.start - 1)
+        # The "colon" of "localhost colon 8000" is part of an address.
+        for path, *_ in find_paths(words, decider.language):
+            if path.is_certain:
+                lengths[path.start : path.end] = [0] * (path.end - path.start)
     pieces: list[Piece] = []
     index = 0
     while index < len(words):
@@ -59,6 +66,9 @@ def with_marks(words: Sequence[Token], commands: Commands, decider: Decider) -> 
 def _with_stop(mark: Mark, place: NamePlace) -> list[Mark]:
     """A sentence that ends in "close quote" keeps the model's stop, unless it has one inside."""
     last = place.before[-1] if place.before else None
+    if mark.text in _CLOSING_QUOTES.values():  # it matches the one that opened
+        marks = (piece.text for piece in reversed(place.before) if isinstance(piece, Mark))
+        mark = Mark(next(filter(None, map(_CLOSING_QUOTES.get, marks)), mark.text))
     is_open = isinstance(last, Token) and place.said[-1].closing == "." and not place.after
     return [mark, Mark(". ")] if is_open and _closes(mark) else [mark]
 
@@ -142,6 +152,10 @@ def _is_mark(
     if _is_certain(place, mark, is_doubtful, language.grammar):
         return True
     article = _words_since_article(before, commands)
+    if mark.begins_item and not article and _is_in_list(place, marks):
+        return True
+    if "\n" in mark.text and _ends_line(place, is_doubtful or bool(article), language):
+        return True
     if _is_needed_as_noun(place, article, language):
         return False
     is_plain = not is_doubtful and not article
@@ -174,6 +188,25 @@ def _is_certain(place: NamePlace, mark: Mark, is_doubtful: bool, grammar: Gramma
         return (opens or is_stop) and (not after or said[-1].ends_sentence)
     is_item = last is None and len(after) <= _ITEM_WORDS  # "Bullet point eggs"
     return is_item or not after or bool(said[-1].closing)
+
+
+def _is_in_list(place: NamePlace, marks: Mapping[str, Mark]) -> bool:
+    """Whether another item is asked for too."""
+    before, _, after = place
+    items = {name for name, mark in marks.items() if mark.begins_item}
+    has_earlier = any(isinstance(piece, Mark) and piece.begins_item for piece in before)
+    opens = not before or (isinstance(before[-1], Token) and bool(before[-1].closing))
+    has_later = any(phrase_length(after, at, items) for at in range(1, len(after)))
+    return (has_earlier and bool(after)) or (opens and has_later)
+
+
+def _ends_line(place: NamePlace, may_be_words: bool, language: Language) -> bool:
+    """For a line break: after a greeting or a sign-off, or as the last thing that is said."""
+    line = as_text(place.before).rpartition("\n")[2].rstrip(".,!")
+    if letter_mark(line, language, next_line=()) is not None:
+        return True
+    is_led_up_to = language.grammar.is_function_word(line.rpartition(" ")[2].lower())
+    return not (place.after or may_be_words or is_led_up_to)
 
 
 def _next_mark(words: Sequence[Token], marks: Mapping[str, Mark], commands: Commands) -> int:
@@ -230,7 +263,8 @@ def _opens(mark: Mark) -> bool:
 
 def _closes(mark: Mark) -> bool:
     sign = mark.text.strip()[:1] or " "  # German closes with “
-    return mark.text.endswith(" ") and unicodedata.category(sign) in ("Pe", "Pf", "Pi")
+    is_closer = sign == '"' or unicodedata.category(sign) in ("Pe", "Pf", "Pi")
+    return mark.text.endswith(" ") and is_closer
 
 
 def _has_partner(place: NamePlace, mark: Mark, marks: Mapping[str, Mark]) -> bool:

@@ -29,6 +29,7 @@ NEAR_WORDS = 40
 _WORDS_BEFORE = 12
 _WORDS_AFTER = 4
 _CHARACTERS_BEFORE = 150
+_CHARACTERS_NEAR = 2000
 _MOST_JUDGED = 4
 _MOST_NATS = 30.0
 
@@ -51,17 +52,35 @@ class Proposal:
 class Decider:
     """Decides on the proposals for one utterance."""
 
-    def __init__(self, judge: Judge | None, language: str, before: str = "") -> None:
-        """`before` is the text that the utterance will follow."""
+    def __init__(
+        self, judge: Judge | None, language: str, before: str = "", after: str = ""
+    ) -> None:
+        """The utterance will stand between `before` and `after`."""
         self.language = load_language(language)
         self._judge = judge
-        self._before = before[-_CHARACTERS_BEFORE:]
+        self.before = before[-_CHARACTERS_BEFORE:]
+        self.nearby = f"{before[-_CHARACTERS_NEAR:]} {after[:_CHARACTERS_NEAR]}"
 
     def following(self, text: str) -> Self:
         """For the words that come after `text`."""
         later = copy.copy(self)
-        later._before = (self._before + gap(self._before, text) + text)[-_CHARACTERS_BEFORE:]
+        later.before = (self.before + gap(self.before, text) + text)[-_CHARACTERS_BEFORE:]
         return later
+
+    def alone(self, language: str) -> Self:
+        """For words in that language that follow no text."""
+        other = copy.copy(self)
+        other.language, other.before = load_language(language), ""
+        return other
+
+    def likeliest(self, before: str, readings: Sequence[str], after: str = "") -> int:
+        """Of readings that are all right by the rules. Without the judge, the first."""
+        if self._judge is None or len(readings) == 1:
+            return 0
+        lead = self._with_context(before)[-_CHARACTERS_BEFORE:]
+        rest = "".join(re.findall(r"\s*\S+\n?|\n", after)[:_WORDS_AFTER])
+        scores = self._judge([(lead + each + rest).strip(" ") for each in readings])
+        return max(range(len(scores)), key=scores.__getitem__, default=0)
 
     def has_weight(self, kind: str, fact: str) -> bool:
         return fact in self.language.judge.get(kind, {})
@@ -86,8 +105,10 @@ class Decider:
         """The facts of each, and what the judge makes of it. Empty if the judge cannot say."""
         if self._judge is None:
             return []
-        cut = self._context_start(min((self._with_context(each) for each in rivals), key=len))
-        texts = [_texts(self._with_context(each)[cut:], each) for each in rivals]
+        cut = self._context_start(
+            min((self._with_context(each.before) for each in rivals), key=len)
+        )
+        texts = [_texts(self._with_context(each.before)[cut:], each) for each in rivals]
         distinct = list(dict.fromkeys(text for each in texts for text in each))
         if not (found := self._judge(distinct)):
             return []
@@ -97,12 +118,11 @@ class Decider:
             for proposal, own in zip(rivals, texts, strict=True)
         ]
 
-    def _with_context(self, proposal: Proposal) -> str:
-        own = proposal.before
+    def _with_context(self, own: str) -> str:
         # The model gives every utterance a capital, also in the middle of a sentence.
-        if self._before.strip() and not ends_sentence(self._before) and own[1:2].islower():
+        if self.before.strip() and not ends_sentence(self.before) and own[1:2].islower():
             own = own[0].lower() + own[1:]
-        return self._before + gap(self._before, own) + own
+        return self.before + gap(self.before, own) + own
 
     def _context_start(self, text: str) -> int:
         """That of the sentence if it is near, so that the judge can use what it read before."""

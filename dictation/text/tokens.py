@@ -43,6 +43,11 @@ class Token:
         return self.opening + self.text + self.closing
 
     @property
+    def is_snippet(self) -> bool:
+        """Whether it is text that a hotword stands for, and not the hotword."""
+        return self.text.lower()[:3] not in (self.heard.hotword or self.text).lower()
+
+    @property
     def ends_sentence(self) -> bool:
         return bool(self.closing) and ends_sentence(self.written)
 
@@ -109,6 +114,13 @@ def merged(words: Sequence[Word]) -> Word:
         confidence=min(word.confidence for word in words),
         hotword=next((word.hotword for word in words if word.hotword), None),
     )
+
+
+def joined(words: Sequence[Token], text: str, *, bare: bool = False) -> Token:
+    """One fixed word in place of them, with the punctuation around them unless it is `bare`."""
+    heard = replace(merged([word.heard for word in words]), hotword=None)
+    opening, closing = ("", "") if bare else (words[0].opening, words[-1].closing)
+    return Token(text, opening, closing, words[0].line_breaks, is_fixed=True, heard=heard)
 
 
 def with_tokens(segment: Segment, tokens: Sequence[Token]) -> Segment:

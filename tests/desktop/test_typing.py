@@ -199,3 +199,9 @@ def test_a_held_hotkey_goes_down_and_up_once_and_reaches_no_window(desktop, back
 def test_a_hotkey_that_is_taken_is_named(desktop, back_end):
     with pytest.raises(DictationError, match=r"already uses Alt\+F4"):
         back_end.hotkeys.bind({"dictate": parse_chord("Alt+F4")}, print)
+
+
+def test_a_terminal_gets_a_command_with_no_profile(desktop, speaker):
+    terminal, app = desktop.terminal(app="Unheard"), speaker(polish=True)
+    app.say("Git push dash dash force.")
+    terminal.expect("git push --force")

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from dictation.app.outputs.target import Position, Target
@@ -106,6 +106,8 @@ class AppOutput:
             target = replace(target, caret=self.caret(context))
             self._late_answer = None
             if target.caret is None or context:
+                here = _Reached(target, context, target.caret)
+                target = replace(target, is_terminal=cache(partial(self._is_terminal, here)))
                 threading.Thread(target=self._ask_again, args=(target,), daemon=True).start()
         return target
 
@@ -273,6 +275,7 @@ class AppOutput:
         self._late_answer = (caret, *so_far) if caret else None
         if caret and caret.is_password:
             target.is_late_password.set()
+        target.is_terminal()  # so that the final need not wait for it
 
     def _look_again(self, target: Target) -> tuple[InputContext | None, Caret | None]:
         """Earlier speech may have been typed since `target` was taken."""

@@ -13,13 +13,14 @@ from dictation.errors import DictationError
 from dictation.pipeline.events import Event, segment_of
 from dictation.pipeline.language import system_language, system_locale
 from dictation.pipeline.recognizer import Final
+from dictation.storage.programs import installed_programs
 from dictation.storage.settings import Profile, Settings
 from dictation.text.chinese import in_one_script
 from dictation.text.commands import Commands
 from dictation.text.edit import Edit
 from dictation.text.polishing.sums import with_sums_as_spoken
 from dictation.text.steps import Step, is_only_commands, steps_of
-from dictation.text.style import Part, Style
+from dictation.text.style import Part, Spelling, Style
 from dictation.transcript import Segment
 
 
@@ -67,6 +68,8 @@ class Target:
     text_field: InputContext | None = None
     """None where no input method reaches one."""
     caret: Caret | None = None
+    is_terminal: Callable[[], bool] = lambda: False
+    """The first call may take a moment."""
     is_late_password: threading.Event = field(default_factory=threading.Event)
     """Set if an app that did not answer at first turns out to be asking for a password."""
     machine_sleeps: int = 0
@@ -108,7 +111,7 @@ class Target:
 
     def at_place_of(self, earlier: "Target") -> "Target":
         """For the rest of a sentence that was cut for its length: it stays where it began."""
-        place = ("output", "window", "caret", "text_field", "is_late_password")
+        place = ("output", "window", "caret", "text_field", "is_terminal", "is_late_password")
         return replace(self, **{name: getattr(earlier, name) for name in place})
 
     def in_its_script(self, segment: Segment) -> Segment:
@@ -129,17 +132,18 @@ class Target:
             self.judge.work_ahead(lambda: self._steps_of(segment_of(live_words)))
 
     def _steps_of(self, segment: Segment) -> list[Step]:
-        before = self.caret.before if self.caret and self.reads_caret else ""
+        caret = self.caret if self.caret and self.reads_caret else Caret()
         chosen = (self.profile.language, self.settings.language, system_language())
         if segment.language not in (*self.commands, *chosen):
             # A command is too short to show its language: "Spell K U B E" passes for Czech.
             for language in self.commands:
                 if is_only_commands(steps := steps_of(segment, self.style(language))):
                     return steps
-        return steps_of(segment, self.style(segment.language), before)
+        return steps_of(segment, self.style(segment.language), caret.before, caret.after)
 
     def style(self, spoken_language: str) -> Style:
         language = "en" if self.is_translated else spoken_language
+        spelling = self.settings.spelling or Spelling.of_region(system_locale())
         return Style(
             language=language,
             commands=self.commands.get(language, Commands()),
@@ -147,4 +151,6 @@ class Target:
             prose=self.profile.prose and not self.is_password,
             line_breaks=self.profile.line_breaks or self.output.is_ours,
             judge=None if self.is_password else self.judge,
+            spelling=Spelling.HEARD if self.is_password else Spelling(spelling),
+            programs=installed_programs() if not self.is_password and self.is_terminal() else None,
         )

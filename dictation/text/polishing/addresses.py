@@ -7,11 +7,11 @@ from dictation.text.language import Language, Words
 from dictation.text.polishing.numbers import Match, digit_groups
 from dictation.text.tokens import Token
 
-_DOMAINS = Words.of(
+DOMAINS = Words.of(
     """com org net edu gov io ai co app dev info biz eu uk us ca au nz ie de at ch fr be es mx ar cl
     it nl se no dk fi pl pt br ru jp cn in tv me fm ly xyz tech"""
 )
-_EXTENSIONS = Words.of(
+EXTENSIONS = Words.of(
     """pdf txt doc docx xls xlsx ppt pptx odt csv tsv json xml yaml yml toml ini cfg md html css js
     ts py rs go java c cpp h sh sql log zip tar gz png jpg jpeg gif svg mp3 mp4 wav mov exe"""
 )
@@ -66,7 +66,7 @@ def _joined(words: Sequence[Token], start: int, language: Language) -> Iterator[
             has_word, has_sign = False, True
         elif groups and len(word.key) > 1 and word.key not in language.numbers.zeros:
             after, part = groups[-1][0], "".join(digits for _, digits in groups)
-        elif not word.key or not re.fullmatch(r"[\w.@:/+-]+", part):
+        elif word.is_snippet or not re.fullmatch(r"[\w.@:/+-]+", part):
             return
         elif len(part) > 1 and not part.isdigit():
             is_initial = len(text) == 1 and not language.grammar.is_function_word(text.lower())
@@ -100,7 +100,7 @@ def _written(text: str, words: Sequence[Token], start: int, end: int, language: 
     small, first = text.lower(), words[start]
     is_spelt = len(words[end - 1].key) == 1
     if found := _MAIL.fullmatch(small):
-        is_domain = found["ending"] in _DOMAINS or (is_spelt and 2 <= len(found["ending"]) <= 4)
+        is_domain = found["ending"] in DOMAINS or (is_spelt and 2 <= len(found["ending"]) <= 4)
         return small if is_domain and _is_mailbox(found, words, start, language) else ""
     if language.grammar.is_function_word(first.key) and re.split(r"\W", small)[0] == first.key:
         return ""  # "the dot com bubble"
@@ -109,13 +109,13 @@ def _written(text: str, words: Sequence[Token], start: int, end: int, language: 
     if found := _WEB.fullmatch(small):
         ending = found["ending"]
         if found["scheme"] or small.startswith("www."):
-            return small if ending in _DOMAINS or (is_spelt and ending.isalpha()) else ""
+            return small if ending in DOMAINS or (is_spelt and ending.isalpha()) else ""
         is_last = end == len(words) or words[end - 1].closing or not small.endswith(ending)
         if ending in language.addresses.doubtful_endings and not is_last:
             return ""
-        if ending in _DOMAINS or (is_spelt and len(ending) == 2 and "/" in small):
+        if ending in DOMAINS or (is_spelt and len(ending) == 2 and "/" in small):
             return small
-    if (found := _FILE.fullmatch(text)) and (ending := found["ending"].lower()) in _EXTENSIONS:
+    if (found := _FILE.fullmatch(text)) and (ending := found["ending"].lower()) in EXTENSIONS:
         is_last = end == len(words) or words[end - 1].closing
         if is_last or ending not in language.addresses.doubtful_endings:
             return text[: found.start("ending")] + ending
@@ -141,7 +141,7 @@ def _is_mailbox(
 ) -> bool:
     """Whether the word before the "at" can be a mailbox."""
     name = address["name"]
-    if not name.isalpha() or name != words[start].key:
+    if not name.isalpha() or name != words[start].text.lower():
         return True
     if len(name) == 1:
         return name != "i"
@@ -156,7 +156,7 @@ def _is_mailbox(
 def _is_doubtful(written: str, said: Sequence[Token], all_words: int, language: Language) -> bool:
     """ "Bookings at example.com" may be an address, and "available at example.com" is none."""
     name, _, host = written.partition("@")
-    if not (host and name.isalpha() and name == said[0].key and len(said) > 2):
+    if not (host and name.isalpha() and name == said[0].text.lower() and len(said) > 2):
         return False
     is_everyday = language.is_usually_small(name.title())
     if len(said) == all_words and (name in language.addresses.mailboxes or not is_everyday):

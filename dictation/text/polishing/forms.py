@@ -198,6 +198,7 @@ class _Matcher:
         language = self._language
         return self._words[start].closing == "." or any(
             len(word.key) == 1
+            or word.key[1:2].isdigit()
             or is_number_word(word, language, or_ordinal=True)
             or word.key in language.numbers.zeros
             or any(language.addresses.spoken.at(self._words, index))

@@ -131,6 +131,19 @@ def _paused_time(words: Sequence[Token], start: int, language: Language) -> Iter
                     yield end, f"{hour}:{minute} {half}"
 
 
+def _letter(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    """Not the article, nor the pronoun."""
+    if start < len(words) and re.fullmatch("[a-hj-z]", words[start].key):
+        is_last = bool(words[start].closing) or start + 1 == len(words)
+        if is_last or not language.grammar.is_function_word(words[start].text):
+            yield start + 1, words[start].text.upper()
+
+
+def _name(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    if start < len(words) and words[start].text.istitle() and words[start].key != "i":
+        yield start + 1, words[start].text
+
+
 def _singular_unit(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     units = language.words["unit"].at(words, start)
     return (each for each in units if not words[each[0] - 1].key.endswith("s"))
@@ -175,5 +188,7 @@ SLOTS: dict[str, Slot] = {
     "singular_unit": _singular_unit,
     "address": partial(addresses, doubtful=False),
     "doubtful_address": _mailbox_and_host,
+    "letter": _letter,
+    "name": _name,
     "function_word": _function_word,
 }

@@ -1,0 +1,1 @@
+"""Measures how much of a day's writing needs no key."""
