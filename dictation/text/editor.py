@@ -52,6 +52,11 @@ class Editor:
         """What was dictated last, by itself."""
         return self._draft.last_text
 
+    @property
+    def before(self) -> str:
+        """The text before the caret, as far as it is known."""
+        return self._draft.field.before
+
     def needs_whole_field(self, step: Step) -> bool:
         """Whether the step may reach further than the text near the caret."""
         if not isinstance(step, Command):

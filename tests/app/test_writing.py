@@ -188,3 +188,10 @@ def test_a_program_that_is_missing_is_named(speaker):
     say_to(app, "Hello.", window=Focus(1, "Mail"))
     assert transcript(app) == "Hello."
     assert "“no-such-program --nice”" in app.problems[0]
+
+
+def test_the_history_has_each_item_with_the_number_that_was_typed(speaker):
+    app = speaker(polish=True)
+    app.say("Numbered list, wash.", "Next number, dry.")
+    assert transcript(app) == "1. Wash.\n2. Dry."
+    assert sorted(entry.text for entry in app.history.search("", 9)) == ["1. Wash.", "2. Dry."]

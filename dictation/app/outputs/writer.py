@@ -120,7 +120,9 @@ class Writer:
         dropped = dropped_spans(segment, steps, style.language)
         if target.profile.last_step and not target.is_password:
             steps = [self._after_last_step(step, target, segment) for step in steps]
-        is_recorded = self._record(text := text_of(steps, style), target, segment, sound, dropped)
+        before = target.caret.before if target.caret and target.reads_caret else self._editor.before
+        text = text_of(steps, style, before)
+        is_recorded = self._record(text, target, segment, sound, dropped)
         # After a command, the pause that was read across is not the one at the caret.
         join = final.join if self._ended_in_words else None
         self._ended_in_words = bool(steps) and isinstance(steps[-1], Phrase)
