@@ -14,9 +14,9 @@ print(send(config_folder(), "hotkey"))
 
 
 class App:
-    def __init__(self, desktop, *arguments):
+    def __init__(self, desktop, *arguments, **environment):
         self._desktop = desktop
-        self.process = desktop.start("dictation", *arguments, environment=READABLE)
+        self.process = desktop.start("dictation", *arguments, environment=READABLE | environment)
 
     @staticmethod
     def configure(desktop, **settings):
