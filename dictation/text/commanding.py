@@ -73,7 +73,7 @@ class Command:
     targets: tuple[Named, ...] = ()
     """The first that is in the field is meant."""
     is_sentence: bool = False
-    """Whether it is written if none of them is."""
+    """Whether it is written if it has nothing to work on."""
     unit: str = ""
     direction: str = ""
     count: int = 1
@@ -160,7 +160,9 @@ def _command(
         action,
         Phrase(tuple(tokens)),
         targets=tuple(Named(named(each, "words"), named(each, "last")) for each in rivals),
-        is_sentence=action is Action.CHOOSE or any(reads_as_sentence(p, language) for p in parts),
+        is_sentence=action is Action.CHOOSE
+        or "selection" in meanings
+        or any(reads_as_sentence(p, language) for p in parts),
         unit=meanings.get("unit", ""),
         direction=next((meanings[name] for name in _DIRECTIONS if name in meanings), ""),
         count=count,

@@ -79,7 +79,6 @@ class Editor:
     ) -> Edit:
         """The edit is taken to be applied. Without `may_mend`, new words change no earlier ones."""
         choices, self.choices, self.correction = self.choices, None, None
-        not_typed, self._not_typed = self._not_typed, None
         field = self._draft.field
         span = span_of(field) if choices is None else _moved(self._corrected, len(field.before))
         if (
@@ -90,6 +89,7 @@ class Editor:
         ):
             return self._correct(span, step, style)
         if not isinstance(step, Command):
+            self._not_typed = None
             return self._draft.write(step, style, join, may_mend=may_mend)
         if step.action is Action.CHOOSE and choices is not None:
             if step.count > len(choices):
@@ -98,7 +98,8 @@ class Editor:
                     f"There is no choice {step.count}.", "Say “spell”, and the letters."
                 )
             return self._correct(span, Verbatim(choices[step.count - 1]), style)
-        if step.action is Action.TYPE_THAT and not_typed:
+        if step.action is Action.TYPE_THAT and (not_typed := self._not_typed):
+            self._not_typed = None
             return self._draft.write(not_typed, style)
         return self._obey(step, style)
 
@@ -112,6 +113,8 @@ class Editor:
             return draft.press(keys)
         if command.targets:
             return self._at_named_words(command, style)
+        if command.is_sentence and not draft.field.selected:
+            return draft.write(command.as_text, style)
         if action in _LAST_UNITS:
             command = Command(Action.DELETE, unit=_LAST_UNITS[action], direction="back")
         if command.action in (Action.SELECT, Action.DELETE):

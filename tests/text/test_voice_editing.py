@@ -88,6 +88,8 @@ def check(field, speech, result, language="en"):
         (NOON, "Select on Monday.|Delete that.", "See you⟦⟧ at noon."),
         (NOON, "Select on Monday.|Scratch that.", "See you⟦⟧ at noon."),
         (NOON, "Bring cake.|Delete that.", NOON),
+        ("Send it now.⟦⟧", "Select now.|Delete it.", "Send it⟦⟧."),
+        ("Send it now.⟦⟧", "Delete it.", "Send it now. Delete it.⟦⟧"),
         (NOON, "Delete the last three words.", "See you on⟦⟧"),
         (MAIL, "Replace late with early.", "…really early. Send…Thanks⟦⟧"),
         (MAIL, "Replace Siobhan with spell P R I A.", "Dear Pria,…Thanks⟦⟧"),

@@ -209,7 +209,7 @@ class Writer:
         if (place := (target.output, position.identity)) != self._place:
             self._editor = Editor(self._choices.suggest)
         editor, self._place, self._lists = self._editor, place, target.profile.lists
-        editor.in_terminal = isinstance(step, Command) and position.is_terminal()
+        editor.in_terminal = isinstance(step, Command) and not step.keys and position.is_terminal()
         may_read = (target.reads_caret or target.output.is_ours) and not editor.in_terminal
         whole = position.read_field() if may_read and editor.needs_whole_field(step) else None
         if caret := whole or position.caret:
