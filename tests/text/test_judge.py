@@ -49,7 +49,7 @@ es Mi jefe no espera, decide.
 EDITED = """
 en Thanks for the document period.                       | Thanks for the document.
 en Assessment colon stable angina.                       | Assessment: stable angina.
-en He said quote I never signed it unquote.              | He said “I never signed it”.
+en He said quote I never signed it unquote.              | He said "I never signed it".
 en The buyer open paren the purchaser close paren agrees. | The buyer (the purchaser) agrees.
 en Let's meet at two, actually three.                    | Let's meet at three.
 en Let's meet at two. Actually three.                    | Let's meet at three.

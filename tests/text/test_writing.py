@@ -31,6 +31,8 @@ en It is on March third.|Or on March 10th.         → It is on March 3. Or on M
 en It is on March 3rd or April eleventh.           → It is on March 3rd or April 11th.
 en On March 3rd and in April 3 people came.        → On March 3rd and in April 3 people came.
 en The Q one review is in room four B.             → The Q1 review is in room 4B.
+en Room 4b or seat twelve-C is free.               → Room 4B or seat 12C is free.
+en She said, quote, not today, end quote.          → She said, "not today".
 en I am in room four a lot.                        → I am in room four a lot.
 en Write to <Anna> dot <Berg> at example dot com.  → Write to anna.berg@example.com.
 en Ask <Anna Berg> at example.com.                 → Ask Anna Berg at example.com.
@@ -42,6 +44,7 @@ Open local host, colon, eight thousand, slash, API. → Open localhost:8000/api.
 It is in dot dot slash src slash my underscore app dot py. → It is in ../src/my_app.py.
 Look in tilder slash dot config slash <Redis> for it. → Look in ~/.config/redis for it.
 Edit slash etc slash hosts and restart.            → Edit /etc/hosts and restart.
+Call slash A.P.I. slash V two.                     → Call /api/v2.
 Open src slash utils.                              → Open src/utils.
 We need to slash the budget.                       → We need to slash the budget.
 They slash prices every year.                      → They slash prices every year.
@@ -71,6 +74,8 @@ History Pipetail dash twenty.                      → history | tail -20
 CD dot dot and and make test.                      → cd .. && make test
 Git checkout-b fix dash login.                     → git checkout -b fix-login
 Find dot dash name quote star dot py unquote.      → find . -name "*.py"
+Git fetch and git status.                          → git fetch && git status
+Sudo apt get install vim.                          → sudo apt-get install vim
 Touchnotes.md                                      → touch notes.md
 Git push.|Origin main.                             → git push origin main
 Um, git checkout main, no wait, develop.           → git checkout develop

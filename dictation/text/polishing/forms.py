@@ -199,6 +199,7 @@ class _Matcher:
         return self._words[start].closing == "." or any(
             len(word.key) == 1
             or word.key[1:2].isdigit()
+            or word.key[-2:-1] == "-"
             or is_number_word(word, language, or_ordinal=True)
             or word.key in language.numbers.zeros
             or any(language.addresses.spoken.at(self._words, index))

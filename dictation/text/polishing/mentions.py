@@ -26,7 +26,7 @@ def _mention_at(words: Sequence[Token], at: int, decider: Decider) -> tuple[int,
     start = at + 1
     end, group = next(symbols.groups.at(words, start), (start + 1, ""))
     name = words[start]
-    is_person = name.text.istitle() and name.text.isalpha() and not name.is_snippet
+    is_person = name.text.isalpha() and not name.is_snippet
     is_time = any(name.key in kind for kind in language.corrections.kinds.values())
     if not (group or is_person) or is_time or is_number_word(name, language):
         return None
@@ -44,6 +44,8 @@ def _mention_at(words: Sequence[Token], at: int, decider: Decider) -> tuple[int,
     # Nearly every other "at" is a preposition, and should not wait for the judge.
     is_set_off = (opens or facts["after a small word"]) and facts["asks"]
     if not (group or facts["after a call"] or is_set_off):
+        return None
+    if not (group or name.text.istitle()) and language.is_usually_small(name.text.title()):
         return None
     mention = joined(words[at:end], f"@{group or name.text}")
     proposal = Proposal(

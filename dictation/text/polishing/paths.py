@@ -20,6 +20,7 @@ ROOT = re.compile(r"(?i)/(?:etc|usr|var|opt|tmp|home|proc|mnt|srv)\b")
 """Folders that are seldom inside another."""
 _SIGNS = tuple("/._-~:?=")
 _CAPITALISED = Words.of("README Desktop Documents Downloads Dockerfile Makefile")
+_CAPITALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]+|[A-Z][a-z]+|[Ll]ocalHost)(?![A-Za-z])")
 _NUMBERS = range(100_000)
 _MOST_WORDS = 40
 
@@ -85,9 +86,9 @@ def part_at(words: Sequence[Token], start: int, language: Language) -> Match:
             return groups[-1][0], text + "".join(digits for _, digits in groups)
         if re.fullmatch(r"\d+(?:[.,]\d+)*", word.key):
             return end + 1, text + word.text.replace(",", "")
-        if not re.fullmatch("[a-z]", word.key):
+        if not re.fullmatch(r"[a-z]|(?:[a-z]\.){2,}", word.key):
             break
-        text, end = text + word.text, end + 1
+        text, end = text + word.text.replace(".", ""), end + 1
     return (end, text) if text else (start + 1, words[start].text)
 
 
@@ -143,7 +144,7 @@ def _token(path: Path, words: Sequence[Token]) -> Token:
     """Models capitalise a path's names by chance, but "TCP/IP" and "Anna/Bob" are no paths."""
     said = words[path.start : path.end]
     is_pair = not path.is_certain and re.fullmatch(r"[A-Z]\w*/[A-Z]\w*", path.written)
-    small = re.sub(r"(?<![A-Za-z])(?:[A-Z]+|[A-Z][a-z]+)(?![A-Za-z])", _lowered, path.written)
+    small = _CAPITALS.sub(_lowered, path.written)
     return replace(joined(said, path.written if is_pair else small), is_fixed=False)
 
 

@@ -16,6 +16,7 @@ from dictation.text.polishing.numbers import (
     grouped,
     integers,
     ordinals,
+    value_of,
     wholes,
 )
 from dictation.text.tokens import Token
@@ -139,6 +140,13 @@ def _letter(words: Sequence[Token], start: int, language: Language) -> Iterator[
             yield start + 1, words[start].text.upper()
 
 
+def _number_and_letter(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
+    """As the model wrote them in one word: "4b", "four-B"."""
+    found = start < len(words) and re.fullmatch(r"(?:(\d+)-?|([a-z-]+)-)([a-h])", words[start].key)
+    if found and (number := found[1] or value_of([found[2]], language)):
+        yield start + 1, f"{number}{found[3].upper()}"
+
+
 def _name(words: Sequence[Token], start: int, language: Language) -> Iterator[Match]:
     if start < len(words) and words[start].text.istitle() and words[start].key != "i":
         yield start + 1, words[start].text
@@ -189,6 +197,7 @@ SLOTS: dict[str, Slot] = {
     "address": partial(addresses, doubtful=False),
     "doubtful_address": _mailbox_and_host,
     "letter": _letter,
+    "number_and_letter": _number_and_letter,
     "name": _name,
     "function_word": _function_word,
 }

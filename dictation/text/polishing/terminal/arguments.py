@@ -85,6 +85,8 @@ class CommandLine:
         end, sign = next(known.signs.at(words, 0), (1, ""))
         if not sign and words[0].text in (*_OPERATORS, *_DASHES, *_QUOTES, ".", "..", "~"):
             sign = words[0].text
+        if not sign and self._joins_commands(words):
+            sign = "&&"
         is_runner = last.kind is _Kind.PROGRAM and last.choices[0] in known.runners
         # Models hear "dash M quote" as "dash end quote".
         if last.sign == "-" and (not sign or any(known.flags.at(words, 0))):
@@ -102,7 +104,9 @@ class CommandLine:
         if sign and not (last.sign == "--" and words[0].key in ("space", "star", "quote")):
             return self._add(_Kind.SIGN, (sign,), words[end:])
         if is_runner or last.sign in _BEFORE_PROGRAMS:
-            for name, rest, is_exact in programs_named(words, self._installed):
+            named = programs_named(words, self._installed)
+            usual = [each for each in named if each.is_exact and each.name in known.programs]
+            for name, rest, is_exact in usual[::-1] or named:  # "apt get" before "apt"
                 if is_exact or (name in known.programs and not is_word(words[0].text)):
                     return self._add(_Kind.PROGRAM, (name,), rest)
                 if name in known.programs and len(words) - len(rest) > 1:  # "cube control"
@@ -111,6 +115,13 @@ class CommandLine:
             end, text = (1, words[0].text) if words[0].key[1:] else part_at(words, 0, self._english)
             return self._add(_Kind.LONG_FLAG, (text.lower(),), words[end:])
         return self._read_word(words, last)
+
+    def _joins_commands(self, words: Sequence[Token]) -> bool:
+        """Models often write "and and" once, as they would a stutter."""
+        if words[0].key != "and" or len(words) < 3 or len(self._parts) < 2:
+            return False
+        names = (self._parts[0].choices[0], words[1].text.lower())
+        return all(name in vocabulary().programs and not is_everyday(name, "en") for name in names)
 
     def _add(self, kind: _Kind, choices: Choices, rest: list[Token]) -> list[Token]:
         self._parts.append(_Part(kind, tuple(dict.fromkeys(choices))))
@@ -202,6 +213,8 @@ def _between(last: _Part, part: _Part, following: _Part | None, *, is_in_flag: b
         return (" ", "") if before in ("..", "*", "~") and not sign else ("",)
     is_flag = last.kind in (_Kind.SHORT_FLAG, _Kind.LONG_FLAG)
     if not sign:
+        if text.isdigit() and last.choices[0] + text in vocabulary().programs:
+            return ("", " ")
         if text[0] == "-" or _Kind.QUOTATION in (last.kind, part.kind) or not text.isalpha():
             return (" ",)
         english = load_language("en")

@@ -68,6 +68,13 @@ def is_program(name: str, installed: frozenset[str]) -> bool:
 
 def programs_named(words: Sequence[Token], installed: frozenset[str]) -> list[Program]:
     """Those that the first words may name: as they are spelt, and then by their sound."""
+    first, *later = [word.text.lower() for word in words[:3]] or [""]
+    if later[1:] and later[0] == "dash" and is_program(name := f"{first}-{later[1]}", installed):
+        return [Program(name, list(words[3:]), True)]
+    if first.partition("-")[0] in vocabulary().programs and re.fullmatch(r"\w+-\w+", first):
+        usual, _, word = first.partition("-")  # "docker-compose", or "git-status"
+        rest = list(words[1:])
+        return [Program(first, rest, True), Program(usual, [Token(word), *rest], True)]
     exact, alike = [], []
     for end, parts in _starts(words):
         rest = list(words[end:])
@@ -84,11 +91,11 @@ def programs_named(words: Sequence[Token], installed: frozenset[str]) -> list[Pr
     if exact and not all(is_word(each.name) for each in exact):
         return exact
     found = exact + [each for _, each in sorted(alike, key=lambda each: each[0])]
-    if words and not exact and not is_word(first := words[0].text):  # "Touchnotes.md"
+    if words and not exact and not is_word(first):  # "Touchnotes.md"
         for cut in range(len(first) - 2, 1, -1):
-            if first[:cut].lower() in vocabulary().programs and first[cut].isalpha():
-                rest = [Token(first[cut:], closing=words[0].closing), *words[1:]]
-                found.append(Program(first[:cut].lower(), rest, False))
+            if first[:cut] in vocabulary().programs and first[cut].isalpha():
+                rest = [Token(words[0].text[cut:], closing=words[0].closing), *words[1:]]
+                found.append(Program(first[:cut], rest, False))
     return found
 
 
@@ -100,7 +107,6 @@ def _starts(words: Sequence[Token]) -> Iterator[tuple[int, list[str]]]:
         if parts and any(vocabulary().signs.at(words, end)):
             return
         start, (end, part) = end, part_at(words, end, load_language("en"))
-        part = part.replace(".", "") if part.endswith(".") else part  # "L.S."
         for middle in range(start + 2, end) if len(part) == end - start else ():
             yield middle, [*parts, part[: middle - start].lower()]  # "M V A B"
         parts.append(part.lower())
