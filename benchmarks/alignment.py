@@ -1,12 +1,14 @@
 """When each word of a reference text is said, by a model that is none of the contestants."""
 
-from dataclasses import dataclass
+import hashlib
+import json
+from dataclasses import astuple, dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
-import torch
-from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
 
+from benchmarks.contestants import CACHE
 from dictation.transcript import Floats
 
 _MODEL = "facebook/wav2vec2-base-960h"
@@ -23,12 +25,24 @@ class SpokenWord:
 
 
 @cache
-def _aligner() -> tuple[Wav2Vec2Processor, Wav2Vec2ForCTC]:
+def _aligner() -> tuple[Any, Any]:
+    from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor  # late: the import takes seconds
+
     return Wav2Vec2Processor.from_pretrained(_MODEL), Wav2Vec2ForCTC.from_pretrained(_MODEL)
 
 
 def align(audio: Floats, text: str) -> list[SpokenWord]:
-    """`text` has only English letters, apostrophes and spaces."""
+    """`text` has only English letters, apostrophes and spaces. The result is cached on disk."""
+    path = CACHE / "aligned" / hashlib.sha256(audio.tobytes() + text.encode()).hexdigest()
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(list(map(astuple, _align(audio, text)))))
+    return [SpokenWord(*word) for word in json.loads(path.read_text())]
+
+
+def _align(audio: Floats, text: str) -> list[SpokenWord]:
+    import torch
+
     processor, model = _aligner()
     pieces = []
     for start in range(0, len(audio) - _WINDOW, _PIECE):
