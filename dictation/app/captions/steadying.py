@@ -9,6 +9,8 @@ from dictation.transcript import Word
 
 # How much more speech a guess must outlast. A reading is due every 0.25 s.
 _ONE_READING_S, _THREE_READINGS_S = 0.2, 0.7
+# A guess that keeps changing would otherwise hold back all the words after it.
+_OVERDUE_S = 1.0
 _SURE, _DOUBTFUL = 0.9, 0.4
 
 
@@ -53,6 +55,8 @@ class Steadier:
 def _ripe_end(event: Event, ages_s: Sequence[float], first: int) -> int:
     """The place of the first guess, from `first` on, that has not stood long enough to show."""
     for index in range(max(first, event.settled), len(event.words)):
+        if event.words[-1].end - event.words[index].end >= _OVERDUE_S:
+            continue
         confidence = event.words[index].confidence
         # The last word may have been cut off by the end of the sound.
         if confidence >= _SURE and index < len(event.words) - 1:
