@@ -55,6 +55,14 @@ class Segmenter:
         return self._voiced_frames > 0 and self._frames_with_words <= len(self._frames)
 
     @property
+    def ends_in_quiet(self) -> bool:
+        """As `resting`, and no new sound begins in the samples that fill no frame yet."""
+        rest = [float(self._unframed.var())] if len(self._unframed) else []
+        return self.resting and (
+            self._has_tail or not is_sounding(np.array(self._power + rest, np.float32))
+        )
+
+    @property
     def _frames_with_words(self) -> int:
         return min(self._sounding_frames + self._quiet, self._voiced_frames + self._tail)
 

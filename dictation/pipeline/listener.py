@@ -21,6 +21,8 @@ _LEAD = round(LEAD_S * SAMPLE_RATE)
 _MOST_WAITING_FINALS = 4
 # Between utterances, live sound is taken in batches: waking up costs more than the detector does.
 _DOZE_S = 0.2
+# A block that took longer to come may have been held up, and so lack the sound before the release.
+_FRESH_S = 0.05
 
 
 class Listener:
@@ -48,7 +50,9 @@ class Listener:
         """Whatever ends the input, what was said until then is handed in."""
         try:
             with closing(self._source.blocks(stop)) as blocks:
+                asked_at = time.monotonic()
                 for index, block in enumerate(blocks):
+                    is_last = stop.is_set() and time.monotonic() - asked_at < _FRESH_S
                     if index == 0:
                         self._receiver.input_opened(again=False)
                         self._jobs.open()
@@ -56,7 +60,12 @@ class Listener:
                         self._begin_outage(block)
                     else:
                         self._hear(block)
+                        # A microphone stays open a moment longer, which only a voice needs.
+                        if is_last and len(block) and self._segmenter.ends_in_quiet:
+                            self._hand_in(self._segmenter.flush())  # closing can take a while
+                            return
                         self._pause(stop)
+                    asked_at = time.monotonic()
         finally:
             self._hand_in(self._segmenter.flush())
             self._end_outage()
