@@ -62,6 +62,16 @@ class Loader:
         self._watcher: Watcher | None = None
         self._threads: list[threading.Thread] = []
         self._idle_since: float | None = None
+        self._loading_ended = threading.Event()
+
+    @property
+    def is_reading_from_disk(self) -> bool:
+        """Whether a model is on its way that needs no download or conversion."""
+        return (
+            self.name in self.installed
+            and self.progress is not None
+            and self.progress.stage == "loading"
+        )
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -105,8 +115,14 @@ class Loader:
             raise DictationError("The model is not ready.", "Wait for it, then try again.")
         return self.model
 
+    def wait_for_first_model(self) -> None:
+        """Until there is one, or none is coming. Any other thread may call this."""
+        if self.model is None:
+            self._loading_ended.wait()
+
     def load(self, name: str) -> None:
-        self.cancel()
+        self._stop_loading()
+        self._loading_ended.clear()
         accelerator = self._preferences.settings.accelerator
         watcher: Watcher = Watcher(
             lambda progress: self._post(partial(self._advance, watcher, progress)),
@@ -130,12 +146,8 @@ class Loader:
         thread.start()
 
     def cancel(self) -> None:
-        if self._watcher:
-            self._watcher.cancel.set()
-        self._watcher = self.progress = None
-        if self.model:
-            self.name = self.model.name
-        self.refresh()
+        self._stop_loading()
+        self._loading_ended.set()
 
     def refresh(self) -> None:
         self.installed = self._library.installed()
@@ -145,6 +157,14 @@ class Loader:
         for thread in self._threads:
             thread.join(timeout_s)
         self.judge.close(timeout_s)
+
+    def _stop_loading(self) -> None:
+        if self._watcher:
+            self._watcher.cancel.set()
+        self._watcher = self.progress = None
+        if self.model:
+            self.name = self.model.name
+        self.refresh()
 
     def _wake(self) -> None:
         """After any work, the controller asks again whether the model is idle."""
@@ -167,13 +187,15 @@ class Loader:
         self._watcher, picked, self._picked = None, self._picked, ""
         chosen = self._preferences.settings.model
         self.model = outcome if isinstance(outcome, Scheduler) else self.model
-        self.cancel()
+        self._stop_loading()
         if isinstance(outcome, Scheduler):
             _log.info("Loaded %s on %s", Path(outcome.name).name, outcome.accelerator)
             if picked == self.name != chosen:
                 self._preferences.change_settings(model=picked)
         elif not (picked or chosen or self.model) and DEFAULT_MODEL in self.installed - {self.name}:
             self.load(DEFAULT_MODEL)  # it needs less memory
+        if self.model or not self.progress:
+            self._loading_ended.set()
         self._on_done(outcome if isinstance(outcome, Exception) else None)
 
 

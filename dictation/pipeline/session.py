@@ -28,18 +28,23 @@ from dictation.transcript import SAMPLE_RATE
 DEFAULT_PAUSE_S = 0.5
 SHORTEST_PAUSE_S = 0.1
 LONGEST_PAUSE_S = 10.0
+_LONGEST_FOR_ANY_MODEL_S = 15.0
 
 _log = logging.getLogger(__name__)
 
 
-def live_segmenter(capabilities: Capabilities, vad: str, pause_s: float | None) -> Segmenter:
-    """Without `pause_s`, only the model's limit on its length ends an utterance."""
+def live_segmenter(capabilities: Capabilities | None, vad: str, pause_s: float | None) -> Segmenter:
+    """Without `pause_s`, only the model's limit on its length ends an utterance.
+
+    `capabilities` is None while the model is being loaded.
+    """
     if pause_s is not None and not SHORTEST_PAUSE_S <= pause_s <= LONGEST_PAUSE_S:
         raise DictationError(
             f"The pause is {pause_s:g} seconds.",
             f"Use {SHORTEST_PAUSE_S:g} to {LONGEST_PAUSE_S:g} seconds.",
         )
-    detector, longest_s = FrameSkippingDetector(make_detector(vad)), capabilities.longest_s
+    detector = FrameSkippingDetector(make_detector(vad))
+    longest_s = capabilities.longest_s if capabilities else _LONGEST_FOR_ANY_MODEL_S
     return Segmenter(detector, pause_s=pause_s or longest_s, longest_s=longest_s)
 
 

@@ -81,7 +81,9 @@ class Dictating:
         is_due &= not self.request.error
         if is_due or not self.sessions:
             self.input.choose(settings.microphone, settings.microphone_ready)
-        if is_due and self._services.loader.model:
+        loader = self._services.loader
+        # Speech is gathered while the model loads, unless its language depends on the model.
+        if is_due and (loader.model or (loader.is_reading_from_disk and not settings.translate)):
             session = DictationSession(
                 self._services,
                 self.input.source(),

@@ -110,10 +110,11 @@ class DictationSession(Receiver[Target]):
     # The rest is called on the live session's threads.
 
     def segmenter(self) -> Segmenter:
-        settings, model = self._settings, self._services.loader.model_in_use()
+        settings, model = self._settings, self._services.loader.model
         waits_for_key = self._is_key_held and Part.PAUSES in self._target(reads_caret=False).parts
         pause_s = None if waits_for_key else settings.pause
-        self._segmenter = live_segmenter(model.capabilities, settings.vad, pause_s)
+        capabilities = model.capabilities if model else None
+        self._segmenter = live_segmenter(capabilities, settings.vad, pause_s)
         if not self._is_key_held:  # it may have come up meanwhile
             self._segmenter.set_pause(settings.pause)
         return self._segmenter
@@ -125,6 +126,7 @@ class DictationSession(Receiver[Target]):
             self._services.control.post(self._show_listening)
 
     def prepare(self) -> None:
+        self._services.loader.wait_for_first_model()
         self._options.prepare(self._target(reads_caret=False))
 
     def level(self, rms: float) -> None:
@@ -136,8 +138,8 @@ class DictationSession(Receiver[Target]):
         if was_cut and self._last_target:
             target = target.at_place_of(self._last_target)
         self._last_target, self._releases[id(target)] = target, release
-        if self._segmenter:  # the model may have changed since the last utterance
-            self._segmenter.set_longest(self._services.loader.model_in_use().capabilities.longest_s)
+        if self._segmenter and (model := self._services.loader.model):  # it may have changed
+            self._segmenter.set_longest(model.capabilities.longest_s)
         if self._is_comparing:
             return target, Spool()
         if apps := self._outputs.apps:
