@@ -1,6 +1,7 @@
 """Gets a model ready in the background, and takes it out of memory while it is not needed."""
 
 import ctypes
+import gc
 import logging
 import sys
 import threading
@@ -23,6 +24,7 @@ from dictation.pipeline.language import resolve_languages
 from dictation.pipeline.recognizer import warm_up
 from dictation.pipeline.scheduler import Scheduler
 from dictation.storage.settings import Settings
+from dictation.text.everyday import everyday_ranks, word_ranks
 
 _M_ARENA_MAX = -8
 
@@ -200,8 +202,10 @@ class Loader:
 
 
 def _give_back_memory() -> None:
-    """glibc keeps what is freed, although nobody uses it."""
-    _call_glibc("malloc_trim", 0)
+    everyday_ranks.cache_clear()
+    word_ranks.cache_clear()
+    gc.collect()  # the judge is in a cycle, and an idle app never collects
+    _call_glibc("malloc_trim", 0)  # glibc keeps what is freed
 
 
 def _call_glibc(name: str, *arguments: int) -> None:

@@ -1,5 +1,6 @@
 """Starts the app."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,13 +10,7 @@ from functools import partial
 from importlib import import_module
 
 from dictation.app.control.channel import AlreadyRunningError, Channel, NotRunningError, send
-from dictation.app.control.remote import obey
-from dictation.app.controller import Controller
-from dictation.app.diagnostics import log_folder
-from dictation.desktop.launcher import APP_ID
-from dictation.desktop.parent_window import ParentWindow
 from dictation.errors import DictationError, reason
-from dictation.models.library import Library
 from dictation.storage.files import config_folder, local_folder
 from dictation.storage.log import start_log
 
@@ -43,6 +38,18 @@ def _run(channel: Channel, background: bool) -> int:
             "There is no display to open the window on.",
             f"Start Dictation from a desktop. {_TERMINAL_REMEDY}",
         )
+    # Late, since a second launch only shows the window. Modules are never garbage, and without
+    # them a collection takes a fraction of the time, also in the middle of a sentence.
+    gc.disable()
+    from dictation.app.control.remote import obey
+    from dictation.app.controller import Controller
+    from dictation.app.diagnostics import log_folder
+    from dictation.desktop.launcher import APP_ID
+    from dictation.desktop.parent_window import ParentWindow
+    from dictation.models.library import Library
+
+    gc.freeze()
+    gc.enable()
     start_log(log_folder())
     import_module("shiboken6")  # Qt's binding crashes if another thread imports while it starts
     controller = Controller(config_folder(), Library(), local_folder())
