@@ -64,7 +64,7 @@ def marks(sentences: Sequence[str], language: str, count: int) -> Iterator[tuple
     plain = _short(sentences, r"^[^\d\"“„«]*[^\W\d]\.$")
     for phrase in (each for each in commands.phrases if key(each) in signs):
         sign = signs[key(phrase)].strip(" \xa0")
-        if key(phrase) in commands.doubtful and sign in "“”":
+        if key(phrase) in commands.doubtful and sign in '“”"':
             continue  # a rule pairs these
         pattern = rf"(?<=[^\W\d])[ \xa0]?{re.escape(sign)}(?: |$)"
         pattern = rf"(?<=[^\W\d]) ?{re.escape(sign)} ?" if sign in "-(„“«¿¡" else pattern

@@ -70,6 +70,7 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Fillers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     always: Words = Words()
     between_commas: Words = Words()
+    inside_phrases: Phrases = Phrases({})
     not_before: Words = Words()
     comma_after: Words = Words()
     comma_before: Words = Words()

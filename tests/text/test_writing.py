@@ -33,6 +33,8 @@ en On March 3rd and in April 3 people came.        → On March 3rd and in April
 en The Q one review is in room four B.             → The Q1 review is in room 4B.
 en Room 4b or seat twelve-C is free.               → Room 4B or seat 12C is free.
 en She said, quote, not today, end quote.          → She said, "not today".
+en It's, you know, kind of, like, broken.          → It's kind of broken.
+en It is, you know, and I like it, like, a lot.    → It is, you know, and I like it, like, a lot.
 en I am in room four a lot.                        → I am in room four a lot.
 en Write to <Anna> dot <Berg> at example dot com.  → Write to anna.berg@example.com.
 en Ask <Anna Berg> at example.com.                 → Ask Anna Berg at example.com.

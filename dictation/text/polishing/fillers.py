@@ -16,7 +16,7 @@ def is_filler(words: Sequence[Token], index: int, language: Language) -> bool:
     word, fillers = words[index], language.fillers
     name = word.key.rstrip(DASHES)
     if name not in fillers.always and name not in fillers.between_commas:
-        return False
+        return any(_interrupts(words, start, index, language) for start in (index - 1, index))
     paused_before = not index or bool(words[index - 1].closing)
     following = words[index + 1].key if index + 1 < len(words) else ""
     is_quoted = word.opening and word.closing.strip(".,;:… ")
@@ -30,6 +30,19 @@ def is_filler(words: Sequence[Token], index: int, language: Language) -> bool:
     if name in fillers.always:
         return True
     return index > 0 and words[index - 1].closing == word.closing == ","
+
+
+def _interrupts(words: Sequence[Token], start: int, index: int, language: Language) -> bool:
+    """Whether `index` is in a "you know" that breaks into a phrase: "It's, you know, broken"."""
+    if start < 1 or words[start - 1].closing != ",":
+        return False
+    grammar, last = language.grammar, words[start - 1].key
+    end, _ = next(language.fillers.inside_phrases.at(words, start), (start, ""))
+    if not index < end < len(words) or words[end - 1].closing != ",":
+        return False
+    leads_on = last in grammar.articles | grammar.prepositions | grammar.auxiliaries
+    opens_clause = words[end].key in grammar.pronouns | grammar.conjunctions | grammar.subordinators
+    return (leads_on or (last in grammar.pronouns and "'" in last)) and not opens_clause
 
 
 def without_fillers(words: Sequence[Token], decider: Decider) -> list[Token]:
