@@ -25,6 +25,7 @@ from dictation.ui.layouts import Dialog
 from dictation.ui.widgets import button, keep_lines_visible, row
 
 _MARGIN = 20
+_PICTURE_SCALE = 2  # at which scripts/screenshots.py takes them
 
 
 class ManualWindow(Dialog):
@@ -119,7 +120,7 @@ class ManualPage(QTextBrowser):
             if style.isImageFormat():
                 style = style.toImageFormat()
                 width = QImageReader(self._file_at(style.name())).size().width()
-                style.setWidth(min(room, width))
+                style.setWidth(min(room, width // _PICTURE_SCALE))
             elif style.anchorHref() and not self._can_open(style.anchorHref()):
                 style.setAnchor(False)
                 style.setAnchorHref("")
