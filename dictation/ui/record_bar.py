@@ -25,7 +25,7 @@ _STATUS = {
 
 
 def status_text(state: State) -> str:
-    if state.captioning:
+    if state.captioning and not state.phase.in_session:
         return f"Captioning · {state.shared.sign}" if state.shared else "Captioning"
     if state.phase is Phase.LOADING and state.model_in_use:
         return _STATUS[Phase.READY]
@@ -109,7 +109,6 @@ class RecordBar(QWidget):
         self.button.setText(" Stop" if on else " Record")
         self.button.setAccessibleName("Stop recording" if on else "Record")
         status = status_text(state)
-        self.button.setEnabled(not state.captioning)
         if status != self.status.text():
             self.status.setText(status)
             announce(self, status)

@@ -2,9 +2,9 @@
 
 from html import escape
 
-from PySide6.QtCore import QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QTextBrowser, QWidget
 
 from dictation.app.controller import Controller
 from dictation.app.state import Request, State, TranscriptEdit
@@ -13,25 +13,23 @@ from dictation.text.sheet import sheet
 from dictation.ui.bridge import Bridge
 from dictation.ui.concealing import concealed
 from dictation.ui.hotwords.teacher import languages_of
+from dictation.ui.layouts import Dialog
 from dictation.ui.transcript_view import TranscriptView
+from dictation.ui.widgets import button, keep_lines_visible, row
 
 _LOOK_MS = 200
 
 
-class CommandSheet(QDialog):
+class CommandSheet(Dialog):
     def __init__(self) -> None:
         """It has no parent, so that it can show while the window is closed."""
-        super().__init__()
-        self.setWindowTitle("What you can say")
+        super().__init__(None, "What you can say", 600, 640)
         self.text = QTextBrowser()
         self.text.setAccessibleName("Spoken commands")
         self.text.document().setDocumentMargin(16)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.text)
-        line = self.fontMetrics().lineSpacing()
-        size = QSize(40 * line, 44 * line)
-        self.resize(size.boundedTo(self.screen().availableSize() * 0.85))
+        keep_lines_visible(self.text, 8)
+        self.column.addWidget(self.text)
+        self.column.addLayout(row(None, button("Close", self.reject)))
 
     def fill(self, commands: Commands, language: str) -> None:
         rows = []

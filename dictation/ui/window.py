@@ -48,6 +48,7 @@ from dictation.ui.pickers import Pickers
 from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
 from dictation.ui.recordings.page import FilesPage
 from dictation.ui.side_panel import SidePanel
+from dictation.ui.spoken_commands import SpokenCommands
 from dictation.ui.theme import apply_theme, icon
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
 from dictation.ui.widgets import (
@@ -125,6 +126,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._restore_size()
         self._connect()
+        self.spoken_commands = SpokenCommands(self, controller, self.bridge, self.transcript)
         self._show_state(self.state)
         self._enable_text_buttons()
         self.record_bar.button.setFocus()
@@ -335,6 +337,7 @@ class MainWindow(QMainWindow):
             action.setChecked(value == self.state.settings.appearance)
         menu = self.menuBar().addMenu("H&elp")
         add_action(menu, "&Manual", self.open_manual, "F1")
+        add_action(menu, "&What you can say", lambda: self.spoken_commands.show_sheet())
         add_action(menu, "&First steps", partial(self.controller.change_settings, guide=True))
         add_action(menu, "Copy &diagnostics", self._copy_diagnostics)
         add_action(menu, "&About Dictation", self.open_about)

@@ -78,6 +78,8 @@ def test_every_step_does_what_it_says(first_start, qtbot, wait, sound, sentence,
     assert not at_login.exists()
 
     guide.next_button.click()
+    assert (guide.title.text(), guide.next_button.text()) == ("Fix a word by voice", "Done")
+    guide.next_button.click()
     wait(guide.isHidden)
     assert window.controller.preferences.flush() == []
     settings = settings_file(window.controller.folder).load()

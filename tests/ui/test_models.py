@@ -247,7 +247,7 @@ def test_the_guide_fetches_parakeet_and_the_model_then_follows_the_language(
     change(guide=True)
     wait(guide.isVisible)
     places = set()
-    while guide.next_button.text() == "Next":
+    while guide.step.title != "The best model":
         guide.next_button.click()
         QApplication.processEvents()
         places.add(guide.next_button.mapTo(window, guide.next_button.rect().center()).toTuple())

@@ -8,7 +8,6 @@ from dictation.storage.commands import read_commands
 from dictation.ui.guide.fix_step import FixStep
 from dictation.ui.overlay import Overlay
 from dictation.ui.settings.commands import CommandsPage
-from dictation.ui.spoken_commands import SpokenCommands
 from tests.ui.test_readings import say, window  # noqa: F401
 
 # ruff: noqa: F811
@@ -16,8 +15,7 @@ from tests.ui.test_readings import say, window  # noqa: F401
 
 @pytest.fixture
 def commands(window):
-    found = window.findChild(SpokenCommands)
-    return found or SpokenCommands(window, window.controller, window.bridge, window.transcript)
+    return window.spoken_commands
 
 
 def test_the_transcript_shows_what_is_selected_and_speech_replaces_it(window, commands):

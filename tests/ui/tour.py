@@ -101,6 +101,7 @@ def _other_dialogs(window, wait, folder):
     wait(lambda: window.state.settings.profiles)
     window.open_settings()
     settings = window.findChild(SettingsDialog)
+    settings.commands.add_button.click()
     for index in range(settings.sections.count()):
         settings.sections.setCurrentRow(index)
         yield f"settings, {settings.sections.item(index).text()}", settings
@@ -124,6 +125,9 @@ def _other_dialogs(window, wait, folder):
 
     window.open_files([folder / "Interview.mp3"])
     yield from _opened(window, FilesDialog)
+    window.spoken_commands.show_sheet()
+    yield "commands", window.spoken_commands.sheet
+    window.spoken_commands.sheet.reject()
     window.open_manual()
     yield from _opened(window, ManualWindow)
 

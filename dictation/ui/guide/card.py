@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.ui.bridge import Bridge
+from dictation.ui.guide.fix_step import FixStep
 from dictation.ui.guide.model_step import ModelStep
 from dictation.ui.guide.steps import HotkeyStep, OtherJobsStep, SpeakStep, Step, TryStep, WordsStep
 from dictation.ui.hotwords.panel import HotwordPanel
@@ -28,6 +29,7 @@ class Guide(QFrame):
             WordsStep(panel),
             OtherJobsStep(),
             self._model_step,
+            FixStep(controller, bridge),
         ]
         self.title = label(role="heading", wrap=True)
         self._count = label(role="note")
@@ -60,8 +62,9 @@ class Guide(QFrame):
 
     def _move(self, by: int) -> None:
         self.step.leave()
-        if self._index + by == len(self.steps):
+        if self.step is self._model_step and by > 0:
             self._model_step.finish()
+        if self._index + by == len(self.steps):
             self._close()
         else:
             self._turn_to(self._index + by)

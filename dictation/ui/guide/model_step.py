@@ -1,4 +1,4 @@
-"""The last of the first steps: the model that suits this computer."""
+"""The guide's step that chooses the model that suits this computer."""
 
 from functools import partial
 

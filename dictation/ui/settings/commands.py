@@ -1,7 +1,6 @@
 """The page of the user's own spoken commands."""
 
 from PySide6.QtWidgets import (
-    QFormLayout,
     QHeaderView,
     QLineEdit,
     QTableWidgetItem,
@@ -15,17 +14,18 @@ from dictation.storage.own_commands import Kind, OwnCommand, read_own_commands
 from dictation.text.commands import Commands, key
 from dictation.ui.hotwords.teacher import languages_of
 from dictation.ui.pickers import Picker, language_choices
-from dictation.ui.widgets import button, label, row, row_table
+from dictation.ui.settings.fields import Page
+from dictation.ui.widgets import button, keep_lines_visible, label, row, row_table
 
 _KEYS, _WORDS, _EXACT, _ACTION, _OFF = "keys", "words", "exact", "action", "off"
 _DOES = {
-    _KEYS: ("Presses keys", "Such as Ctrl+S, or Alt+F, Down, Enter"),
-    _WORDS: ("Writes", "Such as :-)"),
-    _EXACT: ("Writes, with no added spaces", "\\n is a line break"),
-    _ACTION: ("Does the same as", "Such as scratch that"),
-    _OFF: ("Is no command", ""),
+    _KEYS: ("Press keys", "Ctrl+S, or Alt+F, Enter"),
+    _WORDS: ("Write text", ":-)"),
+    _EXACT: ("Write text, adding no spaces", "\\n is a line break"),
+    _ACTION: ("Run another command", "scratch that"),
+    _OFF: ("Write it as ordinary words", ""),
 }
-_NOTE = "A phrase that presses keys is said by itself. Help › What you can say lists all commands."
+_NOTE = "Add phrases that press keys or write text. Help › What you can say lists all commands."
 
 
 class CommandsPage(QWidget):
@@ -34,19 +34,19 @@ class CommandsPage(QWidget):
         self._controller = controller
         self._is_showing = False
         self.table = row_table("Your commands", 3)
-        self.table.setHorizontalHeaderLabels(["Say", "Result", "App"])
+        self.table.setHorizontalHeaderLabels(["When I say", "Result", "App"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.add_button, self.remove_button = (
             button("Add", self._add),
             button("Remove", self._remove),
         )
-        self.phrase = QLineEdit(placeholderText="Up to five words, such as save it")
-        self.does = Picker("It", lambda _: self._store())
+        self.phrase = QLineEdit(placeholderText="Up to five words")
+        self.does = Picker("Action", lambda _: self._store())
         self.value = QLineEdit()
-        self.app = QLineEdit(placeholderText="All apps, or part of a name")
+        self.app = QLineEdit(placeholderText="All apps")
         self.language = Picker("Language", lambda _: self._store())
-        self._details = QWidget()
+        self._details = Page(controller.state.settings)
         self.note = label(_NOTE, role="note", wrap=True)
         self._lay_out()
         try:
@@ -77,14 +77,16 @@ class CommandsPage(QWidget):
             self._saved = commands
 
     def _lay_out(self) -> None:
-        form = QFormLayout(self._details)
-        form.setContentsMargins(0, 0, 0, 0)
-        fields = {"Say": self.phrase, "It": self.does, "What": self.value, "In": self.app}
-        for name, field in {**fields, "Language": self.language}.items():
-            field.setAccessibleName(name)
-            form.addRow(name, field)
+        details = self._details
+        details.form.setContentsMargins(0, 0, 0, 0)
+        details.add_row("When I say", self.phrase, "To press keys, say the phrase by itself.")
+        details.add_row("Action", self.does)
+        details.add_row("Keys or text", self.value)
+        details.add_row("Only in app", self.app)
+        details.add_row("Language", self.language)
+        keep_lines_visible(self.table, 6)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setContentsMargins(0, 0, 12, 0)
         layout.addWidget(self.note)
         layout.addWidget(self.table, 1)
         layout.addLayout(row(self.add_button, self.remove_button, None))
@@ -107,7 +109,9 @@ class CommandsPage(QWidget):
     def _list(self, index: int) -> None:
         command = self._commands[index]
         does, value = _as_shown(command)
-        result = value if does == _KEYS else f"{_DOES[does][0].partition(',')[0]} {value}"
+        result = {_KEYS: value, _ACTION: f"Same as {value}", _OFF: "No command"}.get(
+            does, f"“{value}”"
+        )
         for column, text in enumerate((command.phrase, result, command.app or "All")):
             self.table.setItem(index, column, QTableWidgetItem(text))
 
@@ -122,7 +126,7 @@ class CommandsPage(QWidget):
         if command.language not in known:
             languages.append((command.language, command.language))
         self._is_showing = True
-        self._details.setEnabled(index >= 0)
+        self._details.setVisible(index >= 0)
         self.remove_button.setEnabled(index >= 0)
         self.phrase.setText(command.phrase)
         self.does.offer([(title, name) for name, (title, _) in _DOES.items()], does)

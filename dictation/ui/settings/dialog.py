@@ -24,6 +24,7 @@ from dictation.storage.settings import (
 from dictation.ui.desktop_notes import bound_key_note
 from dictation.ui.layouts import Dialog, Scrolling
 from dictation.ui.settings.captions import captions_page
+from dictation.ui.settings.commands import CommandsPage
 from dictation.ui.settings.fields import Page
 from dictation.ui.settings.key_field import MODES, check_chosen
 from dictation.ui.settings.polishing import PolishSwitches
@@ -45,10 +46,12 @@ class SettingsDialog(Dialog):
         polishing, self.polish = _polishing(settings)
         list_names = [each.name for each in controller.hotwords.lists]
         self.profiles = ProfilesPage(state, list_names, self.polish)
-        self._pages: dict[str, Page | ProfilesPage] = {
+        self.commands = CommandsPage(controller)
+        self._pages: dict[str, Page | ProfilesPage | CommandsPage] = {
             "Dictating": _dictating(settings, self.switches, bound_key_note(controller.state)),
             "Languages": _languages(settings, state.languages),
             "Polishing": polishing,
+            "Commands": self.commands,
             "Apps": self.profiles,
             "Captions": captions_page(settings),
             "Privacy": _privacy(settings),
@@ -83,6 +86,7 @@ class SettingsDialog(Dialog):
             self.profiles.check()
             for switch in self.switches:
                 switch.apply()
+            self.commands.save()
         except DictationError as error:
             self.problem.setText(str(error))
             announce(self, str(error))
