@@ -73,6 +73,8 @@ def test_every_window_fits_and_needs_no_mouse_or_sight(font_scale, window, qtbot
         faults += [f"{name}: {fault}" for fault in found]
     for menu in (window.menuBar(), Tray(window).menu, *window.findChildren(QMenu)):
         faults += [f"{menu.actions()[0].text()}'s menu: {fault}" for fault in clashing_keys(menu)]
+        if menu.sizeHint().height() > ROOM_ON_A_LAPTOP.height():
+            faults.append(f"{menu.actions()[0].text()}'s menu is too long")
     assert not faults, "\n".join(faults)
     assert window_classes() - seen == set(), "add these to the tour"
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import soundfile
+from PySide6.QtWidgets import QMessageBox
 
 from dictation import Hotword
 from dictation.app.captions.sharing import Shared
@@ -109,6 +110,7 @@ def _other_dialogs(window, wait, folder):
 
     window.open_models()
     models = window.findChild(ModelsDialog)
+    models.select("parakeet-v3")  # it has the longest description
     yield "three models", models
     models.all_button.click()
     yield from _opened(window, ModelsDialog)
@@ -128,6 +130,8 @@ def _other_dialogs(window, wait, folder):
     window.spoken_commands.show_sheet()
     yield "commands", window.spoken_commands.sheet
     window.spoken_commands.sheet.reject()
+    window.open_about()
+    yield from _opened(window, QMessageBox)
     window.open_manual()
     yield from _opened(window, ManualWindow)
 

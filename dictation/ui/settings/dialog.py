@@ -140,6 +140,13 @@ def _polishing(settings: Settings) -> tuple[Page, PolishSwitches]:
     page = Page(settings)
     note = "The history also keeps the words as you said them."
     polish = page.add_polishing("Polish what I dictate", note)
+    spellings = [
+        ("By the system's region", ""),
+        ("American (color)", "american"),
+        ("British (colour)", "british"),
+        ("As the model writes it", "heard"),
+    ]
+    page.add_choice("spelling", "English spelling", spellings)
     return page, polish
 
 
