@@ -33,7 +33,7 @@ from dictation.text.recording import Recording
 from dictation.ui.bridge import Bridge
 from dictation.ui.layouts import Dialog
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import ProgressBar, announce, button, label, row
+from dictation.ui.widgets import ProgressBar, announce, button, keep_lines_visible, label, row
 
 KINDS = [
     ("Paragraphs with times", "paragraphs"),
@@ -69,6 +69,7 @@ class FilesDialog(Dialog):
         self.list = QListWidget()
         self.list.setAccessibleName("Files")
         self.list.setWordWrap(True)
+        keep_lines_visible(self.list, 4)
         self.list.ensurePolished()
         self.list.currentRowChanged.connect(self._offer_tracks)
         self.track = Picker("Sound track", self._choose_track, elides=True)

@@ -10,28 +10,27 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
 
 from dictation.app.captions.sharing import Shared
 from dictation.app.controller import Controller
 from dictation.app.state import State
 from dictation.errors import DictationError
 from dictation.ui.bridge import Bridge
-from dictation.ui.layouts import scaled
+from dictation.ui.layouts import Dialog, scaled
 from dictation.ui.pickers import Picker
-from dictation.ui.widgets import announce, button, dialog_column, label, row
+from dictation.ui.widgets import announce, button, label, row
 from dictation.web.networks import Network, find_networks
 
 _WIDTH, _HEIGHT = 480, 720
 _QUIET_ZONE = 4  # squares of white around a QR code, as its standard asks
 
 
-class ShareDialog(QDialog):
+class ShareDialog(Dialog):
     """Closing it does not stop the sharing."""
 
     def __init__(self, parent: QWidget | None, controller: Controller, bridge: Bridge) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Share with the room")
+        super().__init__(parent, "Share with the room", _WIDTH, spacing=8)
         self._controller = controller
         self._shared: Shared | None = None
         self._networks: list[Network] = []
@@ -54,7 +53,7 @@ class ShareDialog(QDialog):
         self.full_screen = button("Full screen", self._flip_full_screen)
         self.switch = button("Start sharing", self._flip)
         self.close_button = button("Close", self.close)
-        self._column = column = dialog_column(self, 8)
+        column = self.column
         column.addWidget(self.intro)
         column.addLayout(row(self._network_title, self.network, stretch=self.network))
         column.addWidget(self.code, 1)
@@ -71,6 +70,7 @@ class ShareDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._find_networks()
+        self._place(is_on=self._shared is not None)
 
     def reject(self) -> None:
         """Esc first leaves the full screen."""
@@ -157,11 +157,11 @@ class ShareDialog(QDialog):
 
     def _place(self, *, is_on: bool) -> None:
         """Clear of the screen's last quarter, where the strip would cover the address."""
-        area, margins = self.screen().availableGeometry(), self._column.contentsMargins()
+        area, margins = self.screen().availableGeometry(), self.column.contentsMargins()
         margins.setBottom(area.height() // 4 if self.isFullScreen() else margins.top())
-        self._column.setContentsMargins(margins)
+        self.column.setContentsMargins(margins)
         if not self.isFullScreen():
-            self._column.activate()
+            self.column.activate()
             width = scaled(self, _WIDTH)
             self.resize(width, min(_HEIGHT, 2 * area.height() // 3) if is_on else 0)
             self.move(area.center().x() - width // 2, area.top() + area.height() // 30)
