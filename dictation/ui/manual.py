@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QDesktopServices,
-    QImageReader,
     QKeySequence,
+    QPixmap,
     QResizeEvent,
     QShortcut,
     QTextBlock,
@@ -119,8 +119,7 @@ class ManualPage(QTextBrowser):
         for start, length, style in spans:
             if style.isImageFormat():
                 style = style.toImageFormat()
-                width = QImageReader(self._file_at(style.name())).size().width()
-                style.setWidth(min(room, width // _PICTURE_SCALE))
+                style.setWidth(self._fit_picture(style.name(), room))
             elif style.anchorHref() and not self._can_open(style.anchorHref()):
                 style.setAnchor(False)
                 style.setAnchorHref("")
@@ -132,6 +131,15 @@ class ManualPage(QTextBrowser):
             cursor.setPosition(start)
             cursor.setPosition(start + length, QTextCursor.MoveMode.KeepAnchor)
             cursor.setCharFormat(style)
+
+    def _fit_picture(self, link: str, room: int) -> int:
+        """Gives its width. It is scaled here, since Qt's own scaling makes text in it ragged."""
+        picture = QPixmap(self._file_at(link))
+        width = min(room, picture.width() // _PICTURE_SCALE)
+        pixels = round(width * self.devicePixelRatio())
+        fitted = picture.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(link), fitted)
+        return width
 
     def _file_at(self, link: str) -> str:
         """Empty for an address on the web."""

@@ -1,6 +1,6 @@
 """A panel beside the window's pages that can be resized and hidden."""
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -13,11 +13,12 @@ class SidePanel(QSplitter):
 
     def __init__(self, pages: QWidget, panel: QWidget, *, is_open: bool, width: int) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=5)
+        self.setObjectName("sides")
         self.is_open = is_open
         """Where there is room for both."""
         self.panel_width = width
         self._pages, self._panel = pages, panel
-        self._covers = False
+        self._covers = self._was_narrow = False
         self.addWidget(pages)
         self.addWidget(panel)
         self.setStretchFactor(0, 1)
@@ -35,7 +36,14 @@ class SidePanel(QSplitter):
         self._arrange()
 
     def minimumSizeHint(self) -> QSize:
-        return self._pages.minimumSizeHint().expandedTo(self._panel.minimumSizeHint())
+        larger = self._pages.minimumSizeHint().expandedTo(self._panel.minimumSizeHint())
+        return larger.grownBy(self.contentsMargins())
+
+    def event(self, event: QEvent) -> bool:
+        is_handled = super().event(event)
+        if event.type() is QEvent.Type.LayoutRequest and self._is_narrow() != self._was_narrow:
+            self._arrange()  # a page needs more room than before, or less
+        return is_handled
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -46,7 +54,7 @@ class SidePanel(QSplitter):
         return self.width() < needed + self.handleWidth()
 
     def _arrange(self) -> None:
-        is_narrow = self._is_narrow()
+        is_narrow = self._was_narrow = self._is_narrow()
         self._covers &= is_narrow
         self._pages.setVisible(not self._covers)
         self._panel.setVisible(self._covers if is_narrow else self.is_open)

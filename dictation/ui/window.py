@@ -19,7 +19,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import (
     QDialog,
-    QFrame,
     QMainWindow,
     QSystemTrayIcon,
     QVBoxLayout,
@@ -239,16 +238,14 @@ class MainWindow(QMainWindow):
             self.tabs.place_banner(banner, dictate)
         self.tabs.place_banner(self.captions_ended, self.captions_page)
         self.panel_button.setIcon(icon("side-panel"))
-        header = QFrame()
-        header.setObjectName("header")
-        header.setLayout(tabs := row(self.tabs, None, self.panel_button))
-        tabs.setContentsMargins(18, 2, 8, 0)
+        header = row(self.tabs, None, self.panel_button)
+        header.setContentsMargins(18, 2, 8, 0)
         self.setCentralWidget(central := QWidget())
         column = QVBoxLayout(central)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addStrut(max(_NARROWEST, self.menuBar().sizeHint().width()))
-        column.addWidget(header)
+        column.addLayout(header)
         column.addWidget(self.side, 1)
         column.addWidget(self.pickers)
 

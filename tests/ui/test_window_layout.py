@@ -6,12 +6,14 @@ import pytest
 from PySide6.QtCore import QSize, Qt
 
 from dictation import Hotword
-from dictation.app.state import Phase
+from dictation.app.state import Comparison, Phase
 from dictation.errors import DictationError
 from dictation.models.progress import Progress
 from dictation.pipeline.notices import Trouble, begun
+from dictation.ui.hotwords.saying import SayingDialog
 from dictation.ui.hotwords.table import HotwordTable
 from dictation.ui.settings.dialog import SettingsDialog
+from tests.rig.recordings import recording_of
 from tests.ui.layout_faults import cut_off
 
 
@@ -78,6 +80,18 @@ def test_a_term_gets_the_room_of_the_empty_columns(qtbot, sounds):
     hits["Niamh O'Sullivan-Byrne"] = 1
     table.show_hits()
     assert not table.isColumnHidden(3)
+
+
+def test_say_it_speaks_of_ticks_only_when_there_are_some(window):
+    dialog = SayingDialog(window, window.controller, window.bridge, "Nyss")
+    for sayings, has_ticks in ((["Nice"] * 3, False), (["Nice", "Nice", "Nissa blorp"], True)):
+        dialog.listen(start=True)
+        for saying in sayings:
+            (segment,) = recording_of((0, saying)).segments()
+            dialog.hear(Comparison(segment, segment))
+        assert ("ticked" in dialog.note.text()) == has_ticks
+    assert dialog.term.selectedText() == "Nyss"
+    dialog.reject()
 
 
 def test_languages_are_ticked_and_settings_of_no_use_here_are_left_out(window, wait):
