@@ -1,6 +1,7 @@
 """Mail, code and terminals, from the ways in which models write them down."""
 
 import os
+import random
 import re
 from dataclasses import replace
 
@@ -78,6 +79,7 @@ Git checkout-b fix dash login.                     → git checkout -b fix-login
 Find dot dash name quote star dot py unquote.      → find . -name "*.py"
 Git fetch and git status.                          → git fetch && git status
 Sudo apt get install vim.                          → sudo apt-get install vim
+<Docker> ps <pipe> head.                           → docker ps | head
 Touchnotes.md                                      → touch notes.md
 Git push.|Origin main.                             → git push origin main
 Um, git checkout main, no wait, develop.           → git checkout develop
@@ -172,3 +174,15 @@ def test_programs_are_found_on_the_path_also_when_they_are_new(tmp_path, monkeyp
     assert not {"notes", "frobnicate"} & installed_programs()
     (tmp_path / "frobnicate").touch(0o755)
     assert {"notes", "frobnicate"} & installed_programs() == {"frobnicate"}
+
+
+def test_no_row_of_signs_raises_or_breaks_a_line():
+    words = """git ls command dash dot slash pipe and at quote unquote tilde underscore colon capital
+    space point one V a 8000 localhost snake case end hash -- - " ' / . x- <Redis> $5 é""".split()
+    draw = random.Random(0)
+    for _ in range(150):
+        said = (word + draw.choice(["", "", "", ",", "."]) for word in draw.choices(words, k=6))
+        speech = draw.choice(["", "git ", "command "]) + " ".join(said)
+        typed = dictate(speech, programs=draw.choice([PROGRAMS, None]), judge=None)
+        assert typed, speech
+        assert typed.isprintable(), speech

@@ -24,7 +24,7 @@ _MOST_SMALL_WORDS = 3
 _MOST_VARIANTS = 16
 _SHELL_PROMPT = re.compile(r"^.*?[$#%>](?: |$)")
 _SYNTAX = re.compile(r" --?\w| (?:[|&>]+|<) |\w; ")
-_OPENS_WITH_SYNTAX = re.compile(r"--?\w|(?:[|&>]+|<|;) |(?:~|\.\.?)?/\w|[A-Z_]+=")
+_OPENS_WITH_SYNTAX = re.compile(r"--?[^\W\d]|(?:~|\.\.?)?/\w|[A-Z_]+=")
 
 
 def as_command(words: Sequence[Token], style: Style, decider: Decider) -> Token | None:
@@ -50,14 +50,15 @@ def _command_line(
     if is_announced:
         if programs and (programs[0].is_exact or not small_words):
             exact = [line for line, each in zip(lines, programs, strict=True) if each.is_exact]
-            lines = exact or [plain, *lines]
-            return lines[alone.likeliest(_PROMPT, [f"{line.text}\n" for line in lines])]
+            return _best(exact or [plain, *lines], alone)
         # "Command line tools are missing" is a sentence.
         is_sentence = small_words and is_everyday(words[0].text, "en") and not announcer[0].closing
         return None if is_sentence else plain
     begun = _SHELL_PROMPT.sub("", decider.before.rpartition("\n")[2]).split()
     is_in_command = bool(begun) and is_program(begun[0], installed)
-    if not small_words and (is_in_command or _OPENS_WITH_SYNTAX.match(plain.text)):
+    piped = re.match(r"[|&]+ (\S+)", plain.text)
+    opens = _OPENS_WITH_SYNTAX.match(plain.text) or (piped and is_program(piped[1], installed))
+    if not small_words and (is_in_command or opens):
         return plain
     if begun and not is_in_command:  # a sentence goes on
         return None
@@ -66,16 +67,19 @@ def _command_line(
         for program, line in zip(programs, lines, strict=True)
     ]
     if sure := [line for line, each in zip(lines, proposals, strict=True) if each.facts["sure"]]:
-        return sure[alone.likeliest(_PROMPT, [f"{line.text}\n" for line in sure])]
+        return _best(sure, alone)
     is_exact = bool(programs) and programs[0].is_exact
     is_unknown = not (is_exact or is_everyday(words[0].text, "en"))
     if not small_words and _SYNTAX.search(plain.text) and (is_exact or is_unknown):
-        lines = [plain, *lines] if is_unknown else lines
-        return lines[alone.likeliest(_PROMPT, [f"{line.text}\n" for line in lines])]
+        return _best([plain, *lines] if is_unknown else lines, alone)
     if small_words > _MOST_SMALL_WORDS and not _SYNTAX.search(plain.text):
         return None
     best = alone.choose(proposals)
     return None if best is None else lines[best]
+
+
+def _best(lines: Sequence[CommandLine], decider: Decider) -> CommandLine:
+    return lines[decider.likeliest(_PROMPT, [f"{line.text}\n" for line in lines])]
 
 
 def _small_words(line: str, language: Language) -> int:
@@ -92,7 +96,9 @@ def _proposal(said: Sequence[Token], program: Program, line: str, language: Lang
     arguments, is_common = line.removeprefix(program.name), is_everyday(program.name, "en")
     small_words, syntax = _small_words(arguments, language), _SYNTAX.search(arguments)
     begins_plainly = syntax and not _small_words(arguments[: syntax.start()], language)
-    may_be_sentence = small_words or (is_word(program.name) and program.rest)
+    # The judge can tell "pytest fails sometimes" from a command only if it knows the program.
+    is_known = is_word(program.name) or program.name in vocabulary().programs
+    may_be_sentence = small_words or (is_known and re.fullmatch(r"(?: [A-Za-z']+)+", arguments))
     is_sure = not is_common and (begins_plainly or not may_be_sentence)
     # Both readings have their signs written, or a path alone would make it a command.
     name = " ".join(word.text for word in said[: len(said) - len(program.rest)])

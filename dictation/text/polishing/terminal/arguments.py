@@ -157,7 +157,7 @@ class CommandLine:
             end, text = ending
         if last.sign == "$":
             choices: Choices = (text.upper(),)
-        elif (word.is_fixed and not word.heard.hotword) or word.is_snippet:
+        elif word.is_fixed:
             choices = (text,)
         elif end > 1 or (len(text) <= 3 and not text.startswith("-")):
             choices = (text.lower(),)
@@ -247,7 +247,8 @@ def separated(words: Sequence[Token], installed: frozenset[str]) -> list[Token]:
         texts = [word.text] if word.is_snippet else _unglued(word.text, installed)
         tokens = [Token(text) for text in texts] if texts[1:] else [replace(word, opening="")]
         closing = re.sub('["”]', "", word.closing)
-        tokens[-1] = replace(tokens[-1], closing=closing)
+        is_fixed = tokens[-1].is_fixed and (word.is_snippet or not word.heard.hotword)
+        tokens[-1] = replace(tokens[-1], closing=closing, is_fixed=is_fixed)
         quote = [Token('"')]
         result += quote * (word.opening[-1:] in ('"', "“")) + tokens
         result += quote * (closing != word.closing)
