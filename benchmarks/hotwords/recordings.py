@@ -2,62 +2,49 @@
 
 import random
 import re
-import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from statistics import median
+from collections.abc import Sequence
 
 import jiwer
 
 from benchmarks.contestants import faster_whisper_base, load, options_for
-from benchmarks.corpus import Clip, clips, normalise, word_list
+from benchmarks.corpus import normalise, word_list
 from benchmarks.engines import flatly_boosted, remembering, tokens_of
+from benchmarks.hotwords.samples import Sample, distractors
 from benchmarks.tables import heading, row
 from dictation import Hotword
-from dictation.pipeline.options import Options
+from dictation.letters import fold
 from dictation.pipeline.recording import transcribe_blocks
 
-NONE, OWN, FOLDER, HUGE = "none", "clip + 100", "folder, 1,000", "folder, 10,000"
-UNSAID, HUGE_UNSAID = "1,000 unsaid", "10,000 unsaid"
+NONE = "none"
+# So that at most half of a list of 1,000 is said.
+_CLIPS_PER_LIST = 200
 
 
-@dataclass(frozen=True)
-class Lists:
-    rare: frozenset[str]
-    fixed: dict[str, list[str]]
-    unsaid: list[str]
-
-    def terms(self, name: str, clip: Clip) -> list[str]:
-        if name != OWN:
-            return self.fixed[name]
-        chance = random.Random(clip.path.name)
-        terms = sorted(self.rare & set(words_of(clip.text))) + chance.sample(self.unsaid, 100)
-        chance.shuffle(terms)
-        return terms
+def padded(samples: Sequence[Sample], length: int, *, said: bool = True) -> list[str]:
+    """Their rare words, if `said`, and distractors that none of them says."""
+    language = samples[0].language
+    terms = list(dict.fromkeys(term for each in samples for term in each.terms)) * said
+    spoken = {word for each in samples for word in words_of(each.text, language)}
+    others = distractors(language, 11_000, held_out=True)
+    if language == "en":  # the field's own, before any others
+        others = random.Random(0).sample(word_list("distractors.txt"), 10_000) + others
+    unsaid = (word for word in others if fold(word) not in spoken)
+    return [*terms, *unsaid][:length]
 
 
-def make_lists(folder: str) -> Lists:
-    rare, distractors = word_list(f"{folder}/rare_words.txt"), word_list("distractors.txt")
-    said = {word for clip in clips(folder) for word in words_of(clip.text)}
-    unsaid = [word for word in distractors if word not in said]
-    chance = random.Random(0)
-    fixed = {
-        NONE: [],
-        FOLDER: rare + chance.sample(unsaid, 1000 - len(rare)),
-        UNSAID: chance.sample(unsaid, 1000),
-        HUGE: (rare + unsaid + distractors)[:10_000],
-        HUGE_UNSAID: unsaid,
-    }
-    return Lists(frozenset(map(str.lower, rare)), fixed, unsaid)
+def words_of(text: str, language: str) -> list[str]:
+    return (
+        re.findall(r"[\w']+", normalise(text))
+        if language == "en"
+        else re.findall(r"\w+", fold(text))
+    )
 
 
-def words_of(text: str) -> list[str]:
-    return re.findall(r"[a-z0-9']+", normalise(text))
-
-
-def count_errors(clip: Clip, text: str, rare: frozenset[str], terms: list[str]) -> Counter[str]:
+def count_errors(sample: Sample, text: str, terms: Sequence[str]) -> Counter[str]:
     """An error belongs to the word that was said, and an insertion to the word that was written."""
-    said, written = words_of(clip.text), words_of(text)
+    said, written = (words_of(each, sample.language) for each in (sample.text, text))
+    rare = set(words_of(" ".join(sample.terms), sample.language))
     counts = Counter("rare words" if word in rare else "other words" for word in said)
     for chunk in jiwer.process_words(" ".join(said), " ".join(written)).alignments[0]:
         if chunk.type == "insert":
@@ -65,78 +52,92 @@ def count_errors(clip: Clip, text: str, rare: frozenset[str], terms: list[str]) 
         else:
             wrong = said[chunk.ref_start_idx : chunk.ref_end_idx] if chunk.type != "equal" else []
         counts.update("rare errors" if word in rare else "other errors" for word in wrong)
-    listed = set(map(str.lower, terms))
-    counts["false"] = sum(n for w, n in (Counter(written) - Counter(said)).items() if w in listed)
+    listed, unsaid = set(map(fold, terms)), Counter(written) - Counter(said)
+    counts["false"] = sum(count for word, count in unsaid.items() if word in listed)
     return counts
 
 
 def print_rows(model: str, totals: dict[str, Counter[str]]) -> None:
-    before = totals[NONE]["rare errors"]
+    def error_rate(counts: Counter[str]) -> float:
+        errors = counts["rare errors"] + counts["other errors"]
+        return 100 * errors / (counts["rare words"] + counts["other words"])
+
     for name, counts in totals.items():
-        rare, other = counts["rare errors"], counts["other errors"]
+        right = counts["rare words"] - counts["rare errors"]
+        precision, recall = right / (right + counts["false"]), right / counts["rare words"]
         row(
             model,
             name,
-            f"{rare} of {counts['rare words']}",
-            f"{(rare - before) / before:+.0%}",
-            f"{100 * other / counts['other words']:.2f}",
-            f"{100 * (rare + other) / (counts['rare words'] + counts['other words']):.2f}",
+            f"{counts['rare errors']} of {counts['rare words']}",
+            f"{1 - counts['rare errors'] / totals[NONE]['rare errors']:.0%}",
             counts["false"],
+            *(f"{each:.3f}" for each in (precision, recall, 2 / (1 / precision + 1 / recall))),
+            f"{error_rate(counts) - error_rate(totals[NONE]):+.2f}",
         )
 
 
-def install_time(options: Options, terms: list[str]) -> float:
-    started = time.perf_counter()
-    options.with_hotwords(map(Hotword, terms))
-    return time.perf_counter() - started
-
-
-def run_ours(model: str, sentences: list[Clip], lists: Lists, *, flat_too: bool) -> str:
-    """Prints the rows, and gives a line about speed."""
-    engine = remembering(load(model))
-    plain = options_for(engine)
-    installs = [install_time(plain, lists.fixed[HUGE]) for _ in range(3)]
-    listed = {name: plain.with_hotwords(map(Hotword, each)) for name, each in lists.fixed.items()}
-    boosted: list[int] = []
-    flat = options_for(flatly_boosted(engine, boosted), beam_width=1)
+def run_ours(model: str, samples: Sequence[Sample], *, flat_too: bool) -> None:
+    engine, boosted = remembering(load(model)), list[int]()
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for clip in sentences:
-        own = lists.terms(OWN, clip)
-        listed[OWN] = plain.with_hotwords(map(Hotword, own))
-        for name, options in listed.items():
-            text = transcribe_blocks([clip.audio], options, "silero").text
-            totals[name] += count_errors(clip, text, lists.rare, lists.terms(name, clip))
+    for group in _groups(samples):
+        lists = {
+            NONE: [],
+            "1,000": padded(group, 1000),
+            "10,000": padded(group, 10_000),
+            "10,000 unsaid": padded(group, 10_000, said=False),
+        }
+        plain = options_for(engine, group[0].language)
+        listed = {name: plain.with_hotwords(map(Hotword, terms)) for name, terms in lists.items()}
         if flat_too:
-            boosted[:] = tokens_of(own, model)
-            text = transcribe_blocks([clip.audio], flat, "silero").text
-            totals[f"{OWN}, flat token boost"] += count_errors(clip, text, lists.rare, own)
+            lists[name := "100, flat token boost"] = []
+            listed[name] = options_for(
+                flatly_boosted(engine, boosted), plain.language, beam_width=1
+            )
+        for sample in group:
+            audio = sample.audio()
+            if flat_too:
+                lists["100, flat token boost"] = own = own_and_others(
+                    sample, lists["10,000 unsaid"]
+                )
+                boosted[:] = tokens_of(own, model)
+            for name, options in listed.items():
+                text = transcribe_blocks([audio], options, "silero").text
+                totals[name] += count_errors(sample, text, lists[name])
     print_rows(model, totals)
-    return f"{model}: 10,000 terms install in {median(installs):.2f} s."
 
 
-def run_prompt(sentences: list[Clip], lists: Lists) -> None:
-    peer = faster_whisper_base()
+def run_prompt(samples: Sequence[Sample]) -> None:
+    peer, unsaid = faster_whisper_base(), padded(samples, 10_000, said=False)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for clip in sentences:
-        for title, name in ((NONE, NONE), (f"{OWN}, as a prompt", OWN)):
-            terms = lists.terms(name, clip)
-            totals[title] += count_errors(clip, peer(clip.audio, terms), lists.rare, terms)
+    for sample in samples:
+        for name, terms in ((NONE, []), ("100, as a prompt", own_and_others(sample, unsaid))):
+            totals[name] += count_errors(sample, peer(sample.audio(), terms), terms)
     print_rows("faster-whisper base", totals)
 
 
-def main(folder: str, every: int, models: list[str], *, peers: bool) -> None:
-    sentences, lists = clips(folder)[::every], make_lists(folder)
-    heading(
-        f"{len(sentences)} clips of {folder}",
-        "Model",
-        "List",
-        "Errors on rare words",
-        "Change",
-        "Other words, errors %",
-        "All, %",
-        "False terms",
+def own_and_others(sample: Sample, unsaid: list[str]) -> list[str]:
+    chance = random.Random(sample.name)
+    terms = [*sample.terms, *chance.sample(unsaid, 100)]
+    return chance.sample(terms, len(terms))
+
+
+def _groups(samples: Sequence[Sample]) -> list[list[Sample]]:
+    by_language = defaultdict(list)
+    for sample in samples:
+        by_language[sample.language].append(sample)
+    starts = (
+        (own, at) for own in by_language.values() for at in range(0, len(own), _CLIPS_PER_LIST)
     )
-    speeds = [run_ours(model, sentences, lists, flat_too=peers) for model in models]
-    if peers:
-        run_prompt(sentences, lists)
-    print("", *speeds, sep="\n")
+    return [own[at : at + _CLIPS_PER_LIST] for own, at in starts]
+
+
+def main(title: str, samples: Sequence[Sample], models: list[str], *, peers: bool) -> None:
+    heading(
+        f"{len(samples)} clips of {title}",
+        *("Model", "List", "Errors on rare words", "Removed", "False terms"),
+        *("Precision", "Recall", "F", "Points of errors added"),
+    )
+    for model in models:
+        run_ours(model, samples, flat_too=peers)
+    if peers and samples[0].language == "en":
+        run_prompt(samples)

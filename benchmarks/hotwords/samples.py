@@ -20,17 +20,19 @@ from pathlib import Path
 import numpy as np
 import soxr
 from rapidfuzz.distance import Levenshtein
-from wordfreq import zipf_frequency
+from wordfreq import iter_wordlist, zipf_frequency
 
-import dictation
 from benchmarks.contestants import CACHE
 from benchmarks.corpus import clips, word_list
 from benchmarks.voices import VOICES, speak
 from dictation.audio.files import read_file
+from dictation.hotwords.rivals import common_medicines
+from dictation.hotwords.sounds.dictionaries import commonness
 from dictation.transcript import SAMPLE_RATE, Floats
 
 TEST_LANGUAGES = ("de", "fr", "es")
-TRAINING_LANGUAGES = ("it", "nl", "pt", "pl", "sv-SE", "cs", "ru")
+TRAINING_LANGUAGES = ("it", "nl", "pt", "pl", "sv-SE", "cs", "ru", "ja", "zh-CN")
+UNSPACED = ("ja", "zh")
 UNSEEN_VOICE = VOICES[1]
 
 _RARE = 3.5  # on the Zipf scale
@@ -133,7 +135,7 @@ def training_samples(root: Path) -> list[Sample]:
     tested_terms |= {term.lower() for each in held_out_names() for term in each.terms}
     tested_terms |= {drug.lower() for pair in _drug_pairs() for drug in pair}
     said = _as_phonemes([pair for pair in names.items() if pair[0].lower() not in tested_terms])
-    drugs = {drug: drug for drug in _medicines() if drug not in tested_terms}
+    drugs = {drug: drug for drug in sorted(common_medicines()) if drug not in tested_terms}
     voices = [voice for voice in VOICES if voice != UNSEEN_VOICE]
     spoken = list(_spoken("name", said, _ABOUT_NAMES, voices))
     real = [*shared("english"), *shared("modern"), *english_voices(root, held_out=False)]
@@ -144,10 +146,26 @@ def training_samples(root: Path) -> list[Sample]:
         *map(_in_another_voice, spoken),
         *(
             _in_another_voice(each) if number % 2 else each
-            for number, each in enumerate(_spoken("drug", drugs, _ABOUT_DRUGS, voices))
-            if each.speaker == voices[0] or number % 3 == 0
+            for number, each in enumerate(_spoken("drug", drugs, _ABOUT_DRUGS, voices[:1]))
         ),
     ]
+
+
+def distractors(language: str, count: int, *, held_out: bool) -> list[str]:
+    """Rare words to pad a list with, in a fixed order. English has LibriSpeech's too."""
+    rare = [
+        word.capitalize() if is_held_out(word[::-1], 1 / 2) else word
+        for word in iter_wordlist(language)
+        if word.isalpha() and len(word) > (1 if language in UNSPACED else 3)
+        if commonness(word, language) < _RARE and is_held_out(word, 1 / 2) == held_out
+    ]
+    chance = random.Random(language)
+    # Half from the commoner end, or nearly all would be words that nobody says.
+    words = chance.sample(rare[: 3 * count], min(count // 2, len(rare)))
+    if language == "en":
+        rare = [w for w in word_list("distractors.txt") if is_held_out(w, 1 / 2) == held_out]
+    words = list(dict.fromkeys(words + chance.sample(rare, min(count - len(words), len(rare)))))
+    return chance.sample(words, len(words))
 
 
 def _has_name_among(sample: Sample, terms: set[str]) -> bool:
@@ -158,6 +176,11 @@ def _has_name_among(sample: Sample, terms: set[str]) -> bool:
 
 
 def _rare_words(text: str, language: str) -> tuple[str, ...]:
+    if language in UNSPACED:
+        runs = re.findall("[\u4e00-\u9fff]{2}|[\u30a1-\u30fc]{3,}", text)
+        return tuple(
+            run for run in dict.fromkeys(runs) if 0 < commonness(run, language) < _RARE + 1.5
+        )
     words = (word for word in _WORD.findall(re.sub(r"\w+n['’]t\b", "", text)) if len(word) > 3)
     return tuple(dict.fromkeys(word for word in words if zipf_frequency(word, language) < _RARE))
 
@@ -175,15 +198,15 @@ def _as_phonemes(names: Sequence[Sequence[str]]) -> dict[str, str]:
     return {name: f"[[{phonemes}]]" for name, phonemes in names}
 
 
-def _medicines() -> list[str]:
-    return (Path(dictation.__file__).parent / "assets/terms/medicines.txt").read_text().split()
-
-
 def _drug_pairs() -> list[list[str]]:
     """Those that are known to be confused, and the most alike among a third of the others."""
     known = _lines("drugs.txt")
     taken = {drug.lower() for pair in known for drug in pair}
-    free = [drug for drug in _medicines() if is_held_out(drug, 1 / 3) and drug not in taken]
+    free = [
+        drug
+        for drug in sorted(common_medicines())
+        if is_held_out(drug, 1 / 3) and drug not in taken
+    ]
     pairs: list[list[str]] = []
     for pair in sorted(combinations(free, 2), key=lambda p: Levenshtein.normalized_distance(*p)):
         if len(pairs) < _HELD_OUT_PAIRS and taken.isdisjoint(pair):

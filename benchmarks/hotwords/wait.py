@@ -4,7 +4,8 @@ import time
 
 from benchmarks.contestants import options_for
 from benchmarks.corpus import clips
-from benchmarks.hotwords.recordings import HUGE, make_lists
+from benchmarks.hotwords.recordings import padded
+from benchmarks.hotwords.samples import shared
 from benchmarks.tables import heading, milliseconds, row
 from dictation import Hotword
 from dictation.audio.detectors import make_detector
@@ -38,7 +39,7 @@ def main(folder: str, every: int, models: list[str]) -> None:
     heading(f"Added to {len(sentences)} waits, ms", "Model", "Median", "95th percentile")
     for model in models:
         plain = options_for(model)
-        listed = plain.with_hotwords(map(Hotword, make_lists(folder).fixed[HUGE]))
+        listed = plain.with_hotwords(map(Hotword, padded(shared(folder), 10_000)))
         _last_reading_s(plain, sentences[0].audio)
         added = [
             _last_reading_s(listed, clip.audio) - _last_reading_s(plain, clip.audio)

@@ -19,7 +19,8 @@ from benchmarks.contestants import (
     whisper_cpp_base,
 )
 from benchmarks.corpus import Clip, clips, word_error_rate
-from benchmarks.hotwords.recordings import OWN, make_lists
+from benchmarks.hotwords.recordings import own_and_others, padded
+from benchmarks.hotwords.samples import shared
 from benchmarks.parakeet_peers import ONNX_ASR, SHERPA, Peer, onnx_asr_parakeet, sherpa_parakeet
 from benchmarks.speed.chart import draw_waits
 from benchmarks.speed.playback import MoonshineVoice, Playback, play
@@ -160,9 +161,11 @@ def _parakeet_peers(arguments: Namespace) -> dict[str, Peer]:
 def _sentences(folder: str, shortest_s: float, longest_s: float, count: int) -> list[Sentence]:
     fitting = [clip for clip in clips(folder) if shortest_s <= clip.seconds <= longest_s]
     chosen = [fitting[i] for i in sorted({i * len(fitting) // count for i in range(count)})]
-    lists = make_lists(folder)
+    samples = shared(folder)
+    unsaid = padded(samples, 10_000, said=False)
+    terms = {each.name: own_and_others(each, unsaid) for each in samples}
     return [
-        Sentence(clip, align(clip.audio, clip.text), list(map(Hotword, lists.terms(OWN, clip))))
+        Sentence(clip, align(clip.audio, clip.text), list(map(Hotword, terms[clip.path.stem])))
         for clip in chosen
     ]
 

@@ -118,7 +118,8 @@ class HotwordBook:
         """It becomes a list of the user's, and is on. One of that name gains what it lacks."""
         own = next((each for each in self.lists if each.name == name), HotwordList(name))
         listed = {term_key(each.term) for each in own.hotwords}
-        lacking = (each for each in starter_list(name) if term_key(each.term) not in listed)
+        # The panel shows the last first.
+        lacking = (each for each in starter_list(name)[::-1] if term_key(each.term) not in listed)
         filled = replace(own, hotwords=(*own.hotwords, *lacking), enabled=True)
         at = self.lists.index(own) if own in self.lists else len(self.lists)
         self._commit((*self.lists[:at], filled, *self.lists[at + 1 :]), at)

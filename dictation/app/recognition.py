@@ -51,7 +51,7 @@ class Choices:
             commands=target.commands,
         )
 
-    def options(self, on_problem: OnProblem) -> Options:
+    def options(self, on_problem: OnProblem, earlier: Options | None = None) -> Options:
         """What the model cannot do is told, and it does the nearest thing. Long lists are slow."""
         asked = self._languages_among(self.model.capabilities, on_problem)
         try:
@@ -66,7 +66,9 @@ class Choices:
         spoken = (each for code, each in self.commands.items() if options.language in (code, AUTO))
         phrases = [Hotword(p, _COMMAND_STRENGTH) for each in spoken for p in each.to_listen_for()]
         terms = active_hotwords(self.lists, self.chosen_lists)
-        return options.with_hotwords(terms, self.boost, phrases)
+        return options.with_hotwords(
+            terms, self.boost, phrases, earlier.vocabulary if earlier else None
+        )
 
     def _languages_among(self, capabilities: Capabilities, on_problem: OnProblem) -> str:
         known = capabilities.languages
@@ -103,7 +105,10 @@ class OptionsCache:
         model, lists = services.loader.model_in_use(), services.preferences.hotwords.lists
         choices = Choices.of(model, target, lists)
         if kept is None or kept[0] != choices:
-            kept = self._kept = (choices, choices.options(services.report))
+            kept = self._kept = (
+                choices,
+                choices.options(services.report, kept[1] if kept else None),
+            )
         options = kept[1]
         language = system_language() if options.language == AUTO else options.language
         caret = target.caret if target.reads_caret else None

@@ -1,1 +1,1 @@
-"""The search, hotword bias and guards that every engine shares. Needs numpy only."""
+"""The beam search, token tables and guards that every engine shares."""

@@ -9,6 +9,7 @@ import numpy as np
 from dictation.decoding.search import Hypothesis, Stepper
 from dictation.decoding.tokens import LONGEST_PIECE, TokenTable
 from dictation.letters import fold
+from dictation.transcript import Floats
 
 _SPLITS = 2
 # In nats. Splits that have spelt more or less are compared as if each byte left cost this.
@@ -19,12 +20,21 @@ FOLLOWING_TOKENS = 2
 _LEAST_LOG_PROB = -200.0
 
 
+class Text(NamedTuple):
+    spelling: bytes
+    """Folded."""
+    following: Sequence[int] = ()
+    """Tokens."""
+    floor: float = _LEAST_LOG_PROB
+    """Its log-probability is not followed further down than this."""
+
+
 class _Split(NamedTuple):
     log_prob: float
     unspelt: bytes
     followed: int = 0
     """How many of the following tokens it has."""
-    parent: int = 0
+    row: int = 0
     token: int = 0
 
     @property
@@ -32,26 +42,37 @@ class _Split(NamedTuple):
         return self.log_prob - _COST_PER_BYTE * len(self.unspelt)
 
 
-def log_prob_of(
-    stepper: Stepper, table: TokenTable, spelling: bytes, following: Sequence[int], floor: float
-) -> float:
-    """Of a folded spelling and then the tokens `following`, or `floor` if that is more."""
-    best, splits = floor, [_Split(0.0, spelling)]
+def log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    log_probs: Floats = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return log_probs
+
+
+def log_probs_of(stepper: Stepper, table: TokenTable, texts: Sequence[Text]) -> list[float]:
+    """Of each as what comes next, or its floor if that is more. They share the model's runs."""
+    best = [text.floor for text in texts]
+    beams = [[_Split(0.0, text.spelling)] for text in texts]
     while True:
-        shifted = stepper.logits - stepper.logits.max(axis=1, keepdims=True)
-        log_probs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-        grown = []
-        for row, split in enumerate(splits):
-            for token, unspelt, followed in _steps(split, table, following):
-                total = split.log_prob + float(log_probs[row, token])
-                if unspelt or followed < len(following):
-                    grown.append(_Split(total, unspelt, followed, row, token))
-                else:
-                    best = max(best, total)
-        alive = sorted((s for s in grown if s.log_prob > best), key=lambda s: -s.promise)
-        if not (splits := [s for s in alive[:_SPLITS] if s.promise > alive[0].promise - _MARGIN]):
+        log_probs = log_softmax(stepper.logits)
+        rows: dict[tuple[int, int], int] = {}
+        for at, text in enumerate(texts):
+            grown = []
+            for split in beams[at]:
+                for token, unspelt, followed in _steps(split, table, text.following):
+                    total = split.log_prob + float(log_probs[split.row, token])
+                    if unspelt or followed < len(text.following):
+                        grown.append(_Split(total, unspelt, followed, split.row, token))
+                    else:
+                        best[at] = max(best[at], total)
+            alive = sorted((s for s in grown if s.log_prob > best[at]), key=lambda s: -s.promise)
+            beams[at] = [
+                split._replace(row=rows.setdefault((split.row, split.token), len(rows)))
+                for split in alive[:_SPLITS]
+                if split.promise > alive[0].promise - _MARGIN
+            ]
+        if not rows:
             return best
-        stepper.advance([split.parent for split in splits], [split.token for split in splits])
+        stepper.advance([parent for parent, _ in rows], [token for _, token in rows])
 
 
 def log_prob_in_place_of(
@@ -63,12 +84,12 @@ def log_prob_in_place_of(
         ends = range(start + 1, min(len(tokens), start + len(old.encode()) + 1) + 1)
         if end := next((at for at in ends if table.text(tokens[start:at]).strip() == old), None):
             spelling, following = f" {fold(new)}".encode(), tokens[end : end + FOLLOWING_TOKENS]
-            return log_prob_of(decoder_at(start), table, spelling, following, _LEAST_LOG_PROB)
+            return log_probs_of(decoder_at(start), table, [Text(spelling, following)])[0]
     return None
 
 
 def upper_bound(decoded: Hypothesis, start: int, table: TokenTable, spelling: bytes) -> float:
-    """For `log_prob_of` from the token `start` on, with no run of the model.
+    """For `log_probs_of` from the token `start` on, with no run of the model.
 
     The spelling can follow the reading for a while, and then takes a token that the search weighed.
     """

@@ -62,23 +62,18 @@ class TokenTable:
         return np.array([token for token in whole if not self.starts_word(token)], np.intp)
 
     @cached_property
+    def folded(self) -> list[bytes]:
+        """Each token's spelling, as hotwords are matched."""
+        texts = (piece.decode(errors="surrogateescape") for piece in self.pieces)
+        return [fold(text).encode(errors="surrogateescape") for text in texts]
+
+    @cached_property
     def by_spelling(self) -> dict[bytes, list[int]]:
         """The tokens for each folded spelling."""
         tokens = defaultdict(list)
-        for token, piece in enumerate(self.pieces):
-            text = piece.decode(errors="surrogateescape")
-            tokens[fold(text).encode(errors="surrogateescape")].append(token)
+        for token, spelling in enumerate(self.folded):
+            tokens[spelling].append(token)
         return dict(tokens)
-
-    def fewest_tokens(self, spelling: bytes) -> int:
-        """About how many tokens a folded word takes: the longest piece first, and so on."""
-        rest = b" " + spelling
-        count = 0
-        while rest:
-            ends = range(min(len(rest), LONGEST_PIECE), 1, -1)
-            rest = rest[next((end for end in ends if rest[:end] in self.by_spelling), 1) :]
-            count += 1
-        return count
 
 
 def read_pieces(path: Path) -> list[bytes]:

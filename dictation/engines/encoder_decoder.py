@@ -113,7 +113,7 @@ class EncoderDecoder(ABC):
             allowed = among(options.languages, log_probs)
             language = options.choose_language(allowed, utterance.duration_s)
         decoder = _Decoder(self, utterance, sound, options, language)
-        rest = unless_invented(decoder.decode, self, options, language, voicing, sound.no_speech)
+        rest = unless_invented(decoder.decode, self, options, voicing, sound.no_speech)
         found = rest and options.prefix.followed_by(rest)
         return Reading(
             end=utterance.end,
@@ -190,7 +190,7 @@ class _Decoder:
             replace(self, utterance=part, sound=self.engine.encode(part.audio), options=options)
             for part in parts
         )
-        bias = options.bias(self.language)
+        bias = options.bias
         return [each.repaired(each.decode(bias), cuts_left=cuts_left)[0] for each in decoders]
 
     def _fuller(self, found: Hypothesis, parts: list[Hypothesis], least: float) -> Hypothesis:

@@ -63,8 +63,7 @@ class ReadOptions:
     """If given, the language is not chosen again."""
     draft: tuple[int, ...] = ()
     """What probably follows the prefix. A good guess makes the reading quicker."""
-    bias: Callable[[str], Bias | None] = lambda language: None
-    """For speech in that language."""
+    bias: Bias | None = None
     without_terms: Callable[[str], str] = str
     """Takes the hotwords out of a text, since they say nothing about its language."""
     beam_width: int = 4

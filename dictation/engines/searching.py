@@ -59,12 +59,11 @@ def unless_invented(
     decode: Callable[[Bias | None, Sequence[int]], Hypothesis],
     engine: Engine,
     options: ReadOptions,
-    language: str,
     voicing: guards.Voicing,
     no_speech: Callable[[], float] = float,
 ) -> Hypothesis | None:
     """What follows the prefix, or None if nothing was said. `decode` takes a bias and a draft."""
-    bias = options.bias(language)
+    bias = options.bias
     if options.prefix.tokens:
         return decode(bias, options.draft)
     # A doubtful sound is judged without hotwords, so that they never turn noise into text.

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from dictation.hotwords.decision import Candidate
 from dictation.hotwords.lexicon import Lexicon
-from dictation.hotwords.respelling import respell
-from dictation.hotwords.weighing import Verdict
+from dictation.hotwords.respelling import replaced_end, respell
 from dictation.text.sentences import opens_sentence
 from dictation.text.words import Letter, text_of, word_spans
 from dictation.transcript import Alternative, Word
@@ -16,16 +16,17 @@ from dictation.transcript import Alternative, Word
 _LAST_MARKS = re.compile(r"\W+$")
 
 
-def with_winners(letters: list[Letter], verdicts: Sequence[Verdict]) -> list[Letter]:
+def with_winners(letters: list[Letter], candidates: Sequence[Candidate]) -> list[Letter]:
     """Each term that won, in place of the model's words."""
     letters = list(letters)
-    for stretch, term in ((each.stretch, each.text) for each in verdicts if each.won):
+    for stretch, term in ((each.stretch, each.text) for each in candidates if each.won):
         own = [
             i for i, each in enumerate(letters) if stretch.start <= each.first_token < stretch.end
         ]
         start, end = own[letters[own[0]].character == " "], own[-1] + 1
         if term.islower() and stretch.text[0].isupper() and opens_sentence(text_of(letters), start):
             term = term[0].upper() + term[1:]
+        term += " " * text_of(letters[end : end + 1]).isdigit()
         log_prob = fmean(letter.log_prob for letter in letters[start:end])
         letters[start:end] = (Letter(c, log_prob, stretch.start, stretch.end - 1) for c in term)
     return letters
@@ -40,20 +41,20 @@ def with_hotwords(
         if hit.hotword.strength >= 0 and (written := respell(text, hit, is_everyday)):
             log_prob = fmean(letter.log_prob for letter in letters[hit.start : hit.end])
             tokens = (letters[hit.start].first_token, letters[hit.end - 1].last_token)
-            result[hit.start : hit.end] = (
+            result[hit.start : replaced_end(text, hit)] = (
                 Letter(c, log_prob, *tokens, hit.hotword.term) for c in written
             )
     return result
 
 
 def with_alternatives(
-    words: tuple[Word, ...], letters: list[Letter], verdicts: Sequence[Verdict]
+    words: tuple[Word, ...], letters: list[Letter], candidates: Sequence[Candidate]
 ) -> tuple[Word, ...]:
     """The model's words where a term won, and the readings that lost. `words` are of `letters`."""
     spans = [letters[first:last] for first, last in word_spans(text_of(letters))]
     found: dict[int, list[Alternative]] = defaultdict(list)
-    for verdict in verdicts:
-        stretch, term = verdict.stretch, verdict.text
+    for candidate in candidates:
+        stretch, term = candidate.stretch, candidate.text
         covered = [
             index
             for index, own in enumerate(spans)
@@ -65,10 +66,10 @@ def with_alternatives(
         rest = text_of([each for each in spans[covered[-1]] if each.first_token >= stretch.end])
         found[covered[0]].append(
             Alternative(
-                text=(stretch.text if verdict.won else term) + _LAST_MARKS.sub("", rest),
+                text=(stretch.text if candidate.won else term) + _LAST_MARKS.sub("", rest),
                 words=len(covered),
-                behind=round(abs(verdict.lead), 2),
-                hotword=term if verdict.is_term and not verdict.won else None,
+                behind=round(abs(candidate.lead), 2),
+                hotword=term if candidate.is_term and not candidate.won else None,
             )
         )
     return tuple(

@@ -1,11 +1,11 @@
-"""A bonus for hypotheses that spell a hotword: lent on the way in, kept only for a whole term.
+"""Boosts the hypotheses that spell a spoken command, and holds back those with a suppressed term.
 
-The bias reads the text of tokens, not their ids, so every way of splitting a term counts.
-All amounts are nats.
+A boost is provisional while a phrase is being spelt, and is kept only for the whole phrase. The
+bias reads the text of tokens, not their ids, so every way of splitting a phrase counts. Amounts are
+nats. Other terms never steer the reading: `proposals.py` searches for them beside it.
 """
 
 import codecs
-import math
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,27 +16,12 @@ from dictation.decoding.tokens import LONGEST_PIECE, TokenIds, TokenTable
 from dictation.hotwords.lexicon import Lexicon
 from dictation.letters import fold, joins_word
 
-# A term is worth what the model charges for its rarity, less the log of the list's length.
-# Rarity is estimated from its length in tokens and in bytes. Fitted on LibriSpeech.
-_BASE_WORTH = 5.0
-_WORTH_PER_TOKEN, _MOST_TOKENS = 2.0, 3
-_WORTH_PER_BYTE, _MOST_BYTES = 0.5, 10
-_SHORTEST_LIST = 30
-# Strength above 1 adds its logarithm, so that no setting can drown out the sound.
-_WORTH_PER_LOG_STRENGTH = 3.0
-
-# The bonus refunds only part of the cost, so the sound still decides between two listed terms.
+# At strength 1, the most that a phrase gains, and what a suppressed term loses.
+_FULL_BOOST = 10.0
+# The boost refunds only part of the cost, so the sound still decides between two phrases.
 _REFUND_SHARE = 0.85
 # This beats a spelling that the model is sure of. A repeat does not get it, so loops do not pay.
 _HEAD_START = 1.0
-_LOAN_SHARE = 0.9
-_LOAN_OPTIMISM = 2.0
-# In a very long list almost any word starts some term, and loans would keep the beam full.
-_LONG_LIST = 1_000
-_CAUTION_PER_LOG_EXCESS = 1.5
-# A model that does not know a word readily makes it plural.
-_PLURAL_DISCOUNT = 2.0
-_PENALTY_PER_STRENGTH = 8.0
 
 
 class Match(NamedTuple):
@@ -68,10 +53,6 @@ class Bias:
         self._lexicon = lexicon
         self._table = table
         self._boost = boost
-        self._list_length = max(lexicon.favoured_terms, _SHORTEST_LIST)
-        excess = math.log(max(1, self._list_length / _LONG_LIST))
-        self._optimism = _LOAN_OPTIMISM - _CAUTION_PER_LOG_EXCESS * excess
-        self._worth = lru_cache(maxsize=16_384)(self._estimate_worth)
         self._continuing = lru_cache(maxsize=8192)(self._tokens_continuing)
         openings = self._next_pieces(b"")
         spaced = self._tokens(b" " + piece for piece in openings)
@@ -114,24 +95,23 @@ class Bias:
             if encoded != b" ":
                 unspent = 0.0
         open_matches = (*matches, Match(b"", unspent, earned)) if unfinished else matches
-        bonus = self._lend(earned, open_matches, unfinished)
+        bonus = self._provisional(earned, open_matches, unfinished)
         return BiasState(earned, bonus, matches, in_word, unfinished, unspent, last_term)
 
     def finish(self, state: BiasState) -> BiasState:
-        """The state at the end of the text, with every loan called in."""
+        """The state at the end of the text, with no provisional boost left."""
         earned, _ = self._settle(state.earned, state.last_term, state.matches)
         return BiasState(earned, earned)
 
-    def _lend(self, earned: float, matches: tuple[Match, ...], unfinished: bytes) -> float:
+    def _provisional(self, earned: float, matches: tuple[Match, ...], unfinished: bytes) -> float:
         penalty = 0.0
         for prefix, paid, before in matches:
             node = self._lexicon.node(prefix + unfinished)
             if node and node.hotword and node.hotword.strength < 0:
                 # Charged at once, while the other spellings are still in the beam.
-                penalty = node.hotword.strength * _PENALTY_PER_STRENGTH
+                penalty = node.hotword.strength * _FULL_BOOST
             elif node and node.strongest > 0:
-                worth = self._worth(prefix + unfinished, node.size, node.strongest, self._optimism)
-                earned = max(earned, before + min(worth, _LOAN_SHARE * paid))
+                earned = max(earned, before + min(self._most(node.strongest), _REFUND_SHARE * paid))
         return earned + penalty
 
     def _settle(
@@ -145,27 +125,15 @@ class Bias:
             if node is None or node.hotword is None:
                 continue
             if node.hotword.strength < 0:
-                penalty = node.hotword.strength * _PENALTY_PER_STRENGTH
-            elif node.hotword.strength > 0:
-                term = prefix.removesuffix(node.ending.encode())
+                penalty = node.hotword.strength * _FULL_BOOST
+            elif node.hotword.strength > 0 and not node.ending:
+                term = prefix
                 refund = _REFUND_SHARE * paid + (0.0 if term == last_term else _HEAD_START)
-                bonus = min(self._worth(term, 1, node.hotword.strength, 0.0), refund)
-                earned = max(earned, before + bonus - (_PLURAL_DISCOUNT if node.ending else 0.0))
+                earned = max(earned, before + min(self._most(node.hotword.strength), refund))
         return earned + penalty, term
 
-    def _estimate_worth(self, spelling: bytes, terms: int, strength: float, extra: float) -> float:
-        """The most that `spelling` may be favoured, if `terms` of the list start with it."""
-        worth = (
-            _BASE_WORTH
-            + extra
-            + _WORTH_PER_TOKEN * min(self._table.fewest_tokens(spelling), _MOST_TOKENS)
-            + _WORTH_PER_BYTE * min(len(spelling), _MOST_BYTES)
-            + math.log(min(1, terms / self._list_length))
-        )
-        factor = self._boost * strength
-        if factor < 1:
-            return max(0.0, worth * factor)
-        return max(0.0, worth + _WORTH_PER_LOG_STRENGTH * math.log(factor))
+    def _most(self, strength: float) -> float:
+        return _FULL_BOOST * min(self._boost * strength, 1.0)
 
     def _tokens_continuing(self, prefix: bytes) -> TokenIds:
         return self._tokens(self._next_pieces(prefix))

@@ -1,6 +1,6 @@
 """The user's terms, arranged for look-up by prefix."""
 
-from bisect import bisect_left
+from bisect import bisect, bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,7 +27,6 @@ class Hit:
 class Node(NamedTuple):
     """What is known of the spellings that start with some prefix."""
 
-    size: int
     strongest: float
     hotword: Hotword | None
     """The term that the prefix spells in full."""
@@ -38,31 +37,40 @@ class Lexicon:
     """A byte trie kept as a sorted list: a node is a prefix, and its subtree is a slice."""
 
     def __init__(self, hotwords: Iterable[Hotword], base: "Lexicon | None" = None) -> None:
-        """It also has the terms of `base`, which come first where spellings are the same."""
+        """It also has the terms of `base`, at no cost. Its own come first where they clash."""
         own: dict[bytes, Hotword] = {}
         borrowed: dict[bytes, Hotword] = {}
-        self.favoured_terms: int = base.favoured_terms if base else 0
+        self._base = base
         # Two terms can differ in case alone, as "mm" and "mM" do.
-        self._by_term: dict[str, Hotword] = dict(base._by_term) if base else {}
+        self._by_term: dict[str, Hotword] = {}
         for hotword in hotwords:
             self._by_term[hotword.term] = hotword
-            self.favoured_terms += hotword.strength > 0
             first, *others = spellings(hotword.term)
             own[first.encode()] = hotword
             for form in hotword.sounds_like:
                 others += spellings(form)
             for spelling in others:
                 borrowed[spelling.encode()] = hotword
-        self._hotwords: dict[bytes, Hotword] = borrowed | own | (base._hotwords if base else {})
+        self._hotwords: dict[bytes, Hotword] = borrowed | own
         self._keys = sorted(self._hotwords)
         self._strengths = [self._hotwords[key].strength for key in self._keys]
         self.node = lru_cache(maxsize=65_536)(self._node)
 
     def __bool__(self) -> bool:
-        return bool(self._keys)
+        return bool(self._keys or self._base)
+
+    def named(self, term: str) -> Hotword | None:
+        return self._by_term.get(term) or (self._base.named(term) if self._base else None)
+
+    def goes_on(self, prefix: bytes) -> bool:
+        """Whether a longer spelling starts with it."""
+        following = self._keys[(at := bisect(self._keys, prefix)) : at + 1]
+        has_own = any(each.startswith(prefix) for each in following)
+        return has_own or bool(self._base and self._base.goes_on(prefix))
 
     def spellings_under(self, prefix: bytes) -> list[bytes]:
-        return self._keys[self._subtree(prefix)]
+        others = self._base.spellings_under(prefix) if self._base else []
+        return self._keys[self._subtree(prefix)] + others
 
     def _subtree(self, prefix: bytes) -> slice:
         first = bisect_left(self._keys, prefix)
@@ -79,7 +87,11 @@ class Lexicon:
                 strengths.append(singular.strength)
                 if whole is None and tail == ending:
                     whole, whole_ending = singular, ending
-        return Node(len(strengths), max(strengths), whole, whole_ending) if strengths else None
+        if below := self._base.node(prefix) if self._base else None:
+            strengths.append(below.strongest)
+            if below.hotword and (whole is None or (whole_ending and not below.ending)):
+                whole, whole_ending = below.hotword, below.ending
+        return Node(max(strengths), whole, whole_ending) if strengths else None
 
     def find(self, text: str) -> Iterator[Hit]:
         """The whole terms in `text`. Of two that overlap, the earlier wins, then the longer."""
@@ -87,7 +99,7 @@ class Lexicon:
         start = 0
         while start < len(folded):
             hit = self._longest_at(folded, start) if _is_boundary(folded, start) else None
-            if hit and (exact := self._by_term.get(text[hit.start : hit.end])):
+            if hit and (exact := self.named(text[hit.start : hit.end])):
                 hit = Hit(hit.start, hit.end, exact)
             if hit:
                 yield hit

@@ -1,10 +1,13 @@
 """Writes recognised hotwords as the user spells them."""
 
+import re
 from collections.abc import Callable
 
 from dictation.hotwords.lexicon import Hit
 from dictation.text.sentences import STOPS
 from dictation.text.sentences import opens_sentence as opens_sentence
+
+_ADDRESS = re.compile(r"(?<!\S)(?:\S+@\w|\w+://|www\.|[~.]*/\w)\S*\w")
 
 
 def replaced_end(text: str, hit: Hit) -> int:
@@ -16,11 +19,14 @@ def replaced_end(text: str, hit: Hit) -> int:
 
 
 def respell(text: str, hit: Hit, is_everyday: Callable[[str], bool]) -> str | None:
-    """What to write for `hit`, or None if it is an everyday word that only looks like the term."""
+    """What to write for `hit`. None for an everyday word, or a part of an address or a path."""
+    heard = text[hit.start : hit.end]
+    for address in _ADDRESS.finditer(text):
+        if address.start() <= hit.start and hit.end <= address.end() and address[0] != heard:
+            return None
     if hit.hotword.replacement:
         return hit.hotword.replacement
     term = hit.hotword.term + hit.ending
-    heard = text[hit.start : hit.end]
     # Listing "Will" or "IT" must not change every "will" and "it".
     recased = heard != term and heard.lower() == term.lower()
     if recased and is_everyday(heard.lower()) and (heard.islower() or hit.hotword.term.isupper()):

@@ -8,7 +8,7 @@ from dictation.decoding.search import Hypothesis
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.sounds.dictionaries import commonness
 from dictation.hotwords.sounds.distance import distance
-from dictation.hotwords.sounds.pronouncing import as_english
+from dictation.hotwords.sounds.pronouncing import as_spoken
 from dictation.hotwords.stretches import Stretch
 
 _FAR_BEHIND = 3.0
@@ -31,6 +31,6 @@ def runners_up(
         text = table.text([token]).strip()
         is_other = table.starts_word(token) and text.lower() != word.text.lower()
         if is_other and text.isalpha() and commonness(text.lower()) >= _WHOLE_WORD:
-            heard = as_english(word.text)
-            if distance(as_english(text), heard) <= _FURTHEST * len(heard):
+            heard = as_spoken(word.text)
+            if distance(as_spoken(text), heard) <= _FURTHEST * len(heard):
                 yield text, max(0.0, word.log_prob - float(log_probs[index]))

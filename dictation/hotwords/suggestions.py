@@ -8,7 +8,7 @@ from functools import cache, partial
 MOST_SUGGESTIONS = 2000
 
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+|\b[\w.+-]{1,64}@[\w-]+\.\S+")
-_WORD = re.compile(r"\w+(?:['’]\w+)?(?:\.(?:js|NET|io)\b|#|\+\+)?")
+_WORD = re.compile(r"\w+(?:['’]\w+)?(?:\.(?:js|NET|io)\b|#(?!\w)|\+\+)?")
 _CLITIC = re.compile(r"['’](?:s|t|d|m|ll|re|ve)$")
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "er", "est", "ness")
 _LONGEST_WORD = 30

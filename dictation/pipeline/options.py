@@ -62,11 +62,12 @@ class Options:
         hotwords: Iterable[Hotword],
         boost: float = DEFAULT_BOOST,
         commands: Sequence[Hotword] = (),
+        earlier: Vocabulary | None = None,
     ) -> Self:
-        """A long list takes a while."""
-        vocabulary = Vocabulary(hotwords, self.model.tokens, check_boost(boost), commands)
-        for language in self.languages:
-            vocabulary.prepare(self.written_in(language))
+        """A long list takes a while, unless it only adds to the present one, or to `earlier`."""
+        table, earlier = self.model.tokens, earlier or self.vocabulary
+        vocabulary = Vocabulary(hotwords, table, check_boost(boost), commands, earlier)
+        vocabulary.prepare(set(map(self.written_in, self.languages)))
         return replace(self, vocabulary=vocabulary)
 
 

@@ -14,9 +14,7 @@ from dictation.audio.utterance import Utterance
 from dictation.decoding.forcing import log_prob_in_place_of
 from dictation.decoding.search import NOTHING, Hypothesis
 from dictation.engines.protocols import Engine, Reading, ReadOptions, among
-from dictation.hotwords.sounds.dictionaries import load_dictionaries
-from dictation.hotwords.vocabulary import ENGLISH
-from dictation.hotwords.weighing import Weigher
+from dictation.hotwords.decision import Decider
 from dictation.pipeline.cuts import Overlap, cut_text, overlap_at
 from dictation.pipeline.joins import Joins, join_at_cut
 from dictation.pipeline.language import AUTO, LanguageTracker, sure_language
@@ -24,7 +22,6 @@ from dictation.pipeline.options import Options
 from dictation.pipeline.segments import segment_of
 from dictation.pipeline.stabilizer import Stabilizer
 from dictation.text.edit import Join
-from dictation.text.everyday import is_everyday
 from dictation.text.written_language import log_likelihoods
 from dictation.transcript import SAMPLE_RATE, Segment
 
@@ -63,14 +60,14 @@ class _Progress:
     start: int
     overlap: Overlap | None
     stabilizer: Stabilizer
-    weigher: Weigher
+    decider: Decider
     reading: Reading | None = None
 
     @classmethod
     def begin(cls, start: int, overlap: Overlap | None, options: Options) -> "_Progress":
         table = options.model.tokens
         stabilizer = Stabilizer(table, overlap.words if overlap else NOTHING)
-        return cls(start, overlap, stabilizer, Weigher(options.vocabulary, table))
+        return cls(start, overlap, stabilizer, Decider(options.vocabulary, table))
 
     @property
     def context_tokens(self) -> int:
@@ -228,7 +225,7 @@ class Recognizer:
             prefix=stabilizer.settled,
             prefix_language=earlier.language if earlier and has_settled else None,
             draft=stabilizer.unsettled,
-            bias=lambda spoken: options.vocabulary.bias(options.written_in(spoken)),
+            bias=options.vocabulary.bias,
             without_terms=options.vocabulary.lexicon.without_terms,
             beam_width=options.beam_width,
             tokens_per_s=options.tokens_per_s,
@@ -251,10 +248,9 @@ class Recognizer:
         return reading
 
     def _decide_hotwords(self, reading: Reading, progress: _Progress, options: Options) -> None:
-        found = reading.hypothesis
-        is_weighed = options.vocabulary.is_weighed(options.written_in(reading.language))
-        if found and reading.decoder_at and is_weighed:
-            progress.weigher.weigh(found, progress.settled_tokens, reading.decoder_at)
+        found, language = reading.hypothesis, options.written_in(reading.language)
+        if found and reading.decoder_at and options.vocabulary.boost and options.vocabulary.lexicon:
+            progress.decider.decide(found, progress.settled_tokens, language, reading.decoder_at)
 
 
 def warm_up(engine: Engine, languages: tuple[str, ...]) -> None:
@@ -264,9 +260,6 @@ def warm_up(engine: Engine, languages: tuple[str, ...]) -> None:
     engine.read(Utterance(0, silence, silence[:1], len(silence)), ReadOptions(languages=known))
     if len(known) > 1 and not engine.capabilities.hears_language:
         log_likelihoods("", known, languages)
-    is_everyday("", languages[0])
-    if ENGLISH in languages:
-        load_dictionaries()
     engine.encode(silence).start(known[0], False).logits[0, engine.tokens.extending] = 0
 
 
@@ -280,7 +273,7 @@ def _may_end_at(found: Hypothesis, count: int, progress: _Progress, options: Opt
     return not (
         any(map(str.isdigit, text.rpartition(" ")[2][-12:]))
         or options.vocabulary.lexicon.may_span_end(text)
-        or progress.weigher.has_winner_across(count)
+        or progress.decider.has_winner_across(count)
     )
 
 
@@ -290,7 +283,7 @@ def _segment(
     own = range(progress.context_tokens, count)
     sound = progress.sound_of(utterance)
     earliest_s = round(progress.overlap.text_end / SAMPLE_RATE, 3) if progress.overlap else 0.0
-    return segment_of(reading, own, progress.weigher.verdicts, sound, options, earliest_s)
+    return segment_of(reading, own, progress.decider.candidates, sound, options, earliest_s)
 
 
 def _text_of(options: Options, utterance: Utterance, language: str, *, is_urgent: bool) -> str:

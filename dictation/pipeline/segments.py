@@ -7,7 +7,7 @@ from functools import partial
 from dictation.audio.utterance import Utterance
 from dictation.engines.protocols import Reading
 from dictation.hotwords import applying
-from dictation.hotwords.weighing import Verdict
+from dictation.hotwords.decision import Candidate
 from dictation.pipeline.options import Options
 from dictation.pipeline.timing import Timing
 from dictation.text import words
@@ -18,7 +18,7 @@ from dictation.transcript import SAMPLE_RATE, Segment
 def segment_of(
     reading: Reading,
     part: range,
-    verdicts: Sequence[Verdict],
+    candidates: Sequence[Candidate],
     sound: Utterance,
     options: Options,
     earliest_s: float,
@@ -27,14 +27,14 @@ def segment_of(
     found = reading.hypothesis
     assert found
     pieces = [options.model.tokens.pieces[token] for token in found.tokens[: part.stop]]
-    verdicts = [each for each in verdicts if each.stretch.end <= part.stop]
-    letters = applying.with_winners(words.letters_of(pieces, found.log_probs), verdicts)
+    candidates = [each for each in candidates if each.stretch.end <= part.stop]
+    letters = applying.with_winners(words.letters_of(pieces, found.log_probs), candidates)
     if lexicon := options.vocabulary.lexicon:
         is_common = partial(is_everyday, language=options.written_in(reading.language))
         letters = applying.with_hotwords(letters, lexicon, is_common)
     timing = Timing(sound, reading.boundaries_s)
     timed = words.words_of(letters, timing.place, estimated=not reading.boundaries_s)
-    timed = applying.with_alternatives(timed, letters, verdicts) if verdicts else timed
+    timed = applying.with_alternatives(timed, letters, candidates) if candidates else timed
     own = [each for each in letters if each.last_token >= part.start]
     text = words.text_of(own).strip()
     timed = tuple(

@@ -12,8 +12,8 @@ from shiboken6 import isValid
 
 from dictation.app.hotword_book import HotwordBook
 from dictation.hotwords.retyped import MOST_WORDS
-from dictation.hotwords.sounds import SoundIndex
-from dictation.hotwords.sounds.pronouncing import as_english, can_be_said
+from dictation.hotwords.sounds.index import SoundIndex, index_of
+from dictation.hotwords.sounds.pronouncing import as_spoken
 from dictation.hotwords.teaching import likeness
 from dictation.hotwords.term import Hotword
 from dictation.text.readings import MarkedText, Reading, Span, bare_words
@@ -30,7 +30,7 @@ class NearTerms:
         self._book = book
         self._bridge = bridge
         self._lock = threading.Lock()
-        self._index: tuple[Mapping[str, Hotword], SoundIndex] | None = None
+        self._index: tuple[Mapping[str, Hotword], SoundIndex[Hotword]] | None = None
 
     def find(self, text: str, word: Span, then: Callable[[list[Reading]], object]) -> None:
         self._bridge.in_background(partial(self._readings, text, word), then)
@@ -52,10 +52,10 @@ class NearTerms:
     def _near(self, text: str) -> list[Hotword]:
         """By their letters, in a script whose sounds are not known."""
         terms = self._book.in_use()
-        if not as_english(text):
+        if not as_spoken(text):
             return [terms[k] for k in get_close_matches(text.casefold(), terms, _MOST_NEAR_TERMS)]
         if self._index is None or self._index[0] is not terms:
-            self._index = (terms, SoundIndex(t for t in terms.values() if can_be_said(t.term)))
+            self._index = (terms, index_of(terms.values()))
         return self._index[1].near(text, _MOST_NEAR_TERMS)
 
 

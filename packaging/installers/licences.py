@@ -78,6 +78,8 @@ def of_the_rest() -> Iterator[Component]:
     yield Component("Resemblyzer's voice encoder", "Apache-2.0", (encoder,))
     cmudict = ROOT / "dictation" / "assets" / "sounds" / "cmudict.LICENSE"
     yield Component("The CMU Pronouncing Dictionary", "BSD", (cmudict,))
+    medicines = ROOT / "dictation" / "assets" / "terms" / "medicines.LICENSE"
+    yield Component("Names of medicines, from drug-named-entity-recognition", "MIT", (medicines,))
     ffmpeg = (_TEXTS / f"{name}.txt" for name in ("FFmpeg", "LGPL-3.0", "GPL-3.0"))
     yield Component("FFmpeg", "LGPL-3.0", (*ffmpeg, *files_in(_TEXTS / "ffmpeg")))
     inside = tuple(files_in(_TEXTS / "inside"))

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from dictation import Hotword
+from dictation.decoding.forcing import Text, log_probs_of
 from dictation.decoding.guards import has_looped, repeating_tokens
 from dictation.decoding.search import Hypothesis, search
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.bias import Bias
 from dictation.hotwords.lexicon import Lexicon
+from dictation.hotwords.proposals import search_terms
 
 PIECES = ["", " go", " no", " far", " off", " C", "#", " see", " Sh", "awn", "aun", "a", ",", " on"]
 TABLE = TokenTable([p.encode() for p in PIECES], end=0, suppressed=frozenset({PIECES.index("#")}))
@@ -58,7 +60,7 @@ def test_a_hotword_wins_without_changing_the_confidence():
     assert np.exp(sum(decoded.log_probs)) == pytest.approx(0.1, rel=0.01)
 
 
-def test_the_loan_is_taken_back_if_the_word_is_not_the_whole_term():
+def test_the_boost_is_taken_back_if_the_word_is_not_the_whole_term():
     assert text(NAMES, Hotword("Shaunessy")) == "Shawn"
     assert text(NAMES | {" Shaun": {"a": 1}}, Hotword("Shaun")) == "Shawn"
 
@@ -81,6 +83,24 @@ def test_a_suppressed_symbol_is_written_only_inside_a_hotword():
     script = {"": {" C": 1}, " C": {"#": 0.9, "": 0.1}}
     assert text(script) == text(script, Hotword("Shaun")) == "C"
     assert text(script, Hotword("C#")) == "C#"
+
+
+def test_texts_that_are_scored_together_get_their_own_log_probabilities():
+    script = NAMES | {" Shaun": {" on": 0.5, " off": 0.5}}
+    texts = [Text(b" shawn"), Text(b" shaun", [PIECES.index(" on")]), Text(b" go", floor=-9)]
+    scores = log_probs_of(Scripted(script.get), TABLE, texts)
+    assert scores == pytest.approx([np.log(0.9), np.log(0.05), -9], abs=0.01)
+
+
+def test_the_biased_search_finds_whole_favoured_terms_down_to_its_floor():
+    script = {"": {" Sh": 0.999, " far": 0.001}} | {" Sh": NAMES[" Sh"]}
+    terms = [*map(Hotword, ("Shaun", "far", "Shaunessy", "go")), Hotword("Shawn", 0)]
+
+    def found(floor):
+        searched = search_terms(Scripted(script.get), TABLE, Lexicon(terms), floor)
+        return [each.hotword.term for each in searched]
+
+    assert (found(-10), found(-5)) == (["Shaun", "far"], ["Shaun"])
 
 
 def test_a_loop_is_bounded_noticed_and_broken():

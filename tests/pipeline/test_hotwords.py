@@ -130,6 +130,24 @@ def test_one_real_word_is_not_swapped_for_another(good_transcriber, say, sentenc
     assert heard(good_transcriber, say(sentence), term) == heard(good_transcriber, say(sentence))
 
 
+def test_a_snippet_s_trigger_is_listened_for(load_transcriber, say):
+    transcriber, speech = load_transcriber("whisper-base", language="en"), say("[[p'UkIN l'INg]]")
+    snippet = Hotword("booking link", replacement="example.com/book")
+    assert "booking link" not in heard(transcriber, speech).lower()
+    assert heard(transcriber, speech, snippet) == "example.com/book"
+
+
+def test_a_list_changes_no_word_but_those_that_a_term_replaces(good_transcriber, say):
+    speech = say("The build is failing, so ask [[S@v'O:n]] about the fouled cache.")
+    plain = heard(good_transcriber, speech)
+    terms = ["Siobhan", "Foulkes", "Fowling Street", "Bildung", "Askari", "Cachet Labs"]
+    good_transcriber.set_hotwords(terms)
+    words = good_transcriber.transcribe(speech).segments[0].words
+    own = (next(e for e in w.alternatives if not e.hotword) if w.hotword else w for w in words)
+    assert [word.hotword for word in words if word.hotword] == ["Siobhan"]
+    assert " ".join(each.text for each in own) == plain
+
+
 def test_a_term_that_won_keeps_the_model_s_own_words(good_transcriber, say):
     speech = say("Please ask about [[S@v'O:n]] before lunch.")
     plain = heard(good_transcriber, speech)
@@ -141,18 +159,18 @@ def test_a_term_that_won_keeps_the_model_s_own_words(good_transcriber, say):
 
 
 def test_a_term_stays_whole_and_in_place_while_the_words_settle(load_engine, say):
-    recognizer = options_for(load_engine("whisper-base"))
-    recognizer.set_hotwords([Hotword("apixaban")])
+    options = options_for(load_engine("whisper-base"), hotwords=[Hotword("apixaban")])
+    recognizer = Recognizer()
     sentence = (
         "Please ask about [[@p'Iks@ban]] before lunch, and tell me what they say this evening."
     )
     audio, rate = soundfile.read(say(sentence), dtype="float32")
     audio, settled = soxr.resample(audio, rate, 16_000), []
     for end in range(8_000, len(audio), 8_000):
-        segment, count = recognizer.partial(utterance(audio[:end]))
+        segment, count = recognizer.partial(utterance(audio[:end]), options)
         words = [word.text for word in segment.words] if segment else []
         assert words[: len(settled)] == settled
         settled = words[:count]
-    final = [word.text for word in recognizer.final(utterance(audio)).words]
+    final = [word.text for word in recognizer.final(utterance(audio), options).segment.words]
     assert "apixaban" in settled
     assert final[: len(settled)] == settled

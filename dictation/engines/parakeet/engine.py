@@ -106,8 +106,8 @@ class Parakeet:
                 kept.steered_to = language if utterance.duration_s >= _LASTING_S else None
         if rest is None:
             return Reading(end=utterance.end, voicing=voicing, cache=kept)
-        rest = restored(rest, self.tokens, check.written_in(log_probs, language), utterance.audio)
-        found = options.prefix.followed_by(rest)
+        written_in = check.written_in(log_probs, language)
+        found = options.prefix.followed_by(restored(rest, self.tokens, written_in, utterance.audio))
         return Reading(
             end=utterance.end,
             voicing=voicing,
@@ -115,7 +115,7 @@ class Parakeet:
             language=language,
             language_log_probs=log_probs,
             boundaries_s=self._boundaries(found, utterance.duration_s),
-            decoder_at=lambda place: sound.after(found.until(place)),
+            decoder_at=lambda place: sound.scoring_after(found.until(place), written_in),
             cache=kept,
         )
 
@@ -152,8 +152,7 @@ class Parakeet:
             is_speech = options.prefix.tokens or voicing.clear or voicing.is_word_like
             return decoder.decode_all(sound) if is_speech else decoder.decode(sound)
 
-        language = steered_to or options.languages[0]
-        return sound, unless_invented(decode, self, options, language, voicing)
+        return sound, unless_invented(decode, self, options, voicing)
 
     def _boundaries(self, found: Hypothesis, end_s: float) -> list[float]:
         """From when each token was heard. Only the next word ends a word."""

@@ -37,6 +37,9 @@ LACKING = {
 _UNKNOWN = 0
 _ADDED = dict.fromkeys("ς;" + "".join(LACKING.values()))
 _TOKEN_OF = {letter: token for token, letter in enumerate(_ADDED, start=100)}
+_WRITTEN_AS = dict.fromkeys(_TOKEN_OF.values(), _UNKNOWN)
+# The model has no opinion on a final ς. More would be taken from the other tokens' chances.
+_SIGMA_CHANCE = 0.1
 
 # From scripts/final_sigma.py, for the features of `sigma_features`.
 SIGMA_WEIGHTS = (0.96, 0.7, -1.52, -1.42, -2.23)
@@ -56,10 +59,19 @@ def with_added_letters(pieces: Sequence[bytes]) -> list[bytes]:
 
 
 def as_the_model_wrote(tokens: Sequence[int], table: TokenTable) -> list[int]:
-    own = dict.fromkeys(_TOKEN_OF.values(), _UNKNOWN)
+    own = _WRITTEN_AS
     if _TOKEN_OF[";"] in tokens:
-        own[_TOKEN_OF[";"]] = table.pieces.index(b",")
+        own = own | {_TOKEN_OF[";"]: table.pieces.index(b",")}
     return [own.get(token, token) for token in tokens if token != _TOKEN_OF["ς"]]
+
+
+def add_chances(chances: Floats, table: TokenTable, language: str) -> None:
+    """To score a text with added letters, each is as likely as what the model writes for it."""
+    for letter in LACKING.get(language, "") + ";" * (language == "el"):
+        token = _TOKEN_OF[letter]
+        chances[:, token] = chances[:, as_the_model_wrote([token], table)[0]]
+    if language == "el":
+        chances[:, _TOKEN_OF["ς"]] = _SIGMA_CHANCE
 
 
 def restored(rest: Hypothesis, table: TokenTable, language: str, audio: Floats) -> Hypothesis:

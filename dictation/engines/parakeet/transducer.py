@@ -17,7 +17,7 @@ from dictation.decoding.search import Hypothesis, Stepper
 from dictation.decoding.tokens import TokenIds, TokenTable
 from dictation.engines.parakeet.checkpoint import BLANK, DURATIONS
 from dictation.engines.parakeet.encoder import FRAME_S
-from dictation.engines.parakeet.letters import as_the_model_wrote
+from dictation.engines.parakeet.letters import add_chances, as_the_model_wrote
 from dictation.runtime import Graph
 from dictation.transcript import Floats
 
@@ -98,6 +98,10 @@ class Sound:
         """It goes on from the time of the last token."""
         return TransducerStepper(self, prefix.tokens, max(prefix.times_s, default=0.0))
 
+    def scoring_after(self, prefix: Hypothesis, language: str) -> "TransducerStepper":
+        """As `after`, but it may add to the last word, and takes that language's added letters."""
+        return TransducerStepper(self, prefix.tokens, max(prefix.times_s, default=0.0), language)
+
     def with_fewer_blanks(self, spans: Sequence[tuple[float, float]]) -> "Sound":
         weights = self.blank_weights.copy()
         for start_s, end_s in spans:
@@ -135,10 +139,13 @@ class _Row:
 
 
 class TransducerStepper:
-    def __init__(self, sound: Sound, prefix: Sequence[int], prefix_end_s: float) -> None:
+    def __init__(
+        self, sound: Sound, prefix: Sequence[int], prefix_end_s: float, scored_in: str = ""
+    ) -> None:
         """`prefix_end_s` is when the last token of `prefix` was heard."""
         self._transducer = transducer = sound.transducer
         self._sound = sound
+        self._scored_in = scored_in
         self._frame_of: dict[tuple[int, ...], int] = {}
         prefix = as_the_model_wrote(prefix, sound.table)
         predictions = transducer.read(prefix)
@@ -153,14 +160,20 @@ class TransducerStepper:
             for frame, *chances in zip(near, tokens, durations.tolist(), strict=True):
                 before.visits.append(_Visit(frame, 0.5 ** abs(frame - heard_at), *chances))
             places, _ = before.after(prefix[-1])
-            banned = np.union1d(banned, sound.table.extending)  # its last word stays as it is
+            if not scored_in:
+                banned = np.union1d(banned, sound.table.extending)  # its last word stays as it is
         self._stand([_Row((), predictions[-1], places, banned)])
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
         old = [self._rows[parent] for parent in parents]
+        written = [as_the_model_wrote([token], self._sound.table) for token in tokens]
+        tokens = [own[0] if own else BLANK for own in written]
         predictions = self._transducer.step([row.prediction.state for row in old], tokens)
         rows = []
-        for row, token, prediction in zip(old, tokens, predictions, strict=True):
+        for row, token, own, prediction in zip(old, tokens, written, predictions, strict=True):
+            if not own:
+                rows.append(row)
+                continue
             text = (*row.text, token)
             places, self._frame_of[text] = row.after(token)
             rows.append(_Row(text, prediction, places, self._sound.banned))
@@ -181,6 +194,7 @@ class TransducerStepper:
             for visit in row.visits:
                 own += np.float32(visit.weight) * visit.tokens
             own[BLANK] = _NEVER + sum(p for f, p in row.places.items() if f >= self._end)
+        add_chances(chances, self._sound.table, self._scored_in)
         self.logits = np.log(chances)
 
     @property

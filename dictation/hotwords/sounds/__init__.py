@@ -1,5 +1,1 @@
-"""How terms and texts sound in English speech, and which of them sound alike."""
-
-from dictation.hotwords.sounds.index import SoundIndex
-
-__all__ = ["SoundIndex"]
+"""How terms and texts sound in the language that is spoken, and which of them sound alike."""

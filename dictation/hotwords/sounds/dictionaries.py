@@ -1,103 +1,65 @@
-"""What is known of English words: how they are said, and how common they are.
-
-Both are kept as sorted arrays, which take a fifth of the memory of a dict.
-"""
+"""What is known of words: how common they are, and how the English ones are said."""
 
 import lzma
-import re
+import zlib
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
 
-_LONGEST_WORD = 20
-_LONG_WORD = 6
-_LOOK_ALIKES = 20
-_SOFT_C = re.compile(b"c(?=[eiy])")
-_ALIKE = bytes.maketrans(b"eiouybdgcqvz", b"aaaaaptkkkfs")
-_FAINT = re.compile(rb"([a-z])(?=\1)|a\b")
+from dictation.text.word_data import frequencies_in, frequency_list, mapped
 
+ASSETS = Path(__file__).parents[2] / "assets"
+PRONUNCIATIONS = ASSETS / "sounds" / "english.txt.xz"
 
-def load_dictionaries() -> None:
-    """It takes most of a second, which should not fall on somebody's first word."""
-    _pronunciations()
-    _long_words()
+# For a word that a language's list lacks. The short lists stop at 3 on the Zipf scale.
+_NOT_IN_SHORT_LIST, _NO_LIST = 2.0, 3.5
 
 
 def listed_sounds(word: str) -> list[str]:
     """From the CMU Pronouncing Dictionary. `word` is in lower case."""
-    words, sounds = _pronunciations()
-    return [each.decode() for each in sounds[_entries(words, word)].tolist()]
+    entries, key = pronunciations(), word.encode()
+    if len(key) >= entries.itemsize:
+        return []
+    first, end = entries.searchsorted(np.array([key + b" ", key + b"!"], entries.dtype))
+    return [each[len(key) + 2 :].decode() for each in entries[first:end].tolist()]
 
 
-@lru_cache(maxsize=4096)
-def commonness(word: str) -> float:
+@lru_cache(maxsize=8192)
+def commonness(word: str, language: str = "en") -> float:
     """On the Zipf scale: 3 is once in a million words and 6 once in a thousand. 0 if unknown."""
-    words, zipfs = _frequencies()
-    return float(zipfs[_entries(words, word)].sum())
-
-
-@lru_cache(maxsize=1024)
-def look_alikes(letters: str) -> list[str]:
-    """The long words that are spelt most like `letters`, if like sounds count as the same."""
-    (wanted,) = _skeletons([letters.encode()])
-    words, skeletons = _long_words()
-    lengths = np.strings.str_len(skeletons)
-    first, last = lengths.searchsorted([len(wanted) - 1, len(wanted) + 2])
-    found = process.extract(
-        wanted,
-        skeletons[first:last].tolist(),
-        scorer=Levenshtein.distance,
-        limit=_LOOK_ALIKES,
-        score_cutoff=len(wanted) // 4,
-    )
-    return [words[first + index].decode() for _, _, index in found]
-
-
-def _skeletons(words: list[bytes]) -> list[bytes]:
-    """Far rougher than a pronunciation, but quick enough for a whole dictionary."""
-    text = _SOFT_C.sub(b"s", b" ".join(words).replace(b"ph", b"f").replace(b"x", b"ks"))
-    return _FAINT.sub(b"", text.translate(_ALIKE, b"h'")).split(b" ")
+    entries, unlisted = _frequencies(language)
+    key = zlib.crc32(word.casefold().encode(errors="replace"))
+    at = entries.searchsorted(np.uint64(key << 16))
+    found, hundredths = divmod(int(entries[at]), 1 << 16) if at < len(entries) else (None, 0)
+    return hundredths / 100 if found == key else unlisted
 
 
 @cache
-def _long_words() -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
-    """With their skeletons, the shortest of those first."""
-    words, _ = _frequencies()
-    words = words[(np.strings.str_len(words) >= _LONG_WORD) & np.strings.isalpha(words)]
-    skeletons = _array(_skeletons(words.tolist()))
-    order = np.strings.str_len(skeletons).argsort(kind="stable")
-    return words[order], skeletons[order]
+def pronunciations() -> NDArray[np.bytes_]:
+    """Each is a word, a space, a digit that keeps the dictionary's order, and the sounds."""
 
+    def build() -> NDArray[np.bytes_]:
+        lines = lzma.decompress(PRONUNCIATIONS.read_bytes()).splitlines()
+        numbered, previous, rank = [], b"", 0
+        for word, sounds in map(bytes.split, lines):
+            previous, rank = word, (rank + 1) * (word == previous)
+            numbered.append(b"%s %d%s" % (word, rank, sounds))
+        return np.sort(np.array(numbered))
 
-def _entries(words: NDArray[np.bytes_], word: str) -> slice:
-    if len(key := word.encode()) > _LONGEST_WORD:
-        return slice(0)
-    return slice(words.searchsorted(key), words.searchsorted(key, "right"))
-
-
-@cache
-def _pronunciations() -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
-    packed = files("dictation").joinpath("assets/sounds/english.txt.xz").read_bytes()
-    fields = lzma.decompress(packed).split()
-    return _array(fields[::2]), _array(fields[1::2])
+    return mapped("pronunciations", [PRONUNCIATIONS], build)
 
 
 @cache
-def _frequencies() -> tuple[NDArray[np.bytes_], NDArray[np.float32]]:
-    import wordfreq  # late: it takes a fifth of a second
+def _frequencies(language: str) -> tuple[NDArray[np.uint64], float]:
+    """Each entry is a word's CRC-32, then 16 bits for its commonness in hundredths."""
+    long = frequency_list(language, "large")
+    if not (source := long or frequency_list(language, "small")):
+        return np.zeros(0, np.uint64), _NO_LIST
 
-    buckets = wordfreq.read_cBpack(wordfreq.available_languages("large")["en"])
-    kept = [[w for w in map(str.encode, each) if len(w) <= _LONGEST_WORD] for each in buckets]
-    words = _array([word for bucket in kept for word in bucket])
-    # The nth bucket holds the words that are n hundredths of a power of ten below certainty.
-    zipfs = np.repeat(9 - np.arange(len(kept)) / 100, list(map(len, kept)))
-    order = words.argsort()
-    return words[order], zipfs[order].astype(np.float32)
+    def build() -> NDArray[np.uint64]:
+        entries = (zlib.crc32(word.encode()) << 16 | zipf for word, zipf in frequencies_in(source))
+        return np.sort(np.fromiter(entries, np.uint64))
 
-
-def _array(items: list[bytes]) -> NDArray[np.bytes_]:
-    return np.array(items, f"S{_LONGEST_WORD}")
+    return mapped(f"words-{language}", [source], build), 0.0 if long else _NOT_IN_SHORT_LIST

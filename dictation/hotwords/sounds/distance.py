@@ -2,8 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
+
+import numpy as np
+
+from dictation.transcript import Floats
 
 # Where each is made: from front to back, and from closed to open.
 _VOWELS = {
@@ -41,20 +46,26 @@ _OUTLINE = str.maketrans(
 )
 # A second vowel, and the r that many accents drop.
 _FAINT = re.compile("(?<=a)(a|r(?!a))")
+_NO_VOWELS = str.maketrans("", "", "".join(_VOWELS))
 
 
-def _substitutions() -> dict[str, dict[str, float]]:
-    costs = {a: {b: float(a != b) for b in _GAP} for a in _GAP}
-    for a, b in combinations(_VOWELS, 2):
-        cost = _OTHER_VOWEL + _PER_STEP * math.dist(_VOWELS[a], _VOWELS[b])
-        costs[a][b] = costs[b][a] = _TO_SCHWA if "@" in (a, b) else cost
+def _costs() -> tuple[Floats, Floats]:
+    """Of each sound's gap and of each substitution, by ASCII code. Code 0 is padding."""
+    gaps, swaps = np.zeros(128, np.float32), 1 - np.eye(128, dtype=np.float32)
+    gaps[list(map(ord, _GAP))] = list(_GAP.values())
+    swaps[:, 0] = np.inf
+    costs = {
+        (a, b): _TO_SCHWA if "@" in (a, b) else _OTHER_VOWEL + _PER_STEP * math.dist(here, there)
+        for (a, here), (b, there) in combinations(_VOWELS.items(), 2)
+    }
     for cost, groups in _ALIKE.items():
-        for a, b in (pair for group in groups.split() for pair in combinations(group, 2)):
-            costs[a][b] = costs[b][a] = cost
-    return costs
+        costs |= {pair: cost for group in groups.split() for pair in combinations(group, 2)}
+    for (a, b), cost in costs.items():
+        swaps[ord(a), ord(b)] = swaps[ord(b), ord(a)] = cost
+    return gaps, swaps
 
 
-_SUBSTITUTIONS = _substitutions()
+_GAPS, _SWAPS = _costs()
 
 
 def outline(sounds: str) -> str:
@@ -62,16 +73,26 @@ def outline(sounds: str) -> str:
     return _FAINT.sub("", sounds.translate(_OUTLINE))
 
 
+def consonants(sounds: str) -> str:
+    return sounds.translate(_NO_VOWELS)
+
+
 @lru_cache(maxsize=4096)
 def distance(first: str, second: str) -> float:
     """The cheapest way to change one into the other."""
-    gaps = [_GAP[sound] for sound in second]
-    row = [0.0]
-    for gap in gaps:
-        row.append(row[-1] + gap)
-    for sound in first:
-        costs, own_gap, above = _SUBSTITUTIONS[sound], _GAP[sound], row
-        row = [last := above[0] + own_gap]
-        for other, gap, diagonal, straight in zip(second, gaps, above, above[1:], strict=False):
-            row.append(last := min(diagonal + costs[other], straight + own_gap, last + gap))
-    return row[-1]
+    return float(distances(first, [second])[0])
+
+
+def distances(sounds: str, others: Sequence[str]) -> Floats:
+    """To each of `others`, which are all measured at once."""
+    padded = np.array(others, "S").view(np.uint8).reshape(len(others), -1).T  # [places, others]
+    gaps = _GAPS[padded]
+    # Each cell holds its cost less the gaps up to there, so that insertions are a running minimum.
+    row = np.zeros((len(padded) + 1, len(others)), np.float32)
+    for sound in sounds.encode():
+        diagonal = row[:-1] + _SWAPS[sound][padded] - gaps
+        row += _GAPS[sound]
+        np.minimum(row[1:], diagonal, out=row[1:])
+        np.minimum.accumulate(row, out=row)
+    total: Floats = np.round(np.abs(row[-1] + gaps.sum(axis=0)), 3)
+    return total

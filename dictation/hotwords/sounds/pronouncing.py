@@ -1,11 +1,11 @@
-"""The ways in which an English speaker may say a text. spelling.toml explains the sounds."""
+"""The ways in which a text may be said in some language. spelling.toml explains the sounds."""
 
 import re
 from functools import lru_cache
 
 from dictation.hotwords.sounds.dictionaries import commonness, listed_sounds
-from dictation.hotwords.sounds.spelling_rules import ENGLISH, languages
-from dictation.letters import scripts_in
+from dictation.hotwords.sounds.spelling_rules import ENGLISH, languages, rules_of
+from dictation.letters import script_of, scripts_in
 
 _PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\d_A-Z]+(?:'[a-z]+)?|[A-Z]|\d|[#+&@]")
 _LETTER_NAMES = dict(
@@ -29,22 +29,34 @@ _SPELT_OUT, _SECOND_ENTRY = "spelt out", "second entry"
 _NATURALISED = 4.0
 
 
-def can_be_said(text: str) -> bool:
-    return text.isascii() or scripts_in(text) <= {"LATIN"}
+def can_be_said(text: str, language: str = "en") -> bool:
+    """Whether its sounds are known, which they are not in most scripts."""
+    return text.isascii() or scripts_in(text) <= {"LATIN", script_of(language)}
 
 
 @lru_cache(maxsize=4096)
-def as_english(text: str) -> str:
-    """The likeliest way. Empty if it is in another script."""
-    return _DOUBLED.sub(r"\1", "".join(_ways(part)[ENGLISH] for part in _parts(text)))
+def as_spoken(text: str, language: str = "en") -> str:
+    """The likeliest way. Empty if it cannot be said."""
+    if not can_be_said(text, language):
+        return ""
+    return _DOUBLED.sub(r"\1", "".join(_in_language(part, language) for part in _parts(text)))
 
 
-def in_every_way(text: str) -> list[str]:
-    """The English way first, then by the rules of each language that it may come from."""
+def in_every_way(text: str, language: str = "en") -> list[str]:
+    """As that language would, then as English, then as each language that it may come from."""
+    if not can_be_said(text):
+        return list(filter(None, [as_spoken(text, language)]))
     parts = [_ways(part) | _foreign_ways(part.lower()) for part in _parts(text)]
     names = dict.fromkeys(name for ways in parts for name in ways)
-    said = ("".join(ways.get(name, ways[ENGLISH]) for ways in parts) for name in names)
-    return [_DOUBLED.sub(r"\1", each) for each in dict.fromkeys(said) if each]
+    said = ["".join(ways.get(name, ways[ENGLISH]) for ways in parts) for name in names]
+    own = [] if language == "en" else [as_spoken(text, language)]
+    return list(dict.fromkeys(_DOUBLED.sub(r"\1", each) for each in (*own, *said) if each))
+
+
+def _in_language(part: str, language: str) -> str:
+    if language == "en" or part in _SIGN_NAMES:
+        return _ways(part)[ENGLISH]
+    return rules_of(language).say(part.lower().replace("'", ""))
 
 
 def _parts(text: str) -> list[str]:

@@ -16,7 +16,9 @@ _CLASSES = str.maketrans({"V": "[aeiouy]", "C": "[^aeiouy]", "F": "[eiy]"})
 class SpellingRules:
     """Those of one language."""
 
-    def __init__(self, rules: list[str], cue: str | None) -> None:
+    def __init__(self, rules: list[str], cue: str | None, spoken_in: str) -> None:
+        self.spoken_in = spoken_in.split()
+        """The codes of the languages whose own words are said so."""
         self.cue = re.compile(cue) if cue else None
         """Finds what makes a word look as if it came from this language."""
         by_letter: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -56,9 +58,17 @@ def languages() -> dict[str, SpellingRules]:
     tables = tomllib.loads(text)
     plain = tables[_PLAIN]["rules"].split()
     return {
-        name: SpellingRules(table["rules"].split() + plain, table.get("cue"))
+        name: SpellingRules(
+            table["rules"].split() + plain, table.get("cue"), table.get("spoken", "")
+        )
         for name, table in tables.items()
     }
+
+
+@cache
+def rules_of(code: str) -> SpellingRules:
+    known = languages()
+    return next((each for each in known.values() if code in each.spoken_in), known[_PLAIN])
 
 
 def _first_letters(letters: str) -> set[str]:

@@ -21,6 +21,7 @@ from dictation.app.controller import Controller
 from dictation.errors import DictationError
 from dictation.hotwords.lists import table_of_text
 from dictation.hotwords.lists.cells import split_terms
+from dictation.hotwords.names import is_ordinary
 from dictation.hotwords.starters import STARTER_LISTS
 from dictation.hotwords.suggestions import suggest_terms
 from dictation.hotwords.term import Hotword
@@ -34,7 +35,7 @@ from dictation.ui.hotwords.preview import ImportPreview
 from dictation.ui.hotwords.saying import SayingDialog
 from dictation.ui.hotwords.suggest import SuggestDialog, Suggestions
 from dictation.ui.hotwords.table import HotwordTable
-from dictation.ui.hotwords.teacher import teach
+from dictation.ui.hotwords.teacher import languages_of, teach
 from dictation.ui.hotwords.trial import TrialDialog
 from dictation.ui.pickers import Picker
 from dictation.ui.theme import icon
@@ -265,10 +266,12 @@ class HotwordPanel(QFrame):
 
     def _suggest(self) -> SuggestDialog:
         listed = {hotword.term.casefold() for hotword in self.book.current.hotwords}
+        language = languages_of(self._controller.state)[0]
 
         def suggest(source: str) -> Suggestions:
             found = suggest_terms(source, self._controller.knows_word)
-            return [(term, count) for term, count in found if term.casefold() not in listed]
+            new = (each for each in found if each[0].casefold() not in listed)
+            return [each for each in new if not is_ordinary(each[0], language)]
 
         dialog = SuggestDialog(self, self._bridge, suggest)
         dialog.accepted.connect(lambda: self._try_adding([Hotword(t) for t in dialog.ticked()]))

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from dictation.app.controller import Controller
+from dictation.app.explanation import Explanation, explain, nearest_loser
 from dictation.app.state import Comparison
-from dictation.app.verdict import Verdict, nearest_loser, verdict_on
 from dictation.hotwords.term import LONGEST_TERM
 from dictation.transcript import Segment
 from dictation.ui.bridge import Bridge
@@ -81,12 +81,12 @@ class TrialDialog(ListeningDialog):
         self._is_term_chosen = bool(term.strip())
 
     def _explain(self) -> None:
-        verdict = Verdict("If a term is missing, name it above to see why.")
+        why = Explanation("If a term is missing, name it above to see why.")
         if self._said and (term := " ".join(self.term.text().split())):
             boost = self.controller.state.settings.boost
-            verdict = verdict_on(term, self._said, self.controller.hotwords, boost)
-        self.reason.setText(verdict.reason)
-        self.heard.setText(verdict.heard)
+            why = explain(term, self._said, self.controller.hotwords, boost)
+        self.reason.setText(why.reason)
+        self.heard.setText(why.heard)
         self._enable_teaching()
 
     def _enable_teaching(self) -> None:

@@ -16,7 +16,7 @@ _MOST_EXTRA_WORDS = 2
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Explanation:
     reason: str
     heard: str = ""
     """What stands in the term's place, if teaching it that could help."""
@@ -28,46 +28,50 @@ def nearest_loser(words: Sequence[Word]) -> str:
     return min(losers, key=lambda other: other.behind).hotword or "" if losers else ""
 
 
-def verdict_on(term: str, said: Segment, book: HotwordBook, boost: float) -> Verdict:
+def explain(term: str, said: Segment, book: HotwordBook, boost: float) -> Explanation:
     words = said.words
     if not (found := book.find(term)):
-        return Verdict(f"“{term}” is on none of your lists.", _likeliest_place(term, said))
+        return Explanation(f"“{term}” is on none of your lists.", _likeliest_place(term, said))
     home, hotword = found
     name, key = f"“{hotword.term}”", hotword.term.casefold()
     if not home.enabled:
-        return Verdict(f"{name} is on the list “{home.name}”, which is off. Switch it on.")
+        return Explanation(f"{name} is on the list “{home.name}”, which is off. Switch it on.")
     if won := next((word for word in words if (word.hotword or "").casefold() == key), None):
         if rival := next((other for other in won.alternatives if other.is_close), None):
             heard = "" if rival.hotword else rival.text
-            return Verdict(f"{name} came out, but only just beat “{rival.text}”.", heard)
-        return Verdict(f"{name} came out right.")
+            return Explanation(f"{name} came out, but only just beat “{rival.text}”.", heard)
+        return Explanation(f"{name} came out right.")
     if any(_text_of([word]).casefold() == key for word in words) and hotword.strength >= 0:
-        return Verdict(f"{name} is an everyday word too, so it keeps the case that it was given.")
+        return Explanation(
+            f"{name} is an everyday word too, so it keeps the case that it was given."
+        )
     if hotword.strength < 0:
-        return Verdict(f"{name} is suppressed: its strength is below 0. Raise it with Edit.")
+        return Explanation(f"{name} is suppressed: its strength is below 0. Raise it with Edit.")
     if not (hotword.strength and boost):
         cause = "the boost" if hotword.strength else "its strength"
-        return Verdict(f"{name} is not favoured: {cause} is 0.", _likeliest_place(term, said))
+        return Explanation(f"{name} is not favoured: {cause} is 0.", _likeliest_place(term, said))
     return _why_it_lost(hotword.term, said)
 
 
-def _why_it_lost(term: str, said: Segment) -> Verdict:
+def _why_it_lost(term: str, said: Segment) -> Explanation:
     key = term.casefold()
     places = [each for each in _losers(said.words) if (each[1].hotword or "").casefold() == key]
     if not places:
         reason = f"To the model, nothing in this sentence sounded like “{term}”."
-        if said.language != "en" or not can_be_said(term):  # then terms are not weighed by sound
+        if not can_be_said(term, said.language):  # then only the search proposes it
             reason = f"“{term}” was favoured, but other words fitted the sound better."
-        return Verdict(reason, _likeliest_place(term, said))
+        return Explanation(reason, _likeliest_place(term, said))
     winner, lost = min(places, key=lambda each: each[1].behind)
     heard = _text_of(winner)
     if any(word.hotword for word in winner):
-        return Verdict(f"“{term}” lost to “{heard}”, which is listed too and fitted better.")
+        return Explanation(f"“{term}” lost to “{heard}”, which is listed too and fitted better.")
     if lost.is_close:
-        return Verdict(
+        return Explanation(
             f"“{term}” lost narrowly: the sound fitted “{heard}” a little better.", heard
         )
-    return Verdict(f"“{term}” was weighed, but the sound fitted “{heard}” clearly better.", heard)
+    return Explanation(
+        f"“{term}” was weighed, but the sound fitted “{heard}” clearly better.", heard
+    )
 
 
 def _losers(words: Sequence[Word]) -> Iterator[tuple[Sequence[Word], Alternative]]:
