@@ -55,7 +55,7 @@ def units_meant(command: Command, field: Field, language: str) -> Span:
     if not meant:
         side = {"back": "before", "up": "before", "": "at"}.get(command.direction, "after")
         raise DictationError(
-            f"No text is known {side} the caret, so nothing is changed.",
+            f"No text is known {side} the cursor, so nothing is changed.",
             "Keys still work, such as “press backspace”.",
         )
     return meant[0][0], meant[-1][1]

@@ -10,10 +10,12 @@ from dictation.app.state import Destination
 from dictation.caret import Caret
 from dictation.desktop.ibus.bus import find_address
 from dictation.pipeline.events import Event
+from dictation.text.edit import Edit
 from tests.desktop.conftest import SENTENCE, expect_words
 from tests.desktop.test_caret import expect
 from tests.rig.desktop import wait_for
 from tests.rig.ibus import USERS_OWN, IBusX11
+from tests.rig.speaker import segment
 
 
 @pytest.fixture
@@ -148,6 +150,19 @@ def test_live_words_leave_a_selection_that_is_made_at_any_time(desktop, speaker,
     end_hold()
     desktop.wait_until_given_back()
     assert (editor.text, editor.seen["preedits"]) == ("Mine", [""])
+
+
+def test_live_words_wait_while_earlier_speech_is_being_written(desktop, speaker, patience):
+    editor, app = desktop.editor(), speaker()
+    wait_for(app.apps.caret)
+    wait_for_field(app)
+    target, end_hold = speak(app, "")
+    app.apps.reach(target)
+    app.show(target, Event(type="partial", text="Too early"))
+    app.apps.apply(Edit(write="First."), segment(""))
+    editor.expect("First.")
+    end_hold()
+    assert editor.seen["preedits"] == [""]
 
 
 def test_hands_free_it_is_given_back_between_sentences_and_after_a_crash(

@@ -43,6 +43,7 @@ _MODIFIERS_S = 30.0
 _SETTLING_S = 0.15
 # An app that is too busy to answer would not show our text any sooner.
 _FITTING_S = 0.5
+_EDITING_S = 5.0
 _INSERT_IT = "Click where it belongs, and say “insert that”."
 # Where the desktop does not name the app, profiles go by the kind of field.
 _TERMINAL, _TEXT_FIELD = "terminal", "text field"
@@ -77,6 +78,8 @@ class AppOutput:
         """The same, from accessibility, since the last speech began."""
         self._spoken_to: Target | None = None
         self._reached: _Reached | None = None
+        self._edits_until = 0.0
+        """From `reach` until its edit is made, or for a while if none is."""
 
     @property
     def keyboard(self) -> Keyboard:
@@ -151,7 +154,7 @@ class AppOutput:
         context = target.text_field if target and target.settings.words_at_caret else None
         if self.input_method and target and context:
             words = gap((target.caret or Caret()).before, partial.text) + partial.text
-            self.input_method.show(words, context, lambda: self._has_no_selection(context))
+            self.input_method.show(words, context, lambda: self._may_show_words(context))
 
     def reach(self, target: Target) -> Position:
         # An input method's text is no shortcut, so it need not wait for the keys.
@@ -160,6 +163,7 @@ class AppOutput:
             self._wait_for_keys(target.cancelled)
             if isinstance(self._keyboard, AskingKeyboard):
                 self._keyboard.wait_for_modifiers(is_private=self._is_private(target))
+        self._edits_until = time.monotonic() + _EDITING_S
         context, caret = self._look_again(target)
         self._check_same_field(target, context, caret)
         # A busy app misses a question now and then, but its earlier answer may still hold.
@@ -197,12 +201,13 @@ class AppOutput:
         has_selection = bool(caret and caret.selected)
         may_erase_unseen = (is_known or self._typed.may_erase(edit.erase)) and not has_selection
         was_at_caret, self._typed.is_at_caret = self._typed.is_at_caret, False  # in case it fails
+        self._edits_until = time.monotonic() + _EDITING_S
         Editing(edit, self._typist(edit, reached), self._carets).apply(
             has_selection=has_selection, may_erase_unseen=may_erase_unseen
         )
         self._typed.is_at_caret = was_at_caret
         self._typed.note(edit, watches_inputs=self.knows_focus)
-        self._typed_into = self._place(reached)
+        self._typed_into, self._edits_until = self._place(reached), 0.0
 
     def _typist(self, edit: Edit, reached: _Reached) -> Typist:
         # Only pasted text is sure to arrive after a keyboard's own backspaces.
@@ -249,8 +254,13 @@ class AppOutput:
             window or Focus(0, ""), app=_TERMINAL if context.is_terminal else _TEXT_FIELD
         )
 
-    def _has_no_selection(self, context: InputContext) -> bool:
-        """Live words would delete one in a browser, and IBus is not told of it there."""
+    def _may_show_words(self, context: InputContext) -> bool:
+        """Not at a selection, which they would delete in a browser, where IBus is not told of it.
+
+        Nor while earlier speech is being written, which may be about to read the field or select.
+        """
+        if time.monotonic() < self._edits_until:
+            return False
         now = (self._typed.at, self._user_inputs)
         late = self._late_answer[0] if self._late_answer and self._late_answer[1:] == now else None
         if caret := self._carets.read() or late:
