@@ -14,10 +14,10 @@ class LanguageSounds:
     code: str
 
     def ways_to_say(self, text: str) -> list[str]:
-        return in_every_way(text)
+        return in_every_way(text, self.code)
 
     def distance(self, sounds: str, others: str) -> float:
         return distance(sounds, others)
 
     def is_rare(self, word: str) -> bool:
-        return commonness(word.lower()) < _RARE
+        return commonness(word.lower(), self.code) < _RARE
