@@ -10,14 +10,14 @@ _MOST_WAYS = 4
 _GROUPS = {
     "Select": {
         Action.SELECT: "Selects it. What you say next replaces it",
-        Action.SELECT_AGAIN: "The same words in another place",
-        Action.SELECT_THAT: "What was written last",
-        Action.SELECT_ALL: "The whole text",
-        Action.UNSELECT: "Nothing",
+        Action.SELECT_AGAIN: "Selects the same words in another place",
+        Action.SELECT_THAT: "Selects what was written last",
+        Action.SELECT_ALL: "Selects the whole text",
+        Action.UNSELECT: "Ends the selection",
     },
     "Move": {
-        Action.GO_BEFORE: "Before those words",
-        Action.GO_AFTER: "After those words",
+        Action.GO_BEFORE: "Puts the cursor before those words",
+        Action.GO_AFTER: "Puts it after them",
         Action.GO_TO: "To the start or the end",
         Action.MOVE: "By steps",
     },
