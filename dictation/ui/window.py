@@ -121,7 +121,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.transcript.files_dropped.connect(self.open_files)
         self._copied = QTimer(self, singleShot=True, interval=_COPIED_MS)
-        self._add_menus()
         self._lay_out()
         self._restore_size()
         self._connect()
@@ -232,9 +231,9 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         news, dictate = self.news, self.dictate_page
-        for banner in (news.model, self.download_banner, news.problem, self.banner):
+        for banner in (news.model, self.download_banner, news.problem, news.pending, self.banner):
             self.tabs.place_banner(banner)
-        for banner in (news.held, news.pending, news.consent):
+        for banner in (news.held, news.consent):
             self.tabs.place_banner(banner, dictate)
         self.tabs.place_banner(self.captions_ended, self.captions_page)
         self.panel_button.setIcon(icon("side-panel"))
@@ -244,10 +243,11 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(central)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addStrut(max(_NARROWEST, self.menuBar().sizeHint().width()))
         column.addLayout(header)
         column.addWidget(self.side, 1)
         column.addWidget(self.pickers)
+        self._add_menus()
+        column.addStrut(max(_NARROWEST, self.menuBar().sizeHint().width()))
 
     def _restore_size(self) -> None:
         settings = self.state.settings
