@@ -26,7 +26,6 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QTableWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -142,13 +141,6 @@ def row(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QHB
             layout.addLayout(item)
         else:
             layout.addWidget(item, int(item is stretch))
-    return layout
-
-
-def dialog_column(dialog: QDialog, spacing: int = 10) -> QVBoxLayout:
-    layout = getattr(dialog, "column", None) or QVBoxLayout(dialog)
-    layout.setContentsMargins(20, 18, 20, 18)
-    layout.setSpacing(spacing)
     return layout
 
 

@@ -34,6 +34,7 @@ TERMS = [Hotword("Niamh O'Sullivan"), Hotword("kubectl", sounds_like=("cube cont
 
 def tour(window, wait, folder):
     """Yields a name and the window to look at. Tabs, steps and pages are found by themselves."""
+    window.panel.book.add_list("Names of the people and projects at the office in Dublin")
     window.panel.book.add(TERMS)
     yield from _main_window(window, folder)
     yield from _hotword_dialogs(window, wait, folder)

@@ -19,8 +19,8 @@ class ListeningDialog(Dialog):
         parent: QWidget,
         controller: Controller,
         bridge: Bridge,
-        title: str = "",
-        width: int = 720,
+        title: str,
+        width: int,
         height: int = 0,
     ) -> None:
         super().__init__(parent, title, width, height)

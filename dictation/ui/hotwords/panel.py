@@ -66,7 +66,7 @@ class HotwordPanel(QFrame):
         self.book = controller.hotwords
         self.setObjectName("sidebar")
         self.setAcceptDrops(True)
-        self.list_picker = Picker("Hotword list", self._choose_list)
+        self.list_picker = Picker("Hotword list", self._choose_list, elides=True)
         self.enabled = QCheckBox("On")
         self.enabled.setAccessibleName("Use this list")
         self.entry = TermEntry()
@@ -131,8 +131,8 @@ class HotwordPanel(QFrame):
         more.setMenu(self.menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(18, 14, 18, 22)
-        layout.setSpacing(10)
+        layout.setContentsMargins(16, 10, 16, 12)
+        layout.setSpacing(8)
         heading = label("Hotwords", role="heading")
         say = button("Say it…", self._say, role="quiet")
         layout.addLayout(row(heading, None, say, button("Try it…", self._try, role="quiet")))
@@ -172,7 +172,7 @@ class HotwordPanel(QFrame):
         self._enable_buttons()
 
     def _show_hits(self) -> None:
-        self.table.viewport().update()
+        self.table.show_hits()
 
     def _enable_buttons(self) -> None:
         selected = len(self.table.selected())

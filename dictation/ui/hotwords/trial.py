@@ -12,7 +12,7 @@ from dictation.ui.hotwords.entry import TermField
 from dictation.ui.hotwords.listening import ListeningDialog
 from dictation.ui.hotwords.teacher import teach
 from dictation.ui.transcript_view import TranscriptView
-from dictation.ui.widgets import announce, button, dialog_column, label, row
+from dictation.ui.widgets import announce, button, label, row
 
 
 class TrialDialog(ListeningDialog):
@@ -20,11 +20,9 @@ class TrialDialog(ListeningDialog):
 
     def __init__(self, parent: QWidget, controller: Controller, bridge: Bridge, term: str) -> None:
         """Without a `term`, the one that lost by least is explained."""
-        super().__init__(parent, controller, bridge)
+        super().__init__(parent, controller, bridge, "Try your hotwords", 720, 460)
         self._said: Segment | None = None
         self._is_term_chosen = bool(term)
-        self.setWindowTitle("Try your hotwords")
-        self.resize(720, 460)
         self.note.setText("Say a sentence that has one of your terms in it.")
         self.plain = TranscriptView("Without hotwords")
         self.biased = TranscriptView("With hotwords")
@@ -69,7 +67,7 @@ class TrialDialog(ListeningDialog):
             sides.addWidget(label(field.accessibleName(), role="note"), 3, column)
         sides.addWidget(self.term, 4, 0)
         sides.addLayout(row(self.heard, self.teach_button, stretch=self.heard), 4, 1)
-        layout = dialog_column(self, spacing=12)
+        layout = self.column
         layout.addWidget(self.note)
         layout.addLayout(sides, 1)
         layout.addWidget(self.reason)
