@@ -25,6 +25,7 @@ from dictation.app.captions.sharing import Shared
 from dictation.app.controller import Controller
 from dictation.app.state import Destination, Health, OverlayWords, Phase
 from dictation.audio.files import read_file
+from dictation.models.catalogue import BEST_MODEL
 from dictation.models.library import Library
 from dictation.ui.files import FilesDialog
 from dictation.ui.models.dialog import ModelsDialog
@@ -133,6 +134,8 @@ class Photographer:
         """Opened while the model loads, it measures no speed, which would be this computer's."""
         self.window.open_models()
         wait_until(lambda: self.window.state.phase is Phase.READY)
+        if self.window.state.model_in_use != BEST_MODEL:
+            sys.exit(f"The pictures need {BEST_MODEL}. Install it, or free some memory.")
         self.save(models := self.window.findChild(ModelsDialog), "models")
         models.reject()
 
