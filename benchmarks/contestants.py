@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 # Imported before any peer: it turns off onnxruntime's telemetry.
 from dictation.engines.protocols import Engine
 from dictation.models.catalogue import find_entry
@@ -30,11 +32,12 @@ REST_S = 0.05
 os.environ.setdefault("DICTATION_MODELS", str(CACHE / "models"))
 
 
+@cache
 def makers_assets() -> Path:
     """Moonshine tiny-en in 8-bit `.ort` and two recordings. Later wheels lack the weights."""
     assets = CACHE / "moonshine_voice" / "assets"
-    if not (assets / "two_cities.wav").exists():
-        with tempfile.TemporaryDirectory() as folder:
+    with FileLock(CACHE / "moonshine_voice.lock"), tempfile.TemporaryDirectory() as folder:
+        if not (assets / "two_cities.wav").exists():
             pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-d", folder]
             # Only its data is used, and not every system has a wheel.
             any_wheel = ["--only-binary=:all:", "--platform=manylinux_2_34_x86_64"]

@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from functools import cache
@@ -75,20 +76,32 @@ def sound(start_sound_server):
     return start_sound_server()
 
 
-@pytest.fixture(scope="session")
+def _kept_for_the_module(load):
+    """All the models that the tests load would not fit in memory at once."""
+    cached = cache(load)
+    yield cached
+    cached.cache_clear()
+    gc.collect()
+
+
+@pytest.fixture(scope="module")
 def load_engine():
-    return cache(lambda name, **options: Library().load(model_path(name), Watcher(), **options))
+    yield from _kept_for_the_module(
+        lambda name, **options: Library().load(model_path(name), Watcher(), **options)
+    )
 
 
-@pytest.fixture(scope="session", params=["whisper-base", MAKERS_MOONSHINE])
+@pytest.fixture(params=["parakeet-v3", "whisper-base", MAKERS_MOONSHINE])
 def model(request):
     """One of each engine."""
     return request.param
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def load_transcriber():
-    return cache(lambda name, **options: Transcriber(model_path(name), **options))
+    yield from _kept_for_the_module(
+        lambda name, **options: Transcriber(model_path(name), **options)
+    )
 
 
 @pytest.fixture

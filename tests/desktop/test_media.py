@@ -24,6 +24,8 @@ from tests.rig.bus import PrivateBus
 from tests.rig.desktop import wait_for
 from tests.rig.player import Player
 
+pytestmark = pytest.mark.desktop
+
 
 @pytest.fixture
 def stack():

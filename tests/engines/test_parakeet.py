@@ -81,6 +81,7 @@ def test_features_match_also_as_the_sound_grows(published, two_cities, samples):
     np.testing.assert_allclose(grown.of(audio), expected, atol=2e-3)
 
 
+@pytest.mark.long
 def test_the_real_weights_match_in_float_and_nearly_so_when_quantised(
     published, load_engine, two_cities
 ):
@@ -100,7 +101,9 @@ def test_an_accelerator_s_encoder_matches(
 ):
     (folder, model), audio = small, two_cities[:40_100]
     stand_in(monkeypatch, Provider("CPUExecutionProvider", Precision(precision)))
-    engine = Library(tmp_path / "models").load(folder, Watcher(), float_weights=True)
+    engine = Library(tmp_path / "models").load(
+        folder, Watcher(), float_weights=True, accelerator="cuda"
+    )
     assert engine.accelerator == "cuda"
     growing = engine.growing_encoder()
     growing.encode(two_cities[:96_000])

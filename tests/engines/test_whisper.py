@@ -29,6 +29,7 @@ def test_features_match(two_cities, samples, bins):
 
 
 @pytest.mark.parametrize("name", ["whisper-tiny", "whisper-base"])
+@pytest.mark.long
 def test_float_logits_match_through_a_reordered_cache(load_engine, two_cities, name):
     audio = two_cities[:80_000]
     engine = load_engine(name, float_weights=True, full_window=True)

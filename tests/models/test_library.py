@@ -35,6 +35,7 @@ def checkpoint(load_engine, tmp_path):
         if e.size < 1e9 and e.licence == MIT and not n.endswith(("base.en", "small.en"))
     ],
 )
+@pytest.mark.long
 def test_every_model_installs_from_the_hub_and_hears_speech(name, two_cities):
     text = Transcriber(name, language="en").transcribe(two_cities[:96_000]).text
     assert "it was the best of times it was the worst of times" in normalise(text)

@@ -28,6 +28,7 @@ def test_partials_grow_into_finals(transcriber, two_cities, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["whisper-base", "moonshine-tiny", MAKERS_MOONSHINE])
+@pytest.mark.long
 def test_settled_words_never_change_even_when_long_speech_is_cut(name, load_engine, two_cities):
     recognizer, options = Recognizer(), options_for(load_engine(name))
     segmenter = live_segmenter(options.model.capabilities, "silero", pause_s=10)

@@ -49,6 +49,7 @@ def finals_with_random_partials(audio, options, seed):
 
 
 @pytest.mark.parametrize("way", ["file", "live"])
+@pytest.mark.long
 def test_a_cut_for_length_leaves_no_stop_or_capital_and_costs_no_word(model, load_engine, say, way):
     audio, options = samples(say(SENTENCE)), cutting_at(9, load_engine(model))
     if way == "file":

@@ -8,6 +8,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -38,23 +39,30 @@ def pending_in(folder):
     return PendingSpeech(folder, may_write=lambda: False, on_problem=pytest.fail)
 
 
-def killed(folder, sound, recording, moment_s):
-    """What it showed. A moment below 0 is that long after its start, and any other is in speech."""
+def killed(folder, sound, recording, moment_s, after=None):
+    """What it showed. A moment below 0 is that long after its start, and any other is in speech.
+
+    There it counts from the first event of the kind `after`, which a busy machine gives late.
+    """
     command = [sys.executable, doomed.__file__, folder]
     with subprocess.Popen(
         command, env=os.environ | sound.environment, stdout=subprocess.PIPE
     ) as app:
+        lines = []
         if moment_s >= 0:
             next(line for line in app.stdout if b"listening" in line)
             player = sound.play(recording)
+            while after and not (lines and json.loads(lines[-1])[0] in (after, "final")):
+                lines.append(app.stdout.readline())
         time.sleep(abs(moment_s))
         app.kill()
-        lines = app.stdout.read().split(b"\n")[:-1]
+        lines += app.stdout.read().split(b"\n")[:-1]
     if moment_s >= 0:
         player.kill()
     return [event for event in map(json.loads, lines) if event[0] in ("partial", "final")]
 
 
+@pytest.mark.long
 def test_a_kill_at_any_moment_loses_nothing_that_was_shown(say, load_transcriber, tmp_path):
     parts = [soundfile.read(say(text)) for text in ("Good morning to you.", "This is a secret.")]
     recording, rate = tmp_path / "speech.wav", parts[0][1]
@@ -62,7 +70,11 @@ def test_a_kill_at_any_moment_loses_nothing_that_was_shown(say, load_transcriber
         recording, np.concatenate([parts[0][0], np.zeros(rate // 3), parts[1][0]]), rate
     )
     chance = random.Random(7)
-    moments = [chance.uniform(*((-1, -0.3) if n % 10 == 9 else (0, 2.8))) for n in range(MOMENTS)]
+    kinds = [(-1, -0.3, None), *[(0, 2.8, None), (0, 0.6, "partial"), (0, 1, "final")] * 3]
+    moments = [
+        (chance.uniform(first, last), after)
+        for first, last, after in islice(cycle(reversed(kinds)), MOMENTS)
+    ]
 
     def lane(numbers):
         # pytest's own folders can be too long for the path of a socket.
@@ -72,7 +84,7 @@ def test_a_kill_at_any_moment_loses_nothing_that_was_shown(say, load_transcriber
                 model = model_path(MAKERS_MOONSHINE)
                 save_settings(folder, model=model, pause=0.2, private=private)
                 hotwords_file(folder).save(SavedHotwords())
-                yield folder, killed(folder, sound, recording, moments[number])
+                yield folder, killed(folder, sound, recording, *moments[number])
 
     with ThreadPoolExecutor(LANES) as pool:
         lanes = pool.map(list, (lane(range(first, MOMENTS, LANES)) for first in range(LANES)))
@@ -105,7 +117,7 @@ def test_speech_that_a_kill_cut_off_is_recognised_at_the_next_start(sound, becke
     folder = tmp_path / "config"
     save_settings(folder, model=model_path(MAKERS_MOONSHINE), pause=10)
     killed(folder, sound, beckett, 4)
-    (folder / ".dictation-half-written").touch()
+    (folder / ".dictation-0123456789abcdef").touch()
     with closing(Watched(folder)) as app:
         assert app.state.pending_s > 2
         app.retry_pending()
@@ -116,6 +128,7 @@ def test_speech_that_a_kill_cut_off_is_recognised_at_the_next_start(sound, becke
 
 
 @pytest.mark.parametrize("private", [False, True])
+@pytest.mark.long
 def test_an_engine_error_at_minute_nine_costs_no_speech(two_cities, tmp_path, monkeypatch, private):
     minute = np.pad(two_cities[16_000:48_000], (16_000, 57 * 16_000))
     monkeypatch.setattr(Input, "source", lambda _: Samples(np.tile(minute, 15), lingers=True))

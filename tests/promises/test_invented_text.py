@@ -49,7 +49,7 @@ def test_a_decoder_that_loops_is_cut_short_and_the_next_sentence_is_right(
         @property
         def logits(self):
             logits = np.full((self._rows, self._width), -30, np.float32)
-            logits[:, [table.pieces.index(b" again"), table.end]] = 0, -20
+            logits[:, [table.pieces.index(b" what"), table.end]] = 0, -20
             return logits
 
         def advance(self, parents, tokens):
@@ -62,7 +62,7 @@ def test_a_decoder_that_loops_is_cut_short_and_the_next_sentence_is_right(
             "search",
             lambda stepper, table, **how: search(Looping(stepper), table, **how),
         )
-        assert Recognizer().final(speech, options).segment.text.count("again") <= 2
+        assert Recognizer().final(speech, options).segment.text.lower().count("what") <= 2
     assert normalise(Recognizer().final(speech, options).segment.text) == "it was the best of times"
 
 
@@ -73,6 +73,7 @@ def test_what_looks_like_a_fault_survives_when_it_is_said(transcriber, say, said
 
 @pytest.mark.parametrize(("damage", "most"), [(too_quiet, 6), (with_offset, 6), (clipped, 25)])
 @pytest.mark.parametrize("way", ["live", "file"])
+@pytest.mark.long
 def test_damaged_speech_is_still_heard(transcriber, options, two_cities, way, damage, most):
     def heard(audio):
         if way == "file":

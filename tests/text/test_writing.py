@@ -177,8 +177,44 @@ def test_programs_are_found_on_the_path_also_when_they_are_new(tmp_path, monkeyp
 
 
 def test_no_row_of_signs_raises_or_breaks_a_line():
-    words = """git ls command dash dot slash pipe and at quote unquote tilde underscore colon capital
-    space point one V a 8000 localhost snake case end hash -- - " ' / . x- <Redis> $5 é""".split()
+    words = [
+        "git",
+        "ls",
+        "command",
+        "dash",
+        "dot",
+        "slash",
+        "pipe",
+        "and",
+        "at",
+        "quote",
+        "unquote",
+        "tilde",
+        "underscore",
+        "colon",
+        "capital",
+        "space",
+        "point",
+        "one",
+        "V",
+        "a",
+        "8000",
+        "localhost",
+        "snake",
+        "case",
+        "end",
+        "hash",
+        "--",
+        "-",
+        '"',
+        "'",
+        "/",
+        ".",
+        "x-",
+        "<Redis>",
+        "$5",
+        "é",
+    ]
     draw = random.Random(0)
     for _ in range(150):
         said = (word + draw.choice(["", "", "", ",", "."]) for word in draw.choices(words, k=6))

@@ -43,7 +43,7 @@ def test_a_name_added_while_listening_is_right_in_the_next_sentence(
     qtbot, wait, record, sound, open_window, model
 ):
     path = speech_folder() / "english" / "237-134493-0000.flac"
-    name = "Bergson"  # "It is sixteen years since John Bergson died."
+    name = "Bergsen"  # "It is sixteen years since John Bergson died", as no model spells it.
     window = open_window(model)
     view = window.transcript
     record(window)

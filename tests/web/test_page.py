@@ -16,7 +16,6 @@ from dictation.web.networks import THIS_COMPUTER
 from dictation.web.room import Room
 from tests.web.conftest import said
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow]
 expect.set_options(timeout=60_000)
 
 _OFFLINE = [
