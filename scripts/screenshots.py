@@ -23,7 +23,7 @@ from benchmarks.contestants import makers_assets
 from dictation import Hotword
 from dictation.app.captions.sharing import Shared
 from dictation.app.controller import Controller
-from dictation.app.state import Destination, Health, OverlayWords, Phase
+from dictation.app.state import Destination, Health, Level, OverlayWords, Phase
 from dictation.audio.files import read_file
 from dictation.models.catalogue import BEST_MODEL
 from dictation.models.library import Library
@@ -49,7 +49,7 @@ TERMS = [
 DICTATED = (
     "Please ask Neeve O'Sullivan to restart the Kubernetes cluster before seven thirty.",
     "The new database costs three hundred and twenty five dollars a month.",
-    "I will send the report to everyone as soon as the last test has finished and the "
+    "I will send the report to the team as soon as the last test has finished and the "
     "numbers for the second half of the year have been checked by somebody else.",
 )
 PATIENCE_S = 60
@@ -101,12 +101,11 @@ class Photographer:
         overlay = Overlay()
         overlay.show_state(replace(self.window.state, destination=Destination.FOCUSED_APP))
         overlay.show_words(OverlayWords(words))
-        self.window.bridge.level.connect(overlay.show_level)
         (shown,) = (
             w for w in QApplication.topLevelWidgets() if w.isVisible() and w is not self.window
         )
+        overlay.show_level(Level(0.1))
         self.save(shown, "overlay")
-        self.window.bridge.level.disconnect(overlay.show_level)
         overlay.close()
 
     def talk(self) -> None:
@@ -118,6 +117,7 @@ class Photographer:
         wait_until(lambda: strip.isVisible() and strip.health.kind is not Health.STARTING)
         self.sound.play(talk)
         wait_until(lambda: "our plan" in window.captions_page.scrollback.text.toPlainText())
+        wait_until(lambda: strip.health.kind is Health.LIVE)
         self.save(strip, "captions")
         self.sound.hush()
         window.controller.caption(False)
@@ -148,6 +148,7 @@ class Photographer:
         network = Network("Wi-Fi", IPv4Address("192.168.1.20"))
         shared = Shared(network, f"http://{network.address}:8378/k7m2p9xq", "", False, 12)
         window.captions.share_action.trigger()
+        wait_until(window.captions.share_dialog.isActiveWindow)
         window.bridge.state.emit(replace(window.state, shared=shared))
         window.captions.share_dialog.resize(480, 480)
         self.save(window.captions.share_dialog, "sharing")
