@@ -113,17 +113,17 @@ def sound_of(text: str, voice: str, *, is_tuning: bool) -> Floats:
     return audio + np.random.default_rng(0).normal(0, _NOISE, len(audio)).astype(np.float32)
 
 
-def from_sound(model: str, languages: Sequence[str], *, is_tuning: bool) -> None:
+def from_sound(model: str, voices: str, *, is_tuning: bool) -> None:
     scheduler = Scheduler(load(model))
     columns = ("Obeyed", "Sentences taken for one", "A command, ms", "A sentence, ms")
     heading(f"From sound, with {model}; times are medians of CPU time", "Voice", *columns)
-    for language in languages:
+    for language, own in _VOICES.items():
         mail, cases, sentences = script(language, "tuning" if is_tuning else "held-out")
         target = target_for(Field(mail), language)
         options = Choices.of(scheduler, target, ()).options(print)
         names = names_near(Field(mail).caret, language)
         options = replace(options, vocabulary=options.vocabulary.with_passing(names))
-        for voice in _VOICES[language]:
+        for voice in (each for each in own if re.search(voices, each)):
             right: dict[bool, list[bool]] = {True: [], False: []}
             waits: dict[bool, list[float]] = {True: [], False: []}
             for is_command, (*lead_up, said) in (
@@ -182,10 +182,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["sound", "text"], nargs="?")
     parser.add_argument("--model", default="parakeet-v3")
-    parser.add_argument("--languages", default=",".join(_VOICES))
+    parser.add_argument(
+        "--voices", default="", help="a pattern for their names, such as cori|espeak"
+    )
     parser.add_argument("--tuning", action="store_true")
     arguments = parser.parse_args()
     if arguments.part != "sound":
         from_text()
     if arguments.part != "text":
-        from_sound(arguments.model, arguments.languages.split(","), is_tuning=arguments.tuning)
+        from_sound(arguments.model, arguments.voices, is_tuning=arguments.tuning)

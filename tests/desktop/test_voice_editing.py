@@ -45,6 +45,18 @@ def test_in_a_terminal_keys_work_and_no_command_stops_a_program(desktop, speaker
 
 
 @on_x11
+def test_in_our_own_window_keys_go_to_the_transcript_unless_a_dialog_covers_it(desktop, speaker):
+    window, app = desktop.terminal(), speaker(polish=True)  # it stands in for ours
+    app.outputs.own_window_is_active = True
+    app.say("Press down.", "Press escape.")
+    app.outputs.transcript.is_covered = True
+    app.say("Press up.")
+    app.outputs.own_window_is_active = False
+    app.say("Press one.")
+    window.expect("\x1b\x1b[A1")
+
+
+@on_x11
 def test_by_voice_a_word_is_replaced_and_listening_stops(desktop, launch, sound, say, load_engine):
     load_engine("parakeet-v3")
     app, editor = launch("--background", model="parakeet-v3", polish=True), desktop.editor()
