@@ -1,10 +1,11 @@
 """Reads an utterance with Parakeet's converted graphs."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,12 +28,17 @@ from dictation.engines.parakeet.transducer import Sound, Transducer
 from dictation.engines.protocols import Capabilities, Reading, ReadOptions
 from dictation.engines.searching import unless_invented, voicing_of
 from dictation.errors import DictationError
-from dictation.transcript import Floats
+from dictation.transcript import SAMPLE_RATE, Floats
 
 # Greek takes the most, at about a token for every two letters.
 _TOKENS_PER_S = 20.0
 # From this length on, an utterance that had to be steered will have to be again.
 _LASTING_S = 2.5
+# If live speech is not heard, the encoder starts again this long before its end.
+_RESTART_S = 2.0
+# Less would not be noticed as a gap, and so would never be read.
+_LEAST_LEFT_OUT_S = 1.2
+_KEPT_PARTS = 8
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,20 @@ class _GrowingEncoder:
         )
 
 
+class _Way(NamedTuple):
+    """Of encoding an utterance."""
+
+    steered_to: str | None = None
+    first_frame: int = 0
+
+
 @dataclass
 class _Cache:
-    encoders: dict[str | None, _GrowingEncoder] = field(default_factory=dict)
-    """By the language that they steer to."""
-    steered_to: str | None = None
+    encoders: dict[_Way, _GrowingEncoder] = field(default_factory=dict)
+    way: _Way = field(default_factory=_Way)
+    """The one that the next reading starts with."""
+    parts: dict[tuple[str | None, int], Sound] = field(default_factory=dict)
+    """The stretches that were last read alone. The next reading has the same gaps."""
 
 
 class Parakeet:
@@ -87,23 +102,23 @@ class Parakeet:
         self, utterance: Utterance, options: ReadOptions, earlier: Reading | None = None
     ) -> Reading:
         """A text in a language that is not allowed is read a second time, steered."""
-        if earlier and utterance.is_heard_by(earlier.end):
+        if earlier and earlier.hypothesis and utterance.is_heard_by(earlier.end):
             return earlier
         if (voicing := voicing_of(utterance, earlier)).absent:
             return Reading(end=utterance.end, voicing=voicing)
         kept: _Cache = (earlier and earlier.cache) or _Cache()
         decode = partial(self._decode, utterance, options, voicing, kept)
         check = LanguageCheck(self.tokens, options)
-        sound, rest = decode(kept.steered_to)
+        sound, rest = decode(kept.way)
         log_probs = check.log_probs(rest)
         language = check.choose(log_probs, utterance.duration_s)
-        if rest and not kept.steered_to and check.is_foreign(rest):
-            steered_sound, steered = decode(language)
+        if rest and not kept.way.steered_to and check.is_foreign(rest):
+            steered_sound, steered = decode(_Way(language))
             # Someone who really speaks another language keeps their words, if the script is right.
             is_better = steered and (check.has_other_script(rest) or not check.is_foreign(steered))
             if steered and steered.tokens and is_better:
                 sound, rest, log_probs = steered_sound, steered, check.log_probs(steered)
-                kept.steered_to = language if utterance.duration_s >= _LASTING_S else None
+                kept.way = _Way(language if utterance.duration_s >= _LASTING_S else None)
         if rest is None:
             return Reading(end=utterance.end, voicing=voicing, cache=kept)
         written_in = check.written_in(log_probs, language)
@@ -137,22 +152,51 @@ class Parakeet:
         options: ReadOptions,
         voicing: Voicing,
         kept: _Cache,
-        steered_to: str | None,
+        way: _Way,
     ) -> tuple[Sound, Hypothesis | None]:
-        if steered_to not in kept.encoders:
-            kept.encoders[steered_to] = self.growing_encoder(steered_to)
-        sound = kept.encoders[steered_to].encode(utterance.audio)
+        steered_to, sound = way.steered_to, self._encode_in(way, utterance, kept)
 
         def encode_part(audio: Floats) -> Sound:
-            return self.growing_encoder(steered_to).encode(audio)
+            key = (steered_to, hash(audio.tobytes()))
+            part = kept.parts.pop(key, None) or self.growing_encoder(steered_to).encode(audio)
+            kept.parts = dict([*kept.parts.items(), (key, part)][-_KEPT_PARTS:])
+            return part
+
+        def others() -> Iterator[Sound]:
+            """If its words are taken, nothing more is asked for, and later readings keep to it."""
+            nonlocal sound
+            if (other := _other_way(utterance, options)) != way:
+                before = kept.way, sound
+                kept.way, sound = other, self._encode_in(other, utterance, kept)
+                yield sound
+                del kept.encoders[other]
+                kept.way, sound = before
 
         def decode(bias: Bias | None, draft: Sequence[int]) -> Hypothesis:
             decoder = Decoder(self, encode_part, utterance, options, bias)
             # Pressed for words, the model would make some up for a cough.
             is_speech = options.prefix.tokens or voicing.clear or voicing.is_word_like
-            return decoder.decode_all(sound) if is_speech else decoder.decode(sound)
+            if not is_speech:
+                return decoder.decode(sound)
+            return decoder.decode_all(sound, others() if voicing.clear else None)
 
-        return sound, unless_invented(decode, self, options, voicing)
+        found = unless_invented(decode, self, options, voicing)
+        return sound, found
+
+    def _encode_in(self, way: _Way, utterance: Utterance, kept: _Cache) -> Sound:
+        if way not in kept.encoders:
+            kept.encoders[way] = self.growing_encoder(way.steered_to)
+        first, first_s = way.first_frame, way.first_frame * FRAME_S
+        sound = kept.encoders[way].encode(utterance.audio[round(first_s * SAMPLE_RATE) :])
+        if not first:
+            return sound
+        return replace(
+            sound,
+            frames=np.pad(sound.frames, ((first, 0), (0, 0))),
+            blank_weights=np.pad(sound.blank_weights, (first, 0)),
+            last_seam_s=sound.last_seam_s + first_s,
+            first_frame=first,
+        )
 
     def _boundaries(self, found: Hypothesis, end_s: float) -> list[float]:
         """From when each token was heard. Only the next word ends a word."""
@@ -161,3 +205,12 @@ class Parakeet:
             is_sounded = self.tokens.letters([token])
             boundaries.append(min(time_s, boundaries[-1]) if is_sounded else boundaries[-1])
         return boundaries[::-1]
+
+
+def _other_way(utterance: Utterance, options: ReadOptions) -> _Way:
+    """For speech that the encoder took for none. A primer cures that two times in three."""
+    primed = options.languages[0] if len(options.languages) == 1 else None
+    left_out_s = utterance.duration_s - _RESTART_S
+    # Once it is complete, the repairs find the words. Live, they would cost more each time.
+    restarts = not options.is_complete and left_out_s >= _LEAST_LEFT_OUT_S
+    return _Way(primed, round(left_out_s / FRAME_S) if restarts else 0)

@@ -1,7 +1,7 @@
 """Decodes with Parakeet, and repairs what its times show that it skipped or wrote twice."""
 
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -23,6 +23,9 @@ _LONGEST_TOKEN_S = 0.6
 _ONSET_S = 0.15
 # How much sound a stretch gets on each side when it is read by itself.
 _AROUND_WORDS_S, _AROUND_GAP_S, _WITH_CONTEXT_S = 0.1, 0.3, 1.2
+_LONG_GAP_S, _LATER_S = 2.0, 0.8
+_LEAST_UNHEARD_S = 1.0
+_OPENING_TOKENS, _BURST_TOKENS, _AT_ONCE_S = 3, 6, 0.2
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,25 @@ class Decoder:
                 times_s[index] = times_s[index - 1]
         return replace(found, times_s=tuple(times_s))
 
-    def decode_all(self, sound: Sound) -> Hypothesis:
+    def decode_all(self, sound: Sound, others: Iterable[Sound] | None = None) -> Hypothesis:
+        """`others` are further encodings of clear speech, tried in turn if it was not heard."""
         found = self._insisting(sound)
+        if others is not None and self._is_unheard(found):
+            for other in others:
+                if not self._is_unheard(retried := self._insisting(other)):
+                    found, sound = retried, other
+                    break
+            else:
+                if not self.options.is_complete:  # made-up words would be shown, and settle
+                    return NOTHING
+                if (filled := self._with_gaps_filled(NOTHING)).tokens:
+                    return replace(filled, ended=True)
         if sound.last_seam_s > 0 and self._repeats_figures(found):
             # A number that reaches across a seam can be written whole, and then its end again.
             found = self._insisting(sound := self.encode(self.utterance.audio))
         if not self._prefix.tokens and guards.is_filler(self._table.text(found.tokens)):
             found = self._without_silence() or found
-        tried: set[Span] = set()
-        # What is read by itself can have gaps of its own, which are shorter each time.
-        while gaps := set(self._gaps(found)) - tried:
-            tried.add(min(gaps))
-            found = self._with_gap_filled(found, min(gaps))
-        return self._without_echo(found, sound.last_seam_s)
+        return self._without_echo(self._with_gaps_filled(found), sound.last_seam_s)
 
     @property
     def _prefix(self) -> Hypothesis:
@@ -80,12 +89,44 @@ class Decoder:
         least_s = _LEAST_SKIPPED_S if self._table.letters(whole.tokens) else frame_s
         return gaps_after(len(self._prefix.tokens), whole, self._table, self.utterance, least_s)
 
+    def _is_unheard(self, found: Hypothesis) -> bool:
+        """Whether the encoder took the speech for none, as it can if that stops in mid-sentence."""
+        if self._prefix.tokens or self.utterance.voiced_s < _LEAST_UNHEARD_S:
+            return False
+        opening_s = found.times_s[:_OPENING_TOKENS]
+        is_made_up = guards.is_filler(self._table.text(found.tokens)) or (
+            opening_s[-1] - opening_s[0] < _AT_ONCE_S and not self._is_credible(found)
+        )
+        return is_made_up and bool(self._gaps(found))
+
+    def _without_bursts(self, found: Hypothesis) -> Hypothesis:
+        """For speech that was not heard, the search writes a likely phrase such as "I'm not sure".
+
+        Its tokens are unsure, and come quicker than anyone speaks. So do a number's, which stay.
+        """
+        made_up: set[int] = set()
+        for first in range(len(found.tokens) - _BURST_TOKENS + 1):
+            run = found.until(first + _BURST_TOKENS).since(first)
+            is_burst = run.times_s[-1] - run.times_s[0] < _AT_ONCE_S
+            is_unsure = is_burst and fmean(run.log_probs) < guards.SURE
+            if is_unsure and not any(map(str.isdigit, self._table.text(run.tokens))):
+                made_up.update(range(first, first + _BURST_TOKENS))
+        edges = sorted({0, *self._table.word_starts(found.tokens), len(found.tokens)})
+        for start, end in reversed(list(pairwise(edges))):
+            # The last words of the phrase follow from its first, and so are sure.
+            follows = start - 1 in made_up and found.times_s[start] == found.times_s[start - 1]
+            if start in made_up or follows:
+                found = found.until(start).followed_by(found.since(end))
+        return found
+
     def _insisting(self, sound: Sound) -> Hypothesis:
         """Speech that got no words is searched again, with a model that is readier to write."""
         found = self.decode(sound)
-        if gaps := self._gaps(found):
+        if self._gaps(found):
+            found = self._without_bursts(found)
+            gaps = self._gaps(found)
             widened = [(max(0, start_s - _AROUND_GAP_S), end_s) for start_s, end_s in gaps]
-            fuller = self.decode(sound.with_fewer_blanks(widened))
+            fuller = self._without_bursts(self.decode(sound.with_fewer_blanks(widened)))
             added = reduce(Hypothesis.followed_by, (self._within(fuller, gap) for gap in gaps))
             # Where there was no text at all, the guards will judge the whole.
             if self._is_credible(added) or not (self._prefix.tokens or found.tokens):
@@ -99,6 +140,18 @@ class Decoder:
             return None
         found = self._read_alone((speech[0], speech[-1] + frame_s), _AROUND_WORDS_S)
         return found if self._is_credible(found) else None
+
+    def _with_gaps_filled(self, found: Hypothesis) -> Hypothesis:
+        tried: set[Span] = set()
+        # What is read by itself can have gaps of its own, which are shorter each time.
+        while gaps := set(self._gaps(found)) - tried:
+            tried.add(gap := min(gaps))
+            filled = self._with_gap_filled(found, gap)
+            if filled.tokens == found.tokens and gap[1] - gap[0] >= _LONG_GAP_S:
+                # Whether the encoder hears speech depends on where its sound starts.
+                filled = self._with_gap_filled(found, (gap[0] + _LATER_S, gap[1]))
+            found = filled
+        return found
 
     def _with_gap_filled(self, found: Hypothesis, gap: Span) -> Hypothesis:
         place = self._table.next_word(found.tokens, bisect(found.times_s, gap[0]))

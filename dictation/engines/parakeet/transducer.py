@@ -90,6 +90,8 @@ class Sound:
     """The tokens that are never written."""
     last_seam_s: float
     """Up to here its frames were kept from earlier runs of the encoder; -inf if none was."""
+    first_frame: int = 0
+    """Those before it were not encoded, and hold no words."""
 
     def start(self, language: str, translate: bool, prefix: Sequence[int] = ()) -> Stepper:
         return TransducerStepper(self, prefix, 0.0)
@@ -149,11 +151,11 @@ class TransducerStepper:
         self._frame_of: dict[tuple[int, ...], int] = {}
         prefix = as_the_model_wrote(prefix, sound.table)
         predictions = transducer.read(prefix)
-        places, banned = {0: 1.0}, sound.banned
-        if prefix:
+        places, banned = {sound.first_frame: 1.0}, sound.banned
+        if prefix and prefix_end_s >= sound.first_frame * FRAME_S:
             # Only its last token is looked for again, so a long prefix costs no more than a short.
             heard_at = min(int(prefix_end_s / FRAME_S), len(sound.frames) - 1)
-            near = range(max(0, heard_at - _DRIFT_FRAMES), len(sound.frames))
+            near = range(max(sound.first_frame, heard_at - _DRIFT_FRAMES), len(sound.frames))
             near = near[: heard_at + _DRIFT_FRAMES + 1 - near.start]
             before = _Row((), predictions[-2], {}, banned)
             tokens, durations = transducer.join(sound.frames[near] + before.prediction.vector)
