@@ -154,13 +154,15 @@ def _export(folder: Path) -> None:
         "joiner": (_Joiner(model), frame | {"text": torch.zeros(1, 640, 1)}, ["outputs"], {}),
     }
     folder.mkdir(exist_ok=True)
-    for name, (module, inputs, outputs, axes) in graphs.items():
-        with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary:
+        for name, (module, inputs, outputs, axes) in graphs.items():
             path = f"{temporary}/{name}.onnx"
             names = {"input_names": list(inputs), "output_names": outputs, "dynamic_axes": axes}
             torch.onnx.export(module.eval(), tuple(inputs.values()), path, dynamo=False, **names)
+        model.to("meta")  # quantising needs several times its memory
+        for name in graphs:
             quantize_dynamic(
-                path,
+                f"{temporary}/{name}.onnx",
                 folder / f"{name}.int8.onnx",
                 op_types_to_quantize=["MatMul", "LSTM"],
                 per_channel=True,

@@ -3,10 +3,12 @@ from pathlib import Path
 
 from benchmarks.contestants import machine
 from benchmarks.speed import __doc__ as description
-from benchmarks.speed import delivery, files, footprint, live
+from benchmarks.speed import delivery, files, footprint, live, release
 
 PARTS = {
     "wait": live.measure_waits,
+    "release": release.measure_release,
+    "microphone": release.measure_microphone,
     "unbroken": live.measure_unbroken_speech,
     "files": files.measure_throughput,
     "scaling": files.measure_scaling,

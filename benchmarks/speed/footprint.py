@@ -1,5 +1,6 @@
 """The real app on a private desktop: its launch, memory and use of the processor."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import numpy as np
 import psutil
 import soundfile
 
+import dictation
 from benchmarks import tables
 from benchmarks.corpus import clips
 from tests.rig.app import App
@@ -21,12 +23,14 @@ from tests.rig.desktop import X11, wait_for
 from tests.rig.sound import SoundServer
 
 _LAUNCHES = 5
-_WATCHED_S = 15
-_UNLOAD_S = 25
+_WATCHED_S = 8
+_UNLOAD_S = 12
 _BARE_IMPORT = "import PySide6.QtWidgets, onnxruntime"
 
 
 def measure_window(arguments: Namespace) -> None:
+    # As an installed app has it, even if PYTHONDONTWRITEBYTECODE is set here.
+    compileall.compile_dir(Path(dictation.__file__).parent, quiet=1)
     tables.heading(
         "The app, with its window open",
         *(

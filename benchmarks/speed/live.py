@@ -68,7 +68,7 @@ class Tally:
 
 
 def measure_waits(arguments: Namespace) -> None:
-    sentences = _sentences(FOLDER, 3, 10, arguments.sentences)
+    sentences = choose_sentences(FOLDER, 3, 10, arguments.sentences)
     ours = {model: options_for(model) for model in arguments.models}
     peers = {FASTER_WHISPER: faster_whisper_base(), "whisper.cpp base": whisper_cpp_base()}
     peers |= _parakeet_peers(arguments)
@@ -123,7 +123,7 @@ def measure_waits(arguments: Namespace) -> None:
 
 def measure_unbroken_speech(arguments: Namespace) -> None:
     """Long sentences one after another, with no pause long enough to end an utterance."""
-    sentences = _sentences("english", 18, 24, 5)
+    sentences = choose_sentences("english", 18, 24, 5)
     tables.heading(
         f"{len(sentences)} sentences of 18 to 24 s",
         *("", "First showing, median ms", "95% ms", f"After {LATE_S} s, median ms", "95% ms"),
@@ -158,7 +158,9 @@ def _parakeet_peers(arguments: Namespace) -> dict[str, Peer]:
     return {ONNX_ASR: onnx_asr_parakeet(), SHERPA: sherpa_parakeet()}
 
 
-def _sentences(folder: str, shortest_s: float, longest_s: float, count: int) -> list[Sentence]:
+def choose_sentences(
+    folder: str, shortest_s: float, longest_s: float, count: int
+) -> list[Sentence]:
     fitting = [clip for clip in clips(folder) if shortest_s <= clip.seconds <= longest_s]
     chosen = [fitting[i] for i in sorted({i * len(fitting) // count for i in range(count)})]
     samples = shared(folder)
