@@ -1,4 +1,7 @@
-"""Measures polishing. Name any of cost, fluent, edits, questions, forms, pauses and voices."""
+"""Measures polishing.
+
+Name any of cost, fluent, unseen, edits, questions, forms, pauses and voices.
+"""
 
 import argparse
 

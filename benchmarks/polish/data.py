@@ -52,6 +52,12 @@ def risky(language: str, *, held_out: bool) -> list[str]:
     return _part(_SENTENCES / f"fluent-{language}.txt", held_out)
 
 
+def unseen(language: str) -> list[str]:
+    """More risky ones, written after the faults among the held-out ones had been read."""
+    rows = rows_of("unseen.tsv", _SENTENCES)
+    return [row["sentence"] for row in rows if row["language"] == language]
+
+
 def dictated(language: str, *, held_out: bool) -> list[Example]:
     """Sentences that polishing must change. Model-written."""
     return [

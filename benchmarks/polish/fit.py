@@ -42,6 +42,8 @@ COSTS = {
     "money": (3, 3),
     "address": (4, 4),
 }
+# A lost word is worse than a missed mark, and the judge is least sure in French and Spanish.
+MARK_COSTS = {"en": 1.3, "de": 1, "fr": 1.3, "es": 2.2}
 # The examples have one mark each, so this is assumed: who dictates other marks is about seven times
 # as likely to dictate the last one.
 ASSUMED = {"last mark": {"among other marks": 2.0}}
@@ -191,6 +193,8 @@ def write_weights(
     for kind, costs in all_costs.items():
         choices = list(notes[kind].values())
         for language, weights in sorted(fit(choices, costs).items()):
+            if kind.endswith("mark"):
+                weights["bias"] = round(weights["bias"] - math.log(MARK_COSTS[language]), 3)
             files[language][kind] = weights | ASSUMED.get(kind, {})
             cells = []
             for is_kept in (False, True):

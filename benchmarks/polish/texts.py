@@ -69,6 +69,13 @@ def fluent_text(show: Show, held_out: bool) -> None:
         row(language, *cells)
 
 
+def unseen_text() -> None:
+    heading("Unseen risky sentences that change", "Language", "Sentences", "Change")
+    for language in LANGUAGES:
+        texts = data.unseen(language)
+        row(language, len(texts), sum(is_changed(text, language) for text in texts))
+
+
 def _has_filler(text: str, language: str) -> bool:
     """The transcribed visits to a doctor have some, and so are not fluent."""
     fillers = style_for(language).decider().language.fillers
@@ -175,6 +182,7 @@ def main(measures: Sequence[str], *, misses: bool) -> None:
 MEASURES: dict[str, Callable[[Show, bool], None]] = {
     "cost": lambda *_: cost(),
     "fluent": fluent_text,
+    "unseen": lambda *_: unseen_text(),
     "edits": edits,
     "questions": disfluent_questions,
     "forms": lambda show, _: written_forms(show),

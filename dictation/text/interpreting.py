@@ -182,6 +182,9 @@ def _is_meant_as_command(place: NamePlace, commands: Commands, decider: Decider)
         return False
     is_set_off = bool(last.closing and place.after)
     grammar = decider.language.grammar
+    has_auxiliary = any(isinstance(w, Token) and w.key in grammar.auxiliaries for w in place.before)
+    if grammar.verbs_come_last and has_auxiliary and not last.closing:
+        return False
     proposal = name_proposal("command", place, ".", commands, grammar, without_judge=is_set_off)
     return decider.accepts(proposal)
 

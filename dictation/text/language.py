@@ -57,6 +57,7 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     no: Words = Words()
     saying: Words = Words()
     nouns_are_capitalised: bool = False
+    verbs_come_last: bool = False
     nouns: Words = Words()
     of: Words = Words()
     adjective_endings: Words = Words()

@@ -156,6 +156,9 @@ def _is_mark(
         return True
     if "\n" in mark.text and _ends_line(place, is_doubtful or bool(article), language):
         return True
+    has_text_before = bool(before or decider.before.strip())
+    if is_doubtful and not has_text_before and "\n" not in mark.text and not said[-1].closing:
+        return False  # no text begins with a comma: "Coma más fruta"
     if _is_needed_as_noun(place, article, language):
         return False
     is_plain = not is_doubtful and not article

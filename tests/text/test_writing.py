@@ -36,6 +36,8 @@ en Room 4b or seat twelve-C is free.               → Room 4B or seat 12C is fr
 en She said, quote, not today, end quote.          → She said, "not today".
 en It's, you know, kind of, like, broken.          → It's kind of broken.
 en It is, you know, and I like it, like, a lot.    → It is, you know, and I like it, like, a lot.
+de Wir sollten die Buchung rückgängig machen.      → Wir sollten die Buchung rückgängig machen.
+es Coma más fruta y verdura.                       → Coma más fruta y verdura.
 en I am in room four a lot.                        → I am in room four a lot.
 en Write to <Anna> dot <Berg> at example dot com.  → Write to anna.berg@example.com.
 en Ask <Anna Berg> at example.com.                 → Ask Anna Berg at example.com.
