@@ -9,6 +9,7 @@ from statistics import fmean
 from dictation.hotwords.decision import Candidate
 from dictation.hotwords.lexicon import Lexicon
 from dictation.hotwords.respelling import replaced_end, respell
+from dictation.letters import joins_word
 from dictation.text.sentences import opens_sentence
 from dictation.text.words import Letter, text_of, word_spans
 from dictation.transcript import Alternative, Word
@@ -41,6 +42,8 @@ def with_hotwords(
         if hit.hotword.strength >= 0 and (written := respell(text, hit, is_everyday)):
             log_prob = fmean(letter.log_prob for letter in letters[hit.start : hit.end])
             tokens = (letters[hit.start].first_token, letters[hit.end - 1].last_token)
+            is_joined = text[hit.end : hit.end + 1].isdigit() and joins_word(text[hit.end - 1])
+            result[hit.end : hit.end] = [Letter(" ", log_prob, *tokens)] * is_joined
             result[hit.start : replaced_end(text, hit)] = (
                 Letter(c, log_prob, *tokens, hit.hotword.term) for c in written
             )

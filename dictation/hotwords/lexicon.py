@@ -123,10 +123,15 @@ class Lexicon:
             node = self.node(folded[start:end].encode())
             if node is None:
                 break
-            if node.hotword and _is_boundary(folded, end):
+            if node.hotword and (_is_boundary(folded, end) or _has_number(folded, start, end)):
                 longest = Hit(start, end, node.hotword, node.ending)
         return longest
 
 
 def _is_boundary(text: str, index: int) -> bool:
     return index in (0, len(text)) or not (joins_word(text[index - 1]) and joins_word(text[index]))
+
+
+def _has_number(text: str, start: int, end: int) -> bool:
+    """Whether a model joined one to a term, as in "node.js20". "user1" may be meant so."""
+    return "." in text[start:end] and text[end - 1].isalpha() and text[end].isdigit()

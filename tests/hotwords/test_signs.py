@@ -49,9 +49,10 @@ def test_a_number_that_the_model_joined_to_a_term_is_set_apart():
         ("See /docs/redis on redis.", "See /docs/redis on Redis."),
         ("Mail okafor@redis.com or www.redis.com.", "Mail okafor@redis.com or www.redis.com."),
         ("Ask okafor about redis/okafor.", "Ask Okafor about Redis/Okafor."),
+        ("We need node.js20 on redis1.", "We need Node.js 20 on redis1."),
     ],
 )
-def test_an_address_or_a_path_keeps_its_spelling(heard, written):
-    lexicon = Lexicon([Hotword("Redis"), Hotword("Okafor")])
+def test_an_address_a_path_or_an_identifier_keeps_its_spelling(heard, written):
+    lexicon = Lexicon([Hotword("Redis"), Hotword("Okafor"), Hotword("Node.js")])
     letters = with_hotwords(letters_of([heard.encode()], [0.0]), lexicon, lambda word: False)
     assert text_of(letters) == written
