@@ -28,7 +28,12 @@ _SCORED_PER_SOUND, _MOST_NATS_BEHIND = 0.5, 6.0
 _NATS_FOR_A_RARE_WORD, _LONG_WORD = 12.0, 8
 # A command that names words is obeyed only if the field has them, which is evidence too.
 _NATS_FOR_NAMED_WORDS = 4.0
-_NEAR_WORDS, _MOST_MENDINGS, _MOST_SCORED = 12, 150, 3
+# So are the second and third word of a long command that were heard right.
+_NATS_FOR_A_RIGHT_WORD = 2.0
+_FEWEST_SOUNDS = 3
+_NEAR_WORDS, _MOST_MENDINGS, _MOST_SCORED = 40, 300, 3
+# These erase or send, so they get half as many nats: "Got that" must not cut.
+_COSTLY = (Action.CUT, Action.PASTE, Action.SCRATCH, Action.DELETE_THAT, Action.ENTER)
 _DIRECTIONS = ("side", "edge", "direction", "arrow", "verb")
 
 
@@ -91,7 +96,10 @@ class _Change(NamedTuple):
 
 def patterned(tokens: Sequence[Token], commands: Commands, language: Language) -> Command | None:
     """A command of editing.toml, also if a word or two of it were misheard."""
-    words = [(word, at) for at, token in enumerate(tokens) for word in plain_words(token.text)]
+    said = [
+        (at, token) for at, token in enumerate(tokens) if token.key not in language.fillers.always
+    ]
+    words = [(word, at) for at, token in said for word in plain_words(token.text)]
     if not 0 < len(words) <= _MOST_WORDS:
         return None
     exact = _command(words, tokens, commands, language)
@@ -108,13 +116,15 @@ def patterned(tokens: Sequence[Token], commands: Commands, language: Language) -
         if not near or (exact and near.targets):
             continue
         is_sure = all(change.is_sure for change in mending)
-        most = _MOST_NATS_BEHIND
+        most = _MOST_NATS_BEHIND / (2 if near.action in _COSTLY else 1)
         most += (
             _NATS_FOR_A_RARE_WORD
             * (not near.targets)
             * any(len(e.word) >= _LONG_WORD and commands.sounds.is_rare(e.word) for e in mending)
         )
         most += _NATS_FOR_NAMED_WORDS * bool(near.targets and not near.is_sentence)
+        right_words = len(words) - sum(change.end - change.start for change in mending)
+        most += _NATS_FOR_A_RIGHT_WORD * (not near.targets) * min(max(right_words - 1, 0), 2)
         if is_sure or _nats_behind(mending, words, tokens, commands) <= most:
             return replace(near, is_sentence=near.is_sentence or bool(near.targets))
         if (asked := asked + 1) == _MOST_SCORED:
@@ -200,7 +210,9 @@ def _mendings(
             for way in sounds.ways_to_say(" ".join(written[start:end]))[:1]:
                 is_rare = any(map(sounds.is_rare, written[start:end]))
                 sure = max(_SAME_SOUND, is_rare * _RARE_WORD_PER_SOUND * len(way))
-                limit = max(sure, bool(commands.score) * _SCORED_PER_SOUND * len(way))
+                limit = max(
+                    sure, bool(commands.score) * _SCORED_PER_SOUND * max(len(way), _FEWEST_SOUNDS)
+                )
                 near = process.extract(
                     way, known, scorer=Levenshtein.distance, limit=_NEAR_WORDS, score_cutoff=4
                 )

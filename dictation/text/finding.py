@@ -17,6 +17,7 @@ _WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+(?:(?<=\d)[.,:]\d+)*")
 _CONTRACTION = re.compile(r"['’]t\b")
 # Everyday words must sound the same, like "their" and "there": "Sunday" is not "Monday".
 _SAME_SOUND = 0.4
+_ONE_SOUND = 0.9  # beside two words that match: "raise the price" for "raised the price"
 # A rare name in the field may be far off, like "Chivorne" for "Siobhan". Other words may not, since
 # a long text has one that is near any name: "shown".
 _NAME_PER_SOUND, _RARE_PER_SOUND = 0.28, 0.17
@@ -105,14 +106,14 @@ def _sounding_alike(said: Sequence[_Word], words: Sequence[_Word], sounds: Sound
         for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
             while ours and theirs and ours[end].lower() == theirs[end].lower():
                 ours, theirs = ours[rest], theirs[rest]
+        least = _SAME_SOUND if len(said) - len(ours) < 2 else _ONE_SOUND
         if any(re.search(r"\d", word) for word in ours + theirs):
             return 2
         is_name = any(word[0].isupper() and sounds.is_rare(word) for word in theirs)
         is_rare = any(map(sounds.is_rare, ours + theirs))
         per_sound = _NAME_PER_SOUND if is_name else _RARE_PER_SOUND * is_rare
         shares = [
-            sounds.distance(a, b)
-            / min(max(per_sound * max(len(a), len(b)), _SAME_SOUND), _FURTHEST)
+            sounds.distance(a, b) / min(max(per_sound * max(len(a), len(b)), least), _FURTHEST)
             for a in ways_to_say(" ".join(ours))
             for b in ways_to_say(" ".join(theirs))
         ]

@@ -61,6 +61,7 @@ def check(field, speech, result, language="en"):
         (MAIL, "Select Siobhan.", "Dear ⟦Chivorne⟧,…"),
         ("⟦⟧A cat, a cat.", "Select cat.", "A ⟦cat⟧, a cat."),
         ("Ask shove on now.⟦⟧", "Select Siobhan.", "Ask ⟦shove on⟧ now."),
+        ("We raised the price.⟦⟧", "Um, select raise the price.", "We ⟦raised the price⟧."),
         ("Over their.⟦⟧", "Select there.", "Over ⟦their⟧."),
         ("An e-mail to Zoë.⟦⟧", "Select email to Zoe.", "An ⟦e-mail to Zoë⟧."),
         ("Pay $20 for 3.⟦⟧", "Select twenty dollars.", "Pay ⟦$20⟧ for 3."),
@@ -206,7 +207,7 @@ def test_a_sentence_is_typed(speech):
         ("en", "Press down 3 times.", "Down Down Down"),
         ("en", "Press page down two times.", "PageDown PageDown"),
         ("en", "Press alt F four.", "Alt+F4"),
-        ("en", "Press F12.", "F12"),
+        ("en", "Press F12. Uh", "F12"),
         ("de", "Drücke Strg S.", "Ctrl+S"),
         ("de", "Escape drücken.", "Escape"),
         ("fr", "Appuie sur contrôle S.", "Ctrl+S"),
@@ -264,11 +265,19 @@ def test_the_sheet_has_every_command_and_each_does_what_it_says(language):
             assert step.action is action, way
 
 
-@pytest.mark.parametrize(("behind", "action"), [(1, Action.REMEMBER), (25, None)])
-def test_words_that_sound_like_a_command_are_one_if_the_model_nearly_heard_it(behind, action):
+@pytest.mark.parametrize(
+    ("speech", "behind", "action"),
+    [
+        ("Add that two half words.", 15, Action.REMEMBER),
+        ("Add that two half words.", 25, None),
+        ("Got that.", 1, Action.CUT),
+        ("Got that.", 5, None),
+    ],
+)
+def test_words_near_a_command_are_one_if_the_model_nearly_heard_it(speech, behind, action):
     def score(old, new):
         return 0 if old == new else -behind
 
     style = style_of(commands=replace(COMMANDS["en"], score=score))
-    [step] = steps_of(heard("Add that two half words."), style)
+    [step] = steps_of(heard(speech), style)
     assert getattr(step, "action", None) is action
