@@ -57,6 +57,7 @@ def test_in_our_own_window_keys_go_to_the_transcript_unless_a_dialog_covers_it(d
 
 
 @on_x11
+@pytest.mark.long
 def test_by_voice_a_word_is_replaced_and_listening_stops(desktop, launch, sound, say, load_engine):
     load_engine("parakeet-v3")
     app, editor = launch("--background", model="parakeet-v3", polish=True), desktop.editor()

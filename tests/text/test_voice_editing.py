@@ -276,7 +276,7 @@ def test_the_sheet_has_every_command_and_each_does_what_it_says(language):
 )
 def test_words_near_a_command_are_one_if_the_model_nearly_heard_it(speech, behind, action):
     def score(old, new):
-        return 0 if old == new else -behind
+        return {old: 0, "cut": -behind, "to hotwords": -behind}.get(new, -99)
 
     style = style_of(commands=replace(COMMANDS["en"], score=score))
     [step] = steps_of(heard(speech), style)
