@@ -65,6 +65,7 @@ def _measure(model: str, desktop: X11, sound: SoundServer, folder: Path) -> None
         app.wait_until("listening")
         launches.append(time.perf_counter() - started)
     process = psutil.Process(app.process.pid)
+    wait_for(lambda: process.cpu_percent(1) < 20)  # it listens before the model has loaded
     # A real room is never exactly silent.
     room = np.random.default_rng(0).normal(0, 0.001, 16_000 * (_WATCHED_S + 2))
     soundfile.write(folder / "room.wav", room, 16_000)
