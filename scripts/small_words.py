@@ -17,6 +17,7 @@ from dictation.text.language import FOLDER, load_language
 
 LEAST_ZIPF = 3.2
 EVERYDAY_ZIPF = 5.8
+WRITE_DAYS_SMALL = ("es", "fr")
 
 
 def is_word(word: str, code: str) -> bool:
@@ -28,6 +29,12 @@ def is_word(word: str, code: str) -> bool:
     return own >= LEAST_ZIPF and own >= zipf_frequency(word, "en") + lead
 
 
+def small_days(code: str) -> set[str]:
+    """Whisper has a token for few of them. Months are left out, since several are also names."""
+    days = load_language(code).corrections.kinds["day"] if code in WRITE_DAYS_SMALL else ()
+    return set(filter(str.isalpha, days))
+
+
 def main(tokenizer: str, *codes: str) -> None:
     commonest: dict[str, str] = {}
     for piece in read_pieces(Path(tokenizer)):
@@ -35,9 +42,8 @@ def main(tokenizer: str, *codes: str) -> None:
         if text.startswith(" ") and text[1:].isalpha():
             commonest.setdefault(text[1:].lower(), text[1:])
     for code in codes:
-        words = sorted(
-            word for word in commonest.values() if word.islower() and is_word(word, code)
-        )
+        small = {word for word in commonest.values() if word.islower() and is_word(word, code)}
+        words = sorted(small | small_days(code))
         text = textwrap.fill(" ".join(words), 100) + "\n"
         (FOLDER / code / "small-words.txt").write_text(text, encoding="utf-8")
 

@@ -149,3 +149,11 @@ def test_inserted_text_obeys_the_rule_for_line_breaks(line_breaks, text):
 )
 def test_no_speech_gives_a_control_character(words):
     assert not [c for c in dictate(" ".join(words)) if unicodedata.category(c) == "Cc"]
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "said"),
+    [("fr", "On se voit", "Mardi"), ("es", "Nos vemos el", "Martes")],
+)
+def test_a_day_in_mid_sentence_is_small_where_the_language_writes_it_so(language, before, said):
+    assert dictate(f"{said}.", f"{before}|", language=language) == f"{before} {said.lower()}."
