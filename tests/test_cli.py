@@ -159,6 +159,7 @@ def test_a_full_disk_on_standard_output_is_one_line(sentence, quick, tmp_path):
         assert (result.returncode, "No space left" in message) == (1, True)
 
 
+@pytest.mark.long
 def test_text_is_polished_only_on_request(say):
     said = say("The price went up by twenty five percent, I mean, by thirty percent.")
     polished = "The price went up by 30%.\n"

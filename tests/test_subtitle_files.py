@@ -32,6 +32,7 @@ def cue_starts(path):
 
 
 @pytest.mark.parametrize("kind", ["srt", "vtt"])
+@pytest.mark.long
 def test_cues_start_with_the_speech_after_long_silences(tmp_path, two_cities, kind):
     sentence = soxr.resample(two_cities[19_200:44_200], 16_000, 44_100)  # speaks from 0.06 s
     talk = np.zeros(44_100 * 200, np.float32)
@@ -73,6 +74,7 @@ def test_a_folder_is_a_queue_that_one_bad_file_does_not_stop(tmp_path, sentence)
     assert written.read_text().startswith("# b\n\n**00:00:00** It was the best of times")
 
 
+@pytest.mark.long
 def test_other_tracks_are_told_of_and_can_be_chosen(tmp_path, sentence, beckett):
     video = tmp_path / "talk.mkv"
     tracks = ["-map", "0", "-map", "1", "-disposition:0", "0", "-disposition:1", "default"]

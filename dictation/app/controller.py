@@ -198,7 +198,7 @@ class Controller:
         self.preferences.save()
         self._disk.close(_CLOSING_S)
         self._recovery.wait(_CLOSING_S)
-        self._loader.wait(_CLOSING_S)
+        self._loader.close(_CLOSING_S)
 
     def settled_state(self) -> State:
         """The state once the commands given so far have been taken. This waits."""

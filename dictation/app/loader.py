@@ -155,10 +155,13 @@ class Loader:
         self.installed = self._library.installed()
         self.imported = tuple(map(str, self._library.imported()))
 
-    def wait(self, timeout_s: float) -> None:
+    def close(self, timeout_s: float) -> None:
         for thread in self._threads:
             thread.join(timeout_s)
         self.judge.close(timeout_s)
+        self.judge.unload()
+        if self.model:
+            self.model.unload()
 
     def _stop_loading(self) -> None:
         if self._watcher:

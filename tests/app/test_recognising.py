@@ -128,12 +128,20 @@ def no_collections():
 
 
 @pytest.mark.parametrize("name", ["parakeet-v3", "whisper-base", MAKERS_MOONSHINE])
+@pytest.mark.long
 def test_each_engine_leaves_memory_after_use(microphone, no_collections, tmp_path, name):
     with closing(Watched(tmp_path / "config", name)) as app:
         engine = engine_of(app)
         dictate(app)
         app.change_settings(unload_minutes=0.005)
         wait_for(lambda: engine() is None, 30)
+
+
+def test_a_closed_controller_holds_no_model(sound, tmp_path):
+    with closing(Watched(tmp_path / "config")) as app:
+        engine = engine_of(app)
+    gc.collect()
+    assert engine() is None
 
 
 def test_an_idle_model_leaves_memory_and_the_next_press_loses_no_word(
@@ -176,6 +184,7 @@ def test_speech_is_kept_if_the_model_cannot_be_loaded_again(microphone, tmp_path
         wait_for(lambda: SENTENCE in normalise(app.finals[-1]))
 
 
+@pytest.mark.long
 def test_dictation_goes_on_while_another_model_comes_and_if_it_fails(
     microphone, tmp_path, monkeypatch
 ):

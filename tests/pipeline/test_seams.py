@@ -71,6 +71,7 @@ def test_the_text_after_a_cut_says_how_it_goes_on(load_engine, say):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long
 def test_a_sum_is_written_once_whenever_partials_are_read(load_engine, say, seed):
     audio = samples(say(f"Please send the invoice for {SUM} to the client before Friday."))
     finals = finals_with_random_partials(audio, options_for(load_engine("parakeet-v3")), seed)

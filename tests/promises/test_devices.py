@@ -54,6 +54,7 @@ def test_text_is_kept_the_gap_is_told_and_listening_goes_on(sound, beckett, say,
 
 
 @pytest.mark.parametrize("chosen", [(), ("--input", "mic")])
+@pytest.mark.long
 def test_no_other_source_is_ever_heard(sound, say, chosen):
     sound.add_speakers()
     with closing(Listen(*chosen)) as listen:

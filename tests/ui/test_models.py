@@ -237,6 +237,7 @@ def test_parakeet_is_offered_and_switched_to(open_window, wait, parakeet_to_come
     assert "NVIDIA, under CC BY 4.0" in about_box(window).informativeText()
 
 
+@pytest.mark.long
 def test_the_guide_fetches_parakeet_and_the_model_then_follows_the_language(
     open_window, wait, parakeet_to_come
 ):

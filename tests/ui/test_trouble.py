@@ -76,6 +76,7 @@ def test_a_slow_model_is_told_and_a_quicker_one_takes_over(
     wait(lambda: window.state.phase is Phase.LISTENING)
 
 
+@pytest.mark.long
 def test_captions_jump_to_live_and_what_they_skipped_can_be_had(
     window, wait, sound, two_cities, tmp_path, monkeypatch
 ):
