@@ -73,7 +73,8 @@ def _whole_utterance(
             if is_taken or not commands.phrases
             else patterned(said, commands, decider.language)
         )
-        return found if found and (Part.EDITING in style.parts or found.action in _ALWAYS) else None
+        enabled = {*_ALWAYS, *commands.actions.values()}
+        return found if found and (Part.EDITING in style.parts or found.action in enabled) else None
 
     if len(words) > 1 and words[0].key in commands.literal and command(words[1:]):
         return Phrase((words[1].capitalised(), *words[2:]))
