@@ -143,12 +143,13 @@ def test_nothing_is_written_or_erased_after_the_focus_has_moved(speaker, firefox
 
 
 def test_a_password_arrives_and_is_not_stored(gnome, speaker, firefox):
-    gnome.strike("tab", "x")
-    gnome.wait_for(lambda: firefox.fields["password"] == "x", "the password field")
+    gnome.strike("f2")
+    gnome.wait_for(lambda: firefox.fields["focus"] == "password", "the password field")
     speaker.say("Swordfish.")
-    gnome.wait_for(lambda: firefox.fields["password"].lower() == "xswordfish", "the password")
+    gnome.wait_for(lambda: firefox.fields["password"].lower() == "swordfish", "the password")
     assert not any("swordfish" in text.lower() for text in speaker.history)
-    gnome.strike("shift+tab")
+    gnome.strike("f2")
+    gnome.wait_for(lambda: firefox.fields["focus"] == "textarea", "the text area")
 
 
 def test_live_words_spare_a_selection_and_a_half_composed_word(gnome, firefox, sentence):

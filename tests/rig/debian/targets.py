@@ -102,7 +102,7 @@ class Firefox(_Target):
 
     @property
     def fields(self):
-        """With the keys text, password and composing."""
+        """With the keys text, password, composing and focus."""
         return json.loads(unquote(self.desktop.window(self.TITLE).title.split()[1]))
 
     @property
