@@ -1,5 +1,4 @@
 import argparse
-from pathlib import Path
 
 from benchmarks.contestants import machine
 from benchmarks.speed import __doc__ as description
@@ -24,7 +23,6 @@ def main() -> None:
     parser.add_argument(
         "--models", nargs="+", default=["parakeet-v3", "whisper-base", "moonshine-tiny"]
     )
-    parser.add_argument("--chart", type=Path, default=Path("assets/wait.svg"))
     arguments = parser.parse_args()
     print(machine(), flush=True)
     for part in arguments.parts:

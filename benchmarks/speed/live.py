@@ -22,7 +22,6 @@ from benchmarks.corpus import Clip, clips, word_error_rate
 from benchmarks.hotwords.recordings import own_and_others, padded
 from benchmarks.hotwords.samples import shared
 from benchmarks.parakeet_peers import ONNX_ASR, SHERPA, Peer, onnx_asr_parakeet, sherpa_parakeet
-from benchmarks.speed.chart import draw_waits
 from benchmarks.speed.playback import MoonshineVoice, Playback, play
 from benchmarks.speed.showing import count_changes, first_showings
 from dictation import Hotword
@@ -118,7 +117,6 @@ def measure_waits(arguments: Namespace) -> None:
     )
     for name, tally in showing.items():
         tables.row(name, *tables.milliseconds(tally.waits), *_changed(changes[name]))
-    draw_waits({name: tally.waits for name, tally in released.items()}, set(ours), arguments.chart)
 
 
 def measure_unbroken_speech(arguments: Namespace) -> None:
