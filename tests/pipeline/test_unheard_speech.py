@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.accuracy import live_finals
 from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, normalise
 from dictation.decoding.search import NOTHING, Hypothesis
@@ -33,6 +34,13 @@ def test_later_partials_build_on_the_encoding_that_heard(engine, two_cities, mon
     later, _ = recognizer.partial(utterance(speech[:56_000]), options)
     assert "worst of times" in normalise(later.text)
     assert encoders[0] is primed
+
+
+@pytest.mark.speech
+def test_a_partial_that_needed_a_primer_does_not_spoil_the_final(engine):
+    (clip,) = clips("modern", "cv-43209749")
+    (final,) = live_finals(clip.audio, options_for(engine))
+    assert normalise(final.text).endswith("through his father")
 
 
 @pytest.mark.parametrize(

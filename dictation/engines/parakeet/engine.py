@@ -67,7 +67,11 @@ class _Way(NamedTuple):
 class _Cache:
     encoders: dict[_Way, _GrowingEncoder] = field(default_factory=dict)
     way: _Way = field(default_factory=_Way)
-    """The one that the next reading starts with."""
+    """The one that the next partial starts with."""
+    steered_to: str | None = None
+    """The language that the utterance had to be steered to."""
+    is_complete: bool = False
+    """Whether the last reading took the utterance as complete."""
     parts: dict[tuple[str | None, int], Sound] = field(default_factory=dict)
     """The stretches that were last read alone. The next reading has the same gaps."""
 
@@ -102,23 +106,28 @@ class Parakeet:
         self, utterance: Utterance, options: ReadOptions, earlier: Reading | None = None
     ) -> Reading:
         """A text in a language that is not allowed is read a second time, steered."""
-        if earlier and earlier.hypothesis and utterance.is_heard_by(earlier.end):
+        kept: _Cache = (earlier and earlier.cache) or _Cache()
+        # The other ways hear more of speech that is cut off, but get more words wrong.
+        way = _Way(kept.steered_to) if options.is_complete else kept.way
+        is_good_enough = way == kept.way or kept.is_complete
+        if earlier and earlier.hypothesis and is_good_enough and utterance.is_heard_by(earlier.end):
             return earlier
         if (voicing := voicing_of(utterance, earlier)).absent:
             return Reading(end=utterance.end, voicing=voicing)
-        kept: _Cache = (earlier and earlier.cache) or _Cache()
         decode = partial(self._decode, utterance, options, voicing, kept)
         check = LanguageCheck(self.tokens, options)
-        sound, rest = decode(kept.way)
+        sound, rest = decode(way)
         log_probs = check.log_probs(rest)
         language = check.choose(log_probs, utterance.duration_s)
-        if rest and not kept.way.steered_to and check.is_foreign(rest):
+        if rest and not way.steered_to and check.is_foreign(rest):
             steered_sound, steered = decode(_Way(language))
             # Someone who really speaks another language keeps their words, if the script is right.
             is_better = steered and (check.has_other_script(rest) or not check.is_foreign(steered))
             if steered and steered.tokens and is_better:
                 sound, rest, log_probs = steered_sound, steered, check.log_probs(steered)
-                kept.way = _Way(language if utterance.duration_s >= _LASTING_S else None)
+                kept.steered_to = language if utterance.duration_s >= _LASTING_S else None
+                kept.way = _Way(kept.steered_to)
+        kept.is_complete = options.is_complete
         if rest is None:
             return Reading(end=utterance.end, voicing=voicing, cache=kept)
         written_in = check.written_in(log_probs, language)
@@ -163,11 +172,13 @@ class Parakeet:
             return part
 
         def others() -> Iterator[Sound]:
-            """If its words are taken, nothing more is asked for, and later readings keep to it."""
+            """If its words are taken, nothing more is asked for."""
             nonlocal sound
             if (other := _other_way(utterance, options)) != way:
                 before = kept.way, sound
-                kept.way, sound = other, self._encode_in(other, utterance, kept)
+                sound = self._encode_in(other, utterance, kept)
+                # Short speech is mostly heard once it has grown, and better than after a primer.
+                kept.way = other if utterance.duration_s >= _LASTING_S else way
                 yield sound
                 del kept.encoders[other]
                 kept.way, sound = before
