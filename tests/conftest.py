@@ -23,6 +23,8 @@ from tests.rig.hub import Hub
 from tests.rig.sound import SoundServer
 from tests.rig.voice import speak_into
 
+USUAL_MODELS = ("parakeet-v3", "whisper-base", "whisper-tiny", "moonshine-tiny")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -41,11 +43,13 @@ def pytest_runtest_setup(item):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SPEECH_VARIABLE} is not set")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _judge_is_installed():
-    """As with the installers. The app would not wait for its download."""
-    if not Library().is_installed(JUDGE):
-        Library().install(JUDGE, Watcher())
+def pytest_sessionstart(session):
+    """The default model depends on what is installed, and that must not depend on tests' order."""
+    is_quick = session.config.getoption("suite") == "quick"
+    for name in (JUDGE, *(() if is_quick else USUAL_MODELS)):
+        if not Library().is_installed(name):
+            print(f"Installing {name}. This is done once.", flush=True)
+            Library().install(name, Watcher())
 
 
 @pytest.fixture(scope="session")
