@@ -7,6 +7,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Coroutine, Sequence
+from contextlib import suppress
 from typing import Any
 
 from aiohttp import web
@@ -17,6 +18,7 @@ MOST_CONNECTIONS = 800
 """Below the usual limit of 1,024 open files, so that the app can still save its own."""
 _IDLE_S = 15
 _CLOSING_S = 0.5
+_SETTING_UP_S = 0.02
 
 # aiohttp's messages quote what a caller sent.
 _NO_LOG = logging.Logger(__name__)
@@ -83,6 +85,11 @@ class Server:
         return server() if server and len(server.connections) < MOST_CONNECTIONS else _HangUp()
 
     async def _stop(self) -> None:
+        # asyncio forgets a connection that it has accepted but not yet set up, and leaves it open.
+        with suppress(NotImplementedError):  # Windows' loop has no readers
+            for listener in (sock for each in self._listening for sock in each.sockets):
+                self.loop.remove_reader(listener.fileno())
+        await asyncio.sleep(_SETTING_UP_S)
         for each in self._listening:
             each.close()
         await self._runner.cleanup()
