@@ -24,6 +24,7 @@ def options(load_engine):
 
 
 @pytest.mark.parametrize("kept_ready", [False, True])
+@pytest.mark.long
 def test_the_first_word_arrives_every_time(options, sound, two_cities, tmp_path, kept_ready):
     soundfile.write(tmp_path / "words.wav", two_cities[19_200:32_000], 16_000)  # "It was the best"
 

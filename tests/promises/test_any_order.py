@@ -3,6 +3,7 @@ import time
 from contextlib import closing
 
 import numpy as np
+import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -45,6 +46,7 @@ def give(app, command):
         getattr(app, name)(*(model_path(a) if isinstance(a, str) else a for a in arguments))
 
 
+@pytest.mark.long
 def test_the_controller_survives_any_order_of_commands(sound, two_cities, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):  # what it would type is held

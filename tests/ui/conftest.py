@@ -1,7 +1,9 @@
 import os
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.contestants import MAKERS_MOONSHINE, model_path
 from dictation.app.controller import Controller
@@ -21,6 +23,13 @@ def qapp(display):
     application.setStyle("Fusion")
     yield application
     application.shutdown()  # before its display goes
+
+
+@pytest.fixture(autouse=True)
+def _no_modifier_is_held():
+    """After a simulated Ctrl+C, Qt takes Ctrl to be down, and `selectRow` adds to the selection."""
+    if QApplication.instance():
+        QTest.keyClick(QWidget(), Qt.Key.Key_A)
 
 
 @pytest.fixture

@@ -39,6 +39,7 @@ def test_kept_sound_is_played_redone_and_deleted(speakers, wait, window, dictate
     switch_sound(wait, window)
     dictate()
     (entry,) = history.search("", 9)
+    wait(lambda: history.sound_of(entry))  # it is stored after the text is written
     history.update(entry.corrected(MarkedText("It was the beast.")))
     history.add("This one has no sound.", "")
     window.open_history()
