@@ -13,6 +13,9 @@ def test_a_hold_outlasts_a_stall_of_ibus_and_still_ends(gnome, sentence):
     app.wait_until("idle")
     app.wait_for_hotkey()
     browser = Firefox(gnome)
+    # A browser that has just started does not yet tell its selection, and so gets no live words.
+    app.dictate(sentence)
+    browser.expect_words(SENTENCE)
     with gnome.holding(HOTKEY):
         app.wait_until("listening")
         gnome.sound.play(sentence).wait()
@@ -21,5 +24,5 @@ def test_a_hold_outlasts_a_stall_of_ibus_and_still_ends(gnome, sentence):
             time.sleep(2)  # the stall
             assert gnome.sound.recorded() == ["mic"]
     app.wait_until("idle")
-    browser.expect_words(SENTENCE)
+    browser.expect_words(f"{SENTENCE} {SENTENCE}")
     assert gnome.sound.recorded() == []
