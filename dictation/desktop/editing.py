@@ -150,8 +150,13 @@ class Editing:
         return caret
 
     def _wait_for_change(self, field: Field) -> Caret | None:
-        caret = self._wait(lambda caret: not field.matches(caret), _KEYS_S)
-        return None if caret and field.matches(caret) else caret
+        """Of the text before the caret alone: Firefox reports a caret at 0 while it redraws."""
+
+        def has_changed(caret: Caret) -> bool:
+            return not field.matches(caret) and replace(field, before=caret.before).matches(caret)
+
+        caret = self._wait(has_changed, _KEYS_S)
+        return caret if caret and has_changed(caret) else None
 
     def _wait(self, is_done: Callable[[Caret], bool], patience_s: float) -> Caret | None:
         """The last reading, once it is right or has not changed for `patience_s`.
