@@ -86,6 +86,17 @@ def test_an_editor_takes_edits_keys_and_long_text(gnome, speaker, opened, kind):
     assert speaker.problems == []
 
 
+def test_text_is_scratched_although_the_window_was_named_only_after_it(speaker, opened):
+    (editor := opened(Mousepad)).focus()
+    before = editor.text
+    with speaker.with_the_window_unnamed():
+        speaker.say("Oops.")
+    editor.desktop.wait_for(lambda: "Oops." in editor.text, "the text")
+    speaker.say("Scratch that.")
+    assert speaker.problems == []
+    expect(editor, before)
+
+
 def test_gtk_4_cannot_be_told_to_select_so_keys_do_it(speaker, opened):
     speaker.ask_consent()
     (editor := opened(TextEditor)).focus()

@@ -71,7 +71,7 @@ class AppOutput:
         self._settings: Settings | None = None
         self._typed = Typed(desktop.watch_inputs)
         self._typed_into: object = None
-        self._fresh_starts = 0
+        self._fresh_starts = self._window_changes = 0
         self._last_answer: tuple[Caret, float, object] | None = None
         """A caret, with the time of our last typing and the counts of the user's inputs by then."""
         self._late_answer: tuple[Caret, float, object] | None = None
@@ -171,7 +171,9 @@ class AppOutput:
             caret = target.caret
         if caret and caret.is_selection_cut:
             caret = self._carets.read_field() or caret
-        self._reached = reached = _Reached(target, context, caret)
+        reached = _Reached(target, context, caret)
+        self._window_changes += self._is_other_window(reached)
+        self._reached = reached
         has_moved = self._typed.is_long_ago or self._typed_into != self._place(reached)
         self._typed.is_at_caret &= not has_moved and self._would_see_a_move(context)
         if caret and target.reads_caret:
@@ -182,7 +184,7 @@ class AppOutput:
             # Whatever the settings, "scratch that" must bring back a selection that we replace.
             caret = replace(caret, before="", after="") if caret and caret.selected else None
         return Position(
-            identity=(target.window, self._user_inputs[0], self._fresh_starts),
+            identity=(self._window_changes, self._user_inputs[0], self._fresh_starts),
             caret=caret,
             why_not_erase=None if is_shown or self._typed.is_at_caret else caret_may_have_moved(),
             is_terminal=partial(self._is_terminal, reached),
@@ -239,7 +241,15 @@ class AppOutput:
     def _place(self, reached: _Reached) -> object:
         visit = reached.context.visit if reached.context and not self.knows_focus else None
         inputs = self._user_inputs[0] if self._has_free_keyboard else self._user_inputs
-        return reached.target.window, visit, inputs
+        return self._window_changes, visit, inputs
+
+    def _is_other_window(self, now: _Reached) -> bool:
+        """Than at the last `reach`. Accessibility may name a window late, which is no change."""
+        if (last := self._reached) is None:
+            return True
+        was_unnamed = not (self.knows_focus or (last.target.window and last.target.window.window))
+        is_same_field = last.context and now.context and last.context.visit == now.context.visit
+        return last.target.window != now.target.window and not (was_unnamed and is_same_field)
 
     def _context(self, settings: Settings) -> InputContext | None:
         return self.input_method.context() if self.input_method and settings.input_method else None

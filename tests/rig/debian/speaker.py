@@ -1,6 +1,7 @@
 """The installed app's writer, on a real desktop, without a microphone or a model."""
 
 import json
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -74,6 +75,17 @@ class Speaker:
     def ask_consent(self):
         self._run("app.ask_consent()")
         self._desktop.accept_remote_control()
+
+    @contextmanager
+    def with_the_window_unnamed(self):
+        """As for some seconds after an app starts on a busy machine."""
+        self._run(
+            "watcher = app.apps._carets._source._focus\n"
+            "while not (named := watcher.active_window): time.sleep(0.05)\n"
+            "watcher.active_window = None"
+        )
+        yield
+        self._run("watcher.active_window = named")
 
     def quit(self):
         self._run("app.apps.close()")
