@@ -8,20 +8,24 @@ _SERVERS = {"display", "start_sound_server"}
 _DESKTOPS = {"log_in", "desktop", "x11", "sway", "accessible", "browser"}
 
 
-def _is_extended(item):
-    is_marked = any(map(item.get_closest_marker, ("desktop", "long", "speech")))
-    return is_marked or not _DESKTOPS.isdisjoint(item.fixturenames)
+def _needs_a_desktop(item):
+    return item.get_closest_marker("desktop") or not _DESKTOPS.isdisjoint(item.fixturenames)
+
+
+def _is_basic(item):
+    return not (_needs_a_desktop(item) or any(map(item.get_closest_marker, ("long", "speech"))))
 
 
 def _is_quick(item):
     is_slow = item.get_closest_marker("slow") or (_MODELS | _SERVERS) & set(item.fixturenames)
-    return not (is_slow or _is_extended(item))
+    return _is_basic(item) and not is_slow
 
 
 _SUITES = {
     "quick": _is_quick,
-    "basic": lambda item: not _is_extended(item),
-    "extended": _is_extended,
+    "basic": _is_basic,
+    "long": lambda item: not (_is_basic(item) or _needs_a_desktop(item)),
+    "desktops": _needs_a_desktop,
     "all": lambda item: True,
 }
 
