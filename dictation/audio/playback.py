@@ -26,15 +26,17 @@ _speakers = threading.Lock()
 
 
 class Sound:
-    """A file's sound, read in the background. A long one goes to a temporary file with no name.
+    """A file's sound, read in the background.
 
     Seeking in the file itself would miss the transcript's times wherever it has gaps or joins.
+    Unless it `is_private`, a long one goes to a temporary file with no name.
     """
 
-    def __init__(self, path: Path, track: int | None) -> None:
+    def __init__(self, path: Path, track: int | None, *, is_private: bool = False) -> None:
         self.error: DictationError | None = None
         self.is_whole = False
-        self._data = SpooledTemporaryFile(_MOST_IN_MEMORY, dir=_folder_on_disk())  # noqa: SIM115
+        most = 0 if is_private else _MOST_IN_MEMORY  # 0 sets no limit
+        self._data = SpooledTemporaryFile(most, dir=_folder_on_disk())  # noqa: SIM115
         self._samples = 0
         self._lock = threading.Lock()
         threading.Thread(target=self._load, args=(path, track), name="sound", daemon=True).start()

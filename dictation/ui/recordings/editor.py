@@ -51,7 +51,7 @@ class Editor(QWidget):
     ) -> None:
         super().__init__()
         self.name = name
-        self._bridge = bridge
+        self._controller, self._bridge = controller, bridge
         self.problem = Banner(problem=True)
         self.offer = Banner()
         self.text = RecordingText(recording)
@@ -67,7 +67,7 @@ class Editor(QWidget):
         self.export_button.setMenu(self._export_menu())
         self._lay_out()
         self._connect()
-        self.player.load(recording.file, recording.track)
+        self._load_sound()
 
     def export(self, kind: str) -> None:
         recording, suffix = self.text.recording, SUFFIXES[kind]
@@ -204,5 +204,9 @@ class Editor(QWidget):
         name, _ = QFileDialog.getOpenFileName(self, "Find the recording", str(recording.file))
         if name:
             self.text.recording = replace(recording, file=Path(name))
-            self.player.load(Path(name), recording.track)
+            self._load_sound()
             self.changed.emit()
+
+    def _load_sound(self) -> None:
+        recording, is_private = self.text.recording, self._controller.state.settings.private
+        self.player.load(recording.file, recording.track, is_private=is_private)

@@ -49,9 +49,9 @@ class PlayerBar(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
-    def load(self, file: Path, track: int | None) -> None:
+    def load(self, file: Path, track: int | None, *, is_private: bool) -> None:
         self.unload()
-        self._sound = Sound(file, track)
+        self._sound = Sound(file, track, is_private=is_private)
         self._ticks.start()
 
     def unload(self) -> None:
