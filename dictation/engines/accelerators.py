@@ -3,6 +3,7 @@
 The decoder stays on the CPU: its many small runs would each wait for a transfer.
 """
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -84,6 +85,7 @@ class PlacedGraph:
         self.accelerator = accelerator
         self._load = load
         self._notify = notify
+        self._lock = threading.Lock()  # DirectML fails if two threads run a graph at once
         if accelerator == CPU:
             self._graph = load(None)
         elif (provider := _ACCELERATORS[accelerator].provider).name not in installed_providers():
@@ -95,13 +97,14 @@ class PlacedGraph:
                 self._fall_back(error.cause)
 
     def use(self, work: Callable[[Graph], T]) -> T:
-        try:
-            return work(self._graph)
-        except DictationError as error:
-            if self.accelerator == CPU:
-                raise
-            self._fall_back(error.cause)
-            return work(self._graph)
+        with self._lock:
+            try:
+                return work(self._graph)
+            except DictationError as error:
+                if self.accelerator == CPU:
+                    raise
+                self._fall_back(error.cause)
+                return work(self._graph)
 
     def _fall_back(self, cause: str) -> None:
         failed = _ACCELERATORS[self.accelerator]

@@ -80,6 +80,9 @@ class EncoderDecoder(ABC):
     def encode(self, audio: Floats) -> AttendedSound:
         return self.growing_encoder().encode(audio)
 
+    def encode_ahead(self, utterance: Utterance) -> Reading | None:
+        return None  # the decoder keeps every core busy by itself
+
     def read(
         self, utterance: Utterance, options: ReadOptions, earlier: Reading | None = None
     ) -> Reading:

@@ -117,5 +117,11 @@ class Engine(Protocol):
         `earlier` is the last reading of the same utterance, whose work is reused.
         """
 
+    def encode_ahead(self, utterance: Utterance) -> Reading | None:
+        """A reading of no words yet, to give to `read` as `earlier`. None if that saves nothing.
+
+        It may run while another thread reads.
+        """
+
     def encode(self, audio: Floats) -> Encoding:
         """The bare model, for warming it up and timing it."""

@@ -15,7 +15,7 @@ from dictation.decoding.tokens import TokenTable
 from dictation.hotwords import features
 from dictation.hotwords.classifiers import Features, classifiers
 from dictation.hotwords.features import Context
-from dictation.hotwords.proposals import Proposal, by_search, by_sound, loses_a_sign
+from dictation.hotwords.proposals import TermProposal, by_search, by_sound, loses_a_sign
 from dictation.hotwords.rivals import is_medicine, medicine_rivals, word_rivals
 from dictation.hotwords.runners_up import runners_up
 from dictation.hotwords.scoring import Scorer
@@ -47,11 +47,11 @@ class Candidate(NamedTuple):
 
 
 class Case(NamedTuple):
-    proposal: Proposal
+    proposal: TermProposal
     features: Features
 
 
-class Decider:
+class TermDecider:
     """For one utterance as it grows. Candidates go beside the model's tokens, not into them.
 
     So a spelling that the model would never write cannot lead its later words astray.
@@ -160,7 +160,7 @@ class Hearing(NamedTuple):
             scored.append(Case(proposal, known | added))
         return scored
 
-    def judged(self, cases: list[Case]) -> list[tuple[Proposal, float]]:
+    def judged(self, cases: list[Case]) -> list[tuple[TermProposal, float]]:
         """Each with its log odds against the model's words."""
         odds = classifiers()["decision"].log_odds([each.features for each in self.scored(cases)])
         return [(c.proposal, own + self._favour(c)) for c, own in zip(cases, odds, strict=True)]
@@ -168,7 +168,7 @@ class Hearing(NamedTuple):
     def _favour(self, case: Case) -> float:
         return self.vocabulary.favour(case.proposal.hotword.strength)
 
-    def _allowed(self, proposals: list[Proposal]) -> list[Proposal]:
+    def _allowed(self, proposals: list[TermProposal]) -> list[TermProposal]:
         """The model's own spelling of a term gives way only to a longer term."""
         nodes = (
             (each, self.vocabulary.lexicon.node(fold(each.text).encode()))
@@ -185,8 +185,10 @@ class Hearing(NamedTuple):
             )
         ]
 
-    def _cases(self, proposals: list[Proposal], known: dict[Stretch, Features]) -> Iterator[Case]:
-        by_term: dict[str, list[Proposal]] = defaultdict(list)
+    def _cases(
+        self, proposals: list[TermProposal], known: dict[Stretch, Features]
+    ) -> Iterator[Case]:
+        by_term: dict[str, list[TermProposal]] = defaultdict(list)
         for each in proposals:
             by_term[each.hotword.term].append(each)
         for each in proposals:
@@ -196,9 +198,9 @@ class Hearing(NamedTuple):
             yield Case(each, {**known[each.stretch], **own})
 
 
-def contest(judged: Sequence[tuple[Proposal, float]]) -> list[Candidate]:
+def contest(judged: Sequence[tuple[TermProposal, float]]) -> list[Candidate]:
     """Each term is at its best place, against the model's words and the other terms there."""
-    best: list[tuple[Proposal, float]] = []
+    best: list[tuple[TermProposal, float]] = []
     for proposal, odds in sorted(judged, key=lambda each: -each[1]):
         if not any(
             e.hotword == proposal.hotword and e.stretch.overlaps(proposal.stretch) for e, _ in best

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from dictation.hotwords.classifiers import Features
-from dictation.hotwords.proposals import Proposal
+from dictation.hotwords.proposals import TermProposal
 from dictation.hotwords.rivals import Rival, common_medicines, is_medicine, medicines
 from dictation.hotwords.sounds.dictionaries import commonness
 from dictation.hotwords.sounds.distance import consonants, distance, outline
@@ -60,7 +60,7 @@ def of_stretch(stretch: Stretch, context: Context) -> Features:
 
 
 def of_proposal(
-    proposal: Proposal, context: Context, best_support: float, padding: float
+    proposal: TermProposal, context: Context, best_support: float, padding: float
 ) -> Features:
     """How like the model's words the term is, with no run of the model.
 
@@ -99,7 +99,7 @@ def of_proposal(
     }
 
 
-def of_support(proposal: Proposal, support: float, among: int) -> Features:
+def of_support(proposal: TermProposal, support: float, among: int) -> Features:
     """`support` is by how much the model prefers the term to its own words: seldom above 0."""
     return {
         "support": support,
@@ -110,7 +110,7 @@ def of_support(proposal: Proposal, support: float, among: int) -> Features:
 
 
 def of_rival(
-    kind: str, proposal: Proposal, rival: Rival | None, lead_in_support: float
+    kind: str, proposal: TermProposal, rival: Rival | None, lead_in_support: float
 ) -> Features:
     """No rival counts as one that is far behind."""
     if rival is None:

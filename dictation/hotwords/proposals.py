@@ -29,7 +29,7 @@ _MOST_FOUND = 4
 _SIGN = re.compile(r"[\d@/]|(?<=\w\w)\.(?=\w\w)")
 
 
-class Proposal(NamedTuple):
+class TermProposal(NamedTuple):
     """That a term was said where the model wrote `stretch`."""
 
     stretch: Stretch
@@ -49,12 +49,12 @@ class Found(NamedTuple):
     spelling: str
 
 
-def by_sound(stretch: Stretch, likeness: Likeness[Hotword]) -> Proposal:
+def by_sound(stretch: Stretch, likeness: Likeness[Hotword]) -> TermProposal:
     spelling = _nearest_spelling(likeness.item, fold(stretch.text))
-    return Proposal(stretch, likeness.item, spelling, likeness.sounds, likeness.distance)
+    return TermProposal(stretch, likeness.item, spelling, likeness.sounds, likeness.distance)
 
 
-def by_search(found: Found, stretches: Sequence[Stretch], language: str) -> Iterator[Proposal]:
+def by_search(found: Found, stretches: Sequence[Stretch], language: str) -> Iterator[TermProposal]:
     """`stretches` start where the term does. It replaces the one or two that are most like it."""
     ways = ways_to_say(found.hotword, language)
     proposals = []
@@ -67,12 +67,12 @@ def by_search(found: Found, stretches: Sequence[Stretch], language: str) -> Iter
             surplus = abs(len(heard) - len(found.spelling))
             sounds, distance = "", Levenshtein.distance(heard, found.spelling) + surplus
         proposals.append(
-            Proposal(stretch, found.hotword, found.spelling, sounds, distance, found.log_prob)
+            TermProposal(stretch, found.hotword, found.spelling, sounds, distance, found.log_prob)
         )
     yield from sorted(proposals, key=lambda each: each.distance)[:2]
 
 
-def loses_a_sign(proposal: Proposal, language: str) -> bool:
+def loses_a_sign(proposal: TermProposal, language: str) -> bool:
     """Whether a digit or a sign, written or spoken, would go: "anna dot berg" is no "Anna Berg"."""
     heard, spelling = proposal.stretch.text, proposal.spelling
     if not set(_SIGN.findall(heard)) <= set(spelling + proposal.hotword.term):

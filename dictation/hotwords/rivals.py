@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dictation.hotwords.lexicon import Lexicon
-from dictation.hotwords.proposals import Proposal
+from dictation.hotwords.proposals import TermProposal
 from dictation.hotwords.sounds.dictionaries import (
     ASSETS,
     PRONUNCIATIONS,
@@ -83,8 +83,8 @@ class Rival(NamedTuple):
 
 
 def medicine_rivals(
-    proposals: Sequence[Proposal], stretches: Sequence[Stretch], lexicon: Lexicon, language: str
-) -> dict[Proposal, Rival]:
+    proposals: Sequence[TermProposal], stretches: Sequence[Stretch], lexicon: Lexicon, language: str
+) -> dict[TermProposal, Rival]:
     """A medicine's may take a word or two more: "methyl noltrixone" is no naltrexone."""
     places = [(each, each.stretch) for each in proposals]
     places += [
@@ -97,24 +97,27 @@ def medicine_rivals(
 
 
 def word_rivals(
-    proposals: Sequence[Proposal], lexicon: Lexicon, language: str
-) -> dict[Proposal, Rival]:
+    proposals: Sequence[TermProposal], lexicon: Lexicon, language: str
+) -> dict[TermProposal, Rival]:
     places = [(each, each.stretch) for each in proposals]
     return _nearest(word_index(), places, lexicon, language) if language == "en" else {}
 
 
-def is_medicine(proposal: Proposal) -> bool:
+def is_medicine(proposal: TermProposal) -> bool:
     return proposal.hotword.term.lower() in medicines()
 
 
 def _nearest(
-    index: SoundIndex[str], places: list[tuple[Proposal, Stretch]], lexicon: Lexicon, language: str
-) -> dict[Proposal, Rival]:
+    index: SoundIndex[str],
+    places: list[tuple[TermProposal, Stretch]],
+    lexicon: Lexicon,
+    language: str,
+) -> dict[TermProposal, Rival]:
     """A listed word is no rival: it is proposed itself."""
     found = index.like(
         [Query(as_spoken(stretch.text, language), _FURTHEST) for _, stretch in places]
     )
-    rivals: dict[Proposal, Rival] = {}
+    rivals: dict[TermProposal, Rival] = {}
     for (proposal, stretch), alike in zip(places, found, strict=True):
         for apart, word, sounds in alike if proposal.sounds else ():
             known, node = rivals.get(proposal), lexicon.node(word.encode())

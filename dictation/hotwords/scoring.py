@@ -7,7 +7,7 @@ from dictation.decoding.forcing import FOLLOWING_TOKENS, Text, log_probs_of, upp
 from dictation.decoding.search import NOTHING, Hypothesis, Stepper
 from dictation.decoding.tokens import TokenTable
 from dictation.hotwords.lexicon import Lexicon
-from dictation.hotwords.proposals import Found, Proposal, search_terms
+from dictation.hotwords.proposals import Found, TermProposal, search_terms
 from dictation.hotwords.stretches import Stretch
 
 LEAST_SUPPORT = -30.0
@@ -41,7 +41,7 @@ class Scorer:
             self.searches[key] = search_terms(self._decoder_at(start), self._table, lexicon, floor)
         return self.searches[key]
 
-    def at_best(self, proposal: Proposal) -> float:
+    def at_best(self, proposal: TermProposal) -> float:
         """A bound on its support, from what the reading's own search weighed."""
         stretch, log_prob = proposal.stretch, proposal.log_prob
         if log_prob is None:

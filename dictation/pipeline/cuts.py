@@ -18,9 +18,11 @@ from dictation.transcript import SAMPLE_RATE
 _TOLERANCE_S = 0.3
 _LEAST_RIGHT_CONTEXT_S = 1.5
 _NEXT_WORD_S = 0.8
-_LEFT_CONTEXT_S = (2.0, 4.0)
-# In nats. Where the model is about as sure, a text is better cut at a mark, and early.
-_MARK_BONUS, _COST_PER_S = 0.1, 0.02
+_CONTEXT_BEFORE_CUT_S = (3.0, 1.5)
+# A word can be timed this long before its sound.
+_ONSET_S = 0.1
+# In nats. Where the model is about as sure, a text is better cut early.
+_COST_PER_S = 0.02
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,16 @@ class Overlap:
         return Overlap(self.end, self.text_end, self.sound.since(self.text_end), NOTHING, 0, "")
 
 
+def context_of(cut: Utterance) -> Utterance:
+    """The end of an utterance that was cut, from a gap between words. The next is read after it.
+
+    It goes by the sound alone, so that the next can be encoded before this one has been read.
+    """
+    earliest, latest = (max(0, 1 - s / cut.duration_s) for s in _CONTEXT_BEFORE_CUT_S)
+    frame = cut.quietest_frame(earliest, max(latest, earliest + 0.05))
+    return cut.since(cut.start + frame * cut.frame_samples)
+
+
 def cut_text(
     found: Hypothesis,
     times_s: Sequence[float],
@@ -67,9 +79,8 @@ def cut_text(
 
     def merit(place: int) -> float:
         word = starts.index(place)
-        near = found.log_probs[starts[max(0, word - 2)] : starts[min(word + 2, len(starts) - 1)]]
-        has_mark = not table.letters(found.tokens[place - 1 : place])
-        return sum(near) + _MARK_BONUS * has_mark - _COST_PER_S * times_s[place]
+        either_side = found.log_probs[starts[max(0, word - 1)] : starts[word + 1]]
+        return sum(either_side) - _COST_PER_S * times_s[place]
 
     return max(places, key=merit, default=min(later, default=len(found.tokens)))
 
@@ -80,31 +91,22 @@ def overlap_at(
     times_s: Sequence[float],
     table: TokenTable,
     sound: Utterance,
-    own_end: int,
+    cut: Utterance,
     language: str,
 ) -> Overlap:
-    """For a text that was cut before the token at `place`."""
-    own_s = (own_end - sound.start) / SAMPLE_RATE
+    """For a text that was cut before the token at `place`. `sound` is all that was read."""
+    own_s = (cut.end - sound.start) / SAMPLE_RATE
     end_s = times_s[place] if place < len(found.tokens) else max(own_s, times_s[place])
     text_end = sound.start + round(end_s * SAMPLE_RATE)
-    least_s, most_s = _LEFT_CONTEXT_S
-    starts = [at for at in table.word_starts(found.tokens[:place]) if times_s[at] >= end_s - most_s]
-    if not starts:
-        return Overlap(own_end, text_end, sound, NOTHING, 0, "").without_words()
-    # The context starts in the quietest gap, where no half word is heard.
-    power, per_s = sound.frame_power(), SAMPLE_RATE / sound.frame_samples
-
-    def gap_before(at: int) -> tuple[float, int, int]:
-        first, last = (max(0, round((times_s[at] + by_s) * per_s)) for by_s in (-0.15, 0.05))
-        frames = range(min(first, len(power) - 1), min(last + 1, len(power)))
-        return min((float(power[frame]), frame, at) for frame in frames)
-
-    early = [at for at in starts if times_s[at] <= end_s - least_s] or starts[:1]
-    _, frame, first = min(map(gap_before, early))
+    context = sound.since(context_of(cut).start)
+    start_s = (context.start - sound.start) / SAMPLE_RATE
+    starts = table.word_starts(found.tokens[:place])
+    first = next((at for at in starts if times_s[at] >= start_s - _ONSET_S), None)
+    if first is None:
+        return Overlap(cut.end, text_end, sound, NOTHING, 0, "").without_words()
     # Given only a finished sentence, Whisper is apt to end there.
     last = table.next_word(found.tokens, place + 1)
     is_heard = last < len(found.tokens) and times_s[last] <= sound.duration_s - _NEXT_WORD_S
     is_heard &= table.letters(found.tokens[place:last]).isalpha()  # a number may not be over
-    words = found.until(last if is_heard else place).since(first).shifted(-frame / per_s)
-    context = sound.since(sound.start + frame * sound.frame_samples)
-    return Overlap(own_end, text_end, context, words, place - first, language)
+    words = found.until(last if is_heard else place).since(first).shifted(-start_s)
+    return Overlap(cut.end, text_end, context, words, place - first, language)

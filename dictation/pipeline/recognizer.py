@@ -14,8 +14,9 @@ from dictation.audio.utterance import Utterance
 from dictation.decoding.forcing import log_prob_in_place_of
 from dictation.decoding.search import NOTHING, Hypothesis
 from dictation.engines.protocols import Engine, Reading, ReadOptions, among
-from dictation.hotwords.decision import Decider
+from dictation.hotwords.decision import TermDecider
 from dictation.pipeline.cuts import Overlap, cut_text, overlap_at
+from dictation.pipeline.encoding_ahead import Encoded
 from dictation.pipeline.joins import Joins, join_at_cut
 from dictation.pipeline.language import AUTO, LanguageTracker, sure_language
 from dictation.pipeline.options import Options
@@ -60,14 +61,14 @@ class _Progress:
     start: int
     overlap: Overlap | None
     stabilizer: Stabilizer
-    decider: Decider
+    decider: TermDecider
     reading: Reading | None = None
 
     @classmethod
     def begin(cls, start: int, overlap: Overlap | None, options: Options) -> "_Progress":
         table = options.model.tokens
         stabilizer = Stabilizer(table, overlap.words if overlap else NOTHING)
-        return cls(start, overlap, stabilizer, Decider(options.vocabulary, table))
+        return cls(start, overlap, stabilizer, TermDecider(options.vocabulary, table))
 
     @property
     def context_tokens(self) -> int:
@@ -93,6 +94,8 @@ class Recognizer:
         self._progress: _Progress | None = None
         self._overlap: tuple[Overlap, Options] | None = None
         self._joins = Joins()
+        self.encoded: Encoded | None = None
+        """It saves the encoder's work, if the next reading is of that same sound."""
 
     def partial(
         self, utterance: Utterance, options: Options, *, resting: bool = False
@@ -184,7 +187,7 @@ class Recognizer:
             place = (found, reading.boundaries_s, engine.tokens, progress.sound_of(heard))
             may_end = partial(_may_end_at, found, progress=progress, options=options)
             count = cut_text(*place, utterance.end, progress.settled_tokens, may_end)
-            self._overlap = overlap_at(count, *place, utterance.end, reading.language), options
+            self._overlap = overlap_at(count, *place, utterance, reading.language), options
         segment = _segment(reading, count, heard, progress, options)
         if not any(map(str.isalnum, segment.text)):
             return None
@@ -232,7 +235,9 @@ class Recognizer:
             is_complete=is_complete,
             wants_times=wants_times,
         )
-        reading = progress.reading = engine.read(progress.sound_of(utterance), how, earlier)
+        sound = progress.sound_of(utterance)
+        earlier = earlier or (self.encoded and self.encoded.reading_of(sound))
+        reading = progress.reading = engine.read(sound, how, earlier)
         is_other = overlap and overlap.language not in ("", reading.language)
         if overlap and is_other and not has_settled:  # the language changed at the cut
             progress = _Progress.begin(utterance.start, overlap.without_words(), options)

@@ -10,6 +10,7 @@ from dictation.audio.files import File, name_of, read_file
 from dictation.audio.levelling import levelled
 from dictation.audio.segmenter import Segmenter
 from dictation.audio.utterance import Utterance
+from dictation.pipeline.encoding_ahead import encoded_ahead
 from dictation.pipeline.fallback import Fallback, TwoModels, finals_in
 from dictation.pipeline.finishing import Finishing
 from dictation.pipeline.language import AUTO
@@ -116,7 +117,8 @@ def _heard(
     longest_s = options.model.capabilities.longest_s
     segmenter = Segmenter(make_detector(vad), pause_s=_PAUSE_S, longest_s=longest_s)
     both = fallback and TwoModels(options, recognizer, fallback)
-    for whole in _utterances(blocks, segmenter):
+    for whole, encoded in encoded_ahead(_utterances(blocks, segmenter), options):
+        recognizer.encoded = encoded
         for final in both.finals(whole) if both else finals_in(whole, options, recognizer):
             yield whole, final
 

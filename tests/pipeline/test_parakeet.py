@@ -181,5 +181,5 @@ def test_a_word_at_a_seam_is_doubled_only_if_it_was_said_twice(
 
     monkeypatch.setattr(Decoder, "decode", doubling)
     decoder = Decoder(engine, engine.encode, speech, ReadOptions(languages=("en",)), None)
-    found = decoder.decode_all(replace(engine.encode(speech.audio), last_seam_s=9))
+    found, _ = decoder.decode_all(replace(engine.encode(speech.audio), last_seam_s=9))
     assert expected in normalise(engine.tokens.text(found.tokens))

@@ -45,3 +45,22 @@ def test_work_that_its_caller_interrupts_is_not_begun_again(model, two_cities):
     with pytest.raises(CancelledError), interrupt.watching():
         model.run(lambda engine: engine.encode(two_cities[:16_000]), Priority.FILES)
     assert model.run(lambda engine: engine.encode(two_cities[:16_000]), Priority.FILES)
+
+
+def test_work_beside_a_file_runs_with_it_and_gives_way_with_it(model, two_cities):
+    steps, dictation_waits = [], threading.Event()
+
+    def read(engine):
+        steps.append("file begins")
+        assert dictation_waits.wait(60)
+        engine.encode(two_cities[:16_000])
+
+    with ThreadPoolExecutor() as pool:
+        jobs = [pool.submit(model.run, read, Priority.FILES, is_beside=b) for b in (False, True)]
+        wait_for(lambda: len(steps) == 2)
+        jobs.append(pool.submit(model.run, lambda _: steps.append("dictation"), Priority.DICTATION))
+        wait_for(lambda: model._waiting)
+        dictation_waits.set()
+        for job in jobs:
+            job.result(60)
+    assert steps[2:] == ["dictation", "file begins", "file begins"]

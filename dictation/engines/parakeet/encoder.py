@@ -40,15 +40,19 @@ class GrowingEncoder:
         self._features = Features()
         self._frames = np.zeros((0, checkpoint.predictor_width), np.float32)
         self._cache = _Cache(checkpoint)
+        self._samples = -1
         self.kept = 0
         """How many of the last result's frames came from earlier runs."""
 
     def hear(self, audio: Floats) -> Floats:
         """[frames, width]. The first run is exact, as is every run of a graph with no cache."""
-        features = np.concatenate([self._primer, self._features.of(audio)])
-        return self._graph.use(partial(self._run, features))[self._primer_frames :]
+        if len(audio) != self._samples:
+            features = np.concatenate([self._primer, self._features.of(audio)])
+            self._graph.use(partial(self._run, features))
+            self._samples = len(audio)
+        return self._frames[self._primer_frames :]
 
-    def _run(self, features: Floats, graph: Graph) -> Floats:
+    def _run(self, features: Floats, graph: Graph) -> None:
         total = math.ceil(len(features) / STEPS_PER_FRAME)
         heard = min(len(self._frames), total)
         is_long = heard - self._primer_frames >= _WHOLE_FRAMES
@@ -66,7 +70,6 @@ class GrowingEncoder:
         self._frames = np.concatenate([self._frames[:kept], outputs.pop("encoded")[0]])
         self._cache.offer(outputs)
         self.kept = max(0, kept - self._primer_frames)
-        return self._frames
 
 
 class _Cache:

@@ -1,7 +1,7 @@
 """Reads an utterance with Parakeet's converted graphs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -64,16 +64,25 @@ class _Way(NamedTuple):
 
 
 @dataclass
-class _Cache:
+class _Encodings:
+    """Of one utterance, as it grows."""
+
     encoders: dict[_Way, _GrowingEncoder] = field(default_factory=dict)
+    parts: dict[tuple[str | None, int], Sound] = field(default_factory=dict)
+    """The stretches that were last read alone. The next reading has the same gaps."""
+
+
+@dataclass(frozen=True)
+class _Cache:
+    """What a reading leaves for the next one."""
+
+    encodings: _Encodings = field(default_factory=_Encodings)
     way: _Way = field(default_factory=_Way)
     """The one that the next partial starts with."""
     steered_to: str | None = None
     """The language that the utterance had to be steered to."""
     is_complete: bool = False
-    """Whether the last reading took the utterance as complete."""
-    parts: dict[tuple[str | None, int], Sound] = field(default_factory=dict)
-    """The stretches that were last read alone. The next reading has the same gaps."""
+    """Whether the reading took the utterance as complete."""
 
 
 class Parakeet:
@@ -114,20 +123,23 @@ class Parakeet:
             return earlier
         if (voicing := voicing_of(utterance, earlier)).absent:
             return Reading(end=utterance.end, voicing=voicing)
-        decode = partial(self._decode, utterance, options, voicing, kept)
-        check = LanguageCheck(self.tokens, options)
-        sound, rest = decode(way)
+        decode = partial(self._decode, utterance, options, voicing, kept.encodings)
+        check, is_lasting = LanguageCheck(self.tokens, options), utterance.duration_s >= _LASTING_S
+        used, sound, rest = decode(way)
+        if used != way:
+            # Short speech is mostly heard once it has grown, and better than after a primer.
+            kept = replace(kept, way=used if is_lasting else way)
         log_probs = check.log_probs(rest)
         language = check.choose(log_probs, utterance.duration_s)
         if rest and not way.steered_to and check.is_foreign(rest):
-            steered_sound, steered = decode(_Way(language))
+            _, steered_sound, steered = decode(_Way(language))
             # Someone who really speaks another language keeps their words, if the script is right.
             is_better = steered and (check.has_other_script(rest) or not check.is_foreign(steered))
             if steered and steered.tokens and is_better:
                 sound, rest, log_probs = steered_sound, steered, check.log_probs(steered)
-                kept.steered_to = language if utterance.duration_s >= _LASTING_S else None
-                kept.way = _Way(kept.steered_to)
-        kept.is_complete = options.is_complete
+                steered_to = language if is_lasting else None
+                kept = replace(kept, way=_Way(steered_to), steered_to=steered_to)
+        kept = replace(kept, is_complete=options.is_complete)
         if rest is None:
             return Reading(end=utterance.end, voicing=voicing, cache=kept)
         written_in = check.written_in(log_probs, language)
@@ -142,6 +154,12 @@ class Parakeet:
             decoder_at=lambda place: sound.scoring_after(found.until(place), written_in),
             cache=kept,
         )
+
+    def encode_ahead(self, utterance: Utterance) -> Reading:
+        kept, voicing = _Cache(), voicing_of(utterance, None)
+        if not voicing.absent:
+            self._encode_in(utterance, kept.encodings, kept.way)
+        return Reading(end=utterance.start, voicing=voicing, cache=kept)
 
     def encode(self, audio: Floats) -> Sound:
         return self.growing_encoder().encode(audio)
@@ -160,45 +178,42 @@ class Parakeet:
         utterance: Utterance,
         options: ReadOptions,
         voicing: Voicing,
-        kept: _Cache,
+        encodings: _Encodings,
         way: _Way,
-    ) -> tuple[Sound, Hypothesis | None]:
-        steered_to, sound = way.steered_to, self._encode_in(way, utterance, kept)
+    ) -> tuple[_Way, Sound, Hypothesis | None]:
+        """With the way whose words were taken, which is another if `way` heard no speech."""
+        encode_in = cache(partial(self._encode_in, utterance, encodings))
+        used, other = way, _other_way(utterance, options)
 
         def encode_part(audio: Floats) -> Sound:
-            key = (steered_to, hash(audio.tobytes()))
-            part = kept.parts.pop(key, None) or self.growing_encoder(steered_to).encode(audio)
-            kept.parts = dict([*kept.parts.items(), (key, part)][-_KEPT_PARTS:])
+            key = (way.steered_to, hash(audio.tobytes()))
+            known = encodings.parts.pop(key, None)
+            part = known or self.growing_encoder(way.steered_to).encode(audio)
+            encodings.parts = dict([*encodings.parts.items(), (key, part)][-_KEPT_PARTS:])
             return part
 
-        def others() -> Iterator[Sound]:
-            """If its words are taken, nothing more is asked for."""
-            nonlocal sound
-            if (other := _other_way(utterance, options)) != way:
-                before = kept.way, sound
-                sound = self._encode_in(other, utterance, kept)
-                # Short speech is mostly heard once it has grown, and better than after a primer.
-                kept.way = other if utterance.duration_s >= _LASTING_S else way
-                yield sound
-                del kept.encoders[other]
-                kept.way, sound = before
-
         def decode(bias: Bias | None, draft: Sequence[int]) -> Hypothesis:
-            decoder = Decoder(self, encode_part, utterance, options, bias)
+            nonlocal used
+            decoder, sound = Decoder(self, encode_part, utterance, options, bias), encode_in(way)
             # Pressed for words, the model would make some up for a cough.
-            is_speech = options.prefix.tokens or voicing.clear or voicing.is_word_like
-            if not is_speech:
+            if not (options.prefix.tokens or voicing.clear or voicing.is_word_like):
                 return decoder.decode(sound)
-            return decoder.decode_all(sound, others() if voicing.clear else None)
+            encode_otherwise = partial(encode_in, other) if voicing.clear else None
+            found, heard_in = decoder.decode_all(sound, encode_otherwise)
+            used = way if heard_in is sound else other
+            return found
 
+        known = set(encodings.encoders)
         found = unless_invented(decode, self, options, voicing)
-        return sound, found
+        if other not in {used, *known}:  # it heard no more
+            encodings.encoders.pop(other, None)
+        return used, encode_in(used), found
 
-    def _encode_in(self, way: _Way, utterance: Utterance, kept: _Cache) -> Sound:
-        if way not in kept.encoders:
-            kept.encoders[way] = self.growing_encoder(way.steered_to)
+    def _encode_in(self, utterance: Utterance, encodings: _Encodings, way: _Way) -> Sound:
+        if way not in encodings.encoders:
+            encodings.encoders[way] = self.growing_encoder(way.steered_to)
         first, first_s = way.first_frame, way.first_frame * FRAME_S
-        sound = kept.encoders[way].encode(utterance.audio[round(first_s * SAMPLE_RATE) :])
+        sound = encodings.encoders[way].encode(utterance.audio[round(first_s * SAMPLE_RATE) :])
         if not first:
             return sound
         return replace(

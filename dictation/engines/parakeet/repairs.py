@@ -1,7 +1,7 @@
 """Decodes with Parakeet, and repairs what its times show that it skipped or wrote twice."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -54,19 +54,22 @@ class Decoder:
                 times_s[index] = times_s[index - 1]
         return replace(found, times_s=tuple(times_s))
 
-    def decode_all(self, sound: Sound, others: Iterable[Sound] | None = None) -> Hypothesis:
-        """`others` are further encodings of clear speech, tried in turn if it was not heard."""
+    def decode_all(
+        self, sound: Sound, encode_otherwise: Callable[[], Sound] | None = None
+    ) -> tuple[Hypothesis, Sound]:
+        """With the encoding that it was heard in. Clear speech that is not heard gets another."""
         found = self._insisting(sound)
-        if others is not None and self._is_unheard(found):
-            for other in others:
-                if not self._is_unheard(retried := self._insisting(other)):
-                    found, sound = retried, other
-                    break
-            else:
-                if not self.options.is_complete:  # made-up words would be shown, and settle
-                    return NOTHING
-                if (filled := self._with_gaps_filled(NOTHING)).tokens:
-                    return replace(filled, ended=True)
+        if encode_otherwise and self._is_unheard(found):
+            other = encode_otherwise()
+            if other is not sound and not self._is_unheard(retried := self._insisting(other)):
+                found, sound = retried, other
+            elif not self.options.is_complete:  # made-up words would be shown, and settle
+                return NOTHING, sound
+            elif (filled := self._with_gaps_filled(NOTHING)).tokens:
+                return replace(filled, ended=True), sound
+        return self._repaired(found, sound), sound
+
+    def _repaired(self, found: Hypothesis, sound: Sound) -> Hypothesis:
         if sound.last_seam_s > 0 and self._repeats_figures(found):
             # A number that reaches across a seam can be written whole, and then its end again.
             found = self._insisting(sound := self.encode(self.utterance.audio))
