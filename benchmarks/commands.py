@@ -28,7 +28,7 @@ from benchmarks.voices import VOICES, speak
 from dictation.app.outputs.target import Target
 from dictation.app.outputs.transcript_output import TranscriptOutput
 from dictation.app.outputs.writer import steps_for
-from dictation.app.recognition import Choices
+from dictation.app.recognition import OptionInputs
 from dictation.errors import DictationError
 from dictation.hotwords.names import names_near
 from dictation.pipeline.recognizer import Final, Recognizer
@@ -120,7 +120,7 @@ def from_sound(model: str, voices: str, *, is_tuning: bool) -> None:
     for language, own in _VOICES.items():
         mail, cases, sentences = script(language, "tuning" if is_tuning else "held-out")
         target = target_for(Field(mail), language)
-        options = Choices.of(scheduler, target, ()).options(print)
+        options = OptionInputs.of(scheduler, target, ()).options(print)
         names = names_near(Field(mail).caret, language)
         options = replace(options, vocabulary=options.vocabulary.with_passing(names))
         for voice in (each for each in own if re.search(voices, each)):

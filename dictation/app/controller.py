@@ -23,7 +23,7 @@ from dictation.app.outputs.app_output import AppOutput
 from dictation.app.outputs.outputs import Outputs
 from dictation.app.outputs.target import Target
 from dictation.app.preferences import Preferences
-from dictation.app.recognition import Choices
+from dictation.app.recognition import options_for
 from dictation.app.recordings import Recordings
 from dictation.app.recovery import Recovery
 from dictation.app.redoing import Redoing
@@ -212,8 +212,7 @@ class Controller:
     def file_options(self) -> Options:
         """With the present model and choices. This waits."""
         target = Target(output=self.outputs.transcript, settings=self._settings)
-        choices = Choices.of(self._loader.model_in_use(), target, self.hotwords.lists)
-        return choices.options(self.reports.put)
+        return options_for(self._loader.model_in_use(), target, self._services)
 
     def file_fallback(self) -> Fallback | None:
         """For a recording in a language that a model of our own choosing does not know."""
@@ -225,8 +224,7 @@ class Controller:
         def load(name: str) -> Options:
             engine = self.library.load(name, Watcher(), accelerator=settings.accelerator)
             target = Target(output=self.outputs.transcript, settings=settings)
-            choices = Choices.of(Scheduler(engine, name), target, self.hotwords.lists)
-            return choices.options(self.reports.put).with_language(AUTO)
+            return options_for(Scheduler(engine, name), target, self._services).with_language(AUTO)
 
         return choice.fallback_by(load, self.reports.put) if choice.model == model.name else None
 

@@ -56,7 +56,7 @@ class Preferences:
         self._commands = commands or read_commands()
         self._lock = threading.Lock()
         self._unsaved_settings: dict[str, Any] = {}
-        self._is_file_understood = self.settings.may_delete
+        self._is_file_understood = self.settings.is_understood
         self._failures: set[str] = set()
         disk.post(self._watch)
 
@@ -105,7 +105,7 @@ class Preferences:
             return
         edited, problem = self._settings_file.load_again(self.settings)
         with self._lock:
-            self.settings = replace(edited, may_delete=False, **self._unsaved_settings)
+            self.settings = replace(edited, is_understood=False, **self._unsaved_settings)
         self._is_file_understood = problem is None
         self._disk.post_later(EDIT_SETTLES_S, self._allow_deleting)
         self._on_edit()
@@ -114,7 +114,7 @@ class Preferences:
 
     def _allow_deleting(self) -> None:
         with self._lock:
-            self.settings = replace(self.settings, may_delete=self._is_file_understood)
+            self.settings = replace(self.settings, is_understood=self._is_file_understood)
         self._on_edit()
 
     def _save(self) -> None:

@@ -25,7 +25,7 @@ OnProblem = Callable[[DictationError], None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choices:
+class OptionInputs:
     """All that the options depend on, to tell when they must be made again."""
 
     model: Scheduler
@@ -38,7 +38,7 @@ class Choices:
     commands: Mapping[str, Commands]
 
     @classmethod
-    def of(cls, model: Scheduler, target: Target, lists: tuple[HotwordList, ...]) -> "Choices":
+    def of(cls, model: Scheduler, target: Target, lists: tuple[HotwordList, ...]) -> "OptionInputs":
         settings, profile = target.settings, target.profile
         return cls(
             model=model,
@@ -89,6 +89,12 @@ class Choices:
         return ",".join(code for code in wanted if code in known) or AUTO
 
 
+def options_for(model: Scheduler, target: Target, services: Services) -> Options:
+    """With today's hotwords. A long list is slow to prepare."""
+    inputs = OptionInputs.of(model, target, services.preferences.hotwords.lists)
+    return inputs.options(services.report)
+
+
 class OptionsCache:
     """Keeps the options from one utterance to the next, since a long list is slow to prepare."""
 
@@ -97,17 +103,17 @@ class OptionsCache:
         self._priority = priority
         self.languages = LanguageTracker()
         """What has been heard so far, also in earlier sessions."""
-        self._kept: tuple[Choices, Options] | None = None
+        self._kept: tuple[OptionInputs, Options] | None = None
 
     def get(self, target: Target) -> Options:
         """For one utterance, on the model in use."""
         services, kept = self._services, self._kept
         model, lists = services.loader.model_in_use(), services.preferences.hotwords.lists
-        choices = Choices.of(model, target, lists)
-        if kept is None or kept[0] != choices:
+        inputs = OptionInputs.of(model, target, lists)
+        if kept is None or kept[0] != inputs:
             kept = self._kept = (
-                choices,
-                choices.options(services.report, kept[1] if kept else None),
+                inputs,
+                inputs.options(services.report, kept[1] if kept else None),
             )
         options = kept[1]
         language = system_language() if options.language == AUTO else options.language

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from dictation.app.recognition import Choices
+from dictation.app.recognition import options_for
 from dictation.app.services import Services
 from dictation.app.state import Destination
 from dictation.audio.files import read_file
@@ -31,8 +31,7 @@ class Redoing:
             in_use = Scheduler(
                 self._library.load(model, Watcher(), accelerator=settings.accelerator)
             )
-        choices = Choices.of(in_use, target, services.preferences.hotwords.lists)
-        options = choices.options(services.report)
+        options = options_for(in_use, target, services)
         target = replace(target, is_translated=options.translate)
         finals = list(finals_of(read_file(sound), options, settings.vad, Recognizer()))
         written = (replace(each, segment=target.in_its_script(each.segment)) for each in finals)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import click
 
-from dictation.app.outputs.choices import Choices, numbered
+from dictation.app.outputs.choices import CorrectionChoices, numbered
 from dictation.cli.judge import judge_on_demand
 from dictation.cli.output import echo, print_warning
 from dictation.errors import DictationError
@@ -109,7 +109,7 @@ class _SpokenField:
         self._start = field
         self._language = language
         self._style_of = style_of
-        self._editor = Editor(Choices().suggest)
+        self._editor = Editor(CorrectionChoices().suggest)
         self._is_asleep = self._has_stopped = False
 
     @property

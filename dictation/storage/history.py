@@ -15,7 +15,7 @@ from dictation.errors import DictationError, reason
 from dictation.storage.files import DAY_S, as_json, copies_set_aside, delete_files, set_aside
 from dictation.storage.kept_sounds import KeptSounds
 from dictation.text.edit import Span
-from dictation.text.readings import MarkedText, Reading
+from dictation.text.readings import MarkedText, OtherReading
 from dictation.transcript import Floats
 
 VERSION = 4
@@ -60,7 +60,7 @@ class Entry:
     @property
     def marked(self) -> MarkedText:
         try:
-            stored = msgspec.json.decode(self.readings, type=list[Reading])
+            stored = msgspec.json.decode(self.readings, type=list[OtherReading])
         except (msgspec.DecodeError, TypeError):  # the text is what matters
             stored = []
         inside = [each for each in stored if 0 <= each.start < each.end <= len(self.text)]
@@ -92,7 +92,7 @@ class History:
         text: str,
         app: str,
         heard: str = "",
-        readings: Sequence[Reading] = (),
+        readings: Sequence[OtherReading] = (),
         dropped: Sequence[Span] = (),
     ) -> Entry:
         heard = "" if heard.strip() == text.strip() else heard
@@ -217,7 +217,7 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _as_json(values: Sequence[Reading] | Sequence[Span]) -> str:
+def _as_json(values: Sequence[OtherReading] | Sequence[Span]) -> str:
     return as_json(values).decode().strip()
 
 

@@ -171,17 +171,18 @@ class Settings:
     hotword_panel: bool = True
     """Whether it shows beside the tabs."""
     hotword_panel_width: Annotated[int, _between(0, 30_000, "whole number")] = 0
-    may_delete: bool = field(default=True, kw_only=True)
-    """Not a key of the file. False while that has a mistake, which may be about what to keep."""
+    is_understood: bool = field(default=True, kw_only=True)
+    """Not a key of the file. False while that has a mistake: it is then not written to, and
+    nothing expires, since the mistake may be about what to keep."""
 
     @property
     def expiry_days(self) -> float:
         """The age at which stored words are deleted; 0 for never."""
-        return self.history_days if self.may_delete else 0
+        return self.history_days if self.is_understood else 0
 
     @property
     def history_sound_bytes(self) -> float:
-        if not self.may_delete:
+        if not self.is_understood:
             return math.inf
         return self.history_sound_mb * 1e6 if self.history_sound else 0
 
@@ -264,7 +265,7 @@ class SettingsFile(StoredFile[Settings]):
     def _written(self, settings: Settings) -> bytes:
         """A new file gets every key, and any other those that have changed."""
         values = asdict(settings)
-        del values["may_delete"]
+        del values["is_understood"]
         self._document.setdefault("version", VERSION)
         for name, value in values.items():
             if self._in_file.get(name) == value:
@@ -313,4 +314,4 @@ def _with_caution(
     cautious: dict[str, Any] = {name: _CAUTIOUS[name] for name in doubted}
     note = "Private mode is on and nothing" if "private" in doubted else "Nothing"
     cause = f"{problem.cause} {note} expires, to be safe."
-    return replace(settings, may_delete=False, **cautious), DictationError(cause, problem.remedy)
+    return replace(settings, is_understood=False, **cautious), DictationError(cause, problem.remedy)

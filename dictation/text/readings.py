@@ -19,7 +19,7 @@ _LONGEST_COMPARED = 3000
 
 
 @dataclass(frozen=True)
-class Reading:
+class OtherReading:
     """What could stand from `start` to `end`."""
 
     start: int
@@ -28,14 +28,14 @@ class Reading:
     is_close: bool = False
     """A hotword won or lost here by little."""
 
-    def moved(self, by: int) -> "Reading":
+    def moved(self, by: int) -> "OtherReading":
         return replace(self, start=self.start + by, end=self.end + by) if by else self
 
 
 @dataclass(frozen=True)
 class MarkedText:
     text: str = ""
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[OtherReading, ...] = ()
     """By their starts, and then the best first."""
 
     @classmethod
@@ -54,14 +54,14 @@ class MarkedText:
                 start, end = spans[index][0], spans[min(index + other.words, len(spans)) - 1][1]
                 is_close = other.is_close and bool(word.hotword or other.hotword)
                 if other.text and other.text != heard[start:end]:
-                    readings.append(Reading(start, end, other.text, is_close))
+                    readings.append(OtherReading(start, end, other.text, is_close))
         return cls(text, tuple(_found_again(readings, heard, text)))
 
     def close_calls(self) -> list[Span]:
         close = (each for each in self.readings if each.is_close and self._is_whole(each))
         return list(dict.fromkeys((each.start, each.end) for each in close))
 
-    def readings_over(self, start: int, end: int) -> list[Reading]:
+    def readings_over(self, start: int, end: int) -> list[OtherReading]:
         return [r for r in self.readings if r.start < end and start < r.end and self._is_whole(r)]
 
     def edited(self, text: str) -> "MarkedText":
@@ -80,11 +80,11 @@ class MarkedText:
             before += [each.moved(first) for each in found]
         return MarkedText(text).adding(before + after)
 
-    def adding(self, readings: Sequence[Reading]) -> "MarkedText":
+    def adding(self, readings: Sequence[OtherReading]) -> "MarkedText":
         every = sorted([*self.readings, *readings], key=lambda each: each.start)
         return replace(self, readings=tuple(every))
 
-    def choosing(self, chosen: Reading) -> "MarkedText":
+    def choosing(self, chosen: OtherReading) -> "MarkedText":
         """The call is then made, so it is no longer marked. What stood there becomes a reading."""
         start, end, stood = chosen.start, chosen.end, self.text[chosen.start : chosen.end]
         written = chosen.text
@@ -95,12 +95,12 @@ class MarkedText:
         return MarkedText(self.text[:start] + written + self.text[end:]).adding(
             [
                 *(each for each in self.readings if each.end <= start),
-                *(Reading(start, start + len(written), text) for text in others),
+                *(OtherReading(start, start + len(written), text) for text in others),
                 *(r.moved(len(written) - len(stood)) for r in self.readings if r.start >= end),
             ]
         )
 
-    def _is_whole(self, reading: Reading) -> bool:
+    def _is_whole(self, reading: OtherReading) -> bool:
         """Not if letters were typed onto its word. A space may yet follow them."""
         return _is_edge(self.text, reading.start) and _is_edge(self.text, reading.end)
 
@@ -127,7 +127,7 @@ def _without_punctuation(word: str, at: int) -> Span:
     return at + len(opening), at + len(word) - len(closing)
 
 
-def _found_again(readings: Sequence[Reading], old: str, new: str) -> Iterator[Reading]:
+def _found_again(readings: Sequence[OtherReading], old: str, new: str) -> Iterator[OtherReading]:
     """Each where its words are in `new`, in any case."""
     old_runs, new_runs = _runs(old), _runs(new)
     matcher = SequenceMatcher(

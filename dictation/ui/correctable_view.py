@@ -8,7 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
 from dictation.hotwords.retyped import Correction
-from dictation.text.readings import MarkedText, Reading, Span
+from dictation.text.readings import MarkedText, OtherReading, Span
 from dictation.transcript import Word
 from dictation.ui.retyping import CorrectionWatcher
 from dictation.ui.transcript_view import TranscriptView
@@ -88,7 +88,7 @@ class CorrectableView(TranscriptView):
         else:
             menu.deleteLater()
 
-    def _choose(self, shown: str, reading: Reading) -> None:
+    def _choose(self, shown: str, reading: OtherReading) -> None:
         """Dictation may have changed the text since it was `shown` in the menu."""
         for moved in MarkedText(shown, (reading,)).edited(self.marked.text).readings:
             before, after = self.marked, self.marked.choosing(moved)

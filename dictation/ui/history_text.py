@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from dictation.hotwords.retyped import Correction
 from dictation.storage.history import Entry
 from dictation.text.edit import Span
-from dictation.text.readings import MarkedText, Reading
+from dictation.text.readings import MarkedText, OtherReading
 from dictation.ui.correctable_view import CorrectableView
 from dictation.ui.dropped import dropped_format, format_range
 from dictation.ui.hotwords.table import Index
@@ -123,7 +123,7 @@ class HistoryText(QStyledItemDelegate):
         add_action(menu, "&Correct…\tF2", self.correct)
         return menu
 
-    def _choose(self, entry: Entry, reading: Reading) -> None:
+    def _choose(self, entry: Entry, reading: OtherReading) -> None:
         made = Correction(entry.text[reading.start : reading.end], reading.text)
         self._change(entry, entry.marked.choosing(reading), [made])
 

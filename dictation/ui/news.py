@@ -60,7 +60,7 @@ def _is_outdated(topic: Topic, before: State, state: State) -> bool:
             starts_dictating = _is_dictating(state) and not _is_dictating(before)
             return starts_dictating or (state.captioning and not before.captioning)
         case Topic.SETTINGS_FILE:
-            return state.settings.may_delete and not before.settings.may_delete
+            return state.settings.is_understood and not before.settings.is_understood
         case Topic.MODEL:
             return bool(state.progress and not before.progress)
     return False
@@ -126,7 +126,7 @@ class News(QObject):
         topics = {
             Topic.DICTATION: _is_dictating(state) or state.inserting,
             Topic.CAPTIONS: state.captioning,
-            Topic.SETTINGS_FILE: not self._controller.preferences.settings.may_delete,
+            Topic.SETTINGS_FILE: not self._controller.preferences.settings.is_understood,
             Topic.MODEL: state.progress,
         }
         self._topic = next((topic for topic, holds in topics.items() if holds), Topic.OTHER)

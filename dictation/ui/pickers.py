@@ -21,7 +21,7 @@ from dictation.models.catalogue import MIT, catalogue
 from dictation.pipeline.language import AUTO, system_language
 from dictation.ui.widgets import row
 
-Choices = Sequence[tuple[str, str]]
+PickerItems = Sequence[tuple[str, str]]
 """What is shown, and the value behind it."""
 
 DETECT = "Detect the language"
@@ -45,11 +45,11 @@ class Picker(QComboBox):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
-        self._choices: Choices = ()
+        self._choices: PickerItems = ()
         self.activated.connect(lambda: on_choice(self.currentData()))
         self.currentTextChanged.connect(self.updateGeometry)
 
-    def offer(self, choices: Choices, current: str) -> None:
+    def offer(self, choices: PickerItems, current: str) -> None:
         if choices != self._choices:
             self._choices = choices
             self.clear()
@@ -135,7 +135,7 @@ class Pickers(QFrame):
         self.language.setEnabled(len(languages) > 1)
 
 
-def _microphones(state: State) -> Choices:
+def _microphones(state: State) -> PickerItems:
     choices = [
         ("Default microphone", ""),
         *((device.name, device.id) for device in state.microphones),
@@ -146,7 +146,7 @@ def _microphones(state: State) -> Choices:
     return choices
 
 
-def _models(state: State) -> Choices:
+def _models(state: State) -> PickerItems:
     automatic = "Automatic" if state.settings.model else f"{model_title(state.model)} (automatic)"
     choices = [(automatic, "")]
     for name, entry in catalogue().items():
@@ -158,7 +158,7 @@ def _models(state: State) -> Choices:
     return choices + [(model_title(each), each) for each in folders if each not in catalogue()]
 
 
-def language_choices(codes: Sequence[str]) -> Choices:
+def language_choices(codes: Sequence[str]) -> PickerItems:
     scripts = _CHINESE_SCRIPTS if "zh" in codes else []
     named = sorted([*((language_name(code), code) for code in codes), *scripts])
     if len(named) == 1:

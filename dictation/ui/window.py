@@ -7,15 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QActionGroup,
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
     QGuiApplication,
     QHideEvent,
-    QKeySequence,
 )
 from PySide6.QtWidgets import (
     QDialog,
@@ -26,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from dictation.app.controller import Controller
-from dictation.app.diagnostics import diagnostics, log_problem, log_state
+from dictation.app.diagnostics import log_problem, log_state
 from dictation.app.state import State, TranscriptEdit
 from dictation.storage.settings import HOLD, HOLD_OR_TAP
 from dictation.ui.banner import Banner
@@ -38,20 +36,21 @@ from dictation.ui.guide.card import Guide
 from dictation.ui.hotwords.panel import HotwordPanel
 from dictation.ui.hotwords.teacher import OfferBanner
 from dictation.ui.language_menu import LanguageMenu
-from dictation.ui.layouts import resize_within_screen, scaled
+from dictation.ui.layouts import scaled
+from dictation.ui.menus import add_menus
 from dictation.ui.models.banner import DownloadBanner
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.news import News, Topic
 from dictation.ui.page_tabs import PageTabs
 from dictation.ui.pickers import Pickers
-from dictation.ui.record_bar import RECORD_KEY, RecordBar, record_key_name
+from dictation.ui.record_bar import RecordBar, record_key_name
 from dictation.ui.recordings.page import FilesPage
 from dictation.ui.side_panel import SidePanel
 from dictation.ui.spoken_commands import SpokenCommands
+from dictation.ui.stored_layout import StoredLayout
 from dictation.ui.theme import apply_theme, icon
 from dictation.ui.transcript_actions import copy_transcript, may_discard, save_transcript
 from dictation.ui.widgets import (
-    add_action,
     button,
     confirms_loss,
     local_files,
@@ -62,8 +61,7 @@ from dictation.ui.word_menu import NearTerms
 
 _COPIED_MS = 1500
 _NARROWEST = 480
-_CONFIRMATION_MS = 10_000
-_WIDTH, _HEIGHT, _PANEL_WIDTH = 1000, 640, 330
+_PANEL_WIDTH = 330
 
 
 class MainWindow(QMainWindow):
@@ -122,7 +120,7 @@ class MainWindow(QMainWindow):
         self.transcript.files_dropped.connect(self.open_files)
         self._copied = QTimer(self, singleShot=True, interval=_COPIED_MS)
         self._lay_out()
-        self._restore_size()
+        self._stored_layout = StoredLayout(self, self.side, controller)
         self._connect()
         self.spoken_commands = SpokenCommands(self, controller, self.bridge, self.transcript)
         self._show_state(self.state)
@@ -246,41 +244,14 @@ class MainWindow(QMainWindow):
         column.addLayout(header)
         column.addWidget(self.side, 1)
         column.addWidget(self.pickers)
-        self._add_menus()
+        add_menus(self)
         column.addStrut(max(_NARROWEST, self.menuBar().sizeHint().width()))
-
-    def _restore_size(self) -> None:
-        settings = self.state.settings
-        width = settings.window_width or scaled(self, _WIDTH)
-        resize_within_screen(self, QSize(width, settings.window_height or scaled(self, _HEIGHT)))
-        if settings.window_maximised:
-            self.setWindowState(Qt.WindowState.WindowMaximized)
-        self._stored_layout = self._layout_settings()
-
-    def _layout_settings(self) -> dict[str, int]:
-        layout: dict[str, int] = {
-            "hotword_panel": self.side.is_open,
-            "hotword_panel_width": self.side.panel_width,
-            "window_maximised": self.isMaximized(),
-        }
-        if not self.isMaximized():
-            layout |= {"window_width": self.width(), "window_height": self.height()}
-        return layout
-
-    def _store_layout(self) -> None:
-        """Only if the user changed it, and never into a file that waits to be mended."""
-        layout = self._layout_settings()
-        may_write = self.state.settings.may_delete and not self.controller.is_closed
-        if may_write and layout != self._stored_layout:
-            self._stored_layout = layout
-            self.controller.change_settings(**layout)
 
     def _toggle_panel(self) -> None:
         self.side.show_panel(self.panel.isHidden())
-        self._store_layout()
+        self._stored_layout.store()
 
     def _show_panel_state(self, is_shown: bool) -> None:
-        self._panel_action.setChecked(is_shown)
         name = "Hide the hotwords" if is_shown else "Show the hotwords"
         self.panel_button.setAccessibleName(name)
         self.panel_button.setToolTip(name)
@@ -296,48 +267,6 @@ class MainWindow(QMainWindow):
         outcome = self.panel.add_correction(heard, written)
         if self.panel.isHidden() and self.files.editor:
             self.files.editor.offer.tell(outcome)
-
-    def _add_menus(self) -> None:
-        key = QKeySequence.StandardKey
-        menu = self.menuBar().addMenu("&File")
-        add_action(menu, "&Record or stop", self.record_bar.button.click, RECORD_KEY)
-        menu.addSeparator()
-        add_action(menu, "&Copy transcript", self._copy, "Ctrl+Shift+C")
-        add_action(menu, "&Save transcript…", self.save_button.click, key.Save)
-        add_action(menu, "C&lear transcript", self.transcript.erase)
-        menu.addSeparator()
-        add_action(menu, "&Transcribe files…", self._choose_files, key.Open)
-        add_action(menu, "&History…", self.open_history, "Ctrl+H")
-        add_action(menu, "S&ettings…", self.open_settings, "Ctrl+,")
-        add_action(menu, "&Models…", self.open_models, "Ctrl+M")
-        menu.addSeparator()
-        add_action(menu, "&Quit", self.quit, "Ctrl+Q")
-        for each in (self.panel.menu, self.captions, self.languages):
-            self.menuBar().addMenu(each)
-        menu = self.menuBar().addMenu("&View")
-        for index in range(self.tabs.count()):
-            choose_tab = partial(self.tabs.setCurrentIndex, index)
-            add_action(menu, self.tabs.tabText(index), choose_tab, f"Ctrl+{index + 1}")
-        menu.addSeparator()
-        self._panel_action = add_action(menu, "&Hotword panel", self._toggle_panel, "Ctrl+B")
-        self._panel_action.setCheckable(True)
-        menu.addSeparator()
-        group = QActionGroup(menu)
-        for title, value in (
-            ("&System theme", ""),
-            ("&Light theme", "light"),
-            ("&Dark theme", "dark"),
-        ):
-            choose = partial(self.controller.change_settings, appearance=value)
-            action = group.addAction(add_action(menu, title, choose))
-            action.setCheckable(True)
-            action.setChecked(value == self.state.settings.appearance)
-        menu = self.menuBar().addMenu("H&elp")
-        add_action(menu, "&Manual", self.open_manual, "F1")
-        add_action(menu, "&What you can say", lambda: self.spoken_commands.show_sheet())
-        add_action(menu, "&First steps", partial(self.controller.change_settings, guide=True))
-        add_action(menu, "Copy &diagnostics", self._copy_diagnostics)
-        add_action(menu, "&About Dictation", self.open_about)
 
     def _connect(self) -> None:
         self.bridge.state.connect(self._show_state)
@@ -440,25 +369,13 @@ class MainWindow(QMainWindow):
             self.captions_ended.tell("The captions have ended. Export them?", export)
 
     def _copy(self) -> None:
-        if self.copy_button.isEnabled():
-            copy_transcript(self.transcript)
-            self.copy_button.setText("Copied")
-            self._copied.start()
-
-    def _copy_diagnostics(self) -> None:
-        QGuiApplication.clipboard().setText(diagnostics(self.state))
-        self.banner.tell(
-            "The diagnostics are copied. Paste them into your report: nothing you said is in them."
-        )
-        QTimer.singleShot(_CONFIRMATION_MS, self.banner, self.banner.hide)
+        copy_transcript(self.transcript)
+        self.copy_button.setText("Copied")
+        self._copied.start()
 
     def _enable_text_buttons(self) -> None:
         for each in (self.copy_button, self.save_button):
             each.setEnabled(not self.transcript.document().isEmpty())
-
-    def _choose_files(self) -> None:
-        self.tabs.show_page(self.files)
-        self.files.choose_files()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(local_files(event.mimeData())))
@@ -467,7 +384,7 @@ class MainWindow(QMainWindow):
         self.open_files(local_files(event.mimeData()))
 
     def hideEvent(self, _event: QHideEvent) -> None:
-        self._store_layout()
+        self._stored_layout.store()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()

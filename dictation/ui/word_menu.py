@@ -16,7 +16,7 @@ from dictation.hotwords.sounds.index import SoundIndex, index_of
 from dictation.hotwords.sounds.pronouncing import as_spoken
 from dictation.hotwords.teaching import likeness
 from dictation.hotwords.term import Hotword
-from dictation.text.readings import MarkedText, Reading, Span, bare_words
+from dictation.text.readings import MarkedText, OtherReading, Span, bare_words
 from dictation.ui.bridge import Bridge
 
 _MOST_NEAR_TERMS = 5
@@ -32,10 +32,10 @@ class NearTerms:
         self._lock = threading.Lock()
         self._index: tuple[Mapping[str, Hotword], SoundIndex[Hotword]] | None = None
 
-    def find(self, text: str, word: Span, then: Callable[[list[Reading]], object]) -> None:
+    def find(self, text: str, word: Span, then: Callable[[list[OtherReading]], object]) -> None:
         self._bridge.in_background(partial(self._readings, text, word), then)
 
-    def _readings(self, text: str, word: Span) -> list[Reading]:
+    def _readings(self, text: str, word: Span) -> list[OtherReading]:
         with self._lock:
             places: dict[str, list[Span]] = {}
             for start, end in _with_neighbours(text, word):
@@ -44,7 +44,7 @@ class NearTerms:
                         written = hotword.replacement or hotword.term
                         places.setdefault(written, []).append((start, end))
         return [
-            Reading(*max(spans, key=lambda span: likeness(term, text[slice(*span)])), term)
+            OtherReading(*max(spans, key=lambda span: likeness(term, text[slice(*span)])), term)
             for term, spans in places.items()
             if not any(term == text[start:end] for start, end in spans)
         ][:_MOST_NEAR_TERMS]
@@ -63,7 +63,7 @@ class WordChoices:
     """Puts what could stand in a word's place at the top of a menu."""
 
     def __init__(
-        self, menu: QMenu, marked: MarkedText, word: Span, choose: Callable[[Reading], object]
+        self, menu: QMenu, marked: MarkedText, word: Span, choose: Callable[[OtherReading], object]
     ) -> None:
         self._menu = menu
         self._text = marked.text
@@ -80,11 +80,11 @@ class WordChoices:
         if len(self._text[slice(*self._word)].split()) <= MOST_WORDS:
             near_terms.find(self._text, self._word, self._add_late)
 
-    def _add_late(self, readings: list[Reading]) -> None:
+    def _add_late(self, readings: list[OtherReading]) -> None:
         if isValid(self._menu):  # it may have been closed
             self._add([each for each in readings if each.text not in self._offered])
 
-    def _add(self, readings: list[Reading]) -> None:
+    def _add(self, readings: list[OtherReading]) -> None:
         for reading in readings:
             self._offered.add(reading.text)
             is_word = (reading.start, reading.end) == self._word

@@ -9,7 +9,7 @@ import pytest
 
 from dictation import DictationError
 from dictation.storage.history import VERSION, History
-from dictation.text.readings import MarkedText, Reading
+from dictation.text.readings import MarkedText, OtherReading
 
 SAMPLE = Path(__file__).parent / "version-1" / "history.sqlite"
 
@@ -70,10 +70,10 @@ def test_version_2_is_migrated_by_a_correction_and_keeps_its_entries(tmp_path):
     history = History(tmp_path)
     first, *others = history.search("", 10)
     assert (version(tmp_path), first.marked) == (2, MarkedText(first.text))
-    corrected = first.corrected(first.marked.choosing(Reading(4, 10, "macht")))
+    corrected = first.corrected(first.marked.choosing(OtherReading(4, 10, "macht")))
     history.update(corrected)
     assert (version(tmp_path), History(tmp_path).search("", 10)) == (4, [corrected, *others])
-    assert corrected.marked == MarkedText("Das macht 12,50 €.", (Reading(4, 9, "kostet"),))
+    assert corrected.marked == MarkedText("Das macht 12,50 €.", (OtherReading(4, 9, "kostet"),))
     assert corrected.as_spoken == first.as_spoken
 
 
@@ -82,7 +82,8 @@ def test_version_3_opens_whole(tmp_path):
     new, *old = History(tmp_path).search("", 10)
     assert (new.at, new.app, new.as_spoken) == (1_798_200_180, "Chat", "Um, 😀 ask Zoë today.")
     assert new.marked == MarkedText(
-        "😀 Ask Zoë today.", (Reading(6, 9, "Joey", is_close=True), Reading(10, 15, "to day"))
+        "😀 Ask Zoë today.",
+        (OtherReading(6, 9, "Joey", is_close=True), OtherReading(10, 15, "to day")),
     )
     assert [entry.marked.readings for entry in old] == [(), (), ()]
 
@@ -105,7 +106,7 @@ def test_damaged_readings_cost_no_text(history, tmp_path, damage):
 
 def test_readings_are_deleted_with_their_text_and_a_late_correction_changes_no_other(tmp_path):
     history = History(tmp_path)
-    history.add("Ask Zoë.", "", readings=[Reading(4, 7, "Gudrun")])
+    history.add("Ask Zoë.", "", readings=[OtherReading(4, 7, "Gudrun")])
     (deleted,) = history.search("", 1)
     history.clear()
     assert b"Gudrun" not in (tmp_path / "history.sqlite").read_bytes()

@@ -17,7 +17,7 @@ from dictation.storage.hotwords import HotwordList, SavedHotwords, hotwords_file
 from dictation.storage.pending import PendingSpeech, name_of
 from dictation.storage.recordings import recording_file
 from dictation.storage.settings import Profile, Settings, limits, settings_file
-from dictation.text.readings import Reading
+from dictation.text.readings import OtherReading
 from dictation.text.recording import Line, Recording
 from dictation.text.style import Part
 from dictation.transcript import Segment, Transcript, Word
@@ -58,7 +58,7 @@ all_settings = every_field(
     caption_file=paths,
     polish_off=parts,
     profiles=tuples(profiles),
-    may_delete=st.just(True),
+    is_understood=st.just(True),
 )
 
 
@@ -113,11 +113,11 @@ def test_recordings(said, name, corrections):
 def test_history(text, app, heard, other, sound):
     with tempfile.TemporaryDirectory() as folder:
         history = History(Path(folder))
-        entry = history.add(text, app, heard, [Reading(0, 1, other)])
+        entry = history.add(text, app, heard, [OtherReading(0, 1, other)])
         history.keep_sound(entry, sound, 1e6)
         [read] = History(Path(folder)).search("", 9)
         assert read == replace(entry, text=text.replace("\udce9", "?"))
-        assert read.marked.readings == (Reading(0, 1, other),)
+        assert read.marked.readings == (OtherReading(0, 1, other),)
         assert np.allclose(soundfile.read(history.sound_of(read))[0], sound, atol=1e-4)
 
 

@@ -48,7 +48,7 @@ def edited(folder, old, new, settings=CHOSEN):
         ('model = ""', r'model = "~\tiny"', "between single quotes"),
         ('last_step = ""', r'last_step = "py C:\tools\note.py"', "between single quotes"),
         ("polish = true", "polish = True", "in small letters"),
-        ("pause = 0.5", "may_delete = true", "“may_delete” is not a setting"),
+        ("pause = 0.5", "is_understood = true", "“is_understood” is not a setting"),
         ("line_breaks = false", "line_breaks = 0", "profile 1: line_breaks must be true or false"),
         ("line_breaks = false", "line_breaks = False", "(line_breaks = False) is not TOML"),
         ("line_breaks = false", "sound = true", "profile 1: “sound” belongs above the first"),
@@ -59,11 +59,11 @@ def test_one_bad_value_costs_that_value_alone(tmp_path, old, new, message):
     edited(tmp_path, old, new)
     for _ in range(2):
         settings, problem = start(tmp_path)
-        assert settings == replace(CHOSEN, may_delete=False)
+        assert settings == replace(CHOSEN, is_understood=False)
         assert message in problem.cause
     file = settings_file(tmp_path)
     file.save(replace(file.load(), overlay=False))
-    assert start(tmp_path)[0] == replace(CHOSEN, overlay=False, may_delete=False)
+    assert start(tmp_path)[0] == replace(CHOSEN, overlay=False, is_understood=False)
     assert new.splitlines()[-1] in (tmp_path / "settings.toml").read_text()
     assert [path.name for path in tmp_path.iterdir()] == ["settings.toml"]
 
@@ -71,7 +71,7 @@ def test_one_bad_value_costs_that_value_alone(tmp_path, old, new, message):
 def test_a_bad_value_does_not_turn_private_mode_on(tmp_path):
     for index, line in enumerate(('mode = "held"', "mode = hold")):
         edited(tmp_path / str(index), 'mode = "hold-or-tap"', line, Settings())
-        assert start(tmp_path / str(index))[0] == Settings(may_delete=False)
+        assert start(tmp_path / str(index))[0] == Settings(is_understood=False)
 
 
 def test_every_bad_value_is_named_and_can_be_replaced(tmp_path):
@@ -217,5 +217,5 @@ def test_what_the_settings_allow_is_what_the_pipeline_takes(tmp_path):
 def test_every_setting_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     names = [field.name for kind in (Settings, Profile) for field in fields(kind)]
-    names.remove("may_delete")
+    names.remove("is_understood")
     assert [n for n in names if f"`{n}`" not in manual and f"\n{n} = " not in manual] == []

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dictation.text.readings import MarkedText, Reading, changed_span
+from dictation.text.readings import MarkedText, OtherReading, changed_span
 from dictation.transcript import Alternative, Word
 from tests.rig.speaker import weighed
 
@@ -93,5 +93,5 @@ def test_a_reading_never_comes_to_stand_on_other_letters(old, new, data):
     first = data.draw(st.integers(0, len(old)))
     last = data.draw(st.integers(first + 1, len(old) + 1))
     old += "a"
-    for moved in MarkedText(old, (Reading(first, last, "x"),)).edited(new).readings:
+    for moved in MarkedText(old, (OtherReading(first, last, "x"),)).edited(new).readings:
         assert new[moved.start : moved.end] == old[first:last]

@@ -21,7 +21,7 @@ _COMPARED = 300  # by sound, of those that are nearest in spelling
 _FURTHEST = 0.3  # for each sound
 
 
-class Choices:
+class CorrectionChoices:
     """It keeps the other readings of what was dictated lately, in memory only."""
 
     def __init__(self, hotwords: Callable[[], Iterable[Hotword]] = tuple) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from dictation.app.outputs.choices import Choices, question
+from dictation.app.outputs.choices import CorrectionChoices, question
 from dictation.app.outputs.held import HeldText
 from dictation.app.outputs.last_step import through_program
 from dictation.app.outputs.target import Target
@@ -68,7 +68,7 @@ class Writer:
         self._shows_choices = False
         self._lists: tuple[str, ...] = ()
         """Those that the profile of the last edit's app chooses."""
-        self._choices = Choices(lambda: preferences.hotwords.in_use(self._lists).values())
+        self._choices = CorrectionChoices(lambda: preferences.hotwords.in_use(self._lists).values())
         self._editor = Editor()
         self._typed = TypedTexts(self.thread, report, self._may_record)
         self._place: object = None

@@ -21,7 +21,7 @@ from dictation.ui.banner import Banner
 from dictation.ui.bridge import Bridge
 from dictation.ui.layouts import Dialog, resize_within_screen, scaled
 from dictation.ui.models.advice import accuracy, better_model, main_language, use_label, why_better
-from dictation.ui.models.choices import Choices
+from dictation.ui.models.cards import ModelCards
 from dictation.ui.models.tasks import ModelTasks
 from dictation.ui.pickers import Picker, language_name, model_title
 from dictation.ui.widgets import button, in_documents, keep_lines_visible, label, row, row_table
@@ -42,7 +42,7 @@ class ModelsDialog(Dialog):
         self._controller = controller
         self._tasks = tasks
         self._models: list[str] = []
-        self.choices = Choices()
+        self.choices = ModelCards()
         self._language = main_language(controller.state)
         self.language = Picker("Accuracy in", self._compare_in)
         caption = label("Accuracy in", role="note")

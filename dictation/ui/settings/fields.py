@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from dictation.storage.settings import Settings
 from dictation.ui.layouts import scaled
-from dictation.ui.pickers import Choices, Picker
+from dictation.ui.pickers import Picker, PickerItems
 from dictation.ui.settings.key_field import KeyField
 from dictation.ui.settings.languages import LanguageList
 from dictation.ui.settings.polishing import PolishSwitches
@@ -52,7 +52,7 @@ class Page(QWidget):
         self.add_row("", heading)
 
     def add_choice(
-        self, name: str, title: str, choices: Choices, note: str = "", *, elides: bool = False
+        self, name: str, title: str, choices: PickerItems, note: str = "", *, elides: bool = False
     ) -> None:
         current = getattr(self._settings, name)
         field = Picker(title, lambda _: None, elides=elides)

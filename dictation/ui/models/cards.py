@@ -10,7 +10,7 @@ from dictation.ui.widgets import label
 _MERITS = ("Most accurate", "All-round", "Quickest")
 
 
-class Choice(QFrame):
+class ModelCard(QFrame):
     def __init__(self, merit: str) -> None:
         super().__init__()
         self.model = ""
@@ -37,12 +37,12 @@ class Choice(QFrame):
         self.button.click()
 
 
-class Choices(QWidget):
+class ModelCards(QWidget):
     chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.cards = [Choice(merit) for merit in _MERITS]
+        self.cards = [ModelCard(merit) for merit in _MERITS]
         self._group = QButtonGroup(self)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
