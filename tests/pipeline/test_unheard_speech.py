@@ -1,15 +1,18 @@
 """Parakeet's encoder can take speech for none, and the search then makes up a likely phrase."""
 
+import numpy as np
 import pytest
 
 from benchmarks.accuracy import live_finals
 from benchmarks.contestants import options_for
 from benchmarks.corpus import clips, normalise
+from benchmarks.hard_audio import without_pauses
 from dictation.decoding.search import NOTHING, Hypothesis
 from dictation.engines.parakeet import engine as parakeet
 from dictation.engines.parakeet.repairs import Decoder
 from dictation.engines.protocols import ReadOptions
 from dictation.pipeline.recognizer import Recognizer
+from dictation.pipeline.recording import transcribe_blocks
 from tests.rig.speech import utterance
 
 
@@ -60,6 +63,18 @@ def test_only_unsure_words_that_come_at_once_are_dropped(engine, words, step_s, 
     found = Hypothesis(tokens, (log_prob,) * len(tokens), False, times_s)
     decoder = Decoder(engine, engine.encode, None, ReadOptions(languages=("en",)), None)
     assert decoder._without_bursts(found) == (found if is_kept else NOTHING)
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize("start", [94_776, 95_416, 97_016])
+def test_a_recording_that_is_unheard_as_a_whole_is_read_in_parts(engine, start):
+    names = ("8555-292519-0005", "8555-292519-0015", "908-157963-0003", "908-157963-0006")
+    parts = [without_pauses(clips("english", name)[0].audio) for name in names]
+    speech = np.concatenate([0.05 * part / part.std() for part in parts])[start:][:192_000]
+    text = normalise(transcribe_blocks([speech], options_for(engine), "silero").text)
+    assert text.startswith(
+        "calm in the early evening glow he had broken into her courtyard why fade these children"
+    )
 
 
 @pytest.mark.speech

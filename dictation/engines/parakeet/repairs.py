@@ -1,7 +1,7 @@
 """Decodes with Parakeet, and repairs what its times show that it skipped or wrote twice."""
 
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -23,7 +23,7 @@ _LONGEST_TOKEN_S = 0.6
 _ONSET_S = 0.15
 # How much sound a stretch gets on each side when it is read by itself.
 _AROUND_WORDS_S, _AROUND_GAP_S, _WITH_CONTEXT_S = 0.1, 0.3, 1.2
-_LONG_GAP_S, _LATER_S = 2.0, 0.8
+_LONG_GAP_S, _LATER_S, _HALVED_FROM_S = 2.0, 0.8, 6.0
 _LEAST_UNHEARD_S = 1.0
 _OPENING_TOKENS, _BURST_TOKENS, _AT_ONCE_S = 3, 6, 0.2
 
@@ -102,6 +102,16 @@ class Decoder:
         )
         return is_made_up and bool(self._gaps(found))
 
+    def _without_made_up(self, found: Hypothesis) -> Hypothesis:
+        """An unsure text that leaves most of the speech without words is made up as a whole."""
+        heard_to_s = max(self._prefix.times_s, default=0.0)
+        voiced_s = self.utterance.between(heard_to_s, self.utterance.duration_s).voiced_s
+        wordless_s = sum(end_s - start_s for start_s, end_s in self._gaps(found))
+        is_sparse = wordless_s >= max(voiced_s / 2, _LONG_GAP_S)
+        if is_sparse and fmean(found.log_probs) < guards.SURE:
+            return replace(NOTHING, log_probs=found.log_probs[-1:], ended=True)
+        return self._without_bursts(found)
+
     def _without_bursts(self, found: Hypothesis) -> Hypothesis:
         """For speech that was not heard, the search writes a likely phrase such as "I'm not sure".
 
@@ -126,10 +136,10 @@ class Decoder:
         """Speech that got no words is searched again, with a model that is readier to write."""
         found = self.decode(sound)
         if self._gaps(found):
-            found = self._without_bursts(found)
+            found = self._without_made_up(found)
             gaps = self._gaps(found)
             widened = [(max(0, start_s - _AROUND_GAP_S), end_s) for start_s, end_s in gaps]
-            fuller = self._without_bursts(self.decode(sound.with_fewer_blanks(widened)))
+            fuller = self._without_made_up(self.decode(sound.with_fewer_blanks(widened)))
             added = reduce(Hypothesis.followed_by, (self._within(fuller, gap) for gap in gaps))
             # Where there was no text at all, the guards will judge the whole.
             if self._is_credible(added) or not (self._prefix.tokens or found.tokens):
@@ -149,12 +159,21 @@ class Decoder:
         # What is read by itself can have gaps of its own, which are shorter each time.
         while gaps := set(self._gaps(found)) - tried:
             tried.add(gap := min(gaps))
-            filled = self._with_gap_filled(found, gap)
-            if filled.tokens == found.tokens and gap[1] - gap[0] >= _LONG_GAP_S:
-                # Whether the encoder hears speech depends on where its sound starts.
-                filled = self._with_gap_filled(found, (gap[0] + _LATER_S, gap[1]))
-            found = filled
+            attempts = (self._with_gap_filled(found, span) for span in self._spans_to_try(gap))
+            found = next((each for each in attempts if each.tokens != found.tokens), found)
         return found
+
+    def _spans_to_try(self, gap: Span) -> Iterator[Span]:
+        """Whether the encoder hears speech depends on where its sound starts and ends."""
+        yield gap
+        if gap[1] - gap[0] >= _LONG_GAP_S:
+            yield gap[0] + _LATER_S, gap[1]
+        spans = [gap] if self.options.is_complete else []
+        for start_s, end_s in spans:  # it grows: the halves, and then theirs
+            if end_s - start_s >= _HALVED_FROM_S:
+                middle_s = start_s + self.utterance.between(start_s, end_s).halves()[0].duration_s
+                spans += (halves := [(start_s, middle_s), (middle_s, end_s)])
+                yield from halves
 
     def _with_gap_filled(self, found: Hypothesis, gap: Span) -> Hypothesis:
         place = self._table.next_word(found.tokens, bisect(found.times_s, gap[0]))
