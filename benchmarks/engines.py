@@ -41,12 +41,12 @@ def remembering(engine: Engine) -> Engine:
                 path.parent.mkdir(exist_ok=True)
                 np.save(path, encoder.encoder.hear(audio))
             encoder = replace(
-                encoder, encoder=SimpleNamespace(hear=lambda _: np.load(path), kept=0)
+                encoder, encoder=SimpleNamespace(hear=lambda _, may_refresh: np.load(path), kept=0)
             )
         return encoder.encode(audio)
 
     other.growing_encoder = lambda *steering: SimpleNamespace(
-        encode=lambda audio: encode(steering, audio.tobytes())
+        encode=lambda audio, may_refresh=False: encode(steering, audio.tobytes())
     )
     return other
 

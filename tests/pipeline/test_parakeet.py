@@ -143,7 +143,7 @@ def test_speech_that_the_model_passes_over_comes_back(
     expected = normalise(hear(audio).text)
     encode, calls = parakeet._GrowingEncoder.encode, []
 
-    def encode_with_fault(self, samples):
+    def encode_with_fault(self, samples, may_refresh=False):
         encoding = encode(self, samples)
         calls.append(len(samples))
         frames, weights = encoding.frames.copy(), encoding.blank_weights.copy()

@@ -25,9 +25,9 @@ def test_later_partials_build_on_the_encoding_that_heard(engine, two_cities, mon
     speech, options, recognizer = two_cities[19_200:], options_for(engine), Recognizer()
     encode, encoders = parakeet._GrowingEncoder.encode, []
 
-    def deaf_without_primer(self, audio):
+    def deaf_without_primer(self, audio, may_refresh=False):
         encoders.append(self)
-        return encode(self, audio if len(self.banned) else audio * 0)
+        return encode(self, audio if len(self.banned) else audio * 0, may_refresh)
 
     monkeypatch.setattr(parakeet._GrowingEncoder, "encode", deaf_without_primer)
     first, _ = recognizer.partial(utterance(speech[:40_000]), options)

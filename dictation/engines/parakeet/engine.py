@@ -48,8 +48,8 @@ class _GrowingEncoder:
     tokens: TokenTable
     banned: TokenIds
 
-    def encode(self, audio: Floats) -> Sound:
-        frames = self.encoder.hear(audio)
+    def encode(self, audio: Floats, may_refresh: bool = False) -> Sound:
+        frames = self.encoder.hear(audio, may_refresh=may_refresh)
         blank_weights, seam_s = np.ones(len(frames), np.float32), self.encoder.kept * FRAME_S
         return Sound(
             self.transducer, self.tokens, frames, blank_weights, self.banned, seam_s or -math.inf
@@ -182,7 +182,8 @@ class Parakeet:
         way: _Way,
     ) -> tuple[_Way, Sound, Hypothesis | None]:
         """With the way whose words were taken, which is another if `way` heard no speech."""
-        encode_in = cache(partial(self._encode_in, utterance, encodings))
+        may_refresh = not options.is_complete  # nobody waits for it then
+        encode_in = cache(partial(self._encode_in, utterance, encodings, may_refresh=may_refresh))
         used, other = way, _other_way(utterance, options)
 
         def encode_part(audio: Floats) -> Sound:
@@ -209,11 +210,14 @@ class Parakeet:
             encodings.encoders.pop(other, None)
         return used, encode_in(used), found
 
-    def _encode_in(self, utterance: Utterance, encodings: _Encodings, way: _Way) -> Sound:
+    def _encode_in(
+        self, utterance: Utterance, encodings: _Encodings, way: _Way, *, may_refresh: bool = False
+    ) -> Sound:
         if way not in encodings.encoders:
             encodings.encoders[way] = self.growing_encoder(way.steered_to)
         first, first_s = way.first_frame, way.first_frame * FRAME_S
-        sound = encodings.encoders[way].encode(utterance.audio[round(first_s * SAMPLE_RATE) :])
+        audio = utterance.audio[round(first_s * SAMPLE_RATE) :]
+        sound = encodings.encoders[way].encode(audio, may_refresh)
         if not first:
             return sound
         return replace(
