@@ -122,8 +122,9 @@ def _is_plain(cluster: str) -> bool:
 
 
 def _is_boundary(text: str, at: int) -> bool:
-    line = text.rfind("\n", 0, at) + 1
-    return at in accumulate(map(len, iter_graphemes(text, line, at + 1)), initial=line)
+    # What follows a space is split the same way, whatever came before it.
+    start = max(text.rfind(" ", 0, at), text.rfind("\n", 0, at), 0)
+    return at in accumulate(map(len, iter_graphemes(text, start, at + 1)), initial=start)
 
 
 def _parts(field: Field | Caret) -> tuple[str, str, str]:

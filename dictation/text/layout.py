@@ -10,6 +10,7 @@ from dictation.text.tokens import Piece, Token, tokens_of
 
 _FORMAL = "formal"
 _MOST_NAME_WORDS = 5
+_LONGEST_GREETING = 200  # characters; a paragraph is not split into words just to rule it out
 _ITEM = re.compile(r"[ \t]*(?:[-*•]|\d+[.)]) \S")
 _DAY = re.compile(r"(3[01]|[12]\d|[1-9])(st|nd|rd|th)?")
 _DATE = re.compile(rf"\b([A-Z][a-z]+) {_DAY.pattern}\b(?![:.,]\d)")
@@ -33,6 +34,8 @@ def letter_mark(line: str, language: Language, next_line: Sequence[Piece] | None
 
 
 def _kind(line: str, phrases: Phrases, language: Language, *, has_name: bool) -> str:
+    if len(line) > _LONGEST_GREETING:
+        return ""
     words = tokens_of(line)
     for end, kind in phrases.at(words, 0):
         if end == len(words) or (has_name and _is_name(words[end:], language)):
