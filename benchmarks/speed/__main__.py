@@ -2,7 +2,7 @@ import argparse
 
 from benchmarks.contestants import machine
 from benchmarks.speed import __doc__ as description
-from benchmarks.speed import delivery, files, footprint, live, release
+from benchmarks.speed import delivery, features, files, footprint, live, release
 
 PARTS = {
     "wait": live.measure_waits,
@@ -13,6 +13,7 @@ PARTS = {
     "scaling": files.measure_scaling,
     "footprint": footprint.measure_window,
     "delivery": delivery.measure_delivery,
+    "features": features.measure_features,
 }
 
 
