@@ -16,7 +16,7 @@ from dictation.hotwords import features
 from dictation.hotwords.classifiers import Features, classifiers
 from dictation.hotwords.features import Context
 from dictation.hotwords.proposals import TermProposal, by_search, by_sound, loses_a_sign
-from dictation.hotwords.rivals import is_medicine, medicine_rivals, word_rivals
+from dictation.hotwords.rivals import is_medicine, medicine_rivals, swaps_medicines, word_rivals
 from dictation.hotwords.runners_up import runners_up
 from dictation.hotwords.scoring import Scorer
 from dictation.hotwords.sounds.index import FURTHEST, Query
@@ -30,6 +30,7 @@ _TERMS_PER_STRETCH = 4
 _NEARLY_SAME = 0.15
 # In nats. A term that is further behind is not worth showing.
 _FAR_BEHIND = 2.5
+_JUST_BEHIND = 0.1
 
 
 class Candidate(NamedTuple):
@@ -213,6 +214,8 @@ def contest(judged: Sequence[tuple[TermProposal, float]]) -> list[Candidate]:
         )
         lead = odds - math.log(1 + sum(map(math.exp, others)))
         lead -= bars["write a medicine" if is_medicine(proposal) else "write"]
+        if swaps_medicines(proposal):  # never done unasked, but offered as a close call
+            lead = min(lead, -_JUST_BEHIND)
         if lead > -_FAR_BEHIND:
             candidates.append(Candidate(proposal.stretch, proposal.hotword.term, lead))
     return candidates

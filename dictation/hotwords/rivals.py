@@ -107,6 +107,12 @@ def is_medicine(proposal: TermProposal) -> bool:
     return proposal.hotword.term.lower() in medicines()
 
 
+def swaps_medicines(proposal: TermProposal) -> bool:
+    """Whether the model wrote one medicine, and the term is another."""
+    is_another = proposal.distance >= _ANOTHER_WORD and is_medicine(proposal)
+    return is_another and proposal.stretch.text.lower() in medicines()
+
+
 def _nearest(
     index: SoundIndex[str],
     places: list[tuple[TermProposal, Stretch]],
