@@ -141,22 +141,22 @@ def test_speech_that_the_model_passes_over_comes_back(
     """The real fault comes once in dozens of clips, and not alike on every processor."""
     audio = two_cities[:135_000]  # to the pause after "foolishness"
     expected = normalise(hear(audio).text)
-    encode, calls = parakeet._GrowingEncoder.encode, []
+    encode, encoders = parakeet._GrowingEncoder.encode, []
 
     def encode_with_fault(self, samples, may_refresh=False):
         encoding = encode(self, samples)
-        calls.append(len(samples))
+        encoders.append(self)
         frames, weights = encoding.frames.copy(), encoding.blank_weights.copy()
         struck = slice(*(round(edge * 12.5) for edge in stretch))
-        if len(calls) == 1 and fault == "deaf":
+        if self is encoders[0] and fault == "deaf":
             frames[struck] = encode(engine.growing_encoder(), samples * 0).frames[struck]
-        elif len(calls) == 1:
+        elif self is encoders[0]:
             weights[struck] = 1e12
         return replace(encoding, frames=frames, blank_weights=weights)
 
     monkeypatch.setattr(parakeet._GrowingEncoder, "encode", encode_with_fault)
     assert word_error_rate([expected], [hear(audio).text]) < 5
-    assert (len(calls) > 1) == (fault == "deaf")
+    assert any(each is not encoders[0] for each in encoders) == (fault == "deaf")
 
 
 @pytest.mark.parametrize(
