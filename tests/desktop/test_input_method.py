@@ -126,6 +126,17 @@ def test_keys_pass_and_an_engine_chosen_meanwhile_is_kept(desktop, speaker):
     desktop.wait_until_given_back("xkb:fr::fra")
 
 
+def test_an_engine_that_is_still_starting_as_ours_goes_is_kept(desktop, speaker):
+    desktop.editor()
+    wait_for_field(app := speaker())
+    _, end_hold = speak(app, "")
+    assert desktop.engine == "dictation"
+    with desktop.engines_stalled():
+        end_hold()
+        desktop.choose_engine("xkb:fr::fra")  # it returns when a later request cancels it
+    desktop.wait_until_given_back("xkb:fr::fra")
+
+
 @pytest.mark.parametrize("is_wanted", [True, False])
 def test_live_words_stand_at_the_caret_and_leave_nothing(desktop, speaker, patience, is_wanted):
     editor, app = desktop.editor(), speaker(words_at_caret=is_wanted)

@@ -1,6 +1,8 @@
 """A private X11 desktop with a real IBus daemon, which its GTK and Qt programs use."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
+
+import psutil
 
 from dictation import DictationError
 from dictation.desktop.ibus.bus import Bus
@@ -39,6 +41,17 @@ class IBusX11(AccessibleX11):
         except DictationError:
             return False
         return True
+
+    @contextmanager
+    def engines_stalled(self):
+        """As while an input method's program is starting."""
+        children = psutil.Process(self._daemon.pid).children()
+        (program,) = (each for each in children if each.name().startswith("ibus-engine"))
+        program.suspend()
+        try:
+            yield
+        finally:
+            program.resume()
 
     @property
     def engine(self):

@@ -65,6 +65,7 @@ class Bus:
             self._connection = open_dbus_connection(address)
         except _FAILURES as error:
             raise _unreachable(error) from error
+        self.unique_name: str = self._connection.unique_name
         self._on_message = on_message
         self._replies = ReplyMatcher()
         self._thread = threading.Thread(target=self._receive, name="ibus", daemon=True)

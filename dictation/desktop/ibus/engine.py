@@ -1,14 +1,14 @@
 """Our engine, from taking the place of the user's own until giving it back."""
 
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 
-from jeepney import DBusAddress, MatchRule, message_bus, new_error, new_method_return, new_signal
+from jeepney import DBusAddress, new_error, new_method_return, new_signal
 from jeepney.low_level import HeaderFields, Message, MessageType
 
 from dictation.desktop.ibus import values
-from dictation.desktop.ibus.bus import IBUS, Bus
+from dictation.desktop.ibus.bus import Bus
 from dictation.desktop.ibus.field_state import FieldState
-from dictation.desktop.ibus.giving_back import CrashGuard, give_back
+from dictation.desktop.ibus.giving_back import CrashGuard, UsersEngine
 from dictation.errors import DictationError
 
 _ENGINE = DBusAddress("/org/freedesktop/IBus/Engine/1", interface="org.freedesktop.IBus.Engine")
@@ -23,20 +23,15 @@ class Engine:
     def __init__(self, address: str, state: FieldState) -> None:
         self.preedit = ""
         """What stands at the caret without being part of the text."""
-        self._address = address
         self._state: FieldState | None = state
-        self._users_own = ""
-        self._bus = Bus(address, self._on_message)
-        try:
-            self._guard = CrashGuard(address)
-        except DictationError:
-            self._bus.close()
-            raise
+        with ExitStack() as opened:
+            guard = opened.enter_context(closing(CrashGuard(address)))
+            self._users_own = opened.enter_context(closing(UsersEngine(address, guard.remember)))
+            self._bus = Bus(address, self._on_message)
+            self._opened = opened.pop_all()
 
     def register(self) -> None:
-        changes = MatchRule(type="signal", interface=IBUS.interface, member="GlobalEngineChanged")
-        self._bus.ask(message_bus.AddMatch(changes))
-        self._note_engine(self._bus.engine_in_use())
+        self._users_own.follow()
         self._bus.call("RegisterComponent", "v", values.component())
 
     def take_over(self) -> bool:
@@ -72,27 +67,17 @@ class Engine:
         self._state = None
         with suppress(DictationError):
             # First while we still answer: a key that is on its way to a dead engine is lost.
-            if self._users_own and self._bus.engine_in_use() == values.ENGINE_NAME:
-                self._bus.call("SetGlobalEngine", "s", self._users_own)
+            self._users_own.replace_ours()
         self._bus.close()
-        with suppress(DictationError):
-            if self._users_own:
-                give_back(self._address, self._users_own)
-        self._guard.close()
+        with self._opened, suppress(DictationError):
+            self._users_own.give_back()
 
     def _emit(self, signal: str, signature: str | None = None, *arguments: object) -> None:
         self._bus.send(new_signal(_ENGINE, signal, signature, arguments))
 
-    def _note_engine(self, name: str) -> None:
-        if name != values.ENGINE_NAME:
-            self._users_own = name
-            self._guard.remember(name)
-
     def _on_message(self, message: Message) -> None:
         member = message.header.fields.get(HeaderFields.member, "")
-        if member == "GlobalEngineChanged":
-            self._note_engine(*message.body)
-        elif member == "FocusIn":
+        if member == "FocusIn":
             self._emit("RequireSurroundingText")
         if state := self._state:
             before = state.visit, state.inputs
