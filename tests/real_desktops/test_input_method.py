@@ -33,7 +33,8 @@ def speaker(shared_speaker):
 
 
 @pytest.fixture(scope="module")
-def shared_firefox(gnome):
+def shared_firefox(gnome, shared_speaker):
+    shared_speaker.rest()  # by then it has turned accessibility on, which Firefox reads at launch
     return Firefox(gnome)
 
 
@@ -163,7 +164,7 @@ def test_a_password_arrives_and_is_not_stored(gnome, speaker, firefox):
     gnome.wait_for(lambda: firefox.fields["focus"] == "textarea", "the text area")
 
 
-def test_live_words_spare_a_selection_and_a_half_composed_word(gnome, firefox, sentence):
+def test_live_words_spare_a_selection_and_a_half_composed_word(gnome, speaker, firefox, sentence):
     App.configure(gnome, mode="hold", guide=False, pause=10)
     app = App(gnome, "--background")
     gnome.accept_shortcuts()
@@ -184,13 +185,20 @@ def test_live_words_spare_a_selection_and_a_half_composed_word(gnome, firefox, s
     assert normalise(firefox.text) == SENTENCE
     assert not firefox.fields["composing"]
 
+    app.command("start")
+    app.wait_until("listening")
+    gnome.sound.play(sentence).wait()
+    wait_for_engine(gnome, "dictation")
     gnome.run(
         "gsettings", "set", "org.gnome.desktop.input-sources", "sources", "[('ibus', 'hangul')]"
     )
     wait_for_engine(gnome, "hangul")
     gnome.strike("backspace", "shift+space", "g", "k")
     gnome.wait_for(lambda: firefox.fields["composing"] == "하", "a Korean syllable")
+    app.command("cancel")
+    app.wait_until("idle")
     speak_and_cancel(gnome, app, sentence)
+    speaker.look_for_a_field()  # a program that has registered no engine yet
     gnome.strike("s", "space")
     gnome.wait_for(lambda: "한" in firefox.text, "the whole syllable")
     assert not gnome.find_window("Remote Desktop")

@@ -30,13 +30,18 @@ class Engine:
             self._bus = Bus(address, self._on_message)
             self._opened = opened.pop_all()
 
+    @property
+    def is_user_composing(self) -> bool:
+        """Whether the user has changed to an engine that `composes`. `close` would reset it."""
+        return composes(self._users_own.name)
+
     def register(self) -> None:
         self._users_own.follow()
         self._bus.call("RegisterComponent", "v", values.component())
 
     def take_over(self) -> bool:
         """It can be needed again: GNOME goes back to the user's engine around a password field."""
-        if composes(in_use := self._bus.engine_in_use()):
+        if composes(in_use := self._bus.engine_in_use()) or self.is_user_composing:
             return False
         if in_use != values.ENGINE_NAME:
             self._bus.call("SetGlobalEngine", "s", values.ENGINE_NAME)

@@ -203,7 +203,8 @@ class IBusInputMethod:
 
     def _give_back_unless_reserved(self) -> None:
         with self._lock:
-            if not self._users and threading.current_thread() is self._timer:
+            is_needed = self._users or (self._engine and self._engine.is_user_composing)
+            if not is_needed and threading.current_thread() is self._timer:
                 self._give_back()
 
     def _give_back(self) -> None:

@@ -87,6 +87,9 @@ class Speaker:
         yield
         self._run("watcher.active_window = named")
 
+    def look_for_a_field(self):
+        self._run("method.context(); wait_until_given_back()")
+
     def quit(self):
         self._run("app.apps.close()")
         self.process.kill()
